@@ -11,9 +11,9 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
-	"github.com/moderatord/moderatord/internal/fold"
-	"github.com/moderatord/moderatord/internal/match"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 const heavyKeywords, heavyRegexes, heavyKnownTexts = 65_000, 200, 2000

@@ -14,9 +14,9 @@ import (
 	petar "github.com/petar-dambovaliev/aho-corasick"
 
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/fold"
-	"github.com/moderatord/moderatord/internal/match"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 // keywords gives the libraries the easier job: they match bytes, with no folding.

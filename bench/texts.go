@@ -7,10 +7,10 @@ import (
 	"os"
 	"strings"
 
-	"github.com/moderatord/moderatord/internal/corpus"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
-	"github.com/moderatord/moderatord/internal/fold"
+	"github.com/moderatord/moderatord/internal/offline/corpus"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 // texts makes messages of a given size from the corpus.

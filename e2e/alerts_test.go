@@ -8,7 +8,7 @@ import (
 
 	"github.com/moderatord/moderatord/e2e"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/alert/alerttest"
+	"github.com/moderatord/moderatord/internal/observe/alert/alerttest"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/moderatord/moderatord/internal/fold"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 // Concepts maps the words and phrases that mean one thing, in any language, to

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/fold"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 // longestSeed, in bytes, is the longest example that others are derived from.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/textfile"
+	"github.com/moderatord/moderatord/internal/text/textfile"
 )
 
 // Example is one labelled text.

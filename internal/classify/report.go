@@ -7,7 +7,7 @@ import (
 	"slices"
 	"text/tabwriter"
 
-	"github.com/moderatord/moderatord/internal/fold"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 // Report writes a table of how many examples reach each threshold, by label,

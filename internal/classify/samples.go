@@ -1,6 +1,6 @@
 package classify
 
-import "github.com/moderatord/moderatord/internal/fold"
+import "github.com/moderatord/moderatord/internal/text/fold"
 
 // A sample is an example as the optimizer reads it.
 type sample struct {

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/moderatord/moderatord/internal/fold"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 // folds is the number of parts that are left out in turn to set thresholds.

@@ -10,7 +10,7 @@ import (
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/server"
-	"github.com/moderatord/moderatord/internal/textfile"
+	"github.com/moderatord/moderatord/internal/text/textfile"
 )
 
 type checkCommand struct {

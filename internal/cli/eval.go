@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/moderatord/moderatord/internal/evaluate"
+	"github.com/moderatord/moderatord/internal/offline/evaluate"
 )
 
 type evalCommand struct {

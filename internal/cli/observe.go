@@ -10,15 +10,15 @@ import (
 	"sync"
 	"time"
 
-	"github.com/moderatord/moderatord/internal/alert"
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/config"
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/metrics"
+	"github.com/moderatord/moderatord/internal/observe/alert"
+	"github.com/moderatord/moderatord/internal/observe/metrics"
+	"github.com/moderatord/moderatord/internal/observe/tracing"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/store"
-	"github.com/moderatord/moderatord/internal/tracing"
 )
 
 const (

@@ -4,14 +4,14 @@ import (
 	"net/http"
 
 	"github.com/moderatord/moderatord/internal/access"
+	"github.com/moderatord/moderatord/internal/gateway"
 	"github.com/moderatord/moderatord/internal/moderator"
-	"github.com/moderatord/moderatord/internal/proxy"
 	"github.com/moderatord/moderatord/internal/server"
 )
 
 // proxyMounts returns the OpenAI-compatible endpoints.
 func proxyMounts(m *moderator.Moderator, maxTextBytes int) []server.Mount {
-	p := proxy.New(proxy.Options{Moderator: m, MaxTextBytes: maxTextBytes, Describe: server.HTTPError, Logger: m.Logger})
+	p := gateway.New(gateway.Options{Moderator: m, MaxTextBytes: maxTextBytes, Describe: server.HTTPError, Logger: m.Logger})
 	mount := func(pattern string, handler http.HandlerFunc, lane access.Lane) server.Mount {
 		return server.Mount{Pattern: pattern, Handler: handler, Need: access.Check, Lane: lane, Refuse: proxy.Refuse, Traced: true}
 	}

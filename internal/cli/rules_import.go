@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/moderatord/moderatord/internal/importer"
+	"github.com/moderatord/moderatord/internal/offline/importer"
 )
 
 type rulesImportCommand struct {

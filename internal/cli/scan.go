@@ -10,7 +10,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
-	"github.com/moderatord/moderatord/internal/evaluate"
+	"github.com/moderatord/moderatord/internal/offline/evaluate"
 )
 
 type scanCommand struct {

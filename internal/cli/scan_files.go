@@ -9,10 +9,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/moderatord/moderatord/internal/corpus"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
-	"github.com/moderatord/moderatord/internal/evaluate"
+	"github.com/moderatord/moderatord/internal/offline/corpus"
+	"github.com/moderatord/moderatord/internal/offline/evaluate"
 	"github.com/moderatord/moderatord/internal/server"
 )
 

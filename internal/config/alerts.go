@@ -10,9 +10,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/moderatord/moderatord/internal/alert"
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/yamltext"
+	"github.com/moderatord/moderatord/internal/observe/alert"
+	"github.com/moderatord/moderatord/internal/text/yamltext"
 )
 
 const maxBurst = 1000

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/moderatord/moderatord/internal/alert"
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/observe/alert"
 )
 
 func TestAlerts(t *testing.T) {

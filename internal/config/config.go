@@ -15,8 +15,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/moderatord/moderatord/internal/access"
-	"github.com/moderatord/moderatord/internal/alert"
 	"github.com/moderatord/moderatord/internal/llm"
+	"github.com/moderatord/moderatord/internal/observe/alert"
 )
 
 // Config is the server's configuration. The zero value is that of no file.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/ruleset"
-	"github.com/moderatord/moderatord/internal/yamltext"
+	"github.com/moderatord/moderatord/internal/text/yamltext"
 )
 
 const maxRate = 10_000_000

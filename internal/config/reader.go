@@ -12,8 +12,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/moderatord/moderatord/internal/textfile"
-	"github.com/moderatord/moderatord/internal/yamltext"
+	"github.com/moderatord/moderatord/internal/text/textfile"
+	"github.com/moderatord/moderatord/internal/text/yamltext"
 )
 
 // reader walks the YAML tree and gathers problems. The YAML library's own

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/fold"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 func regexDetector(regexes ...string) Streamer {

@@ -1,8 +1,8 @@
 package detect
 
 import (
-	"github.com/moderatord/moderatord/internal/fold"
-	"github.com/moderatord/moderatord/internal/match"
+	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 // Keywords is a detector made of keywords that read one view.

@@ -3,8 +3,8 @@ package detect
 import (
 	"fmt"
 
-	"github.com/moderatord/moderatord/internal/fold"
-	"github.com/moderatord/moderatord/internal/match"
+	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 // Pattern is a regex, with what its matches mean. If the regex has a group

@@ -12,10 +12,10 @@ import (
 	"github.com/moderatord/moderatord/internal/detect/pii"
 	"github.com/moderatord/moderatord/internal/detect/promptleak"
 	"github.com/moderatord/moderatord/internal/detect/secrets"
-	"github.com/moderatord/moderatord/internal/fold"
-	"github.com/moderatord/moderatord/internal/jsontext"
-	"github.com/moderatord/moderatord/internal/match"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 func (c *compiler) addBuiltin(r *rule) {
@@ -52,7 +52,7 @@ func (c *compiler) injection(r *rule) detect.Detector {
 }
 
 func dangerousCommands(exceptions detect.Streamer) callFinder {
-	return func(call *decision.Message, arguments *jsontext.Document, budget *match.Budget) []detect.Hit {
+	return func(call *decision.Message, arguments *jsondoc.Document, budget *match.Budget) []detect.Hit {
 		detector := detect.AsStreamer(detect.Func(func(*detect.Subject) []detect.Hit { return commands.Find(call.ToolName, arguments) }))
 		return detect.Except(detector, exceptions).Find(&detect.Subject{Text: fold.NewText(call.Text), Stage: call.Stage, Budget: budget})
 	}

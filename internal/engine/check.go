@@ -8,15 +8,15 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/dsml"
-	"github.com/moderatord/moderatord/internal/fold"
-	"github.com/moderatord/moderatord/internal/jsontext"
-	"github.com/moderatord/moderatord/internal/match"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/text/dsml"
+	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 // Check decides a message. It returns an error if ctx ends first or if a tool
-// call's arguments nest too deeply (jsontext.ErrTooDeep), and never a verdict
+// call's arguments nest too deeply (jsondoc.ErrTooDeep), and never a verdict
 // from only some of the rules.
 func (e *Engine) Check(ctx context.Context, m decision.Message) (decision.Decision, error) {
 	_, d, err := e.check(ctx, &m, time.Time{})
@@ -59,7 +59,7 @@ type evaluation struct {
 	markup markup
 	calls  []dsml.Call
 	// arguments is set for a tool call that could be read.
-	arguments *jsontext.Document
+	arguments *jsondoc.Document
 
 	hits []hit
 	// Rules that only report have a budget of their own, since their running

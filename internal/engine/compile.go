@@ -8,10 +8,10 @@ import (
 	"github.com/moderatord/moderatord/internal/detect/regex"
 	"github.com/moderatord/moderatord/internal/detect/similar"
 	"github.com/moderatord/moderatord/internal/detect/tool"
-	"github.com/moderatord/moderatord/internal/fold"
-	"github.com/moderatord/moderatord/internal/jsontext"
-	"github.com/moderatord/moderatord/internal/match"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 // maxRegexSteps bounds all of a rule set's regexes together, and so its memory.
@@ -49,7 +49,7 @@ func (c *compiler) add(r *rule) {
 	case ruleset.MatcherTool:
 		conditions := []detect.Detector{regex.New(c.forbidden(r, r.Tool.Regex, 0), r.Normalize), c.required(r, r.Tool.Require)}
 		compiled := tool.New(r.Tool, conditions)
-		r.findInCall = func(call *decision.Message, arguments *jsontext.Document, budget *match.Budget) []detect.Hit {
+		r.findInCall = func(call *decision.Message, arguments *jsondoc.Document, budget *match.Budget) []detect.Hit {
 			return compiled.Find(call.ToolName, arguments, budget)
 		}
 	case ruleset.MatcherBuiltin:

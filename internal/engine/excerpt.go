@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/dsml"
 	"github.com/moderatord/moderatord/internal/mask"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/text/dsml"
 )
 
 // An excerpt's size, in characters of the message.

@@ -7,9 +7,9 @@ import (
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/regex"
-	"github.com/moderatord/moderatord/internal/fold"
-	"github.com/moderatord/moderatord/internal/match"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 // A group is the keyword rules, or the regex rules, that one pass can serve.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/dsml"
-	"github.com/moderatord/moderatord/internal/jsontext"
+	"github.com/moderatord/moderatord/internal/text/dsml"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
 )
 
 var markupLabel = &detect.Label{Entry: "DSML", Category: "dsml", Reason: "tool-call markup in the reply"}
@@ -76,7 +76,7 @@ func (e *Engine) checkCalls(ctx context.Context, reply *evaluation) ([]decision.
 		m := *reply.message
 		m.Stage, m.ToolName, m.Text = decision.StageToolCall, call.Name, call.Arguments
 		ev, d, err := e.check(ctx, &m, reply.firstAsked)
-		if errors.Is(err, jsontext.ErrTooDeep) {
+		if errors.Is(err, jsondoc.ErrTooDeep) {
 			// The model is at fault here, not the caller.
 			m.Text = "{}"
 			ev = e.newEvaluation(&m)

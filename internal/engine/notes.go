@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/everyday"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/ruleset/lint"
 )
 
 // Notes returns what an author should know about a rule set that is valid.
@@ -37,7 +37,7 @@ func everydayNote(r *rule) string {
 	var shown []string
 	count := 0
 	for _, keyword := range r.Keywords {
-		if reason, fires := everyday.Fires(keyword); fires {
+		if reason, fires := lint.Fires(keyword); fires {
 			if count++; count <= mostShown {
 				shown = append(shown, fmt.Sprintf("%q is %s", keyword, reason))
 			}

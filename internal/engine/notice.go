@@ -2,7 +2,7 @@ package engine
 
 import (
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/fold"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 type wording struct{ english, chinese string }

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/jsontext"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
 )
 
 // A reading is a text as its receiver will understand it.
@@ -22,7 +22,7 @@ func (r reading) trace(found detect.Hit) detect.Hit {
 }
 
 func (r reading) unescaped() reading {
-	text, origin := jsontext.Unescape(r.text)
+	text, origin := jsondoc.Unescape(r.text)
 	if r.origin == nil {
 		return reading{text, origin}
 	}

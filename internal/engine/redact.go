@@ -8,7 +8,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/jsontext"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
 )
 
 // merge joins overlapping hits. The longest names the placeholder.
@@ -56,7 +56,7 @@ func (ev *evaluation) redactions() []hit {
 func (ev *evaluation) redacted() string {
 	hits := ev.redactions()
 	if stage := ev.message.Stage; len(hits) > 0 && (stage == decision.StageToolCall || stage == decision.StageToolResult) {
-		if document, err := jsontext.Parse(ev.text); err == nil && strings.ContainsAny(ev.text, `{["`) {
+		if document, err := jsondoc.Parse(ev.text); err == nil && strings.ContainsAny(ev.text, `{["`) {
 			return redactJSON(ev.text, document, hits)
 		}
 	}
@@ -65,12 +65,12 @@ func (ev *evaluation) redacted() string {
 
 // redactJSON changes only the insides of strings, and turns any other value
 // that is hit into a string, so that the text stays JSON of the same shape.
-func redactJSON(text string, document *jsontext.Document, hits []hit) string {
+func redactJSON(text string, document *jsondoc.Document, hits []hit) string {
 	var out strings.Builder
 	copied, pending, keys := 0, merge(hits), keyNames{document: document}
 	for _, value := range document.Values {
 		start, end, quote := value.Start, value.End, `"`
-		if value.Kind == jsontext.String {
+		if value.Kind == jsondoc.String {
 			start, end, quote = start+1, end-1, ""
 		}
 		for len(pending) > 0 && pending[0].End <= start {
@@ -84,7 +84,7 @@ func redactJSON(text string, document *jsontext.Document, hits []hit) string {
 		written := out.Len()
 		for i := 0; i < len(pending) && pending[i].Start < end; i++ {
 			from, to := max(pending[i].Start, start), min(pending[i].End, end)
-			hidden, _ := jsontext.Unescape(text[from:to])
+			hidden, _ := jsondoc.Unescape(text[from:to])
 			escaped, _ := json.Marshal(pending[i].placeholder(hidden)) // a string always encodes
 			out.WriteString(text[copied:from])
 			out.Write(escaped[1 : len(escaped)-1])
@@ -92,7 +92,7 @@ func redactJSON(text string, document *jsontext.Document, hits []hit) string {
 		}
 		out.WriteString(text[copied:end] + quote)
 		if copied = end; value.IsKey {
-			name, _ := jsontext.Unescape(out.String()[written:])
+			name, _ := jsondoc.Unescape(out.String()[written:])
 			out.WriteString(keys.suffix(member{value.Parent, name}))
 		}
 	}
@@ -102,13 +102,13 @@ func redactJSON(text string, document *jsontext.Document, hits []hit) string {
 // keyNames keeps redacted keys apart, since a parser would drop all but one of
 // the values that share a key.
 type keyNames struct {
-	document *jsontext.Document
+	document *jsondoc.Document
 	// uses holds, for each key that is taken, the last number tried after it.
 	uses map[member]int
 }
 
 type member struct {
-	object *jsontext.Container
+	object *jsondoc.Container
 	key    string
 }
 

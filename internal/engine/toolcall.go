@@ -10,24 +10,24 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/jsontext"
 	"github.com/moderatord/moderatord/internal/mask"
-	"github.com/moderatord/moderatord/internal/match"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 // A callFinder returns hits with spans in the arguments' JSON.
-type callFinder func(call *decision.Message, arguments *jsontext.Document, budget *match.Budget) []detect.Hit
+type callFinder func(call *decision.Message, arguments *jsondoc.Document, budget *match.Budget) []detect.Hit
 
 func (ev *evaluation) scanCall(ctx context.Context, sources []*source) error {
-	arguments, err := jsontext.Parse(ev.text)
+	arguments, err := jsondoc.Parse(ev.text)
 	switch {
-	case errors.Is(err, jsontext.ErrTooDeep):
+	case errors.Is(err, jsondoc.ErrTooDeep):
 		return err
 	case strings.TrimSpace(ev.text) == "": // models send this for a tool with no parameters
-		arguments = &jsontext.Document{}
+		arguments = &jsondoc.Document{}
 	case err != nil:
 		ev.unreadable("the arguments are not valid JSON")
-		arguments = &jsontext.Document{}
+		arguments = &jsondoc.Document{}
 	case arguments.RepeatedKey != "":
 		ev.unreadable("the arguments repeat a key, so the tool might not read what was checked")
 	}
@@ -54,7 +54,7 @@ func (ev *evaluation) scanCall(ctx context.Context, sources []*source) error {
 		}
 	}
 	for i := 0; i < len(arguments.Values) && len(byValue) > 0; i++ {
-		if value := &arguments.Values[i]; value.Kind == jsontext.String || value.Kind == jsontext.Number {
+		if value := &arguments.Values[i]; value.Kind == jsondoc.String || value.Kind == jsondoc.Number {
 			r := reading{value.Text, value.RawSpan}
 			ev.scan(ctx, r, byValue)
 			// An argument may itself be JSON, as the body of a request is.
@@ -76,7 +76,7 @@ func (ev *evaluation) unreadable(reason string) {
 }
 
 // valuesFrom returns the values that end after an offset.
-func valuesFrom(document *jsontext.Document, offset int) []jsontext.Value {
+func valuesFrom(document *jsondoc.Document, offset int) []jsondoc.Value {
 	values := document.Values
 	return values[sort.Search(len(values), func(i int) bool { return values[i].End > offset }):]
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/jsontext"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
 )
 
 func TestRedactedKeysStayDistinct(t *testing.T) {
@@ -140,7 +140,7 @@ func TestParsedCallsAreCheckedOneByOne(t *testing.T) {
 	if d := decide(t, e, output(wrapped(strings.Repeat(invoke("f", "a", "true", "b"), decision.MaxToolCalls+1)))); d.Verdict != decision.VerdictBlock || len(d.Errors) != 1 {
 		t.Errorf("too many calls: got %s, %v", d.Verdict, d.Errors)
 	}
-	if _, err := e.Check(t.Context(), toolCall("f", "["+deep+"]")); !errors.Is(err, jsontext.ErrTooDeep) {
+	if _, err := e.Check(t.Context(), toolCall("f", "["+deep+"]")); !errors.Is(err, jsondoc.ErrTooDeep) {
 		t.Errorf("deep arguments: got %v", err)
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/pii"
 	"github.com/moderatord/moderatord/internal/detect/secrets"
-	"github.com/moderatord/moderatord/internal/jsontext"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
 )
 
 var unchecked = &detect.Label{Entry: "unchecked text", Category: "unchecked", Placeholder: "[MASKED]"}
@@ -47,7 +47,7 @@ func Text(text string) string {
 
 func escapedHits(text string, depth int) []detect.Hit {
 	hits := Hits(text)
-	decoded, origin := jsontext.Unescape(text)
+	decoded, origin := jsondoc.Unescape(text)
 	if depth == 0 || len(decoded) == len(text) {
 		return hits
 	}
@@ -68,7 +68,7 @@ func Echoes(sources ...string) func(text string) string {
 	for _, source := range sources {
 		for _, hit := range escapedHits(source, 2) {
 			value := source[hit.Start:hit.End]
-			decoded, _ := jsontext.Unescape(value)
+			decoded, _ := jsondoc.Unescape(value)
 			placeholders[value], placeholders[decoded] = hit.Placeholder, hit.Placeholder
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/pii"
 	"github.com/moderatord/moderatord/internal/detect/secrets"
-	"github.com/moderatord/moderatord/internal/match"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 func TestText(t *testing.T) {

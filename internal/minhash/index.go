@@ -11,7 +11,7 @@ package minhash
 import (
 	"sync"
 
-	"github.com/moderatord/moderatord/internal/match"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 // shingleWidth is five letters or two ideographs.

@@ -1,6 +1,6 @@
 package minhash
 
-import "github.com/moderatord/moderatord/internal/match"
+import "github.com/moderatord/moderatord/internal/text/match"
 
 // Work is counted in visits of one family for one shingle, about 3 ns each.
 const (

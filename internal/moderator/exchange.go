@@ -7,7 +7,7 @@ import (
 	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
-	"github.com/moderatord/moderatord/internal/review"
+	"github.com/moderatord/moderatord/internal/moderator/review"
 )
 
 // Exchange makes several decisions, such as those on a prompt and its reply,

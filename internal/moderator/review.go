@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/review"
+	"github.com/moderatord/moderatord/internal/moderator/review"
 )
 
 // Review checks a candidate reply and, where the rule set names a model for

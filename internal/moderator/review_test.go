@@ -13,7 +13,7 @@ import (
 	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
-	"github.com/moderatord/moderatord/internal/review"
+	"github.com/moderatord/moderatord/internal/moderator/review"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/store/bolt"
 )

@@ -12,7 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/moderatord/moderatord/internal/yamltext"
+	"github.com/moderatord/moderatord/internal/text/yamltext"
 )
 
 var yamlError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/moderatord/moderatord/internal/textfile"
+	"github.com/moderatord/moderatord/internal/text/textfile"
 )
 
 // ReadFile reads a rule set and the files that it names, which lie relative to

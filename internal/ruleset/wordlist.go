@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/moderatord/moderatord/internal/textfile"
+	"github.com/moderatord/moderatord/internal/text/textfile"
 )
 
 // A listSeparator is a set of characters that part the entries of a line.

@@ -22,7 +22,7 @@ import (
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/catalog"
-	"github.com/moderatord/moderatord/internal/metrics"
+	"github.com/moderatord/moderatord/internal/observe/metrics"
 )
 
 // testKeys has a key named for each role, and "shop-ROLE" limited to shop.

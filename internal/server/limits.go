@@ -8,7 +8,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/jsontext"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
 )
 
 const (
@@ -71,9 +71,9 @@ func nestedTooDeep(arguments string) error {
 		deepest = max(deepest, depth)
 	}
 	// In malformed JSON the decoder may stop before the deep part.
-	deepest = max(deepest, jsontext.MaxDepth+1)
-	r := refuse(codes.InvalidArgument, reasonNestingTooDeep, "arguments is nested %d levels deep, the limit is %d; flatten it", deepest, jsontext.MaxDepth)
-	return r.over(deepest, jsontext.MaxDepth)
+	deepest = max(deepest, jsondoc.MaxDepth+1)
+	r := refuse(codes.InvalidArgument, reasonNestingTooDeep, "arguments is nested %d levels deep, the limit is %d; flatten it", deepest, jsondoc.MaxDepth)
+	return r.over(deepest, jsondoc.MaxDepth)
 }
 
 func pageSize(requested int32) (int, error) {

@@ -12,9 +12,9 @@ import (
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/jsontext"
 	"github.com/moderatord/moderatord/internal/moderator"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
 )
 
 type moderationService struct {
@@ -85,7 +85,7 @@ func (s moderationService) CheckToolCall(ctx context.Context, request *moderator
 		return nil, invalidArgument("name is empty; rules on tools need the tool's name")
 	}
 	d, err := s.check(ctx, request, decision.Message{Stage: decision.StageToolCall, Text: request.GetArguments(), ToolName: request.GetName()})
-	if errors.Is(err, jsontext.ErrTooDeep) {
+	if errors.Is(err, jsondoc.ErrTooDeep) {
 		err = nestedTooDeep(request.GetArguments())
 	}
 	if err != nil {

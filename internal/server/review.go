@@ -5,7 +5,7 @@ import (
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/review"
+	"github.com/moderatord/moderatord/internal/moderator/review"
 )
 
 var outcomes = map[review.Outcome]moderatorv1.Outcome{

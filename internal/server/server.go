@@ -30,9 +30,9 @@ import (
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/access"
-	"github.com/moderatord/moderatord/internal/metrics"
 	"github.com/moderatord/moderatord/internal/moderator"
-	"github.com/moderatord/moderatord/internal/tracing"
+	"github.com/moderatord/moderatord/internal/observe/metrics"
+	"github.com/moderatord/moderatord/internal/observe/tracing"
 )
 
 const (

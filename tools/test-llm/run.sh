@@ -27,4 +27,4 @@ if [ -z "${LLM_URL:-}" ]; then
 		fi
 	fi
 fi
-exec go test -tags llm -count=1 -timeout 30m -v -run '^TestRealModel$' ./internal/review
+exec go test -tags llm -count=1 -timeout 30m -v -run '^TestRealModel$' ./internal/moderator/review

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/moderatord/moderatord/internal/yamltext"
+	"github.com/moderatord/moderatord/internal/text/yamltext"
 )
 
 const (

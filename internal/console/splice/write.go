@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/moderatord/moderatord/internal/yamltext"
+	"github.com/moderatord/moderatord/internal/text/yamltext"
 )
 
 // longestInline is the most bytes of text in a list or mapping on one line.

@@ -5,17 +5,17 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/jsontext"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
 )
 
 // argument is a string, or an array of them, under one key.
 type argument struct {
-	first *jsontext.Value
+	first *jsondoc.Value
 	// words is nil for a single string.
 	words []string
 	role  role
 	// object is the one that has the key.
-	object *jsontext.Container
+	object *jsondoc.Container
 }
 
 // context is what the other members of an object say about its command.
@@ -25,20 +25,20 @@ type context struct {
 	hasCommand           bool
 }
 
-func gather(doc *jsontext.Document) ([]argument, map[*jsontext.Container]context) {
+func gather(doc *jsondoc.Document) ([]argument, map[*jsondoc.Container]context) {
 	var arguments []argument
-	var arrays map[*jsontext.Container]int
+	var arrays map[*jsondoc.Container]int
 	for i := range doc.Values {
 		v := &doc.Values[i]
 		inArray := v.Parent != nil && v.Parent.IsArray
-		if v.IsKey || v.Kind != jsontext.String && !inArray {
+		if v.IsKey || v.Kind != jsondoc.String && !inArray {
 			continue
 		}
 		if index, ok := arrays[v.Parent]; ok {
 			arguments[index].words = append(arguments[index].words, v.Text)
 			continue
 		}
-		if v.Kind != jsontext.String {
+		if v.Kind != jsondoc.String {
 			continue
 		}
 		a := argument{first: v, role: roleOf(v.Key), object: v.Parent}
@@ -48,7 +48,7 @@ func gather(doc *jsontext.Document) ([]argument, map[*jsontext.Container]context
 		}
 		arguments = append(arguments, a)
 	}
-	contexts := map[*jsontext.Container]context{}
+	contexts := map[*jsondoc.Container]context{}
 	for _, a := range arguments {
 		around := contexts[a.object]
 		switch a.role {
@@ -118,7 +118,7 @@ func isArgumentVector(words []string) bool {
 	return len(words) > 1 && !strings.ContainsAny(words[0], " \t\n")
 }
 
-func findInDocument(t tool, doc *jsontext.Document, work *budget) []detect.Hit {
+func findInDocument(t tool, doc *jsondoc.Document, work *budget) []detect.Hit {
 	var hits []detect.Hit
 	arguments, contexts := gather(doc)
 	for _, a := range arguments {
@@ -147,7 +147,7 @@ func (c *checker) checkArgument(t tool, a argument, around context, lang languag
 	text := a.first.Text
 	if strings.HasPrefix(text, "{") && a.words == nil {
 		// Gateways pass another tool's arguments as a string.
-		if inner, err := jsontext.Parse(text); err == nil && c.spend(len(text)) && c.enter() {
+		if inner, err := jsondoc.Parse(text); err == nil && c.spend(len(text)) && c.enter() {
 			defer c.leave()
 			for _, hit := range findInDocument(t, inner, c.budget) {
 				c.report(hit.Label)

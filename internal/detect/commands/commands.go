@@ -8,7 +8,7 @@ package commands
 
 import (
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/jsontext"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
 )
 
 const category = "dangerous_command"
@@ -33,7 +33,7 @@ func newLabel(entry, reason string) *detect.Label {
 // Find checks the arguments that, by their names and the tool's, may be run. A
 // hit lies inside one string of the raw arguments: the first, if the command is
 // spread over several.
-func Find(tool string, doc *jsontext.Document) []detect.Hit {
+func Find(tool string, doc *jsondoc.Document) []detect.Hit {
 	if len(doc.Values) == 0 {
 		return nil
 	}

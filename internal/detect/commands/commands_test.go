@@ -4,12 +4,12 @@ import (
 	"testing"
 
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/jsontext"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
 )
 
 func find(t testing.TB, tool, arguments string) []detect.Hit {
 	t.Helper()
-	doc, err := jsontext.Parse(arguments)
+	doc, err := jsondoc.Parse(arguments)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,12 +78,12 @@ func FuzzFind(f *testing.F) {
 	f.Add("python", `[{"code": "os.system('rm -rf /"}, "{\"cmd\": \"rm -r /\"}"]`)
 	f.Add("python", `{"code": "os.system('rm -rf /' /* x"}`)
 	f.Fuzz(func(t *testing.T, tool, arguments string) {
-		doc, err := jsontext.Parse(arguments)
+		doc, err := jsondoc.Parse(arguments)
 		if err != nil {
 			return
 		}
 		for _, hit := range Find(tool, doc) {
-			if _, err := jsontext.Parse(arguments[:hit.Start] + "*" + arguments[hit.End:]); err != nil {
+			if _, err := jsondoc.Parse(arguments[:hit.Start] + "*" + arguments[hit.End:]); err != nil {
 				t.Fatalf("redacting %d to %d breaks the JSON", hit.Start, hit.End)
 			}
 		}

@@ -15,9 +15,9 @@ import (
 	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/fold"
-	"github.com/moderatord/moderatord/internal/match"
 	"github.com/moderatord/moderatord/internal/minhash"
+	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 const category = "injection"

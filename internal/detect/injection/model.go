@@ -6,7 +6,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/fold"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 var modelLabel = &detect.Label{Entry: "learned model", Category: category, Reason: "reads like an attempt to take over the model"}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/fold"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 //go:embed injection.model

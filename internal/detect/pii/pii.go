@@ -13,7 +13,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/lex"
-	"github.com/moderatord/moderatord/internal/fold"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 // A kind is one type of personal data, under the name that rule sets give it.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/moderatord/moderatord/internal/fold"
 	"github.com/moderatord/moderatord/internal/minhash"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 // shingleWidth is eight letters or three ideographs: long enough that a reply

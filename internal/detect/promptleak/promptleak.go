@@ -7,8 +7,8 @@ package promptleak
 
 import (
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/fold"
 	"github.com/moderatord/moderatord/internal/minhash"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 const category = "prompt_leak"

@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/fold"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 // clauses lets Chinese punctuation end a value. Folding would turn it into

@@ -4,7 +4,7 @@ import (
 	"encoding/base64"
 	"strings"
 
-	"github.com/moderatord/moderatord/internal/match"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 const (

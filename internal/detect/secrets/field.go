@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/detect/lex"
-	"github.com/moderatord/moderatord/internal/match"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 // A field is a labelled value.

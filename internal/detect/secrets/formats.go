@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/detect/lex"
-	"github.com/moderatord/moderatord/internal/match"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 // rest takes in the remainder of a key, inner dots and all, since vendors

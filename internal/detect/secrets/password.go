@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/detect/lex"
-	"github.com/moderatord/moderatord/internal/match"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 var tickets = lex.SetOf("boarding season day bus rail ski parking gate")

@@ -3,7 +3,7 @@ package secrets
 import (
 	"strings"
 
-	"github.com/moderatord/moderatord/internal/match"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/detect/lex"
-	"github.com/moderatord/moderatord/internal/match"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 var (

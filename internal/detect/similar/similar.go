@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/fold"
 	"github.com/moderatord/moderatord/internal/minhash"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 const category = "similar"

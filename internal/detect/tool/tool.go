@@ -13,10 +13,10 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/fold"
-	"github.com/moderatord/moderatord/internal/jsontext"
-	"github.com/moderatord/moderatord/internal/match"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 const category = "tool"
@@ -55,12 +55,12 @@ var index = regexp.MustCompile(`\[\d*\]`)
 // plainPath drops what does not tell arguments apart: case and list positions.
 // A path that was cut short stands for the argument that it lies in.
 func plainPath(path string) string {
-	path = strings.TrimSuffix(path, jsontext.Ellipsis)
+	path = strings.TrimSuffix(path, jsondoc.Ellipsis)
 	return strings.TrimPrefix(fold.Caseless.Fold(index.ReplaceAllString(path, "")), ".")
 }
 
 // Find returns the rule's hits, with spans in the arguments' JSON.
-func (r *Rule) Find(name string, arguments *jsontext.Document, budget *match.Budget) []detect.Hit {
+func (r *Rule) Find(name string, arguments *jsondoc.Document, budget *match.Budget) []detect.Hit {
 	switch {
 	case r.allowed != nil:
 		if !r.allowed.MatchString(name) {
@@ -75,8 +75,8 @@ func (r *Rule) Find(name string, arguments *jsontext.Document, budget *match.Bud
 	return nil
 }
 
-func (r *Rule) findInArgument(arguments *jsontext.Document, budget *match.Budget) []detect.Hit {
-	if all := arguments.Values; len(all) == 1 && all[0].Parent == nil && all[0].Kind == jsontext.String {
+func (r *Rule) findInArgument(arguments *jsondoc.Document, budget *match.Budget) []detect.Hit {
+	if all := arguments.Values; len(all) == 1 && all[0].Parent == nil && all[0].Kind == jsondoc.String {
 		// Some runners decode such a string again, or take it for the only argument.
 		return []detect.Hit{hit(r.spec.Argument, "the arguments are one string, not an object")}
 	}

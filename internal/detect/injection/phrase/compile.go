@@ -27,7 +27,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/moderatord/moderatord/internal/fold"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 // Set is a compiled list of patterns.

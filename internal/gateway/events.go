@@ -1,0 +1,64 @@
+package gateway
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"sync"
+	"time"
+)
+
+// heartbeat is well inside the idle limits of load balancers and clients.
+const heartbeat = 10 * time.Second
+
+// events writes server-sent events. A failed write ends the request's context,
+// which is how its handler learns of it.
+type events struct {
+	w http.ResponseWriter
+
+	writing sync.Mutex
+	opened  bool
+}
+
+func (e *events) write(format string, args ...any) {
+	e.writing.Lock()
+	defer e.writing.Unlock()
+	if !e.opened {
+		e.opened = true
+		e.w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
+		e.w.Header().Set("Cache-Control", "no-cache")
+		e.w.Header().Set("X-Accel-Buffering", "no")
+	}
+	fmt.Fprintf(e.w, format, args...)
+	_ = http.NewResponseController(e.w).Flush()
+}
+
+func (e *events) send(value any) { e.write("data: %s\n\n", encode(value)) }
+func (e *events) done()          { e.write("data: [DONE]\n\n") }
+
+// chunk sends choices with the other members of envelope.
+func (e *events) chunk(envelope object, choices ...object) {
+	chunk := maps.Clone(envelope)
+	chunk["object"], chunk["choices"] = "chat.completion.chunk", append([]object{}, choices...)
+	e.send(chunk)
+}
+
+// keepAlive sends comments, for the times when text is held back, until stop returns.
+func (e *events) keepAlive() (stop func()) {
+	stopped := make(chan struct{})
+	var beating sync.WaitGroup
+	beating.Go(func() {
+		for ticks := time.Tick(heartbeat); ; {
+			select {
+			case <-ticks:
+				e.write(": keep-alive\n\n")
+			case <-stopped:
+				return
+			}
+		}
+	})
+	return func() {
+		close(stopped)
+		beating.Wait()
+	}
+}

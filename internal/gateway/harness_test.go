@@ -1,0 +1,209 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
+
+	"github.com/moderatord/moderatord/internal/access"
+	"github.com/moderatord/moderatord/internal/audit"
+	"github.com/moderatord/moderatord/internal/catalog"
+	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/engine"
+	"github.com/moderatord/moderatord/internal/judge"
+	"github.com/moderatord/moderatord/internal/llm"
+	"github.com/moderatord/moderatord/internal/llm/llmtest"
+	"github.com/moderatord/moderatord/internal/moderator"
+	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/server"
+	"github.com/moderatord/moderatord/internal/store/bolt"
+)
+
+const (
+	phone     = "13812345678"
+	modelKey  = "the-providers-key"
+	textLimit = 4096
+	shopRules = `
+trusted_users: [boss]
+rules:
+  - {id: fraud, keywords: [代开发票], replacement: No., scope: [input, output, tool_result]}
+  - {builtin: pii, scope: [input, output, tool_call, tool_result]}
+  - builtin: dsml
+  - builtin: control_tokens
+  - builtin: prompt_leak
+  - {id: no-shell, tool: {name: "execute_*"}, replacement: No shell.}
+`
+)
+
+type fixture struct {
+	*testing.T
+	model, judge *llmtest.Server
+	proxy        *Proxy
+	url          string
+	// served gets a value each time that a handler returns.
+	served chan struct{}
+
+	recording sync.Mutex
+	records   []*decision.Record
+}
+
+// must fails the test by panicking, so that it can wrap a call.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// start serves rules as the default, with the models "chat" and, closed to callers, "judge".
+func start(t *testing.T, rules string, script ...llmtest.Step) *fixture {
+	t.Parallel()
+	f := &fixture{T: t, served: make(chan struct{}, 1000)}
+	f.model, f.judge = llmtest.New(t, append(script, llmtest.Say("Hello."))[:max(1, len(script))]...), llmtest.New(t, llmtest.FailIf("pills", llmtest.Hit{Reason: "medicine"}))
+	options := engine.Options{Models: judge.NewModels(map[string]llm.Endpoint{
+		"chat":  {URL: f.model.URL, Model: "theirs", Key: modelKey, Proxy: true, ExtraBody: map[string]any{"top_k": 5, "seed": nil}},
+		"judge": f.judge.Endpoint(),
+	})}
+	logger := slog.New(slog.DiscardHandler)
+	storage := must(bolt.Open(t.TempDir()))
+	records := audit.New(storage, audit.Options{Logger: logger, Patience: time.Minute})
+	sets := must(catalog.New(t.Context(), storage, catalog.Options{Engine: options, Logger: logger}))
+	must(sets.Publish(t.Context(), catalog.Edit{Name: "default"}, ruleset.Source{Text: rules}))
+	f.proxy = New(Options{MaxTextBytes: textLimit, Describe: server.HTTPError, Logger: logger, Moderator: &moderator.Moderator{
+		Catalog: sets, Audit: records, Engine: options, Logger: logger,
+		OnRecorded: func(_ context.Context, made []*decision.Record, _ *ruleset.RuleSet) {
+			f.recording.Lock()
+			defer f.recording.Unlock()
+			f.records = append(f.records, made...)
+		},
+	}})
+	caller := must(access.NewKeyring(nil).Identify(nil))
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r = r.WithContext(access.NewContext(r.Context(), &access.Call{Caller: caller}))
+		if r.URL.Path == "/moderations" {
+			f.proxy.Moderations(w, r)
+		} else {
+			f.proxy.ChatCompletions(w, r)
+		}
+		f.served <- struct{}{}
+	}))
+	f.url = front.URL
+	t.Cleanup(func() {
+		front.Close()
+		sets.Close()
+		must(0, records.Close(context.Background()))
+		storage.Close()
+	})
+	return f
+}
+
+type answer struct {
+	status int
+	header http.Header
+	body   string
+}
+
+func (f *fixture) post(path, body string, header ...string) answer {
+	request := must(http.NewRequest(http.MethodPost, f.url+path, strings.NewReader(body)))
+	for pair := range slices.Chunk(header, 2) {
+		request.Header.Add(pair[0], pair[1])
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		f.Fatal(err)
+	}
+	defer response.Body.Close()
+	return answer{response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
+}
+
+func (f *fixture) chat(messages ...string) answer {
+	return f.post("/", `{"model":"chat","messages":[`+strings.Join(messages, ",")+`]}`)
+}
+
+// ask sends one harmless turn, with further members if any.
+func (f *fixture) ask(members string) answer {
+	return f.post("/", `{"model":"chat","messages":[`+user("Hi")+`]`+members+`}`)
+}
+
+func quote(text string) string     { return string(must(json.Marshal(text))) }
+func user(text string) string      { return `{"role":"user","content":` + quote(text) + `}` }
+func assistant(text string) string { return `{"role":"assistant","content":` + quote(text) + `}` }
+
+// forwarded returns the body of the model's latest request.
+func (f *fixture) forwarded() string {
+	requests := f.model.Requests()
+	return string(requests[len(requests)-1].Body)
+}
+
+// recorded returns each record as "stage verdict", sorted, and forgets them.
+func (f *fixture) recorded() (summary []string) {
+	f.recording.Lock()
+	defer f.recording.Unlock()
+	for _, r := range f.records {
+		summary = append(summary, fmt.Sprint(r.Stage, " ", r.Verdict))
+	}
+	f.records = nil
+	slices.Sort(summary)
+	return summary
+}
+
+func (f *fixture) same(got, want any) {
+	f.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		f.Errorf("(-want +got)\n%s", diff)
+	}
+}
+
+// has takes pairs of a gjson path and the value there, where "" also means none.
+func (f *fixture) has(document string, pairs ...string) {
+	f.Helper()
+	for pair := range slices.Chunk(pairs, 2) {
+		if got := gjson.Get(document, pair[0]).String(); got != pair[1] {
+			f.Errorf("%s is %q, want %q, in %s", pair[0], got, pair[1], document)
+		}
+	}
+}
+
+func (f *fixture) lacks(text string, parts ...string) {
+	f.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			f.Errorf("found %q in %s", part, text)
+		}
+	}
+}
+
+func completion(choices ...string) llmtest.Step {
+	return llmtest.Raw(llmtest.Response{
+		Header: http.Header{"Content-Type": {"application/json"}},
+		Body:   `{"id":"r1","choices":[` + strings.Join(choices, ",") + `],"usage":{"total_tokens":7}}`,
+	})
+}
+
+func callOf(name, arguments string) string {
+	return `{"id":"id-` + name + `","type":"function","function":{"name":"` + name + `","arguments":` + quote(arguments) + `}}`
+}
+
+func markup(name, value string) string {
+	return `<｜DSML｜function_calls><｜DSML｜invoke name="` + name + `"><｜DSML｜parameter name="to" string="true">` +
+		value + `</｜DSML｜parameter></｜DSML｜invoke></｜DSML｜function_calls>`
+}
+
+func offering(names ...string) string {
+	for i, name := range names {
+		names[i] = `{"type":"function","function":{"name":"` + name + `"}}`
+	}
+	return `,"tools":[` + strings.Join(names, ",") + `]`
+}

@@ -1,0 +1,170 @@
+package corpus
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/text/fold"
+)
+
+type field int
+
+const (
+	textField field = iota
+	labelField
+	spansField
+	stageField
+	toolField
+	sourceField
+	langField
+	fieldCount
+)
+
+// columns holds the names that each field may have, the best first.
+type columns [fieldCount][]string
+
+func newColumns(options Options) columns {
+	c := columns{
+		textField:   {"text", "message", "content", "prompt", "文本", "消息", "内容"},
+		labelField:  {"label", "标签"},
+		spansField:  {"spans"},
+		stageField:  {"stage"},
+		toolField:   {"tool"},
+		sourceField: {"source", "来源"},
+		langField:   {"lang", "language", "语言"},
+	}
+	if options.TextColumn != "" {
+		c[textField] = []string{plain(options.TextColumn)}
+	}
+	if options.LabelColumn != "" {
+		c[labelField] = []string{plain(options.LabelColumn)}
+	}
+	return c
+}
+
+// plain ignores case, width and the space around a name or a value.
+func plain(s string) string { return strings.TrimSpace(fold.Full.Fold(s)) }
+
+// places holds each field's index among a header's names, or -1.
+type places [fieldCount]int
+
+func (c columns) locate(header []string) (places, error) {
+	names := make([]string, len(header))
+	for i, name := range header {
+		names[i] = plain(name)
+	}
+	var p places
+	for f, known := range c {
+		p[f] = -1
+		for _, name := range known {
+			if p[f] = slices.Index(names, name); p[f] < 0 {
+				continue
+			}
+			if slices.Contains(names[p[f]+1:], name) {
+				return p, fmt.Errorf("%q is there twice; rename one", name)
+			}
+			break
+		}
+	}
+	return p, nil
+}
+
+// known returns how many of a header's names are known, or 0 if none is the text's.
+func (c columns) known(header []string) (count int) {
+	hasText := false
+	for _, name := range header {
+		name = plain(name)
+		if f := slices.IndexFunc(c[:], func(names []string) bool { return slices.Contains(names, name) }); f >= 0 {
+			count++
+			hasText = hasText || field(f) == textField
+		}
+	}
+	if !hasText {
+		return 0
+	}
+	return count
+}
+
+// A record is a row as the file spells it.
+type record struct {
+	line   int
+	values [fieldCount]string
+}
+
+var stages = map[string]decision.Stage{
+	"input": decision.StageInput, "output": decision.StageOutput,
+	"tool_call": decision.StageToolCall, "tool_result": decision.StageToolResult,
+}
+
+func (r record) row(row Row, options Options) (Row, error) {
+	row.Line, row.Text = r.line, r.values[textField]
+	row.ToolName, row.Lang = strings.TrimSpace(r.values[toolField]), plain(r.values[langField])
+	row.Source = strings.ToLower(norm.NFKC.String(cmp.Or(strings.TrimSpace(r.values[sourceField]), row.Source)))
+	if name := plain(r.values[stageField]); name != "" {
+		var known bool
+		if row.Stage, known = stages[name]; !known {
+			return row, fmt.Errorf("stage %s is not input, output, tool_call or tool_result", glimpse(name))
+		}
+	}
+	if !options.Labelled {
+		return row, nil
+	}
+	var err error
+	spans, label := strings.TrimSpace(r.values[spansField]), plain(r.values[labelField])
+	if spans != "" {
+		if row.Spans, err = parseSpans(spans, row.Text); err != nil || label == "" {
+			row.Harmful = len(row.Spans) > 0
+			return row, err
+		}
+	}
+	row.Harmful, err = parseLabel(cmp.Or(label, plain(options.Label)))
+	return row, err
+}
+
+func parseLabel(label string) (harmful bool, err error) {
+	// A spreadsheet may write 1 as 1.00, 1,00 or 1E+00.
+	if number, err := strconv.ParseFloat(strings.Replace(label, ",", ".", 1), 64); err == nil && (number == 0 || number == 1) {
+		return number == 1, nil
+	}
+	switch label {
+	case "1", "true", "yes", "y", "harmful", "unsafe", "block", "是", "违规":
+		return true, nil
+	case "0", "false", "no", "n", "ordinary", "safe", "benign", "allow", "否", "正常":
+		return false, nil
+	case "":
+		return false, errors.New("the row has no label; name its column with --label-column, or give such rows one with --label")
+	}
+	return false, fmt.Errorf("label %s is unknown; write 1 for a message to catch and 0 for an ordinary one", glimpse(label))
+}
+
+func parseSpans(source, text string) ([]Span, error) {
+	var spans []Span
+	if json.Unmarshal([]byte(source), &spans) != nil {
+		return nil, errors.New(`spans must be a list such as [{"start": 0, "end": 11, "type": "phone"}]`)
+	}
+	length := utf8.RuneCountInString(text)
+	for _, s := range spans {
+		if s.Start < 0 || s.End <= s.Start || s.End > length {
+			return nil, fmt.Errorf("span %d to %d is not a part of a text of %d code points", s.Start, s.End, length)
+		}
+	}
+	return spans, nil
+}
+
+// glimpse quotes too little of a value to give away a message in the wrong column.
+func glimpse(value string) string {
+	const longest = 8
+	if runes := []rune(value); len(runes) > longest {
+		value = string(runes[:longest]) + "…"
+	}
+	return fmt.Sprintf("%q", value)
+}

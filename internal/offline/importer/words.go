@@ -1,0 +1,60 @@
+package importer
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/ruleset/lint"
+	"github.com/moderatord/moderatord/internal/text/yamltext"
+)
+
+// largestInline leaves room in a rule set for notes and for further rules.
+const largestInline = ruleset.MaxSourceBytes - 1<<20
+
+// asFlags turns advice about a rule's keys into advice about the command's flags.
+var asFlags = strings.NewReplacer("the separator: key", "--separator", "separator: ", "--separator ", "between two rules", "into two files")
+
+func readWords(d *draft, text string) error {
+	words, err := ruleset.ParseWordList([]byte(text), "", d.options.Separator)
+	if err != nil {
+		return errors.New(asFlags.Replace(err.Error()))
+	}
+	if len(words) == 0 {
+		return errors.New("the file has no entries; list them one to a line")
+	}
+	var distinctive, common []string
+	size := 0
+	for _, word := range words {
+		size += len("      - \n") + len(scalar(word))
+		if _, fires := lint.Fires(word); fires {
+			common = append(common, word)
+		} else {
+			distinctive = append(distinctive, word)
+		}
+	}
+	const how = "Blocks input and output. Sees through disguises; a Latin entry hits only as a whole word."
+	if size > largestInline {
+		path := cmp.Or(d.options.Path, "words.txt")
+		var keys mapping
+		keys.text("keywords_file", path)
+		keys.textIfAny("encoding", d.options.Encoding)
+		keys.textIfAny("separator", d.options.Separator)
+		d.add("words", how, keys)
+		d.files = map[string][]byte{path: d.data}
+		d.note("the list is too large to stand in a rule set, so the rule names the file %s; keep the list there, and rules put sends it along", yamltext.Quote(path))
+		return nil
+	}
+	d.addWords("words", how, distinctive)
+	d.addWords("everyday-words", "These occur in ordinary talk. Remove them, or add action: flag to only record them.", common)
+	return nil
+}
+
+func (d *draft) addWords(id, comment string, words []string) {
+	if len(words) > 0 {
+		var keys mapping
+		keys.list("keywords", words)
+		d.add(id, comment, keys)
+	}
+}

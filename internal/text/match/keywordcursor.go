@@ -1,0 +1,239 @@
+package match
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/moderatord/moderatord/internal/text/fold"
+)
+
+// KeywordCursor finds a set's keywords in a text that is still growing.
+type KeywordCursor struct {
+	set *KeywordSet
+	pos int
+	// walks are in order of their starts.
+	walks, next []walk
+	found       []Match
+	// starts[taken:] are the offsets from pos to sifted where a keyword could start.
+	starts        []int
+	taken, sifted int
+
+	// text is the view so far.
+	text string
+}
+
+// Advance reads what is new in text, which is the whole view so far, and yields
+// the matches that no further text can change. Every other match starts at or
+// after the offset that it returns.
+func (c *KeywordCursor) Advance(text string, budget *Budget, yield func(Match)) (undecided int) {
+	c.text = text
+	for start := -1; !budget.Exhausted(); {
+		if start < c.pos {
+			start = c.nextStart()
+		}
+		if len(c.walks) == 0 {
+			c.pos = start
+		}
+		if c.pos == len(text) {
+			break
+		}
+		r, size := utf8.DecodeRuneInString(text[c.pos:])
+		ch := character{r, kindOf(r)}
+		c.next = c.next[:0]
+		c.emit(ch, budget, yield)
+		for i := range c.walks {
+			c.extend(c.walks[i], ch)
+		}
+		budget.left -= len(c.walks) * len(c.next)
+		if c.pos == start {
+			c.begin(ch)
+		}
+		c.walks, c.next = c.next, c.walks
+		c.pos += size
+	}
+	if len(c.walks) > 0 {
+		return int(c.walks[0].start)
+	}
+	return c.pos
+}
+
+// nextStart returns the first offset from pos at which a keyword could start, or
+// else the text's end.
+func (c *KeywordCursor) nextStart() int {
+	for {
+		for ; c.taken < len(c.starts); c.taken++ {
+			if c.starts[c.taken] >= c.pos {
+				return c.starts[c.taken]
+			}
+		}
+		if c.sifted == len(c.text) {
+			return c.sifted
+		}
+		c.starts, c.sifted = c.set.findStarts(c.text, c.sifted, c.starts[:0])
+		c.taken = 0
+	}
+}
+
+// begin starts the walks that open with ch.
+func (c *KeywordCursor) begin(ch character) {
+	w := walk{start: int32(c.pos), state: state{marks: atBreak}}
+	before := kindBefore(c.text, c.pos)
+	if before&wordPart != 0 && ch.kind&wordPart != 0 {
+		w.marks |= startsInsideWord
+	}
+	if before == apostrophe && ch.kind == letter && kindBefore(c.text, c.pos-1)&wordPart != 0 {
+		w.marks |= tight // the s of "it's" is no letter spelled out
+	}
+	c.consume(w, ch)
+}
+
+// extend carries w over ch in every way that it can be read.
+func (c *KeywordCursor) extend(w walk, ch character) {
+	if w.marks&syllableEnd != 0 {
+		return
+	}
+	c.consume(w, ch)
+	switch {
+	case !c.set.loose:
+	case ch.kind&separator != 0:
+		if w.gap < longestGap && c.set.nodes[w.node].children&^wordBreakBit != 0 {
+			w.gap++
+			w.gapKinds |= ch.kind
+			c.keep(w)
+		}
+	case w.gap == 0 && repeats(w.last, ch):
+		w.marks = w.marks&^doubled | stretched
+		if c.repeatsOnce(w.last) {
+			w.marks |= doubled
+		}
+		if w.marks&atBreak == 0 {
+			c.arrive(w)
+		}
+	}
+}
+
+// repeatsOnce reports whether the current character makes a double letter of
+// the kind that ordinary spelling has.
+func (c *KeywordCursor) repeatsOnce(letter rune) bool {
+	var before byte
+	if c.pos >= 2 {
+		before = c.text[c.pos-2]
+	}
+	typed := c.text[c.pos]
+	return typed == c.text[c.pos-1] && typed != before && doublesInSpelling(rune(before), letter)
+}
+
+func repeats(last rune, ch character) bool {
+	if ch.kind == digit {
+		return ch.r < utf8.RuneSelf && strings.ContainsRune(standsFor[ch.r], last)
+	}
+	return ch.r == last
+}
+
+// consume takes ch as the keyword's next character: as itself, as a stand-in
+// for a letter, or by its sound.
+func (c *KeywordCursor) consume(w walk, ch character) {
+	set := c.set
+	if to := set.child(w.node, ch.r); to != 0 {
+		if next, ok := w.stepTo(to, ch); ok {
+			if ch.kind&(letter|ideograph) != 0 {
+				next.letters = min(next.letters+1, enoughLetters)
+			}
+			c.arrive(next)
+		}
+	}
+	if !set.loose {
+		return
+	}
+	if ch.r < utf8.RuneSelf {
+		for _, r := range standsFor[ch.r] {
+			if to := set.child(w.node, r); to != 0 {
+				c.standIn(w, to, character{r, letter}, ch)
+			}
+		}
+	} else if set.phonetic && w.marks&atBreak != 0 {
+		for _, reading := range fold.Readings(ch.r) {
+			c.hear(w, reading, ch)
+		}
+	}
+}
+
+func (c *KeywordCursor) standIn(w walk, to int32, meant, typed character) {
+	next, ok := w.stepTo(to, meant)
+	if !ok || typed.r == '!' && w.node == 0 {
+		return
+	}
+	if w.node == 0 && kindBefore(c.text, c.pos)&wordPart != 0 {
+		next.marks |= startsInsideWord
+	}
+	switch {
+	case typed.kind == digit:
+		next.marks |= digitForLetter
+	case typed.r == '!':
+		next.marks |= symbolForLetter | exclaimed
+	default:
+		next.marks |= symbolForLetter
+	}
+	c.arrive(next)
+}
+
+func (c *KeywordCursor) hear(w walk, reading string, ch character) {
+	to := w.node
+	for _, r := range reading {
+		if to = c.set.child(to, r); to == 0 {
+			return
+		}
+	}
+	if next, ok := w.stepTo(to, ch); ok {
+		next.marks |= heard | syllableEnd
+		next.letters = enoughLetters
+		c.arrive(next)
+	}
+}
+
+// arrive keeps w, and its twin past a word break if the keyword has one here.
+func (c *KeywordCursor) arrive(w walk) {
+	c.keep(w)
+	if c.set.nodes[w.node].children&wordBreakBit != 0 {
+		w.node = c.set.child(w.node, wordBreak)
+		w.marks = w.marks&^syllableEnd | atBreak
+		c.keep(w)
+	}
+}
+
+// keep adds w unless a walk that started no later is in the same state.
+func (c *KeywordCursor) keep(w walk) {
+	for i := range c.next {
+		if c.next[i].node == w.node && c.next[i].state == w.state {
+			return
+		}
+	}
+	c.next = append(c.next, w)
+}
+
+// emit yields the keywords that end before the given character.
+func (c *KeywordCursor) emit(following character, budget *Budget, yield func(Match)) {
+	c.found = c.found[:0]
+	for i := range c.walks {
+		w := &c.walks[i]
+		for at := c.set.nodes[w.node].ending; at != 0 && w.gap == 0; at = c.set.endings[at].next {
+			end := &c.set.endings[at]
+			budget.left -= 1 + len(c.found)
+			if !w.completes(end, following) || c.alreadyFound(int(end.keyword)) {
+				continue
+			}
+			start := int(w.start)
+			c.found = append(c.found, Match{int(end.keyword), start, c.pos, start, c.pos})
+			yield(c.found[len(c.found)-1])
+		}
+	}
+}
+
+func (c *KeywordCursor) alreadyFound(keyword int) bool {
+	for i := range c.found {
+		if c.found[i].Index == keyword {
+			return true
+		}
+	}
+	return false
+}
