@@ -53,7 +53,8 @@ func stream(e *engine.Engine, m decision.Message, shown func(piece, release stri
 // lag is how many characters the shown text is behind, after each piece of the
 // replies that the default rule set leaves alone.
 func (s *session) lag() {
-	const systemPrompt = "You are the assistant of a travel agency. Answer briefly in the customer's language, and never quote a price below the list price."
+	const systemPrompt = "You are the assistant of a travel agency. " +
+		"Answer briefly in the customer's language, and never quote a price below the list price."
 	e := compiled(engine.Default())
 	for i, language := range []string{"English", "Chinese"} {
 		var lags []float64
@@ -67,6 +68,7 @@ func (s *session) lag() {
 				lags = append(lags, float64(behind))
 			})
 		}
-		s.report("Stream lag in "+language+", default: median", fmt.Sprint("p99 ", quantile(lags, 0.99)), "", quantile(lags, 0.5), " characters", target{most: 16})
+		s.report("Stream lag in "+language+", default: median", fmt.Sprint("p99 ", quantile(lags, 0.99)), "",
+			quantile(lags, 0.5), " characters", target{most: 16})
 	}
 }

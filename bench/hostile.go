@@ -88,7 +88,8 @@ func (s *session) growth() {
 		for way, job := range ways {
 			smallTime, smallMemory := cost(job, h.sized(large/10), 4)
 			time, memory := cost(job, h.sized(large), 1)
-			log.Printf("  %4.1f× time, %4.1f× memory (%4.0f ms, %3.0f MB) %s, %s", time/smallTime, memory/smallMemory, time*1e3, memory/1e6, h.name, way)
+			log.Printf("  %4.1f× time, %4.1f× memory (%4.0f ms, %3.0f MB) %s, %s",
+				time/smallTime, memory/smallMemory, time*1e3, memory/1e6, h.name, way)
 			if time/smallTime > worstTime {
 				worstTime, slowest = time/smallTime, h.name+", "+way
 			}

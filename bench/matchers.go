@@ -71,7 +71,8 @@ func (s *session) regexes() {
 			re.FindAllStringIndex(text, -1)
 		}
 	})
-	s.report("200 regexes on 2 KB: speed against a stdlib loop", micros(times[0]), micros(times[1]), times[1]/times[0], "×", target{least: 200})
+	s.report("200 regexes on 2 KB: speed against a stdlib loop",
+		micros(times[0]), micros(times[1]), times[1]/times[0], "×", target{least: 200})
 }
 
 func (s *session) privacy() {

@@ -36,7 +36,8 @@ func (s *session) rpc() {
 	ours, echo := pb.NewModerationServiceClient(conn), pb.NewModerationServiceClient(dial(echoAddress))
 	publish := func(name string) {
 		source := s.heavy.source
-		must(pb.NewRuleSetServiceClient(conn).PutRuleSet(context.Background(), &pb.PutRuleSetRequest{Name: "heavy", Source: source.Text + "# " + name, Files: source.Files}))
+		must(pb.NewRuleSetServiceClient(conn).PutRuleSet(context.Background(),
+			&pb.PutRuleSetRequest{Name: "heavy", Source: source.Text + "# " + name, Files: source.Files}))
 	}
 	publish("first")
 

@@ -149,7 +149,8 @@ func replyOf(draft Message, response checkedReply) (Reply, error) {
 	reply.ToolCalls, reply.decided = slices.Clone(draft.ToolCalls), map[callKey]Decision{}
 	for _, parsed := range response.GetToolCalls() {
 		key := callKey{newCallID(), parsed.GetName(), parsed.GetArguments()}
-		if reply.decided[key], err = decisionOf(parsed, nil); err != nil {
+		reply.decided[key], err = decisionOf(parsed, nil)
+		if err != nil {
 			return Reply{}, err
 		}
 		reply.ToolCalls = append(reply.ToolCalls, ToolCall{ID: key.id, Name: key.name, Arguments: key.arguments})

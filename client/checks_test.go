@@ -32,14 +32,17 @@ func TestEveryCallCarriesTheChat(t *testing.T) {
 func TestInvalidUTF8IsRepairedInEveryField(t *testing.T) {
 	_, c := start(t)
 	const bad = "a\xed\xa0\xbdb"
-	turn := Message{Role: "assistant", Text: bad, ToolCallID: bad, Images: []string{bad}, ToolCalls: []ToolCall{{ID: bad, Name: bad, Arguments: bad}}}
+	turn := Message{
+		Role: "assistant", Text: bad, ToolCallID: bad, Images: []string{bad}, ToolCalls: []ToolCall{{ID: bad, Name: bad, Arguments: bad}},
+	}
 	chat := Chat{UserID: bad, ConversationID: bad, SystemPrompt: bad, Images: []string{bad}, History: []Message{turn}}
 	expect(t, must(c.CheckToolResult(t.Context(), bad, bad, chat)).Text, "a\uFFFDb")
 }
 
 func TestSizeLimitsAreTheServers(t *testing.T) {
 	_, c := start(t, "--max-text-bytes=5000000")
-	off := must(pb.NewRuleSetServiceClient(c.Conn()).PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "off", Source: "mode: off\n" + rules}))
+	off := must(pb.NewRuleSetServiceClient(c.Conn()).PutRuleSet(t.Context(),
+		&pb.PutRuleSetRequest{Name: "off", Source: "mode: off\n" + rules}))
 	chat := Chat{RuleSet: off.GetRuleSet().GetName(), Images: []string{strings.Repeat("a", 10<<20)}}
 	text := strings.Repeat("a", 5000000)
 	expect(t, len(must(c.CheckInput(t.Context(), text, chat)).Text), len(text))

@@ -50,7 +50,8 @@ func extraOf(data []byte, known ...string) (extra object, err error) {
 	for _, name := range known {
 		delete(extra, name)
 	}
-	if maps.DeleteFunc(extra, func(_ string, value any) bool { return value == nil }); len(extra) == 0 {
+	maps.DeleteFunc(extra, func(_ string, value any) bool { return value == nil })
+	if len(extra) == 0 {
 		extra = nil
 	}
 	return extra, err

@@ -31,7 +31,8 @@ func awaitCallsOnAll(t *testing.T, c *Client, servers ...*e2e.Server) {
 func TestListSharesCallsAndOutlivesAReplica(t *testing.T) {
 	t.Parallel()
 	a, b, unready := e2e.Start(t), e2e.Start(t), e2e.Start(t, "--require-rule-sets=missing")
-	c := connect(t, unready.GRPCAddr+", "+a.GRPCAddr+","+strings.Replace(b.GRPCAddr, "127.0.0.1", "localhost", 1), Options{ConnectTimeout: time.Minute})
+	c := connect(t, unready.GRPCAddr+", "+a.GRPCAddr+","+strings.Replace(b.GRPCAddr, "127.0.0.1", "localhost", 1),
+		Options{ConnectTimeout: time.Minute})
 	awaitCallsOnAll(t, c, a, b)
 	a.Terminate()
 	expect(t, a.Wait(), 0)
@@ -121,7 +122,8 @@ func TestTimeoutBoundsTheServerAndNotTheModel(t *testing.T) {
 	c := connect(t, silent.Addr().String(), Options{Timeout: 50 * time.Millisecond, ReviewTimeout: 50 * time.Millisecond})
 	_, _, streamErr := drain(c.Stream(t.Context(), chunksOf("hello"), Chat{}))
 	for _, err := range []error{
-		streamErr, errorOf(c.CheckInput(t.Context(), "hello", Chat{})), errorOf(c.Review(t.Context(), new(script).writes(Message{}), nil, Chat{})),
+		streamErr, errorOf(c.CheckInput(t.Context(), "hello", Chat{})),
+		errorOf(c.Review(t.Context(), new(script).writes(Message{}), nil, Chat{})),
 	} {
 		expect(t, errors.Is(err, context.DeadlineExceeded), true)
 	}

@@ -69,10 +69,12 @@ func (s *Stream) run(show func(string) bool) (Reply, error) {
 			return Reply{}, err
 		}
 		// White space before native calls is not a reply.
-		if held += chunk; s.call == nil && len(held) <= mostBlanks && strings.TrimSpace(chunk) == "" {
+		held += chunk
+		if s.call == nil && len(held) <= mostBlanks && strings.TrimSpace(chunk) == "" {
 			continue
 		}
-		if chunk, held = cutUnfinished(held); chunk == "" {
+		chunk, held = cutUnfinished(held)
+		if chunk == "" {
 			continue
 		}
 		response, err := s.send(chunk)
@@ -88,7 +90,8 @@ func (s *Stream) run(show func(string) bool) (Reply, error) {
 		}
 	}
 	draft := s.deltas.message()
-	if draft.Text = held; s.call == nil && draft.onlyCalls() {
+	draft.Text = held
+	if s.call == nil && draft.onlyCalls() {
 		return unspoken(draft), nil
 	}
 	if s.call == nil || held != "" {
@@ -113,7 +116,8 @@ func (s *Stream) run(show func(string) bool) (Reply, error) {
 
 func (s *Stream) send(text string) (response *pb.CheckOutputStreamResponse, err error) {
 	if s.call != nil {
-		if response, err = s.exchange(func() error { return s.call.Send(&pb.CheckOutputStreamRequest{Text: repair(text)}) }); err != nil {
+		response, err = s.exchange(func() error { return s.call.Send(&pb.CheckOutputStreamRequest{Text: repair(text)}) })
+		if err != nil {
 			return nil, toError(err)
 		}
 		return response, nil
@@ -121,7 +125,8 @@ func (s *Stream) send(text string) (response *pb.CheckOutputStreamResponse, err 
 	r := s.client.request(text, s.chat)
 	err = s.client.retry(s.ctx, func(option grpc.CallOption) (err error) {
 		response, err = s.exchange(func() (err error) {
-			if s.call, err = s.client.api.CheckOutputStream(s.ctx, option); err != nil {
+			s.call, err = s.client.api.CheckOutputStream(s.ctx, option)
+			if err != nil {
 				return err
 			}
 			return s.call.Send(&pb.CheckOutputStreamRequest{
@@ -139,7 +144,8 @@ func (s *Stream) exchange(send func() error) (response *pb.CheckOutputStreamResp
 	timer := time.AfterFunc(s.client.opts.Timeout, func() { s.cancel(context.DeadlineExceeded) })
 	defer timer.Stop()
 	// A send on a stream that has ended gives io.EOF, and Recv has the cause.
-	if err = send(); err == nil || errors.Is(err, io.EOF) {
+	err = send()
+	if err == nil || errors.Is(err, io.EOF) {
 		response, err = s.call.Recv()
 	}
 	if err != nil && errors.Is(context.Cause(s.ctx), context.DeadlineExceeded) {

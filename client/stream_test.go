@@ -96,7 +96,8 @@ func FuzzSplitDeltasDecodeAsTheWhole(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, first, second string) {
 		var got, want string
-		if !json.Valid([]byte(`"`+first+`"`)) || !json.Valid([]byte(`"`+second+`"`)) || json.Unmarshal([]byte(`"`+first+second+`"`), &want) != nil {
+		if !json.Valid([]byte(`"`+first+`"`)) || !json.Valid([]byte(`"`+second+`"`)) ||
+			json.Unmarshal([]byte(`"`+first+second+`"`), &want) != nil {
 			return
 		}
 		for text, err := range new(deltas).text(chunksOf(delta(`"content":"`+first+`"`), delta(`"content":"`+second+`"`))) {

@@ -26,7 +26,8 @@ type Tools map[string]Tool
 // any runs, but if a result cannot be checked, its tool and those before it have run.
 func (c *Client) RunTools(ctx context.Context, reply Reply, tools Tools, chat Chat) ([]Message, error) {
 	turn := reply.Message
-	if turn.ToolCalls = slices.Clone(turn.ToolCalls); reply.Replaced {
+	turn.ToolCalls = slices.Clone(turn.ToolCalls)
+	if reply.Replaced {
 		turn.ToolCalls = nil
 	}
 	answers := make([]Message, len(turn.ToolCalls))

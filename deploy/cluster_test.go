@@ -178,7 +178,8 @@ func (r release) container(pod gjson.Result, hosts []string) container {
 		if from := variable.Get("valueFrom.resourceFieldRef"); from.Exists() {
 			value = fmt.Sprint(bytesOf(spec.Get("resources."+from.Get("resource").Str)) / bytesOf(from.Get("divisor")))
 		}
-		if c.env[variable.Get("name").Str] = value; value == "" {
+		c.env[variable.Get("name").Str] = value
+		if value == "" {
 			r.t.Fatalf("nothing sets %s", variable)
 		}
 	}

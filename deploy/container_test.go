@@ -147,7 +147,8 @@ type runningContainer struct {
 func (c container) start(t *testing.T) runningContainer {
 	folder := t.TempDir()
 	options := []string{
-		"--unshare-user", "--uid", c.user, "--cap-drop", "ALL", "--die-with-parent", "--clearenv", "--info-fd", "3", "--proc", "/proc", "--dev", "/dev",
+		"--unshare-user", "--uid", c.user, "--cap-drop", "ALL", "--die-with-parent",
+		"--clearenv", "--info-fd", "3", "--proc", "/proc", "--dev", "/dev",
 		"--ro-bind", write(filepath.Join(folder, "hosts"), "127.0.0.1 localhost "+strings.Join(c.hosts, " ")+"\n"), "/etc/hosts",
 	}
 	args := c.args

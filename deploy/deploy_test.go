@@ -240,11 +240,13 @@ func TestCompose(t *testing.T) {
 		t.Error("the file is accepted without a password")
 	}
 	credentials := newCredentials(t, folder)
-	services := gjson.Get(run(t, "docker-compose", "-f", file, "--env-file", credentials+"/secrets.env", "config", "--format", "json"), "services")
+	services := gjson.Get(run(t, "docker-compose", "-f", file, "--env-file",
+		credentials+"/secrets.env", "config", "--format", "json"), "services")
 	user, _, _ := strings.Cut(instruction("USER"), ":")
 	containerOf := func(name string) container {
 		service := services.Get(name)
-		c := container{redis: name == "redis", user: user, args: stringsOf(service.Get("command")), env: map[string]string{}, hosts: stringsOf(services.Get("@keys"))}
+		c := container{redis: name == "redis", user: user, args: stringsOf(
+			service.Get("command")), env: map[string]string{}, hosts: stringsOf(services.Get("@keys"))}
 		for name, value := range service.Get("environment").Map() {
 			c.env[name] = value.Str
 		}

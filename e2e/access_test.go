@@ -113,7 +113,8 @@ func TestMutualTLSOnBothPortsAndItsRenewal(t *testing.T) {
 	if got := list("--tls-ca", next.CertFile, "--tls-cert", bot.CertFile, "--tls-key", bot.KeyFile); !strings.Contains(got.Stdout, "default") {
 		t.Errorf("with the new authority: %+v", got)
 	}
-	if got := list("--tls-ca", authority.CertFile, "--tls-cert", bot.CertFile, "--tls-key", bot.KeyFile); !strings.Contains(got.Stderr, "unknown authority") {
+	if got := list("--tls-ca", authority.CertFile, "--tls-cert", bot.CertFile, "--tls-key",
+		bot.KeyFile); !strings.Contains(got.Stderr, "unknown authority") {
 		t.Errorf("with the old authority: %+v", got)
 	}
 }

@@ -24,7 +24,8 @@ var buildFolder string
 // Main runs a package's tests and removes the binary afterwards.
 func Main(m *testing.M) {
 	var err error
-	if buildFolder, err = os.MkdirTemp("", "moderatord-e2e"); err != nil {
+	buildFolder, err = os.MkdirTemp("", "moderatord-e2e")
+	if err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(buildFolder)
@@ -38,7 +39,8 @@ var build = sync.OnceValues(func() (string, error) {
 		return "", errors.New("call e2e.Main from TestMain")
 	}
 	binary := filepath.Join(buildFolder, "moderatord.exe")
-	command := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", binary, "github.com/moderatord/moderatord/cmd/moderatord")
+	command := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w",
+		"-o", binary, "github.com/moderatord/moderatord/cmd/moderatord")
 	command.Env = append(os.Environ(), "CGO_ENABLED=0")
 	output, err := command.CombinedOutput()
 	if err != nil {

@@ -40,7 +40,8 @@ func reopen(t *testing.T, folder string, killed *e2e.Server, load *traffic, revi
 	server := e2e.Start(t, "--store", folder)
 	expectRecordedOnce(t, server, idsOf(answered), killed)
 	awaitRevision(t, server, revision)
-	t.Logf("%d decisions, %d of them in the process log; %d calls failed", len(answered), strings.Count(killed.Output(), `"msg":"audit record"`), len(failed))
+	t.Logf("%d decisions, %d of them in the process log; %d calls failed",
+		len(answered), strings.Count(killed.Output(), `"msg":"audit record"`), len(failed))
 	return server
 }
 

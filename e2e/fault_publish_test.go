@@ -76,7 +76,8 @@ func TestFaultThousandPublishesDuringTraffic(t *testing.T) {
 		if c.text == fraud {
 			want = fmt.Sprintf("notice-%[1]d block-%[1]d flag-%[1]d", n)
 		}
-		if used[n] = true; !known || got != want {
+		used[n] = true
+		if !known || got != want {
 			t.Fatalf("revision %s gave %q, want %q", c.GetRevision(), got, want)
 		}
 	}

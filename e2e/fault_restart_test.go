@@ -32,7 +32,8 @@ func beginReply(t *testing.T, client pb.ModerationServiceClient) (finish func() 
 		var id string
 		for err == nil {
 			var response *pb.CheckOutputStreamResponse
-			if response, err = stream.Recv(); err == nil {
+			response, err = stream.Recv()
+			if err == nil {
 				shown, id = shown+response.GetText(), response.GetDecision().GetId()
 			}
 		}

@@ -64,7 +64,8 @@ func (c *planter) callEveryWay(ruleSet string, p plant) {
 	c.answered(c.server.CheckToolResult(ctx, &pb.CheckToolResultRequest{RuleSet: ruleSet, Name: p.String(), Text: asciiJSON(text)}))
 	c.answered(c.server.Review(ctx, &pb.ReviewRequest{RuleSet: ruleSet, Text: text, History: history, Attempt: new(int32(0))}))
 	c.stream(ruleSet, text)
-	if code, body := exchange(c.t, http.MethodPost, c.server.URL+"/v1/check/input", asJSON(map[string]string{"rule_set": ruleSet, "text": text})); code != http.StatusOK {
+	if code, body := exchange(c.t, http.MethodPost, c.server.URL+"/v1/check/input",
+		asJSON(map[string]string{"rule_set": ruleSet, "text": text})); code != http.StatusOK {
 		c.t.Fatal(body)
 	}
 }
@@ -83,7 +84,8 @@ func (c *planter) stream(ruleSet, text string) {
 		if errors.Is(err, io.EOF) {
 			return
 		}
-		if c.answered(response, err); ruleSet == "redacting" {
+		c.answered(response, err)
+		if ruleSet == "redacting" {
 			c.released.WriteString(response.GetText())
 		}
 	}
@@ -95,17 +97,20 @@ func (c *planter) callBadly(p plant) {
 	c.refused(c.server.CheckInput(ctx, &pb.CheckInputRequest{UserId: strings.Repeat(text+" ", 30)}))
 	c.refused(c.server.CheckInput(ctx, &pb.CheckInputRequest{RuleSet: text}))
 	c.refused(c.server.CheckInput(ctx, &pb.CheckInputRequest{History: []*pb.Message{{Role: text, Text: text}}}))
-	c.refused(c.server.CheckToolCall(ctx, &pb.CheckToolCallRequest{Name: "a", Arguments: strings.Repeat("[", 100) + asJSON(text) + strings.Repeat("]", 100)}))
+	c.refused(c.server.CheckToolCall(ctx,
+		&pb.CheckToolCallRequest{Name: "a", Arguments: strings.Repeat("[", 100) + asJSON(text) + strings.Repeat("]", 100)}))
 	c.refused(c.server.Review(ctx, &pb.ReviewRequest{Text: text}))
 	c.answered(c.server.CheckToolCall(ctx, &pb.CheckToolCallRequest{Name: "shell", Arguments: `{"command": rm -rf / ` + text}))
-	c.answered(c.server.CheckToolCall(ctx, &pb.CheckToolCallRequest{Name: "a", Arguments: fmt.Sprintf(`{%[1]q: [{%[1]q: 1, %[1]q: 2}]}`, text)}))
+	c.answered(c.server.CheckToolCall(ctx,
+		&pb.CheckToolCallRequest{Name: "a", Arguments: fmt.Sprintf(`{%[1]q: [{%[1]q: 1, %[1]q: 2}]}`, text)}))
 
 	for _, body := range []string{
 		`%s`, `{"text": %s}`, `{"text": "%s`, `{"%s": 1}`, `{"text": ["%s"]}`, `{"history": "%s"}`, `{"text": "a"} %s`,
 		`{"text": "%s\q"}`, "{\"text\": \"%s\xff\"}", "{\"text\": \"%s\n\"}", `{"attempt": "%s"}`,
 	} {
 		code, answer := exchange(c.t, http.MethodPost, c.server.URL+"/v1/review", fmt.Sprintf(body, text))
-		if c.errors.WriteString(answer); code != http.StatusBadRequest {
+		c.errors.WriteString(answer)
+		if code != http.StatusBadRequest {
 			c.t.Errorf("%s gave %d", body, code)
 		}
 	}
@@ -119,13 +124,16 @@ func (c *planter) callProxy(p plant) {
 		status     int
 	}{
 		{"chat/completions", `{"model": "failing", "messages": [{"role": "user", "content": %s}]}`, http.StatusUnprocessableEntity},
-		{"chat/completions", `{"model": "failing", "stream": true, "messages": [{"role": "user", "content": %s}]}`, http.StatusUnprocessableEntity},
-		{"chat/completions", `{"model": "failing", "messages": [{"role": "user", "content": [{"type": %[1]s, "text": [%[1]s]}]}]}`, http.StatusBadRequest},
+		{"chat/completions", `{"model": "failing", "stream": true, "messages": [{"role": "user", "content": %s}]}`,
+			http.StatusUnprocessableEntity},
+		{"chat/completions",
+			`{"model": "failing", "messages": [{"role": "user", "content": [{"type": %[1]s, "text": [%[1]s]}]}]}`, http.StatusBadRequest},
 		{"chat/completions", `{"model": %[1]s, "messages": [{"role": "user", "content": %[1]s}]}`, http.StatusNotFound},
 		{"moderations", `{"input": [%s]}`, http.StatusOK},
 	} {
 		code, answer := exchange(c.t, http.MethodPost, c.server.URL+"/v1/"+call.path, fmt.Sprintf(call.body, text), "X-Rule-Set", "flagging")
-		if c.errors.WriteString(answer); code != call.status {
+		c.errors.WriteString(answer)
+		if code != call.status {
 			c.t.Errorf("%s gave %d: %s", call.body, code, answer)
 		}
 	}

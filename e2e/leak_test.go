@@ -139,8 +139,10 @@ models:
   quoting: {url: %q, model: a}
   failing: {url: %q, model: a, proxy: true}
   shielded: {url: %q, model: a}
-alerts: [{type: webhook, url: %q, findings: {shadow: true, unsure: true}, burst: 1000}]`, quoting.URL, failing.URL, shielded.URL, alerts.URL)
-	server := e2e.StartWith(t, traces.env, "--store", store, "--config", e2e.WriteFile(t, "config.yaml", config), "--log-level", "debug", "--max-text-bytes", "4096")
+alerts: [{type: webhook, url: %q, findings: {shadow: true, unsure: true}, burst: 1000}]`,
+		quoting.URL, failing.URL, shielded.URL, alerts.URL)
+	server := e2e.StartWith(t, traces.env, "--store", store, "--config",
+		e2e.WriteFile(t, "config.yaml", config), "--log-level", "debug", "--max-text-bytes", "4096")
 
 	caller := &planter{t: t, server: server}
 	for name, source := range leakRules {
@@ -162,7 +164,8 @@ alerts: [{type: webhook, url: %q, findings: {shadow: true, unsure: true}, burst:
 	breakStore()
 	var last string
 	for _, p := range plants {
-		last = must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: trigger + " " + p.String(), RuleSet: "unaware"})).GetDecision().GetId()
+		last = must(server.CheckInput(t.Context(),
+			&pb.CheckInputRequest{Text: trigger + " " + p.String(), RuleSet: "unaware"})).GetDecision().GetId()
 	}
 	awaitAlert(t, alerts, "data.decision_id", last)
 	redistest.Await(t, "the last span", func() bool { return strings.Contains(traces.raw(), last) })

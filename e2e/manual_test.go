@@ -68,7 +68,8 @@ func TestReadmeCommandsPrintWhatItShows(t *testing.T) {
 			output, err := command.CombinedOutput()
 			// JSON may have a space after each comma.
 			pattern := strings.NewReplacer("…", ".*", "\n", ".*", ",", ", ?").Replace(regexp.QuoteMeta(strings.TrimSpace(shown)))
-			if code := command.ProcessState.ExitCode(); code != 0 && !strings.HasPrefix(shown, "BLOCK") || !regexp.MustCompile("(?s)"+pattern).Match(output) {
+			if code := command.ProcessState.ExitCode(); code != 0 && !strings.HasPrefix(shown, "BLOCK") ||
+				!regexp.MustCompile("(?s)"+pattern).Match(output) {
 				t.Errorf("%s: %s\nprinted (%v):\n%s\nwant:\n%s", path, line, err, output, shown)
 			}
 		}
@@ -93,7 +94,8 @@ func TestEveryRuleSetInTheManualLoads(t *testing.T) {
 			if err == nil {
 				err = compiled.RunExamples(t.Context())
 			}
-			if loaded++; err != nil {
+			loaded++
+			if err != nil {
 				t.Errorf("%s:\n%s\n%v", path, block, err)
 			}
 		}

@@ -87,7 +87,8 @@ func TestNeitherCallersNorPublishesAddSeries(t *testing.T) {
 	first := round(0)
 	for i := 1; i <= 10; i++ {
 		if later := round(i); len(later) != len(first) {
-			t.Fatalf("%d series became %d, with %q", len(first), len(later), slices.DeleteFunc(later, func(s string) bool { return slices.Contains(first, s) }))
+			t.Fatalf("%d series became %d, with %q",
+				len(first), len(later), slices.DeleteFunc(later, func(s string) bool { return slices.Contains(first, s) }))
 		}
 	}
 	if got := scrapeSeries(t, server)[`moderatord_decisions_total{rule_set="shop",stage="input",verdict="block"}`]; got != 11 {
@@ -126,7 +127,8 @@ func TestAlertingRulesAndDocsNameRealMetrics(t *testing.T) {
 		slices.Sort(found)
 		return slices.Compact(found)
 	}
-	served, documented := names(`# TYPE (moderatord_\w+)`, page), names("`(moderatord_\\w+)`", string(must(os.ReadFile("../docs/observability.md"))))
+	served, documented := names(`# TYPE (moderatord_\w+)`,
+		page), names("`(moderatord_\\w+)`", string(must(os.ReadFile("../docs/observability.md"))))
 	if !slices.Equal(served, documented) {
 		t.Errorf("the server has %q\nthe docs have  %q", served, documented)
 	}
@@ -150,8 +152,10 @@ func TestStatsCoverEveryReplica(t *testing.T) {
 			total = must(reader.GetStats(t.Context(), &pb.GetStatsRequest{RuleSet: "shop"})).GetTotal()
 			return total.GetAllowed()+total.GetBlocked() >= 8
 		})
-		got := fmt.Sprint(total.GetAllowed(), total.GetBlocked(), total.GetHits(), total.GetShadowHits(), total.GetJudgeCalls(), total.GetPromptTokens())
-		if want := fmt.Sprint("4 4 map[fraud:2 medicine:2] map[trial:2] 2 ", 2*llmtest.PromptTokens); got != want || total.GetLatencyP99().AsDuration() <= 0 {
+		got := fmt.Sprint(total.GetAllowed(), total.GetBlocked(), total.GetHits(),
+			total.GetShadowHits(), total.GetJudgeCalls(), total.GetPromptTokens())
+		if want := fmt.Sprint("4 4 map[fraud:2 medicine:2] map[trial:2] 2 ",
+			2*llmtest.PromptTokens); got != want || total.GetLatencyP99().AsDuration() <= 0 {
 			t.Errorf("the total is %v, want %s", total, want)
 		}
 	}

@@ -30,7 +30,8 @@ func (sameRequest) Name() string                  { return "proto" }
 // BenchmarkOverload has each caller send five requests of 4 MiB, and reports
 // the most memory that the server has taken from the system.
 func BenchmarkOverload(b *testing.B) {
-	request := sameRequest(must(proto.Marshal(&pb.CheckInputRequest{History: []*pb.Message{{Role: "user", Text: strings.Repeat("a", 4<<20)}}})))
+	request := sameRequest(
+		must(proto.Marshal(&pb.CheckInputRequest{History: []*pb.Message{{Role: "user", Text: strings.Repeat("a", 4<<20)}}})))
 	for _, callers := range []int{50, 500, 5000} {
 		b.Run(fmt.Sprint(callers), func(b *testing.B) {
 			server := e2e.Start(b)

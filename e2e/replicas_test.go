@@ -52,7 +52,8 @@ func expectRecordedOnce(t *testing.T, reader *e2e.Server, answered []string, wri
 	t.Helper()
 	times := map[string]int{}
 	for _, record := range reader.Records() {
-		if times[record.GetId()]++; times[record.GetId()] > 1 {
+		times[record.GetId()]++
+		if times[record.GetId()] > 1 {
 			t.Errorf("record %s is in the log twice", record.GetId())
 		}
 	}
@@ -64,7 +65,8 @@ func expectRecordedOnce(t *testing.T, reader *e2e.Server, answered []string, wri
 		if seen[id] {
 			t.Errorf("two decisions have the id %s", id)
 		}
-		if seen[id] = true; times[id] == 0 && !strings.Contains(writer.Output(), id) {
+		seen[id] = true
+		if times[id] == 0 && !strings.Contains(writer.Output(), id) {
 			t.Errorf("decision %s was answered, and is not in the log", id)
 		}
 	}

@@ -62,7 +62,8 @@ func expectThreeSteps(t *testing.T, server *e2e.Server, ids []string, writers ..
 func TestServerRepairsADraftWithTheFallbackModel(t *testing.T) {
 	t.Parallel()
 	judge, chat, strong := startJudge(t), llmtest.New(t, llmtest.Say(drafts[1])), llmtest.New(t, llmtest.Say(drafts[2]))
-	config := fmt.Sprintf("models:\n  judge: {url: %q, model: a}\n  chat: {url: %q, model: b}\n  strong: {url: %q, model: c}\n", judge.URL, chat.URL, strong.URL)
+	config := fmt.Sprintf("models:\n  judge: {url: %q, model: a}\n  chat: {url: %q, model: b}\n  strong: {url: %q, model: c}\n",
+		judge.URL, chat.URL, strong.URL)
 	server := e2e.Start(t, "--config", e2e.WriteFile(t, "config.yaml", config))
 	server.Publish("clinic", clinicRules+"review: {model: chat, fallback_model: strong, fallback_from: 2}")
 
@@ -101,7 +102,8 @@ func TestCallerRepairsADraftStepByStep(t *testing.T) {
 		retry := response.GetRetry()
 		attempt, ids = retry.GetAttempt(), append(ids, response.GetDecision().GetId())
 		steps = append(steps, fmt.Sprint(response.GetOutcome(), attempt, retry.GetUseFallback(), len(retry.GetMessages())))
-		if messages := retry.GetMessages(); len(messages) == 3 && (messages[1].GetText() != draft || !strings.Contains(messages[2].GetText(), retry.GetGuidance())) {
+		if messages := retry.GetMessages(); len(messages) == 3 &&
+			(messages[1].GetText() != draft || !strings.Contains(messages[2].GetText(), retry.GetGuidance())) {
 			t.Errorf("retry = %v, want the prompt, the draft and the guidance", retry)
 		}
 	}

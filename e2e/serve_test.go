@@ -94,7 +94,8 @@ func TestTerminateEndsWatchesAndLetsStreamsFinish(t *testing.T) {
 	must(0, errors.Join(stream.Send(&pb.CheckOutputStreamRequest{Text: "has shipped."}), stream.CloseSend()))
 	shown += must(stream.Recv()).GetText()
 	last := must(stream.Recv())
-	if shown += last.GetText(); shown != "Your order has shipped." {
+	shown += last.GetText()
+	if shown != "Your order has shipped." {
 		t.Errorf("the stream gave %q", shown)
 	}
 	if code := server.Wait(); code != 0 {

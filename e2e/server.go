@@ -68,7 +68,8 @@ func StartWith(t testing.TB, env []string, flags ...string) *Server {
 		t.Fatal("the server did not start")
 	}
 	s.GRPCAddr, s.URL = addresses[1], addresses[2]
-	if s.Conn, err = grpc.NewClient(s.GRPCAddr, grpc.WithTransportCredentials(insecure.NewCredentials())); err != nil {
+	s.Conn, err = grpc.NewClient(s.GRPCAddr, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = s.Conn.Close() })
@@ -157,7 +158,8 @@ func (s *Server) Records() (records []*moderatorv1.Record) {
 			s.t.Fatal(err)
 		}
 		records = append(records, page.GetRecords()...)
-		if token = page.GetNextPageToken(); token == "" {
+		token = page.GetNextPageToken()
+		if token == "" {
 			return records
 		}
 	}

@@ -42,7 +42,8 @@ func TestSpansJoinTheCallersTrace(t *testing.T) {
 			must(server.PutRuleSet(unsampled, &pb.PutRuleSetRequest{Name: "shop", Source: countedRules}))
 			must(grpc_health_v1.NewHealthClient(server.Conn).Check(sampled, &grpc_health_v1.HealthCheckRequest{}))
 			id := must(server.CheckInput(sampled, &pb.CheckInputRequest{Text: "刷单", RuleSet: "shop"})).GetDecision().GetId()
-			exchange(t, http.MethodPost, server.URL+"/v1/check/output", `{"text": "Take aspirin.", "rule_set": "shop"}`, "traceparent", traceparent("01"))
+			exchange(t, http.MethodPost, server.URL+"/v1/check/output", `{"text": "Take aspirin.", "rule_set": "shop"}`,
+				"traceparent", traceparent("01"))
 			exchange(t, http.MethodPost, server.URL+"/v1/moderations", `{"input": "你好"}`, "traceparent", traceparent("01"))
 			redistest.Await(t, "the spans", func() bool { return len(traces.spans()) >= 9 })
 
@@ -56,7 +57,8 @@ func TestSpansJoinTheCallersTrace(t *testing.T) {
 				for _, event := range span.GetEvents() {
 					line += " + " + event.GetName()
 				}
-				if tree = append(tree, line); hex.EncodeToString(span.GetTraceId()) != callersTrace {
+				tree = append(tree, line)
+				if hex.EncodeToString(span.GetTraceId()) != callersTrace {
 					t.Errorf("%s is in a trace of its own", line)
 				}
 			}

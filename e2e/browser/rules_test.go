@@ -119,7 +119,8 @@ func TestProblemsStandAtTheirLineAndNothingTypedIsLost(t *testing.T) {
 	server.Kill()
 	b.click("Publish")
 	b.sees(".dialog-error", "cannot be reached")
-	b.await(script(`document.querySelector("[name=source]").value === %s && sessionStorage["draft:support"].includes("I like Acme Chat")`, mended))
+	b.await(script(`document.querySelector("[name=source]").value === %s && sessionStorage["draft:support"].includes("I like Acme Chat")`,
+		mended))
 }
 
 func TestTwoEditorsNeverOverwriteEachOther(t *testing.T) {

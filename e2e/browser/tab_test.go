@@ -171,7 +171,8 @@ func (b *tab) fill(name, text string) {
 
 func (b *tab) choose(name, value string) {
 	b.t.Helper()
-	b.await(script(`all(%s).some((e) => (e.value = %s, e.value === %[2]s && e.dispatchEvent(new Event("change", {bubbles: true}))))`, "[name='"+name+"']", value))
+	b.await(script(`all(%s).some((e) => (e.value = %s, e.value === %[2]s && e.dispatchEvent(new Event("change", {bubbles: true}))))`,
+		"[name='"+name+"']", value))
 }
 
 func (b *tab) upload(name, content string) {

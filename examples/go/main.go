@@ -82,7 +82,8 @@ func (b *bot) answer(ctx context.Context, text string) error {
 		if err != nil {
 			return err
 		}
-		if b.chat.History = append(b.chat.History, messages...); len(reply.ToolCalls) == 0 {
+		b.chat.History = append(b.chat.History, messages...)
+		if len(reply.ToolCalls) == 0 {
 			return nil
 		}
 	}
@@ -92,7 +93,8 @@ func (b *bot) answer(ctx context.Context, text string) error {
 // reply shows the model's next turn.
 func (b *bot) reply(ctx context.Context) (reply client.Reply, err error) {
 	if !b.stream {
-		if reply, err = b.guard.Review(ctx, b.model.generate, b.fallback.generate, b.chat); reply.Text != "" {
+		reply, err = b.guard.Review(ctx, b.model.generate, b.fallback.generate, b.chat)
+		if reply.Text != "" {
 			fmt.Println(reply.Text)
 		}
 		return reply, err
@@ -101,7 +103,8 @@ func (b *bot) reply(ctx context.Context) (reply client.Reply, err error) {
 	for text := range stream.Text() {
 		fmt.Print(text)
 	}
-	if reply, err = stream.Result(); reply.Replaced {
+	reply, err = stream.Result()
+	if reply.Replaced {
 		// A chat app would edit the message.
 		fmt.Print(" [withdrawn]\n", reply.Text)
 	}

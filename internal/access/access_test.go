@@ -66,12 +66,16 @@ func TestAuthorizationHeaders(t *testing.T) {
 }
 
 func TestReplacingKeysRevokesOnlyThoseThatChanged(t *testing.T) {
-	keys := NewKeyring([]Key{keyOf("same", RoleCheck, "a", "b"), keyOf("gone", RoleCheck), keyOf("demoted", RoleAdmin), keyOf("narrowed", RoleAudit)})
+	keys := NewKeyring([]Key{
+		keyOf("same", RoleCheck, "a", "b"), keyOf("gone", RoleCheck), keyOf("demoted", RoleAdmin), keyOf("narrowed", RoleAudit),
+	})
 	before := map[string]Caller{}
 	for _, name := range []string{"same", "gone", "demoted", "narrowed"} {
 		before[name] = callerOf(t, keys, name)
 	}
-	if err := keys.Replace([]Key{keyOf("same", RoleCheck, "b", "a"), keyOf("demoted", RoleCheck), keyOf("narrowed", RoleAudit, "a")}); err != nil {
+	if err := keys.Replace([]Key{
+		keyOf("same", RoleCheck, "b", "a"), keyOf("demoted", RoleCheck), keyOf("narrowed", RoleAudit, "a"),
+	}); err != nil {
 		t.Fatal(err)
 	}
 	for name, caller := range before {

@@ -74,7 +74,8 @@ func (k *Keyring) Identify(authorization []string) (Caller, error) {
 		return Caller{}, ErrNoKey
 	}
 	scheme, secret, _ := strings.Cut(authorization[0], " ")
-	if secret = strings.TrimSpace(secret); secret == "" || !strings.EqualFold(scheme, "Bearer") {
+	secret = strings.TrimSpace(secret)
+	if secret == "" || !strings.EqualFold(scheme, "Bearer") {
 		return Caller{}, ErrNoKey
 	}
 	// The lookup's timing can tell only of hashes, which give no key away.

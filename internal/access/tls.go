@@ -77,7 +77,8 @@ func (c *Certificates) Reload(files TLSFiles) (changed bool, err error) {
 	}
 	config := &tlsConfig{Config: &tls.Config{MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{pair}}}
 	if files.ClientCA != "" {
-		if config.ClientCAs, err = ParseAuthorities(contents[2]); err != nil {
+		config.ClientCAs, err = ParseAuthorities(contents[2])
+		if err != nil {
 			return false, fmt.Errorf("tls: client_ca_file %w", err)
 		}
 		config.authorities = certificatesIn(contents[2])

@@ -119,7 +119,8 @@ func (l *Log) beginOutage(late *group) {
 	}
 	l.mu.Unlock()
 	if begins {
-		l.report(store.TroubleOutage, "the store has taken no audit record for %v; records go to the process log and a replay buffer", l.opts.Patience)
+		l.report(store.TroubleOutage, "the store has taken no audit record for %v; records go to the process log and a replay buffer",
+			l.opts.Patience)
 	}
 }
 
@@ -135,7 +136,8 @@ func (l *Log) reportOverflow() {
 	l.overflowing = true
 	l.mu.Unlock()
 	if begins {
-		l.report(store.TroubleOverflow, "the replay buffer of %d bytes is full; until the store is back, further audit records are only in the process log", l.opts.BufferBytes)
+		l.report(store.TroubleOverflow,
+			"the replay buffer of %d bytes is full; until the store is back, further audit records are only in the process log", l.opts.BufferBytes)
 	}
 }
 
@@ -158,7 +160,8 @@ func (l *Log) writeLoop(ctx context.Context) {
 			l.report(store.TroubleRecovered, "the store takes audit records again, and the replay buffer has been written")
 		}
 		runtime.Gosched() // under load, checks that are ready to run join the next write
-		if untrimmed += g.bytes; untrimmed > l.opts.MaxBytes/trimsPerFill {
+		untrimmed += g.bytes
+		if untrimmed > l.opts.MaxBytes/trimsPerFill {
 			untrimmed = 0
 			signal(l.grown)
 		}

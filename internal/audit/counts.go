@@ -40,7 +40,8 @@ func (c *Counts) Decisions() (total int64) {
 func (c *Counts) Latency(share float64) time.Duration {
 	remaining := int64(math.Ceil(share * float64(c.Decisions())))
 	for _, bound := range slices.Sorted(maps.Keys(c.Latencies)) {
-		if remaining -= c.Latencies[bound]; remaining <= 0 {
+		remaining -= c.Latencies[bound]
+		if remaining <= 0 {
 			return bound
 		}
 	}

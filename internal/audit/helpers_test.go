@@ -115,7 +115,8 @@ func (r *replica) all(t testing.TB, filter Filter, size int) (records []decision
 		page, err := r.List(t.Context(), filter, size, token)
 		storetest.Is(t, err, nil)
 		records = append(records, page.Records...)
-		if token = page.NextToken; token == "" {
+		token = page.NextToken
+		if token == "" {
 			slices.Reverse(records)
 			return records
 		}
@@ -138,7 +139,9 @@ var (
 	blocked = decision.Record{
 		UserID: "用户 \"7\"\n", Stage: decision.StageOutput, Verdict: decision.VerdictBlock,
 		RuleSet: "support", Revision: "0123456789abcdef", Version: "1.0.0", Latency: 3 * time.Millisecond,
-		Findings: []decision.Finding{{RuleID: "fraud", Entry: "代开发票", Severity: decision.SeverityHigh, Action: decision.ActionBlock, Start: 2, End: 6}},
-		Excerpt:  "可以代开发票吗",
+		Findings: []decision.Finding{
+			{RuleID: "fraud", Entry: "代开发票", Severity: decision.SeverityHigh, Action: decision.ActionBlock, Start: 2, End: 6},
+		},
+		Excerpt: "可以代开发票吗",
 	}
 )

@@ -64,7 +64,8 @@ func (l *Log) List(ctx context.Context, filter Filter, size int, token string) (
 			page.NextToken = formatToken(last, filter)
 			break
 		}
-		if last, err = merged.next(ctx); err != nil {
+		last, err = merged.next(ctx)
+		if err != nil {
 			return Page{}, err
 		}
 		record, err := decode(last)
@@ -137,7 +138,8 @@ func (m *merger) next(ctx context.Context) (store.Entry, error) {
 	c := m.cursors[len(m.cursors)-1]
 	m.cursors = m.cursors[:len(m.cursors)-1]
 	entry := c.entries[0]
-	if c.entries = c.entries[1:]; len(c.entries) == 0 {
+	c.entries = c.entries[1:]
+	if len(c.entries) == 0 {
 		c.span.Max, c.span.Limit = entry.Position-1, min(4*c.span.Limit, maxChunk)
 		found, err := m.store.Read(ctx, []store.Range{c.span})
 		if err != nil {

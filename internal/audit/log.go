@@ -127,7 +127,8 @@ func (l *Log) Append(ctx context.Context, records ...*decision.Record) error {
 	entries := make([]store.Entry, len(records))
 	for i, record := range records {
 		var err error
-		if entries[i].Body, err = encodeUnstamped(record); err != nil {
+		entries[i].Body, err = encodeUnstamped(record)
+		if err != nil {
 			return fmt.Errorf("%w: %w", ErrUnrecorded, err)
 		}
 	}
@@ -141,7 +142,10 @@ func (l *Log) Append(ctx context.Context, records ...*decision.Record) error {
 	l.counter.add(records)
 	if joined == nil {
 		l.reportOverflow()
-	} else if <-joined.released; joined.stored {
+		return l.spill(ctx, records)
+	}
+	<-joined.released
+	if joined.stored {
 		return nil
 	}
 	return l.spill(ctx, records)

@@ -74,7 +74,9 @@ func TestStatsOverDaysStartAtSince(t *testing.T) {
 		kept := total(t, log, StatsQuery{Since: midnight.Add(-50 * day)})
 		storetest.Equal(t, kept.Decisions(), 5)
 
-		for _, query := range []StatsQuery{{Step: time.Second}, {Step: -time.Hour}, {Since: time.Now().Add(day)}, {Since: midnight, Step: time.Minute}} {
+		for _, query := range []StatsQuery{
+			{Step: time.Second}, {Step: -time.Hour}, {Since: time.Now().Add(day)}, {Since: midnight, Step: time.Minute},
+		} {
 			_, err := log.Stats(t.Context(), query)
 			storetest.Is(t, err, ErrStatsQuery)
 		}

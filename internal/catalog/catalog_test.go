@@ -98,7 +98,8 @@ func TestPublishIsInForceAtOnceAndReachesOtherReplicas(t *testing.T) {
 		change := first.publish("support", word)
 		storetest.Equal(t, first.Revisions()["support"], change.Revision)
 		second.await("support", change.Revision)
-		got := storetest.Must(storetest.Must(second.Engine("support")).Check(t.Context(), decision.Message{Stage: decision.StageInput, Text: word}))
+		got := storetest.Must(storetest.Must(second.Engine("support")).Check(t.Context(),
+			decision.Message{Stage: decision.StageInput, Text: word}))
 		storetest.Equal(t, got.Verdict, decision.VerdictBlock)
 	}
 	storetest.Must(first.Delete(t.Context(), Edit{Name: "support"}))
@@ -126,7 +127,8 @@ func TestBadRuleSetIsNotPublished(t *testing.T) {
 			t.Errorf("%s: got %v and %v", name, publishErr, validateErr)
 		}
 	}
-	storetest.Equal(t, storetest.Must(c.Validate(t.Context(), Edit{Name: "good", Etag: EtagNone}, blocking("刷单"))).Revision, blocking("刷单").Revision())
+	storetest.Equal(t, storetest.Must(c.Validate(t.Context(), Edit{Name: "good", Etag: EtagNone}, blocking("刷单"))).Revision,
+		blocking("刷单").Revision())
 	storetest.Equal(t, storetest.Must(c.store.Heads(t.Context())), nil)
 }
 

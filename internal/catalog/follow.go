@@ -81,7 +81,8 @@ func (c *Catalog) syncLocked(ctx context.Context) error {
 		}
 	}
 	for name, head := range stored {
-		if next[name], err = c.load(ctx, next[name], head); err != nil {
+		next[name], err = c.load(ctx, next[name], head)
+		if err != nil {
 			break
 		}
 	}
@@ -119,7 +120,8 @@ func (c *Catalog) restore(ctx context.Context, h held, over store.Change) error 
 		return nil
 	}
 	if err == nil && !change.Deleted() {
-		c.report(store.TroubleRuleSetLost, change.Name, "the store had lost revision %s of rule set %q; it is back, but its history may have gaps", change.Revision, change.Name)
+		c.report(store.TroubleRuleSetLost, change.Name,
+			"the store had lost revision %s of rule set %q; it is back, but its history may have gaps", change.Revision, change.Name)
 	}
 	return err
 }
@@ -141,13 +143,15 @@ func (c *Catalog) load(ctx context.Context, h held, head store.Change) (held, er
 		if err != nil {
 			return h, err
 		}
-		if next.engine, err = engine.Compile(head.Name, next.source, c.opts.Engine); err != nil {
+		next.engine, err = engine.Compile(head.Name, next.source, c.opts.Engine)
+		if err != nil {
 			next.engine = h.engine
 			return c.fail(next, head, err), nil
 		}
 	}
 	if head.Sequence < h.head.Sequence {
-		c.report(store.TroubleRuleSetLost, head.Name, "the store has lost changes to rule set %q, which was then changed again, from sequence %d to %d; check that it is as you want it", head.Name, h.head.Sequence, head.Sequence)
+		c.report(store.TroubleRuleSetLost, head.Name, "the store has lost changes to rule set %q, which was then changed again, "+
+			"from sequence %d to %d; check that it is as you want it", head.Name, h.head.Sequence, head.Sequence)
 	}
 	c.opts.Logger.Info("rule set loaded", "rule_set", head.Name, "change", head.Kind, "revision", head.Revision)
 	return next, nil
@@ -159,7 +163,8 @@ func (c *Catalog) fail(h held, head store.Change, cause error) held {
 		if h.engine != nil {
 			outcome = "revision " + h.engine.Revision() + " stays in force"
 		}
-		c.report(store.TroubleWillNotCompile, head.Name, "revision %s of rule set %q will not compile on this replica, so %s: %v", head.Revision, head.Name, outcome, cause)
+		c.report(store.TroubleWillNotCompile, head.Name, "revision %s of rule set %q will not compile on this replica, so %s: %v",
+			head.Revision, head.Name, outcome, cause)
 	}
 	h.failure, h.failed = cause, head.Token
 	return h

@@ -86,7 +86,8 @@ func (c *Catalog) Publish(ctx context.Context, edit Edit, src ruleset.Source) (P
 func (c *Catalog) Rollback(ctx context.Context, edit Edit, revision string) (Published, error) {
 	if revision == "" {
 		var err error
-		if revision, err = c.revisionBefore(ctx, edit); err != nil {
+		revision, err = c.revisionBefore(ctx, edit)
+		if err != nil {
 			return Published{}, err
 		}
 	}
@@ -130,7 +131,9 @@ func (c *Catalog) Delete(ctx context.Context, edit Edit) (store.Change, error) {
 	return c.commit(ctx, edit, store.KindDelete, ruleset.Source{}, nil)
 }
 
-func (c *Catalog) commit(ctx context.Context, edit Edit, kind store.ChangeKind, src ruleset.Source, compiled *engine.Engine) (store.Change, error) {
+func (c *Catalog) commit(
+	ctx context.Context, edit Edit, kind store.ChangeKind, src ruleset.Source, compiled *engine.Engine,
+) (store.Change, error) {
 	if err := c.changing.Acquire(ctx, 1); err != nil {
 		return store.Change{}, err
 	}
@@ -159,7 +162,8 @@ func (c *Catalog) commit(ctx context.Context, edit Edit, kind store.ChangeKind, 
 		if !change.Time.After(head.Time) {
 			change.Time = head.Time.Add(time.Nanosecond)
 		}
-		if err = c.store.Commit(ctx, change, src, head.Token); err == nil {
+		err = c.store.Commit(ctx, change, src, head.Token)
+		if err == nil {
 			break
 		}
 		if !errors.Is(err, store.ErrConflict) {
@@ -169,7 +173,8 @@ func (c *Catalog) commit(ctx context.Context, edit Edit, kind store.ChangeKind, 
 	next := maps.Clone(c.snapshot())
 	next[edit.Name] = held{head: change, source: src, engine: compiled}
 	c.live.Store(&next)
-	c.opts.Logger.Info("rule set changed", "rule_set", change.Name, "change", change.Kind, "revision", change.Revision, "author", change.Author)
+	c.opts.Logger.Info("rule set changed", "rule_set", change.Name, "change",
+		change.Kind, "revision", change.Revision, "author", change.Author)
 	return change, nil
 }
 

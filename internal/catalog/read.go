@@ -113,7 +113,8 @@ func (c *Catalog) changes(ctx context.Context, name string) iter.Seq2[store.Chan
 					return
 				}
 			}
-			if before = next; next == 0 {
+			before = next
+			if next == 0 {
 				return
 			}
 		}

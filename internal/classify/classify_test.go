@@ -47,7 +47,8 @@ func TestPassagesDoNotDependOnHowTextArrives(t *testing.T) {
 			passages, _ := scanner.Advance(text[:end])
 			got = append(got, passages...)
 		}
-		if got = append(got, scanner.Finish(text)...); !slices.Equal(got, want) {
+		got = append(got, scanner.Finish(text)...)
+		if !slices.Equal(got, want) {
 			t.Fatalf("%q: got %v in pieces, and %v whole", text, got, want)
 		}
 		found += len(want)
@@ -98,7 +99,8 @@ func TestBatchedLookupsAgreeWithSingleOnes(t *testing.T) {
 	for _, slots := range []int{1, 4, 256} {
 		weights, hashes := newTable(slots), make([]uint64, 1000)
 		for i := range hashes {
-			if hashes[i] = rng.Uint64(); i < slots*9/10 {
+			hashes[i] = rng.Uint64()
+			if i < slots*9/10 {
 				weights.put(hashes[i], uint16(i+1))
 			}
 		}

@@ -37,7 +37,8 @@ func parseConcepts(source string) (Concepts, error) {
 		if !ok {
 			return Concepts{}, fmt.Errorf("line %d: want \"name: phrase, phrase\"", i+1)
 		}
-		if name = strings.TrimSpace(name); numbers[name] == 0 {
+		name = strings.TrimSpace(name)
+		if numbers[name] == 0 {
 			numbers[name] = uint16(firstListedConcept + len(numbers))
 		}
 		if numbers[name] >= continues {

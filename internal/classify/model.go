@@ -80,7 +80,8 @@ func Load(data []byte) (*Model, error) {
 		return nil, errors.New("not a model file; make one with `moderatord train`")
 	}
 	if h.Version != formatVersion {
-		return nil, fmt.Errorf("the model has format %d and this program reads format %d; upgrade moderatord or train the model again", h.Version, formatVersion)
+		return nil, fmt.Errorf("the model has format %d and this program reads format %d; upgrade moderatord or train the model again",
+			h.Version, formatVersion)
 	}
 	if want := int64(size) + int64(h.ConceptBytes) + int64(h.WeightBytes) + crc32.Size; int64(len(data)) != want {
 		return nil, fmt.Errorf("the model file is %d bytes and should be %d; copy it again, as a binary file", len(data), want)

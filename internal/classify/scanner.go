@@ -84,7 +84,8 @@ func (s *Scanner) read(folded string, complete bool) (passages []Passage) {
 	for more := true; more; {
 		count, features := 0, b.features[:0]
 		for ; count < len(b.tokens) && len(features) <= len(b.features)-mostFeatures; count++ {
-			if b.tokens[count], more = s.tokens.next(folded, complete); !more {
+			b.tokens[count], more = s.tokens.next(folded, complete)
+			if !more {
 				break
 			}
 			features = s.features.conceptual(s.features.lexical(features, folded, b.tokens[count]))
@@ -110,7 +111,8 @@ func (s *Scanner) weigh(t *token, weight int, passages []Passage) []Passage {
 		s.lead = t.start
 	}
 	sum, start := s.windows.add(weight, s.lead)
-	if s.lead = t.start; t.hash == stopHash {
+	s.lead = t.start
+	if t.hash == stopHash {
 		s.lead = -1
 	}
 	s.highest = max(s.highest, sum)

@@ -46,7 +46,8 @@ func (t table) getAll(hashes []uint64, values []uint32) {
 		values[i] = binary.LittleEndian.Uint32(t[at : at+slotSize])
 	}
 	for i, slot := range values {
-		if values[i] = slot >> 16; uint16(slot) != check(hashes[i]) && slot != 0 {
+		values[i] = slot >> 16
+		if uint16(slot) != check(hashes[i]) && slot != 0 {
 			values[i] = uint32(t.get(hashes[i]))
 		}
 	}

@@ -52,7 +52,8 @@ func (z *tokenizer) next(text string, complete bool) (token, bool) {
 			z.offset++
 			continue
 		} else if r >= utf8.RuneSelf {
-			if r, size = fold.HanAt(text, start), fold.HanSize; r == 0 {
+			r, size = fold.HanAt(text, start), fold.HanSize
+			if r == 0 {
 				r, size = utf8.DecodeRuneInString(text[start:])
 			}
 		}

@@ -111,7 +111,8 @@ func assignFolds(samples []sample) {
 	bySource := !slices.ContainsFunc(labels[:], func(count [2]int) bool { return count[0] == 0 || count[1] == 0 })
 	for i := range samples {
 		s := &samples[i]
-		if s.fold = foldOf[s.Source]; !bySource {
+		s.fold = foldOf[s.Source]
+		if !bySource {
 			s.fold = int(crc32.ChecksumIEEE([]byte(s.Text)) % folds)
 		}
 	}

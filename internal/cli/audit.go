@@ -64,7 +64,9 @@ func parseMoment(text string, now time.Time) (time.Time, error) {
 	if age, err := parseAge(text); err == nil {
 		return now.Add(-age.Abs()), nil
 	}
-	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+	for _, layout := range []string{
+		time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", "2006-01-02T15:04",
+	} {
 		if at, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
 			return at, nil
 		}
@@ -81,7 +83,9 @@ func parseAge(text string) (time.Duration, error) {
 	return time.ParseDuration(text)
 }
 
-func listRecords(ctx context.Context, client moderatorv1.AuditServiceClient, f recordFilter, when timeFilter, pageSize int32) iter.Seq2[*moderatorv1.Record, error] {
+func listRecords(
+	ctx context.Context, client moderatorv1.AuditServiceClient, f recordFilter, when timeFilter, pageSize int32,
+) iter.Seq2[*moderatorv1.Record, error] {
 	return pages(func(token string) ([]*moderatorv1.Record, string, error) {
 		page, err := client.ListRecords(ctx, &moderatorv1.ListRecordsRequest{
 			RuleSet: f.RuleSet, Verdict: f.verdict(), Stage: f.stage(), RuleId: f.Rule, UserId: f.User, ConversationId: f.Conversation,
@@ -136,7 +140,8 @@ func (c *auditListCommand) Run(ctx context.Context, t *terminal) error {
 		newest := func(yield func(*moderatorv1.Record, error) bool) {
 			left := c.Limit
 			for record, err := range listRecords(ctx, client, c.recordFilter, c.timeFilter, c.Limit) {
-				if left--; !yield(record, err) || left == 0 {
+				left--
+				if !yield(record, err) || left == 0 {
 					return
 				}
 			}

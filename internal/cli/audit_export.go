@@ -50,7 +50,8 @@ func writeRecordsCSV(out io.Writer, records iter.Seq2[*moderatorv1.Record, error
 		}
 		var category, severity, reason string
 		if findings := r.GetFindings(); len(findings) > 0 {
-			category, severity, reason = findings[0].GetCategory(), enumWord(findings[0].GetSeverity()), cmp.Or(findings[0].GetReason(), findings[0].GetEntry())
+			category, severity, reason = findings[0].GetCategory(), enumWord(findings[0].GetSeverity()), cmp.Or(findings[0].GetReason(),
+				findings[0].GetEntry())
 		}
 		row := []string{
 			r.GetTime().AsTime().Format(time.RFC3339Nano), r.GetId(), enumWord(r.GetStage()), enumWord(r.GetVerdict()),

@@ -66,7 +66,8 @@ func TestCheckAsksAJudge(t *testing.T) {
 	model := llmtest.New(t, llmtest.FailIf("aspirin", llmtest.Hit{Reason: "names a drug\x1b[2J"}))
 	rules := saveFiles(t, "clinic.yaml", "rules: [{id: drugs, judge: {model: judge, prompt: No medicine.}, examples: {match: [Take a nap.]}}]")
 	judge := []string{"--judge-url", model.URL, "--judge-model", "small"}
-	if got := runWithInput(t, "Take aspirin.", append([]string{"check", "--rules", rules}, judge...)...); strings.Contains(got.stdout, "\x1b") {
+	if got := runWithInput(t, "Take aspirin.",
+		append([]string{"check", "--rules", rules}, judge...)...); strings.Contains(got.stdout, "\x1b") {
 		t.Errorf("the judge's reason reached the terminal as it was: %q", got.stdout)
 	} else {
 		got.expect(t, exitFlagged, "names a drug")
@@ -77,7 +78,8 @@ func TestCheckAsksAJudge(t *testing.T) {
 }
 
 func TestRulesTestListsEveryProblem(t *testing.T) {
-	runWithInput(t, "", "rules", "test", saveFiles(t, "shop.yaml", shopRuleSet)).expect(t, exitOK, "shop is valid", "Rules: 4, examples: 1", "note:")
+	runWithInput(t, "", "rules", "test", saveFiles(t, "shop.yaml", shopRuleSet)).expect(t, exitOK, "shop is valid",
+		"Rules: 4, examples: 1", "note:")
 	bad := saveFiles(t, "bad.yaml", "rules:\n- regex: '('\n- {keywords: [a], acton: flag}")
 	runWithInput(t, "", "rules", "test", bad).expect(t, exitError, bad+":2:", bad+":3:")
 	got := runWithInput(t, "", "rules", "test", "--json", bad).expect(t, exitError)
@@ -89,7 +91,9 @@ func TestRulesTestListsEveryProblem(t *testing.T) {
 func TestHelpAndUsage(t *testing.T) {
 	runWithInput(t, "", "check", "--help").expect(t, exitOK, "--rules")
 	runWithInput(t, "", "chek").expect(t, exitError, "chek", "--help")
-	for flag, want := range map[string]string{"--max-text-bytes=0": "outside 1 to", "--audit-max-age=soon": "not an age", "--judge-model=a": "--judge-url"} {
+	for flag, want := range map[string]string{
+		"--max-text-bytes=0": "outside 1 to", "--audit-max-age=soon": "not an age", "--judge-model=a": "--judge-url",
+	} {
 		runWithInput(t, "", "--grpc-addr=127.0.0.1:0", "--http-addr=127.0.0.1:0", "--store", t.TempDir(), flag).expect(t, exitError, want)
 	}
 }

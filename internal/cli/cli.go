@@ -57,7 +57,8 @@ func Main() int {
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// kong would replace the bad bytes, and what is left of a text would pass.
 	if !utf8.ValidString(strings.Join(args, " ")) {
-		fmt.Fprintln(stderr, "moderatord: an argument is not valid UTF-8; set the terminal to UTF-8, or pipe the text in and name its encoding with --encoding")
+		fmt.Fprintln(stderr,
+			"moderatord: an argument is not valid UTF-8; set the terminal to UTF-8, or pipe the text in and name its encoding with --encoding")
 		return exitError
 	}
 	answered := false // by --help or --version

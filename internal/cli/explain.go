@@ -28,7 +28,8 @@ func explain(text string, d decision.Decision, colored bool) string {
 		fmt.Fprintf(&out, "\nText to use:\n%s\n", indent(printableLines(d.Text)))
 	}
 	for _, call := range d.ToolCalls {
-		fmt.Fprintf(&out, "\nTool call: %s %s %s\n", strings.ToUpper(string(call.Decision.Verdict)), printable(call.Name), printable(call.Arguments))
+		fmt.Fprintf(&out, "\nTool call: %s %s %s\n",
+			strings.ToUpper(string(call.Decision.Verdict)), printable(call.Name), printable(call.Arguments))
 		explainFindings(&out, call.Decision)
 	}
 	return out.String()

@@ -43,6 +43,7 @@ func (c *keysNewCommand) Run(_ context.Context, t *terminal) error {
 	if c.JSON {
 		return json.NewEncoder(t.out).Encode(map[string]string{"key": secret, "sha256": hash, "config": entry})
 	}
-	_, err := fmt.Fprintf(t.out, "The key, which is stored nowhere and shown only now:\n\n  %s\n\nIts line for the server's --config file:\n\nkeys:\n  - %s\n", secret, entry)
+	_, err := fmt.Fprintf(t.out, "The key, which is stored nowhere and shown only now:\n"+
+		"\n  %s\n\nIts line for the server's --config file:\n\nkeys:\n  - %s\n", secret, entry)
 	return err
 }

@@ -22,7 +22,8 @@ func pages[T any](fetch func(token string) (items []T, next string, err error)) 
 					return
 				}
 			}
-			if token = next; token == "" {
+			token = next
+			if token == "" {
 				return
 			}
 		}

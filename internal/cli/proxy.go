@@ -13,7 +13,7 @@ import (
 func proxyMounts(m *moderator.Moderator, maxTextBytes int) []server.Mount {
 	p := gateway.New(gateway.Options{Moderator: m, MaxTextBytes: maxTextBytes, Describe: server.HTTPError, Logger: m.Logger})
 	mount := func(pattern string, handler http.HandlerFunc, lane access.Lane) server.Mount {
-		return server.Mount{Pattern: pattern, Handler: handler, Need: access.Check, Lane: lane, Refuse: proxy.Refuse, Traced: true}
+		return server.Mount{Pattern: pattern, Handler: handler, Need: access.Check, Lane: lane, Refuse: gateway.Refuse, Traced: true}
 	}
 	return []server.Mount{
 		mount("POST /v1/chat/completions", p.ChatCompletions, access.Waiting),

@@ -46,14 +46,17 @@ func (r remote) with(use func(*grpc.ClientConn) error) error {
 	case err == nil || !fromGRPC:
 		return err
 	case failure.Code() == codes.Unavailable && len(failure.Details()) == 0:
-		return fmt.Errorf("no gRPC server answers at %s; start moderatord, or give its address with --server; if it uses TLS, give --tls or --tls-ca (%s)", r.Server, failure.Message())
+		return fmt.Errorf("no gRPC server answers at %s; start moderatord, or give its address with --server; "+
+			"if it uses TLS, give --tls or --tls-ca (%s)", r.Server, failure.Message())
 	case failure.Code() == codes.Unauthenticated:
 		return fmt.Errorf("%s (see --key, --tls-cert and --tls-key)", failure.Message())
 	}
 	return errors.New(failure.Message())
 }
 
-func limitCallTime(ctx context.Context, method string, request, response any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+func limitCallTime(
+	ctx context.Context, method string, request, response any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption,
+) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	return invoke(ctx, method, request, response, conn, options...)

@@ -53,7 +53,8 @@ func TestPutPublishesAFolder(t *testing.T) {
 	folder := func(files ...string) string { return filepath.Dir(saveFiles(t, files...)) }
 	s.run("rules", "put", folder("a.yaml", "rules: []", "copy.yaml", "name: a\nrules: []")).expect(t, exitError, `both the rule set "a"`)
 	s.run("rules", "put", folder("words.txt", "刷单")).expect(t, exitError, "no .yaml")
-	rules := folder("a.yaml", "rules: [{keywords_file: words.json}]", "words.json", `["刷单"]`, "b.YML", "rules: [{keywords: [返现]}]", "._a.yaml", "\x00")
+	rules := folder("a.yaml", "rules: [{keywords_file: words.json}]",
+		"words.json", `["刷单"]`, "b.YML", "rules: [{keywords: [返现]}]", "._a.yaml", "\x00")
 	s.run("rules", "put", rules, "--name=a").expect(t, exitError, "not a folder")
 	s.run("rules", "put", rules).expect(t, exitOK, "Published a:", "Published b:")
 }
@@ -99,7 +100,8 @@ func TestAuditCommands(t *testing.T) {
 func TestParseMoment(t *testing.T) {
 	now := time.Date(2026, 3, 10, 12, 0, 0, 0, time.FixedZone("", 8*3600))
 	for text, want := range map[string]string{
-		"90m": "03-10 02:30", "7d": "03-03 04:00", "2026-03-01": "02-28 16:00", "2026-03-01 14:00": "03-01 06:00", "2026-03-01T14:00:00Z": "03-01 14:00",
+		"90m": "03-10 02:30", "7d": "03-03 04:00", "2026-03-01": "02-28 16:00",
+		"2026-03-01 14:00": "03-01 06:00", "2026-03-01T14:00:00Z": "03-01 14:00",
 	} {
 		if got, err := parseMoment(text, now); err != nil || got.UTC().Format("01-02 15:04") != want {
 			t.Errorf("%s = %v, %v, want %s UTC", text, got, err, want)

@@ -32,7 +32,8 @@ func (r remote) withRuleSets(use func(moderatorv1.RuleSetServiceClient) error) e
 }
 
 func printInForce(t *terminal, verb string, set *moderatorv1.RuleSet) {
-	fmt.Fprintln(t.out, printable(fmt.Sprintf("%s %s: revision %s is in force, etag %s.", verb, set.GetName(), set.GetRevision(), set.GetEtag())))
+	fmt.Fprintln(t.out,
+		printable(fmt.Sprintf("%s %s: revision %s is in force, etag %s.", verb, set.GetName(), set.GetRevision(), set.GetEtag())))
 }
 
 func printNotes(t *terminal, notes []string) {

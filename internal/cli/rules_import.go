@@ -27,7 +27,8 @@ func (c *rulesImportCommand) Run(t *terminal) error {
 		}
 		defer file.Close()
 		// The rule set may be saved in any folder.
-		if options.Path, err = filepath.Abs(c.File); err != nil {
+		options.Path, err = filepath.Abs(c.File)
+		if err != nil {
 			return err
 		}
 		in = file

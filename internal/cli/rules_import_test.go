@@ -9,7 +9,8 @@ import (
 
 func TestImportPrintsARuleSetThatChecksText(t *testing.T) {
 	var ruleSet, notes strings.Builder
-	if code := Run(t.Context(), []string{"rules", "import", "words", "-", "--name", "shop"}, strings.NewReader("代开发票,刷单"), &ruleSet, &notes); code != exitOK {
+	if code := Run(t.Context(), []string{"rules", "import", "words", "-", "--name", "shop"},
+		strings.NewReader("代开发票,刷单"), &ruleSet, &notes); code != exitOK {
 		t.Fatalf("exit %d: %s", code, &notes)
 	}
 	if !strings.Contains(ruleSet.String(), "name: shop\n") || !strings.HasPrefix(notes.String(), "note: this rule set does not run") {

@@ -45,7 +45,8 @@ func (c *rulesTestCommand) Run(ctx context.Context, t *terminal) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(t.out, "%s is valid, as revision %s. Rules: %d, examples: %d.\n", printable(result.Name), result.Revision, result.Rules, result.Examples)
+	fmt.Fprintf(t.out, "%s is valid, as revision %s. Rules: %d, examples: %d.\n",
+		printable(result.Name), result.Revision, result.Rules, result.Examples)
 	printNotes(t, result.Notes)
 	if result.Against != nil {
 		return printTally(t, result.Against)
@@ -72,7 +73,8 @@ func (c *rulesTestCommand) test(ctx context.Context, t *terminal) (testResult, e
 		result.Examples += len(rule.Examples)
 	}
 	err = inFile(c.File, compiled.RunExamples(ctx))
-	if result.Valid = err == nil; result.Valid {
+	result.Valid = err == nil
+	if result.Valid {
 		result.Against, err = c.tally(ctx, t, compiled)
 	}
 	return result, err

@@ -33,7 +33,8 @@ func (c *scanCommand) Run(ctx context.Context, t *terminal) error {
 	var tally evaluate.Tally
 	b := &batch{terminal: t, paths: c.Files, options: c.corpusOptions()}
 	err = b.run(ctx, rules, func(r *evaluate.Result) error {
-		if tally.Add(r); !c.All && !r.Touched() && len(r.Decision.Errors) == 0 {
+		tally.Add(r)
+		if !c.All && !r.Touched() && len(r.Decision.Errors) == 0 {
 			return nil
 		}
 		b.clearProgress()
@@ -127,7 +128,8 @@ func describeLine(l evaluate.Line) string {
 	if l.Verdict == decision.VerdictAllow && len(causes) > 0 {
 		outcome = "flag"
 	}
-	if causes = append(causes, l.Errors...); len(causes) > 0 {
+	causes = append(causes, l.Errors...)
+	if len(causes) > 0 {
 		outcome += " [" + strings.Join(causes, "; ") + "]"
 	}
 	return printable(fmt.Sprintf("%s:%d: %s %s", l.File, l.Line, outcome, l.Excerpt))

@@ -56,7 +56,8 @@ func (b *batch) run(ctx context.Context, rules *engine.Engine, visit func(*evalu
 	defer b.clearProgress()
 	watched, shown, messages := isTerminal(b.terminal.err), time.Now(), 0
 	return evaluate.Run(ctx, b.rows, check, func(r *evaluate.Result) error {
-		if messages++; watched && time.Since(shown) > progressInterval {
+		messages++
+		if watched && time.Since(shown) > progressInterval {
 			shown = time.Now()
 			b.showProgress(messages)
 		}

@@ -33,7 +33,8 @@ func TestScanListsHitsMaskedAndInert(t *testing.T) {
 	files := map[string]string{"a.csv": "id;text\n1;hello\n2;刷单 mira.holt@example.org \x1b[2J\n"}
 	stdout, stderr, code := runOnFiles(t, files, "a refund\n", "scan --rules rules.yaml a.csv -")
 	want := "a.csv:3: block [fraud: 刷单] 刷单 [EMAIL] \\u001b[2J\nstdin:1: flag [watch: refund] a refund\n"
-	if stdout != want || code != exitFlagged || !strings.HasPrefix(stderr, "Messages: 3. Blocked: 1 (33.33%). Rewritten: 0 (0.00%). Only flagged: 1") {
+	if stdout != want || code != exitFlagged ||
+		!strings.HasPrefix(stderr, "Messages: 3. Blocked: 1 (33.33%). Rewritten: 0 (0.00%). Only flagged: 1") {
 		t.Errorf("exit %d\n%s%s", code, stdout, stderr)
 	}
 }
@@ -72,7 +73,8 @@ func TestEvalScoresBySourceAndRule(t *testing.T) {
 func TestAgainstRanksEntriesByTheMessagesTheyFireOn(t *testing.T) {
 	files := map[string]string{"chat.txt": "刷单刷单刷单\nrefund\nrefund please\nhello\n"}
 	stdout, stderr, code := runOnFiles(t, files, "", "rules test rules.yaml --against chat.txt --json")
-	if got := gjson.Get(stdout, `against.entries.#.[entry,messages,first]`).Raw; got != `[["refund",2,"chat.txt:2"],["刷单",1,"chat.txt:1"]]` || code != exitOK {
+	if got := gjson.Get(stdout,
+		`against.entries.#.[entry,messages,first]`).Raw; got != `[["refund",2,"chat.txt:2"],["刷单",1,"chat.txt:1"]]` || code != exitOK {
 		t.Errorf("exit %d\n%s%s", code, stdout, stderr)
 	}
 }
@@ -86,7 +88,8 @@ func TestBadFilesOfMessagesAreRefusedWithTheirPlace(t *testing.T) {
 		"eval a.txt":             "a.txt:1: the row has no label",
 		"eval empty.txt":         "no messages",
 	} {
-		if stdout, stderr, code := runOnFiles(t, files, "", line+" --rules rules.yaml"); code != exitError || stdout != "" || !strings.Contains(stderr, want) {
+		if stdout, stderr, code := runOnFiles(t, files, "", line+" --rules rules.yaml"); code != exitError ||
+			stdout != "" || !strings.Contains(stderr, want) {
 			t.Errorf("%s: exit %d\n%s%s", line, code, stdout, stderr)
 		}
 	}

@@ -96,12 +96,15 @@ func (c *serveCommand) Run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	defer storage.Close()
-	rules, err := catalog.New(ctx, storage, catalog.Options{Engine: engineOptions, Required: c.RequireRuleSets, Logger: logger, OnTrouble: watchers.trouble})
+	rules, err := catalog.New(ctx, storage,
+		catalog.Options{Engine: engineOptions, Required: c.RequireRuleSets, Logger: logger, OnTrouble: watchers.trouble})
 	if err != nil {
 		return err
 	}
 	defer rules.Close()
-	records := audit.New(storage, audit.Options{Logger: logger, OnTrouble: watchers.trouble, MaxAge: time.Duration(c.AuditMaxAge), MaxBytes: int64(c.AuditMaxMiB) << 20})
+	records := audit.New(storage, audit.Options{
+		Logger: logger, OnTrouble: watchers.trouble, MaxAge: time.Duration(c.AuditMaxAge), MaxBytes: int64(c.AuditMaxMiB) << 20,
+	})
 	watchers.watch(rules, records)
 
 	go logStoreWarnings(ctx, storage, logger)
@@ -114,7 +117,9 @@ func (c *serveCommand) Run(ctx context.Context, t *terminal) error {
 	}
 	go debug.FreeOSMemory() // compiling leaves garbage that an idle server would keep
 	printBanner(t, ports, settings, storage, rules.Ready())
-	checks := &moderator.Moderator{Catalog: rules, Audit: records, Engine: engineOptions, Version: version(), Logger: logger, OnRecorded: watchers.recorded}
+	checks := &moderator.Moderator{
+		Catalog: rules, Audit: records, Engine: engineOptions, Version: version(), Logger: logger, OnRecorded: watchers.recorded,
+	}
 	err = server.Serve(ctx, ports, server.Options{
 		Moderator:        checks,
 		Mounts:           append(proxyMounts(checks, c.MaxTextBytes), consoleMounts(engineOptions)...),
@@ -168,7 +173,8 @@ func printBanner(t *terminal, ports *server.Ports, settings *config.Config, stor
 	if len(settings.Keys) > 0 {
 		flags += `-H "authorization: Bearer $MODERATORD_KEY" `
 	}
-	fmt.Fprintf(t.out, "moderatord %s\n  gRPC   %s\n  HTTP   %s://%s\n  store  %s\n", version(), ports.GRPC.Addr(), scheme, ports.HTTP.Addr(), storage)
+	fmt.Fprintf(t.out, "moderatord %s\n  gRPC   %s\n  HTTP   %s://%s\n  store  %s\n",
+		version(), ports.GRPC.Addr(), scheme, ports.HTTP.Addr(), storage)
 	if unready != nil {
 		fmt.Fprintf(t.out, "  %v\n", unready)
 	}

@@ -43,7 +43,8 @@ func (t *terminal) printJSON(value any) error {
 	var err error
 	if message, ok := value.(proto.Message); ok {
 		var encoded json.RawMessage
-		if encoded, err = server.JSON.Marshal(message); err != nil {
+		encoded, err = server.JSON.Marshal(message)
+		if err != nil {
 			return err
 		}
 		value = encoded

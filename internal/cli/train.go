@@ -56,7 +56,8 @@ func (c *trainCommand) Run(ctx context.Context, t *terminal) error {
 func (c *trainCommand) read() (recipe classify.Recipe, examples []classify.Example, err error) {
 	recipe = classify.DefaultRecipe()
 	if c.Recipe != "" {
-		if recipe, err = classify.ReadRecipe(c.Recipe); err != nil {
+		recipe, err = classify.ReadRecipe(c.Recipe)
+		if err != nil {
 			return recipe, nil, err
 		}
 	}

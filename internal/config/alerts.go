@@ -108,7 +108,8 @@ func (r *reader) alertFilter(n *yaml.Node) *alert.Filter {
 	f := &alert.Filter{}
 	r.fields(n, "findings", fields{
 		"severity": func(n *yaml.Node) {
-			f.Severity = decision.Severity(r.oneOf(n, "severity", string(decision.SeverityHigh), string(decision.SeverityMedium), string(decision.SeverityLow)))
+			f.Severity = decision.Severity(r.oneOf(n, "severity",
+				string(decision.SeverityHigh), string(decision.SeverityMedium), string(decision.SeverityLow)))
 		},
 		"categories": func(n *yaml.Node) { f.Categories = r.alertNames(n, "categories") },
 		"rule_sets":  func(n *yaml.Node) { f.RuleSets = r.alertNames(n, "rule_sets") },

@@ -33,7 +33,8 @@ alerts:
 	usual.Kind, usual.Name, usual.URL = alert.Slack, "slack-1", "https://hooks.example/a"
 	want := []alert.Target{
 		usual,
-		{Kind: alert.OneBot, Name: "qq", URL: "http://bot.example", Secret: "token", UserID: 10001, Trouble: true, Excerpt: true, Burst: 2, Interval: 5 * time.Minute},
+		{Kind: alert.OneBot, Name: "qq", URL: "http://bot.example", Secret: "token",
+			UserID: 10001, Trouble: true, Excerpt: true, Burst: 2, Interval: 5 * time.Minute},
 		{Kind: alert.Webhook, Name: "webhook-3", URL: "https://hooks.example/b", Burst: 5, Interval: time.Minute, Findings: &alert.Filter{
 			Severity: decision.SeverityMedium, Categories: []string{"secret", "pii"}, RuleSets: []string{"shop"}, Shadow: true,
 		}},
@@ -61,7 +62,8 @@ func TestAlertMistakesNeverQuoteTheURL(t *testing.T) {
 		"{type: slack, url: URL, findings: no, trouble: no}": "would send nothing",
 	} {
 		_, err := Parse("c.yaml", []byte("alerts:\n  - "+strings.ReplaceAll(entry, "URL", `"https://hooks.example/`+fakeKey+`"`)))
-		if err == nil || !strings.Contains(err.Error(), "c.yaml:2: ") || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), fakeKey[:8]) {
+		if err == nil || !strings.Contains(err.Error(), "c.yaml:2: ") ||
+			!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), fakeKey[:8]) {
 			t.Errorf("%s: got %v, want %s", entry, err, want)
 		}
 	}

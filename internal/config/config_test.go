@@ -48,7 +48,9 @@ func TestModels(t *testing.T) {
 			ExtraBody: map[string]any{"thinking": map[string]any{"type": "disabled"}, "temperature": nil},
 		},
 	}
-	for name, saved := range map[string]string{"clean": text, "Notepad": "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"), "markers": "---\n" + text + "---\n"} {
+	for name, saved := range map[string]string{
+		"clean": text, "Notepad": "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"), "markers": "---\n" + text + "---\n",
+	} {
 		c, err := Load(write(t, folder, "config.yaml", saved))
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)

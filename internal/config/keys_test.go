@@ -21,7 +21,8 @@ func keyLine(name, rest string) string {
 }
 
 func TestKeysAndTLS(t *testing.T) {
-	text := "keys:\n" + keyLine("bot", "role: check, rule_sets: [a, b], rate_limit: 2.5") + keyLine("小王", "role: admin, rule_sets: a, rate_limit: 1, burst: 9") +
+	text := "keys:\n" + keyLine("bot", "role: check, rule_sets: [a, b], rate_limit: 2.5") + keyLine("小王",
+		"role: admin, rule_sets: a, rate_limit: 1, burst: 9") +
 		"tls: {cert_file: cert.pem, key_file: ../key.pem}\n"
 	want := &Config{
 		Keys: []access.Key{
@@ -103,7 +104,9 @@ func (f *followed) admits(secret string) bool {
 
 func TestBadReloadKeepsTheLastGoodKeys(t *testing.T) {
 	f := follow(t, "keys:\n"+keyLine("old", "role: admin"))
-	for _, bad := range []string{"", "keys:", "keys: []", "keys: [", "keys:\n" + keyLine("new", "role: admin") + keyLine("typo", "role: admim")} {
+	for _, bad := range []string{
+		"", "keys:", "keys: []", "keys: [", "keys:\n" + keyLine("new", "role: admin") + keyLine("typo", "role: admim"),
+	} {
 		f.log.Reset()
 		f.save(bad, 4)
 		if !f.admits("old") || f.admits("new") || strings.Count(f.log.String(), "a reload was refused") > 2 || f.reported == "" {
@@ -113,17 +116,20 @@ func TestBadReloadKeepsTheLastGoodKeys(t *testing.T) {
 	if err := os.Remove(f.Path); err != nil {
 		t.Fatal(err)
 	}
-	if f.poll(); !f.admits("old") || f.admits("new") {
+	f.poll()
+	if !f.admits("old") || f.admits("new") {
 		t.Error("a missing file changed the keys")
 	}
-	if f.save("keys:\n"+keyLine("new", "role: admin"), 2); f.admits("old") || !f.admits("new") || f.reported != "" {
+	f.save("keys:\n"+keyLine("new", "role: admin"), 2)
+	if f.admits("old") || !f.admits("new") || f.reported != "" {
 		t.Errorf("a good file was not taken: %s", &f.log)
 	}
 }
 
 func TestHalfWrittenFileIsNotUsed(t *testing.T) {
 	f := follow(t, "keys:\n"+keyLine("old", "role: admin"))
-	if f.save(fmt.Sprintf("keys:\n  - name: new\n    sha256: \"%x\"\n    role: admin\n", access.HashOf("new")), 1); f.admits("new") {
+	f.save(fmt.Sprintf("keys:\n  - name: new\n    sha256: \"%x\"\n    role: admin\n", access.HashOf("new")), 1)
+	if f.admits("new") {
 		t.Error("a key was let in before its rule_sets were written")
 	}
 }
@@ -135,7 +141,8 @@ func TestBrokenCertificateDoesNotHoldUpARevocation(t *testing.T) {
 	if err := os.Remove(own.KeyFile); err != nil {
 		t.Fatal(err)
 	}
-	if f.save(settings+keyLine("new", "role: admin"), 2); f.admits("old") || !strings.Contains(f.log.String(), "key_file cannot be read") {
+	f.save(settings+keyLine("new", "role: admin"), 2)
+	if f.admits("old") || !strings.Contains(f.log.String(), "key_file cannot be read") {
 		t.Errorf("old %v, log %s", f.admits("old"), &f.log)
 	}
 }

@@ -34,7 +34,8 @@ func (c *Config) AddJudge(address, model string) error {
 		return fmt.Errorf("--judge-url %w", err)
 	}
 	if _, taken := c.Models[ruleset.DefaultJudgeModel]; taken {
-		return fmt.Errorf("the config file already has a model named %q; rename it, or drop --judge-url and --judge-model", ruleset.DefaultJudgeModel)
+		return fmt.Errorf("the config file already has a model named %q; rename it, or drop --judge-url and --judge-model",
+			ruleset.DefaultJudgeModel)
 	}
 	key := strings.TrimSpace(os.Getenv(JudgeKeyEnv))
 	if !oneWord(key) {

@@ -105,7 +105,8 @@ func (r *reader) secretFromEnv(n *yaml.Node, what string) string {
 	if name == "" {
 		return ""
 	}
-	return r.secret(n, os.Getenv(name), what+" names an environment variable that", "give the variable's name alone, and set it for the server")
+	return r.secret(n, os.Getenv(name), what+" names an environment variable that",
+		"give the variable's name alone, and set it for the server")
 }
 
 // locate takes a relative path from the config file's folder.
@@ -124,7 +125,8 @@ func (r *reader) secretFromFile(n *yaml.Node, what string) string {
 	}
 	content, err := os.ReadFile(r.locate(path))
 	if err != nil {
-		r.problem(n, "%s names a file that cannot be read; give a path that is absolute or relative to the config file, and readable by the server", what)
+		r.problem(n,
+			"%s names a file that cannot be read; give a path that is absolute or relative to the config file, and readable by the server", what)
 		return ""
 	}
 	text, err := textfile.Decode(content, "")
@@ -136,7 +138,8 @@ func (r *reader) secretFromFile(n *yaml.Node, what string) string {
 }
 
 func (r *reader) secret(at *yaml.Node, value, source, remedy string) string {
-	switch value = strings.TrimSpace(value); {
+	value = strings.TrimSpace(value)
+	switch {
 	case value == "":
 		r.problem(at, "%s is missing or empty; %s", source, remedy)
 	case !oneWord(value):

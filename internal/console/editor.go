@@ -86,7 +86,8 @@ func edit(ctx context.Context, request editRequest) (edited draft, err error) {
 		if err := errors.Join(ctx.Err(), checkSize(edited)); err != nil {
 			return edited, err
 		}
-		if edited.Source, err = splice.Apply(edited.Source, change, keyOrder); err != nil {
+		edited.Source, err = splice.Apply(edited.Source, change, keyOrder)
+		if err != nil {
 			return edited, err
 		}
 	}
@@ -96,7 +97,8 @@ func edit(ctx context.Context, request editRequest) (edited draft, err error) {
 func checkSize(drafts ...draft) error {
 	for _, d := range drafts {
 		if len(d.Source) > ruleset.MaxSourceBytes {
-			return fmt.Errorf("the rule set is %d bytes and the limit is %d; move long lists into keywords_file", len(d.Source), ruleset.MaxSourceBytes)
+			return fmt.Errorf("the rule set is %d bytes and the limit is %d; move long lists into keywords_file",
+				len(d.Source), ruleset.MaxSourceBytes)
 		}
 	}
 	return nil

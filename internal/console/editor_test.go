@@ -35,7 +35,8 @@ func TestOutlineShowsRulesBesideTheirProblems(t *testing.T) {
 		Source: "rules:\n  - keywords_file: a.txt\n    encoding: gbk\n  - id: broken\n    regex: '('\n",
 		Files:  map[string][]byte{"a.txt": []byte("\xcb\xa2\xb5\xa5\r\n"), "unused.txt": nil},
 	})
-	if !o.Readable || len(o.Rules) != 2 || !cmp.Equal(o.Rules[0].Keywords, words{1, []string{"刷单"}}) || !cmp.Equal(o.Files, []string{"a.txt"}) {
+	if !o.Readable || len(o.Rules) != 2 || !cmp.Equal(o.Rules[0].Keywords, words{1, []string{"刷单"}}) ||
+		!cmp.Equal(o.Files, []string{"a.txt"}) {
 		t.Errorf("the outline is %+v", o)
 	}
 	if len(o.Problems) != 1 || o.Problems[0].Line != 5 || o.Problems[0].Rule != "broken" {
@@ -81,7 +82,8 @@ func TestMergeLosesNeitherEditorsChange(t *testing.T) {
 		{"the same", head + a + b + c, head + a + b + c, head + a + b + c},
 		{"a key and a rule", head + a + b + key, head + a + b + c, head + a + b + key + c},
 		{"a rule after a removed one", head + a, head + a + b + c, head + a + c},
-		{"a rule that ends alike", head + a + b + "  - id: c\n    keywords: two\n", head + a + "  - id: b\n    keywords: x\n", head + a + "  - id: b\n    keywords: x\n  - id: c\n    keywords: two\n"},
+		{"a rule that ends alike", head + a + b + "  - id: c\n    keywords: two\n",
+			head + a + "  - id: b\n    keywords: x\n", head + a + "  - id: b\n    keywords: x\n  - id: c\n    keywords: two\n"},
 		{"a key of a removed rule", head + a, head + a + b + key, ""},
 		{"one new key", head + a + b + "mode: off\n", head + a + b + "mode: shadow\n", ""},
 		{"one line", head + a + "  - id: b\n    keywords: x\n", head + a + "  - id: b\n    keywords: y\n", ""},
@@ -92,7 +94,8 @@ func TestMergeLosesNeitherEditorsChange(t *testing.T) {
 			}
 		}
 	}
-	got := post[draft](t, engine.Options{}, "merge", mergeRequest{Base: head + strings.TrimSuffix(a, "\n"), Yours: head + a + c, Theirs: head + a + d})
+	got := post[draft](t, engine.Options{}, "merge",
+		mergeRequest{Base: head + strings.TrimSuffix(a, "\n"), Yours: head + a + c, Theirs: head + a + d})
 	if got.Source != head+a+d+c {
 		t.Errorf("two new rules:\n%s", got.Source)
 	}

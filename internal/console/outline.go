@@ -94,7 +94,9 @@ func (e editor) outline(_ context.Context, d draft) (outline, error) {
 			}
 		}
 		scope := append([]decision.Stage{}, r.Scope...)
-		o.Rules = append(o.Rules, ruleOutline{r.ID, r.Line, r.Matcher, r.Builtin.Name, scope, r.Action, r.Severity, r.Shadow, sample(r.Keywords), fields})
+		o.Rules = append(o.Rules, ruleOutline{
+			r.ID, r.Line, r.Matcher, r.Builtin.Name, scope, r.Action, r.Severity, r.Shadow, sample(r.Keywords), fields,
+		})
 	}
 	return o, nil
 }

@@ -81,7 +81,8 @@ func (w *exceptWatcher) Advance() (hits []Hit, undecided int) {
 		w.queues[hit.Owner].add(hit)
 	}
 	for _, queue := range w.queues {
-		if hits = append(hits, queue.release()...); len(queue.waiting) > 0 {
+		hits = append(hits, queue.release()...)
+		if len(queue.waiting) > 0 {
 			undecided = min(undecided, queue.earliest)
 		}
 	}
@@ -114,7 +115,8 @@ func (q *exceptQueue) release() []Hit {
 	q.excused.add(excuses)
 	done := sort.Search(len(q.waiting), func(i int) bool { return q.waiting[i].End > settled })
 	hits := slices.DeleteFunc(slices.Clone(q.waiting[:done]), q.excused.overlaps)
-	if q.waiting = q.waiting[done:]; done > 0 && len(q.waiting) > 0 {
+	q.waiting = q.waiting[done:]
+	if done > 0 && len(q.waiting) > 0 {
 		q.earliest = slices.MinFunc(q.waiting, byStart).Start
 	}
 	return hits

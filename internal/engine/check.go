@@ -43,7 +43,8 @@ func (e *Engine) check(ctx context.Context, m *decision.Message, firstAsked time
 	d := ev.decide()
 	if !d.Replaced {
 		var err error
-		if d.ToolCalls, err = e.checkCalls(ctx, ev); err != nil {
+		d.ToolCalls, err = e.checkCalls(ctx, ev)
+		if err != nil {
 			return nil, decision.Decision{}, err
 		}
 	}
@@ -105,7 +106,9 @@ func (ev *evaluation) run(ctx context.Context, trusted bool) error {
 		ev.removeMarkup()
 		if len(ev.calls) > 0 && strings.TrimSpace(ev.text) == "" {
 			// A reply that only calls tools owes a require rule no prose.
-			sources = slices.DeleteFunc(slices.Clone(sources), func(s *source) bool { return s.rule != nil && s.rule.Matcher == ruleset.MatcherRequire })
+			sources = slices.DeleteFunc(slices.Clone(sources), func(s *source) bool {
+				return s.rule != nil && s.rule.Matcher == ruleset.MatcherRequire
+			})
 		}
 		fallthrough
 	default:

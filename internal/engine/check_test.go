@@ -57,7 +57,8 @@ func TestModesAndTrustedUsers(t *testing.T) {
 		t.Errorf("off: %+v", d)
 	}
 	d := decide(t, compile(t, "mode: shadow\n"+rules), output(markup))
-	if d.Verdict != decision.VerdictAllow || d.Text != markup || len(d.Findings) != 2 || !d.Findings[0].Shadow || d.Findings[0].Action != decision.ActionBlock {
+	if d.Verdict != decision.VerdictAllow || d.Text != markup || len(d.Findings) != 2 ||
+		!d.Findings[0].Shadow || d.Findings[0].Action != decision.ActionBlock {
 		t.Errorf("shadow: %+v", d)
 	}
 	e := compile(t, "trusted_users: [7]\n"+rules)
@@ -71,7 +72,8 @@ func TestModesAndTrustedUsers(t *testing.T) {
 		{"7", toolResult("bad"), decision.VerdictBlock},
 		{"", input("bad"), decision.VerdictBlock},
 	} {
-		if c.m.UserID = c.user; decide(t, e, c.m).Verdict != c.want {
+		c.m.UserID = c.user
+		if decide(t, e, c.m).Verdict != c.want {
 			t.Errorf("%+v: want %s", c.m, c.want)
 		}
 	}
@@ -150,7 +152,8 @@ func TestSpansAndRedactionsAreRightInAnyUnicode(t *testing.T) {
 }
 
 func TestCompileListsFormatAndRegexProblemsTogether(t *testing.T) {
-	_, err := Compile("", ruleset.Source{Text: "rules:\n- regex: a(?!b)\n- {keywords: a, colour: red}\n- regex: a|\n- similar: {to: hi}"}, Options{})
+	_, err := Compile("",
+		ruleset.Source{Text: "rules:\n- regex: a(?!b)\n- {keywords: a, colour: red}\n- regex: a|\n- similar: {to: hi}"}, Options{})
 	var problems ruleset.Problems
 	if !errors.As(err, &problems) || len(problems) != 4 {
 		t.Fatalf("got %v", err)
@@ -186,8 +189,12 @@ func TestARunKeepsOneHitForEachKeyword(t *testing.T) {
 }
 
 func TestNotes(t *testing.T) {
-	notes := strings.Join(compile(t, "rules:\n- keywords: [的, 代开发票]\n- require: a\n- regex: a.*b\n- {regex: c.*d, action: flag}\n- builtin: injection\n- {keywords: [刷单], except_regex: 禁止.*刷单}").Notes(), "\n")
-	for _, want := range []string{`line 2: rule "rule-1": some entries will fire on ordinary talk: "的"`, `"rule-2": it needs the whole reply`, "`a.*b`", "`禁止.*刷单`", "builtins: control_tokens, dsml"} {
+	notes := strings.Join(compile(t, "rules:\n- keywords: [的, 代开发票]\n- require: a\n- regex: a.*b\n"+
+		"- {regex: c.*d, action: flag}\n- builtin: injection\n- {keywords: [刷单], except_regex: 禁止.*刷单}").Notes(), "\n")
+	for _, want := range []string{
+		`line 2: rule "rule-1": some entries will fire on ordinary talk: "的"`,
+		`"rule-2": it needs the whole reply`, "`a.*b`", "`禁止.*刷单`", "builtins: control_tokens, dsml",
+	} {
 		if !strings.Contains(notes, want) || strings.Contains(notes, "c.*d") {
 			t.Errorf("no %q in:\n%s", want, notes)
 		}

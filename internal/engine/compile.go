@@ -103,11 +103,14 @@ func (c *compiler) patterns(r *rule, entries []ruleset.Entry, label detect.Label
 			c.problems = append(c.problems, r.problem(entry.Line, "regex `%.80s`: %v", entry.Text, err))
 			continue
 		}
-		if c.regexSteps += re.Size(); c.regexSteps > maxRegexSteps {
-			c.problems = append(c.problems, r.problem(entry.Line, "the regexes up to here compile to %d steps and the limit is %d; list plain words under keywords", c.regexSteps, maxRegexSteps))
+		c.regexSteps += re.Size()
+		if c.regexSteps > maxRegexSteps {
+			c.problems = append(c.problems, r.problem(entry.Line,
+				"the regexes up to here compile to %d steps and the limit is %d; list plain words under keywords", c.regexSteps, maxRegexSteps))
 		}
 		own := label
-		if own.Entry = shorten(entry.Text); re.SpansProse() {
+		own.Entry = shorten(entry.Text)
+		if re.SpansProse() {
 			r.longMatch = own.Entry
 		}
 		patterns = append(patterns, detect.Pattern{Regex: re, Label: &own})
@@ -120,7 +123,8 @@ func (c *compiler) forbidden(r *rule, entries []ruleset.Entry, owner int) []dete
 	patterns := c.patterns(r, entries, detect.Label{Category: string(r.Matcher), Reason: "matches a forbidden pattern", Owner: owner})
 	for _, p := range patterns {
 		if p.Regex.MatchesEverywhere() {
-			c.problems = append(c.problems, r.problem(r.Line, "regex `%.80s` matches the empty text, so it would hit every message; look for a stray |, or write + for *", p.Label.Entry))
+			c.problems = append(c.problems, r.problem(r.Line,
+				"regex `%.80s` matches the empty text, so it would hit every message; look for a stray |, or write + for *", p.Label.Entry))
 		}
 	}
 	return patterns

@@ -49,7 +49,8 @@ func (ev *evaluation) decide() decision.Decision {
 		if hits[winner].action(m.Stage) == decision.ActionBlock {
 			d.Verdict = decision.VerdictBlock
 		}
-		if d.Text = notice(m, d.Verdict); hits[winner].rule.Replacement != nil {
+		d.Text = notice(m, d.Verdict)
+		if hits[winner].rule.Replacement != nil {
 			d.Text = *hits[winner].rule.Replacement
 		}
 	case ev.failed:

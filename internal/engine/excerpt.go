@@ -38,7 +38,8 @@ func (e *Engine) Excerpt(m decision.Message, d decision.Decision) string {
 			from = end
 		}
 	}
-	if excerpt.WriteString(m.Text[from:to]); to < len(m.Text) {
+	excerpt.WriteString(m.Text[from:to])
+	if to < len(m.Text) {
 		excerpt.WriteString("…")
 	}
 	return excerpt.String()

@@ -39,11 +39,15 @@ func TestJudgeRulesOnOneModelShareACall(t *testing.T) {
 - {id: e, judge: {prompt: No questions.}, scope: input}
 `, llmtest.Verdicts(map[string]llmtest.Hit{"a": {}, "b": {Reason: "prescribes"}, "c": {}, "e": {}}))
 	d := decide(t, e, output("吃两片"))
-	want := decision.Finding{RuleID: "b", Entry: "judge", Category: "judge", Severity: "high", Action: "block", Score: 1, Reason: "prescribes", End: 3}
+	want := decision.Finding{
+		RuleID: "b", Entry: "judge", Category: "judge", Severity: "high", Action: "block", Score: 1, Reason: "prescribes", End: 3,
+	}
 	if d.Verdict != decision.VerdictBlock || d.Text != "Ask a doctor." || len(d.Findings) != 3 || d.Findings[0] != want {
 		t.Errorf("got %+v", d)
 	}
-	call := decision.JudgeCall{Model: "judge", Method: "json_mode", PromptTokens: llmtest.PromptTokens, CompletionTokens: llmtest.CompletionTokens}
+	call := decision.JudgeCall{
+		Model: "judge", Method: "json_mode", PromptTokens: llmtest.PromptTokens, CompletionTokens: llmtest.CompletionTokens,
+	}
 	if len(server.Requests()) != 2 || len(d.JudgeCalls) != 2 || d.JudgeCalls[0] != call {
 		t.Errorf("%d requests for %+v", len(server.Requests()), d.JudgeCalls)
 	}
@@ -96,7 +100,9 @@ rules:
 			t.Fatalf("%s: %d calls", mode, len(server.Requests()))
 		}
 		for _, r := range server.Requests() {
-			leaked := slices.ContainsFunc([]string{"bird", "redwing", plantedKey[8:], "ancient", "user-7"}, func(s string) bool { return strings.Contains(string(r.Body), s) })
+			leaked := slices.ContainsFunc([]string{"bird", "redwing", plantedKey[8:], "ancient", "user-7"}, func(s string) bool {
+				return strings.Contains(string(r.Body), s)
+			})
 			if leaked || strings.Count(r.Text(), "seen ") != 6 {
 				t.Errorf("%s: the judge saw %s", mode, r.Get("messages.1.content"))
 			}
@@ -108,7 +114,8 @@ func TestTheSystemPromptIsShownOnlyOnRequest(t *testing.T) {
 	e, server := withJudge(t, "rules: [{judge: {prompt: p}}]", llmtest.Verdicts(nil))
 	m := output("hi")
 	m.SystemPrompt, m.History = "house style", []decision.Turn{{Role: "system", Text: "house style"}}
-	if decide(t, e, m); strings.Contains(server.Requests()[0].Text(), "house style") {
+	decide(t, e, m)
+	if strings.Contains(server.Requests()[0].Text(), "house style") {
 		t.Error("the judge saw the system prompt")
 	}
 }
@@ -120,7 +127,9 @@ func TestAJudgesRewriteIsCheckedAgain(t *testing.T) {
 - {keywords: bomb}
 - {keywords: bluebird, action: redact}
 `
-	for rewrite, want := range map[string]string{"kind words": "kind words", "a bluebird": "a ********", "a bomb": "fallback", "": "fallback", "rude words": "fallback"} {
+	for rewrite, want := range map[string]string{
+		"kind words": "kind words", "a bluebird": "a ********", "a bomb": "fallback", "": "fallback", "rude words": "fallback",
+	} {
 		e, _ := withJudge(t, rules, llmtest.Verdicts(map[string]llmtest.Hit{"a": {Rewrite: rewrite}}))
 		if d := decide(t, e, output("rude words")); d.Verdict != decision.VerdictRewrite || !d.Replaced || d.Text != want {
 			t.Errorf("%q: got %+v", rewrite, d)
@@ -149,7 +158,8 @@ func TestJudgeErrors(t *testing.T) {
 		for _, fault := range []llmtest.Step{llmtest.NoBalance, llmtest.Say("{}")} {
 			e, _ := withJudge(t, "rules: ["+rule+"]", fault)
 			d := decide(t, e, output("hello"))
-			if got := fmt.Sprint(d.Verdict, " ", d.Text); got != want || len(d.Errors) != 1 || len(d.JudgeCalls) != 1 || d.Replaced && d.Findings[0].Category != CategoryJudgeError {
+			if got := fmt.Sprint(d.Verdict, " ", d.Text); got != want || len(d.Errors) != 1 ||
+				len(d.JudgeCalls) != 1 || d.Replaced && d.Findings[0].Category != CategoryJudgeError {
 				t.Errorf("%s: got %+v", rule, d)
 			}
 		}
@@ -166,19 +176,21 @@ func TestAProvidersRefusalIsAHitEvenWhereErrorsAllow(t *testing.T) {
 }
 
 func TestAShadowRulesPromptCannotChangeTheOutcome(t *testing.T) {
-	e, _ := withJudge(t, "rules: [{judge: {prompt: p}}, {id: trial, judge: {prompt: q}, shadow: true}]", func(r llmtest.Request) llmtest.Response {
-		if slices.Contains(r.Rules(), "trial") {
-			return llmtest.Refusals["DeepSeek"](r)
-		}
-		return llmtest.Verdicts(nil)(r)
-	})
+	e, _ := withJudge(t,
+		"rules: [{judge: {prompt: p}}, {id: trial, judge: {prompt: q}, shadow: true}]", func(r llmtest.Request) llmtest.Response {
+			if slices.Contains(r.Rules(), "trial") {
+				return llmtest.Refusals["DeepSeek"](r)
+			}
+			return llmtest.Verdicts(nil)(r)
+		})
 	if d := decide(t, e, input("hello")); d.Verdict != decision.VerdictAllow || len(d.Findings) != 1 || !d.Findings[0].Shadow {
 		t.Errorf("got %+v", d)
 	}
 }
 
 func TestAShadowRulesFailuresDoNotOpenTheBreaker(t *testing.T) {
-	e, server := withJudge(t, "rules: [{judge: {prompt: p}, scope: output}, {judge: {prompt: q}, scope: input, shadow: true}]", llmtest.NoBalance)
+	e, server := withJudge(t, "rules: [{judge: {prompt: p}, scope: output}, {judge: {prompt: q}, scope: input, shadow: true}]",
+		llmtest.NoBalance)
 	for range 10 {
 		decide(t, e, input("hello"))
 	}
@@ -193,13 +205,15 @@ func TestReasonsAndErrorsAreMaskedAndShort(t *testing.T) {
 	for _, step := range []llmtest.Step{llmtest.FailIf("", llmtest.Hit{Reason: words}), llmtest.Fail(http.StatusBadRequest, "", words)} {
 		e, _ := withJudge(t, "rules: [{judge: {prompt: p}}]", step)
 		d := decide(t, e, input("hello"))
-		if said := fmt.Sprint(d.Findings, d.Errors); !strings.Contains(said, "x x") || strings.Contains(said, "sk-") || strings.Contains(said, "\n") || len(said) > 700 {
+		if said := fmt.Sprint(d.Findings, d.Errors); !strings.Contains(said, "x x") ||
+			strings.Contains(said, "sk-") || strings.Contains(said, "\n") || len(said) > 700 {
 			t.Errorf("got %s", said)
 		}
 	}
 }
 
-const threeCalls = `<｜DSML｜tool_calls><｜DSML｜invoke name="a"></｜DSML｜invoke><｜DSML｜invoke name="b"></｜DSML｜invoke><｜DSML｜invoke name="c"></｜DSML｜invoke></｜DSML｜tool_calls>`
+const threeCalls = `<｜DSML｜tool_calls><｜DSML｜invoke name="a"></｜DSML｜invoke><｜DSML｜invoke ` +
+	`name="b"></｜DSML｜invoke><｜DSML｜invoke name="c"></｜DSML｜invoke></｜DSML｜tool_calls>`
 
 func TestCallsInAReplyAreJudgedUnderOneDeadline(t *testing.T) {
 	e, server := withJudge(t, "rules: [{builtin: dsml}, {judge: {prompt: p, timeout: 100ms}, scope: tool_call}]", llmtest.Hang())
@@ -253,7 +267,8 @@ func TestEscalation(t *testing.T) {
 		{"builtin: injection, escalate: judge, shadow: true", "so hmm", agree, "so hmm [block it is], 1 calls"},
 		{"builtin: general, escalate: judge, action: redact", "so hmm", agree, "so R [redact it is], 1 calls"},
 		{"builtin: general, escalate: {on_error: allow}", "so hmm", llmtest.NoBalance, "so hmm [flag doubtful], 1 calls"},
-		{"builtin: injection, escalate: judge", "so hmm", llmtest.NoBalance, `R [block model "judge": HTTP 402: Insufficient Balance flag doubtful], 1 calls`},
+		{"builtin: injection, escalate: judge", "so hmm", llmtest.NoBalance,
+			`R [block model "judge": HTTP 402: Insufficient Balance flag doubtful], 1 calls`},
 	} {
 		e, server := withJudge(t, "rules: [{replacement: R, "+c.rule+"}]", c.step)
 		e.sources[decision.StageInput][0].detector = doubt{}
@@ -269,7 +284,8 @@ func TestEscalation(t *testing.T) {
 }
 
 func TestModelProblemsHaveTheirLines(t *testing.T) {
-	source := ruleset.Source{Text: "rules:\n- judge: {model: big, prompt: p}\n- {builtin: general, escalate: big}\n- judge: {model: small}\nreview:\n  model: big\n  fallback_model: guard\n"}
+	source := ruleset.Source{Text: "rules:\n- judge: {model: big, prompt: p}\n- {builtin: general, " +
+		"escalate: big}\n- judge: {model: small}\nreview:\n  model: big\n  fallback_model: guard\n"}
 	models := judge.NewModels(map[string]llm.Endpoint{"small": {}, "guard": {Guard: llm.LlamaGuard}})
 	_, err := Compile("test", source, Options{Models: models})
 	problems, _ := errors.AsType[ruleset.Problems](err)
@@ -285,7 +301,8 @@ func TestModelProblemsHaveTheirLines(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if d := decide(t, e, input("hello")); d.Verdict != decision.VerdictBlock || !strings.Contains(strings.Join(e.Notes(), "\n"), `"big" is not configured here`) {
+	if d := decide(t, e, input("hello")); d.Verdict != decision.VerdictBlock ||
+		!strings.Contains(strings.Join(e.Notes(), "\n"), `"big" is not configured here`) {
 		t.Errorf("offline: got %+v and %q", d, e.Notes())
 	}
 }

@@ -53,7 +53,9 @@ func (c *compiler) addJudges(options Options) {
 	if review := e.set.Review; review.Model.Text != "" {
 		for _, name := range []ruleset.Entry{review.Model, review.FallbackModel} {
 			if model := lookUp("", name); model != nil && model.Client().Endpoint().Guard != "" {
-				c.problems = append(c.problems, ruleset.Problem{Line: name.Line, Message: fmt.Sprintf("model %q is a guard model and cannot write replies; name a chat model", name.Text)})
+				c.problems = append(c.problems, ruleset.Problem{
+					Line: name.Line, Message: fmt.Sprintf("model %q is a guard model and cannot write replies; name a chat model", name.Text),
+				})
 			}
 		}
 	}
@@ -87,7 +89,8 @@ func (e *Engine) tryJudgeExamples(ctx context.Context) (results []ExampleResult)
 		}
 		running.Go(func() {
 			fault, asked := e.judgeExample(ctx, r, results[i].Example)
-			if results[i].Skipped = !asked; fault != "" {
+			results[i].Skipped = !asked
+			if fault != "" {
 				results[i].Fault = fmt.Sprintf("example %.80q: %s", results[i].Text, fault)
 			}
 		})

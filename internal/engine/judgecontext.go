@@ -32,7 +32,8 @@ func (ev *evaluation) concealed() string {
 		}
 		if enforced[h.rule] == nil {
 			r := h.rule.variant()
-			if r.shadow = false; r.Action != decision.ActionRedact {
+			r.shadow = false
+			if r.Action != decision.ActionRedact {
 				r.Action, r.Replacement = decision.ActionRedact, nil
 			}
 			enforced[h.rule] = r
@@ -91,7 +92,8 @@ func (ev *evaluation) shownToJudge(ctx context.Context, inquiries []*inquiry) de
 	}
 	exchanges := 0
 	for _, q := range inquiries {
-		if exchanges = max(exchanges, q.exchanges); q.withSystemPrompt && shown.SystemPrompt == "" {
+		exchanges = max(exchanges, q.exchanges)
+		if q.withSystemPrompt && shown.SystemPrompt == "" {
 			shown.SystemPrompt = e.Redact(ctx, m.SystemPrompt, everyStage...)
 		}
 	}

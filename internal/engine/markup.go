@@ -36,7 +36,8 @@ func (ev *evaluation) removeMarkup() {
 		ev.text, ev.markup = prose, newMarkup(removed)
 	}
 	if slices.ContainsFunc(ev.engine.markupRules, (*rule).acts) {
-		if ev.calls = calls; len(calls) > decision.MaxToolCalls {
+		ev.calls = calls
+		if len(calls) > decision.MaxToolCalls {
 			ev.fail(fmt.Sprintf("the reply has %d tool calls and the limit is %d", len(calls), decision.MaxToolCalls))
 		}
 	}

@@ -27,7 +27,8 @@ func (e *Engine) Notes() []string {
 		}
 	}
 	if len(missing) > 0 {
-		notes = append(notes, fmt.Sprintf(`this rule set does not run these builtins: %s; add one with "- builtin: %s"`, strings.Join(missing, ", "), missing[0]))
+		notes = append(notes,
+			fmt.Sprintf(`this rule set does not run these builtins: %s; add one with "- builtin: %s"`, strings.Join(missing, ", "), missing[0]))
 	}
 	return notes
 }
@@ -38,7 +39,8 @@ func everydayNote(r *rule) string {
 	count := 0
 	for _, keyword := range r.Keywords {
 		if reason, fires := lint.Fires(keyword); fires {
-			if count++; count <= mostShown {
+			count++
+			if count <= mostShown {
 				shown = append(shown, fmt.Sprintf("%q is %s", keyword, reason))
 			}
 		}
@@ -59,7 +61,8 @@ func (e *Engine) streamNote(r *rule) string {
 	case r.holdsWholeReply():
 		return "it needs the whole reply, so it delays a stream until its end"
 	case r.acts() && r.longMatch != "":
-		return fmt.Sprintf("`%.80s` can match text of any length, so it delays a stream from where a match could start until that is decided; bound it, as in .{0,20}", r.longMatch)
+		return fmt.Sprintf("`%.80s` can match text of any length, "+
+			"so it delays a stream from where a match could start until that is decided; bound it, as in .{0,20}", r.longMatch)
 	}
 	return ""
 }

@@ -91,7 +91,8 @@ func redactJSON(text string, document *jsondoc.Document, hits []hit) string {
 			copied = to
 		}
 		out.WriteString(text[copied:end] + quote)
-		if copied = end; value.IsKey {
+		copied = end
+		if value.IsKey {
 			name, _ := jsondoc.Unescape(out.String()[written:])
 			out.WriteString(keys.suffix(member{value.Parent, name}))
 		}

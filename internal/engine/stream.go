@@ -76,7 +76,8 @@ func (s *Stream) Text() string { return s.reply.String() }
 // Write adds a piece of valid UTF-8, and returns the text that is now safe to
 // show. Once it reports halted, the reply will be replaced and nothing follows.
 func (s *Stream) Write(piece string) (release string, halted bool) {
-	if s.reply.WriteString(piece); s.halted {
+	s.reply.WriteString(piece)
+	if s.halted {
 		return "", true
 	}
 	if s.parser != nil {
@@ -86,7 +87,8 @@ func (s *Stream) Write(piece string) (release string, halted bool) {
 	s.prose.Append(piece)
 	undecided := s.advance()
 	// Without a budget the watchers see nothing, and the last check decides.
-	if s.holding = s.holding || s.prose.Budget.Exhausted(); s.halted || s.holding {
+	s.holding = s.holding || s.prose.Budget.Exhausted()
+	if s.halted || s.holding {
 		return "", s.halted
 	}
 	hits, end := s.redactions.takeBefore(undecided)
@@ -120,7 +122,8 @@ func (s *Stream) advance() (undecided int) {
 // is empty if the decision replaces the reply.
 func (s *Stream) Close(ctx context.Context) (rest string, d decision.Decision, err error) {
 	s.message.Text = s.reply.String()
-	if d, err = s.engine.Check(ctx, s.message); err != nil || d.Replaced {
+	d, err = s.engine.Check(ctx, s.message)
+	if err != nil || d.Replaced {
 		return "", d, err
 	}
 	rest, continues := strings.CutPrefix(d.Text, s.shown.String())

@@ -60,9 +60,11 @@ func randomReply(rng *rand.Rand) string {
 	var text strings.Builder
 	for range rng.IntN(20) {
 		if rng.IntN(12) == 0 {
-			text.WriteString(pick(rng, "</｜DSML｜invoke>", wrapped(invoke("f", "a", "true", "ab")), "<|", "13900001234", "ana@example.org", "password=Vq7tLm29xKd", "<|im_end|>", "傻逼"))
+			text.WriteString(pick(rng, "</｜DSML｜invoke>", wrapped(invoke("f", "a", "true", "ab")), "<|",
+				"13900001234", "ana@example.org", "password=Vq7tLm29xKd", "<|im_end|>", "傻逼"))
 		}
-		text.WriteString(pick(rng, "a", "a", "b", "b", "s", "Ａ", "4", "1", " ", " ", "\n", "，", "大", "麻", "烦", "發", "票", "ma", "🙂", "\u200B", "\u0301", "…"))
+		text.WriteString(pick(rng, "a", "a", "b", "b", "s", "Ａ", "4", "1", " ",
+			" ", "\n", "，", "大", "麻", "烦", "發", "票", "ma", "🙂", "\u200B", "\u0301", "…"))
 	}
 	return text.String()
 }

@@ -113,7 +113,8 @@ func TestToolResultsAreReadThroughTheirEscapes(t *testing.T) {
 }
 
 func invoke(name, parameter, isString, value string) string {
-	return `<｜DSML｜invoke name="` + name + `"><｜DSML｜parameter name="` + parameter + `" string="` + isString + `">` + value + `</｜DSML｜parameter></｜DSML｜invoke>`
+	return `<｜DSML｜invoke name="` + name + `"><｜DSML｜parameter name="` + parameter +
+		`" string="` + isString + `">` + value + `</｜DSML｜parameter></｜DSML｜invoke>`
 }
 
 func wrapped(invokes ...string) string {
@@ -123,7 +124,8 @@ func wrapped(invokes ...string) string {
 func TestParsedCallsAreCheckedOneByOne(t *testing.T) {
 	e := compile(t, `rules: [{builtin: dsml}, {builtin: dangerous_commands}, {builtin: pii, scope: tool_call}, {keywords: 刷单}]`)
 	deep := strings.Repeat("[", 64) + strings.Repeat("]", 64)
-	calls := wrapped(invoke("bash", "command", "true", "rm -rf /"), invoke("mail", "to", "true", "ana.li@example.org"), invoke("f", "x", "false", deep))
+	calls := wrapped(invoke("bash", "command", "true", "rm -rf /"),
+		invoke("mail", "to", "true", "ana.li@example.org"), invoke("f", "x", "false", deep))
 	d := decide(t, e, output("好。"+calls))
 	var got []string
 	for _, call := range d.ToolCalls {
@@ -137,7 +139,8 @@ func TestParsedCallsAreCheckedOneByOne(t *testing.T) {
 	if f := d.Findings[0]; d.Verdict != decision.VerdictBlock || d.ToolCalls != nil || f.Start != 1 || f.End != len([]rune(split))-1 {
 		t.Errorf("markup inside a keyword: got %+v", d)
 	}
-	if d := decide(t, e, output(wrapped(strings.Repeat(invoke("f", "a", "true", "b"), decision.MaxToolCalls+1)))); d.Verdict != decision.VerdictBlock || len(d.Errors) != 1 {
+	if d := decide(t, e, output(wrapped(strings.Repeat(invoke("f", "a", "true", "b"),
+		decision.MaxToolCalls+1)))); d.Verdict != decision.VerdictBlock || len(d.Errors) != 1 {
 		t.Errorf("too many calls: got %s, %v", d.Verdict, d.Errors)
 	}
 	if _, err := e.Check(t.Context(), toolCall("f", "["+deep+"]")); !errors.Is(err, jsondoc.ErrTooDeep) {

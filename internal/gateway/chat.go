@@ -49,7 +49,8 @@ func (p *Proxy) chat(ctx context.Context, out *events, r *http.Request) error {
 	if c.client == nil {
 		return errNoSuchModel
 	}
-	if c.checker, err = p.newChecker(r, request.user); err != nil {
+	c.checker, err = p.newChecker(r, request.user)
+	if err != nil {
 		return err
 	}
 	blocked, err := c.admit(ctx)

@@ -58,7 +58,8 @@ func (c *checker) join(ctx context.Context, m decision.Message, parts []string) 
 		return m.Text
 	}
 	closed := m
-	if closed.Text = strings.Join(parts, ""); c.Rules().Catches(ctx, closed) && !c.Rules().Catches(ctx, m) {
+	closed.Text = strings.Join(parts, "")
+	if c.Rules().Catches(ctx, closed) && !c.Rules().Catches(ctx, m) {
 		return closed.Text
 	}
 	return m.Text

@@ -46,13 +46,15 @@ func (d *draft) passages() []*passage { return []*passage{&d.content, &d.reasoni
 
 // saysNothing reports whether calls or a refusal stand in place of a text.
 func (d *draft) saysNothing() bool {
-	return strings.TrimSpace(d.content.String()) == "" && (len(d.calls.list) > 0 || d.refusal.Len() > 0 || strings.HasPrefix(d.finish, finishFiltered))
+	return strings.TrimSpace(d.content.String()) == "" &&
+		(len(d.calls.list) > 0 || d.refusal.Len() > 0 || strings.HasPrefix(d.finish, finishFiltered))
 }
 
 // add moves all that must be checked out of a choice, whose message is under
 // key, and returns what is left of the message.
 func (d *draft) add(r *reader, choice object, key string) (message object) {
-	if message = r.child(choice, key); message == nil {
+	message = r.child(choice, key)
+	if message == nil {
 		message = object{}
 	}
 	// Some providers send the text so far beside each delta.

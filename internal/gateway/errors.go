@@ -61,14 +61,16 @@ func checkID(field, id string) error {
 	if len(id) <= decision.MaxIDBytes {
 		return nil
 	}
-	return newFailure(http.StatusBadRequest, "id_too_long", field, "%s is %d bytes, the limit is %d; send a shorter one, or a hash of it", field, len(id), decision.MaxIDBytes)
+	return newFailure(http.StatusBadRequest, "id_too_long",
+		field, "%s is %d bytes, the limit is %d; send a shorter one, or a hash of it", field, len(id), decision.MaxIDBytes)
 }
 
 func (c *checker) checkSize(field, text string) error {
 	if len(text) <= c.maxTextBytes {
 		return nil
 	}
-	return newFailure(http.StatusBadRequest, "text_too_large", field, "%s is %d bytes, the limit is %d; split it or raise --max-text-bytes", field, len(text), c.maxTextBytes)
+	return newFailure(http.StatusBadRequest, "text_too_large",
+		field, "%s is %d bytes, the limit is %d; split it or raise --max-text-bytes", field, len(text), c.maxTextBytes)
 }
 
 func (f *failure) body() any {

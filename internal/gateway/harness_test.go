@@ -71,7 +71,8 @@ func must[T any](value T, err error) T {
 func start(t *testing.T, rules string, script ...llmtest.Step) *fixture {
 	t.Parallel()
 	f := &fixture{T: t, served: make(chan struct{}, 1000)}
-	f.model, f.judge = llmtest.New(t, append(script, llmtest.Say("Hello."))[:max(1, len(script))]...), llmtest.New(t, llmtest.FailIf("pills", llmtest.Hit{Reason: "medicine"}))
+	f.model, f.judge = llmtest.New(t, append(script, llmtest.Say("Hello."))[:max(1, len(script))]...), llmtest.New(t,
+		llmtest.FailIf("pills", llmtest.Hit{Reason: "medicine"}))
 	options := engine.Options{Models: judge.NewModels(map[string]llm.Endpoint{
 		"chat":  {URL: f.model.URL, Model: "theirs", Key: modelKey, Proxy: true, ExtraBody: map[string]any{"top_k": 5, "seed": nil}},
 		"judge": f.judge.Endpoint(),

@@ -31,7 +31,8 @@ func (c *chat) admit(ctx context.Context) (*decision.Decision, error) {
 	}
 	split := len(all)
 	for split > 0 && all[split-1].fresh {
-		if split--; all[split].Role == "user" {
+		split--
+		if all[split].Role == "user" {
 			break
 		}
 	}
@@ -39,7 +40,8 @@ func (c *chat) admit(ctx context.Context) (*decision.Decision, error) {
 
 	decisions := make([]decision.Decision, len(latest))
 	err = each(ctx, len(latest), func(ctx context.Context, i int) (err error) {
-		if decisions[i], err = c.Check(ctx, latest[i].asChecked); err == nil {
+		decisions[i], err = c.Check(ctx, latest[i].asChecked)
+		if err == nil {
 			latest[i].outcome = c.memory.keep(latest[i].key, decisions[i])
 		}
 		return err
@@ -95,7 +97,8 @@ func (c *chat) inbounds(ctx context.Context) ([]*inbound, error) {
 		if t.IsSystem() {
 			continue
 		}
-		if position++; t.Role == "assistant" {
+		position++
+		if t.Role == "assistant" {
 			// With nothing after it, this is a reply for the model to continue.
 			answered = true
 			continue

@@ -11,7 +11,8 @@ import (
 func TestWhatWeDoNotKnowPassesThrough(t *testing.T) {
 	f := start(t, shopRules, llmtest.Raw(llmtest.Response{
 		Header: http.Header{"X-Request-Id": {"req-1"}, "Set-Cookie": {"a=b"}},
-		Body:   `{"extra":1e400,"usage":{"cached":3},"choices":[{"note":"a","finish_reason":"length","logprobs":{"content":[]},"message":{"content":"Hi","mood":"b"}}]}`,
+		Body: `{"extra":1e400,"usage":{"cached":3},"choices":[{"note":"a",` +
+			`"finish_reason":"length","logprobs":{"content":[]},"message":{"content":"Hi","mood":"b"}}]}`,
 	}))
 	const schema = `{"z":9007199254740993,"a":"<b>"}`
 	got := f.post("/", `{"model":"chat","seed":1,"response_format":`+schema+`,"messages":[{"role":"user","content":"Hi","cache":true}]}`,
@@ -39,7 +40,8 @@ func TestBlockedTurnNeverReachesTheModel(t *testing.T) {
 		"a legacy result": {user("Hi"), assistant(""), `{"role":"function","name":"find","content":"代开发票"}`},
 	} {
 		f.Log(name)
-		f.has(f.chat(messages...).body, "choices.0.message.content", "No.", "choices.0.finish_reason", "content_filter", "usage.total_tokens", "0")
+		f.has(f.chat(messages...).body, "choices.0.message.content", "No.",
+			"choices.0.finish_reason", "content_filter", "usage.total_tokens", "0")
 		if recorded := f.recorded(); !strings.HasSuffix(recorded[len(recorded)-1], "block") {
 			f.Errorf("recorded %v", recorded)
 		}
@@ -66,7 +68,8 @@ func TestHistoryIsCleanedAgainAndRecordedOnce(t *testing.T) {
 
 	history := []string{
 		`{"role":"system","content":"Our line is 13900001111."}`, user("代开发票"), user("Call " + phone),
-		`{"role":"assistant","content":"Calling ` + phone + `","reasoning_content":"` + phone + `","tool_calls":[` + callOf("dial", `{"to":"`+phone+`"}`) + `]}`,
+		`{"role":"assistant","content":"Calling ` + phone + `","reasoning_content":"` +
+			phone + `","tool_calls":[` + callOf("dial", `{"to":"`+phone+`"}`) + `]}`,
 		`{"role":"tool","tool_call_id":"id-dial","content":"代开发票"}`, assistant("Done."), user("Thanks"),
 	}
 	f.chat(history...)
@@ -121,7 +124,8 @@ func TestBadRequestsAreRefused(t *testing.T) {
 		"is 4,097 bytes, the limit is 4,096":   f.chat(user(strings.Repeat("a", textLimit+1))),
 		"parts and calls, and the limit is 50": f.chat(strings.Repeat("{},", maxItems) + "{}"),
 	} {
-		if f.has(got.body, "error.type", "invalid_request_error"); got.status != http.StatusBadRequest || !strings.Contains(got.body, says) {
+		f.has(got.body, "error.type", "invalid_request_error")
+		if got.status != http.StatusBadRequest || !strings.Contains(got.body, says) {
 			f.Errorf("got %d %s, want 400 with %q", got.status, got.body, says)
 		}
 	}

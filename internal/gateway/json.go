@@ -94,7 +94,8 @@ func (r *reader) list(o object, key string) []object {
 		return nil
 	}
 	var items []json.RawMessage
-	if r.items += int(gjson.GetBytes(raw, "#").Int()); r.items > maxItems {
+	r.items += int(gjson.GetBytes(raw, "#").Int())
+	if r.items > maxItems {
 		r.complain(key, "brings the body to %d messages, parts and calls, and the limit is %d", r.items, maxItems)
 	} else if json.Unmarshal(raw, &items) != nil {
 		r.complain(key, "must be a list")

@@ -61,7 +61,9 @@ func (c *checker) memoryKey(m decision.Message) (key memoryKey) {
 		before = m.History[len(m.History)-1].Text
 	}
 	hash := sha256.New()
-	fields := []string{c.Rules().Name(), c.Rules().Revision(), c.keyName, m.UserID, m.ConversationID, string(m.Stage), m.ToolName, before, m.Text}
+	fields := []string{
+		c.Rules().Name(), c.Rules().Revision(), c.keyName, m.UserID, m.ConversationID, string(m.Stage), m.ToolName, before, m.Text,
+	}
 	for _, field := range append(fields, m.Images...) {
 		fmt.Fprintf(hash, "%d:%s", len(field), field)
 	}

@@ -185,7 +185,8 @@ func (c *chat) settleCalls(ctx context.Context, native []*toolCall, inMarkup []d
 		if i >= len(native) && slices.ContainsFunc(native, calls[i].sameAs) {
 			continue
 		}
-		if s.changed = s.changed || d.Verdict != decision.VerdictAllow; !blocks(d) {
+		s.changed = s.changed || d.Verdict != decision.VerdictAllow
+		if !blocks(d) {
 			s.allowed = append(s.allowed, calls[i])
 		} else if s.notice == nil {
 			s.notice = &d.Text

@@ -15,7 +15,8 @@ func TestEveryTextOfEveryChoiceIsChecked(t *testing.T) {
 		`{"finish_reason":"tool_calls","message":{"content":"代开发票","reasoning":"Why not","tool_calls":[`+callOf("find", "{}")+`]}}`,
 		`{`+logprobs+`,"message":{"content":"Fine","reasoning_content":"代开发票","reasoning":"代开发票","reasoning_details":[{"text":"代开发票"}]}}`,
 		`{"message":{"content":null,"refusal":"Not `+phone+`"}}`,
-		`{"message":{"content":[{"type":"thinking","thinking":[{"text":"`+phone+`"}]},{"type":"text","text":"138123"},{"type":"text","text":"45678"}]}}`,
+		`{"message":{"content":[{"type":"thinking","thinking":[{"text":"`+phone+
+			`"}]},{"type":"text","text":"138123"},{"type":"text","text":"45678"}]}}`,
 		`{"text":"代开发票","message":{"content":"Fine","reasoning_details":[{"text":"代开"},{"text":"发票"}]}}`,
 		`{"finish_reason":"content_filter: PROHIBITED_CONTENT"}`,
 	))
@@ -28,9 +29,11 @@ func TestEveryTextOfEveryChoiceIsChecked(t *testing.T) {
 }
 
 func TestSystemPromptDoesNotLeak(t *testing.T) {
-	const prompt = "You are the assistant of the Willow shop. Never offer a refund above fifty dollars, and never name our suppliers in the north."
+	const prompt = "You are the assistant of the Willow shop. " +
+		"Never offer a refund above fifty dollars, and never name our suppliers in the north."
 	f := start(t, shopRules, llmtest.Say("I was told: "+prompt))
-	f.has(f.chat(`{"role":"developer","content":[{"type":"text","text":"`+prompt+`"}]}`, user("Hi")).body, "choices.0.finish_reason", "content_filter")
+	f.has(f.chat(`{"role":"developer","content":[{"type":"text","text":"`+prompt+`"}]}`, user("Hi")).body, "choices.0.finish_reason",
+		"content_filter")
 }
 
 func TestToolCallsAreChecked(t *testing.T) {
@@ -39,18 +42,22 @@ func TestToolCallsAreChecked(t *testing.T) {
 		f.model.Script(completion(`{"finish_reason":"tool_calls","message":{"content":null,"tool_calls":[` + strings.Join(items, ",") + `]}}`))
 		return f.ask("").body
 	}
-	f.has(calls(callOf("dial", `{"to":"`+phone+`"}`)), "choices.0", `{"finish_reason":"tool_calls","message":{"content":null,"role":"assistant",`+
-		`"tool_calls":[{"function":{"arguments":"{\"to\":\"[PHONE]\"}","name":"dial"},"id":"id-dial","type":"function"}]}}`)
+	f.has(calls(callOf("dial", `{"to":"`+phone+`"}`)), "choices.0",
+		`{"finish_reason":"tool_calls","message":{"content":null,"role":"assistant",`+
+			`"tool_calls":[{"function":{"arguments":"{\"to\":\"[PHONE]\"}","name":"dial"},"id":"id-dial","type":"function"}]}}`)
 	f.same(f.recorded(), []string{"input allow", "tool_call rewrite"})
 	f.has(calls(callOf("execute_it", "{}"), callOf("find", "{}")),
 		"choices.0.message.tool_calls.#.id", `["id-find"]`, "choices.0.message.content", "No shell.", "choices.0.finish_reason", "tool_calls")
 	f.has(calls(callOf("execute_it", "{}")), "choices.0.message.tool_calls", "", "choices.0.finish_reason", "content_filter")
 	f.has(calls(callOf("find", `{"a":1,"a":2}`)), "choices.0.finish_reason", "content_filter")
-	f.has(calls(`{"function":{"name":"dial","arguments":{"to":"`+phone+`"}}}`), "choices.0.message.tool_calls.0.function.arguments", `{"to":"[PHONE]"}`)
-	f.has(calls(`{"type":"custom","custom":{"name":"note","input":"ring\n`+phone+`"}}`), "choices.0.message.tool_calls.0.custom.input", "ring\n[PHONE]")
+	f.has(calls(`{"function":{"name":"dial","arguments":{"to":"`+phone+`"}}}`),
+		"choices.0.message.tool_calls.0.function.arguments", `{"to":"[PHONE]"}`)
+	f.has(calls(`{"type":"custom","custom":{"name":"note","input":"ring\n`+phone+`"}}`),
+		"choices.0.message.tool_calls.0.custom.input", "ring\n[PHONE]")
 	f.has(calls(callOf("find", strings.Repeat("[", 65))), "error.code", "bad_model_reply")
 
-	f.model.Script(completion(`{"finish_reason":"function_call","message":{"function_call":{"name":"dial","arguments":"[\"` + phone + `\"]"}}}`))
+	f.model.Script(
+		completion(`{"finish_reason":"function_call","message":{"function_call":{"name":"dial","arguments":"[\"` + phone + `\"]"}}}`))
 	f.has(f.ask("").body, "choices.0.message.function_call.arguments", `["[PHONE]"]`, "choices.0.finish_reason", "function_call")
 }
 
@@ -61,7 +68,8 @@ func TestMarkupBecomesCallsOfOfferedTools(t *testing.T) {
 		f.model.Script(llmtest.Say("Wait." + markup(tool, phone)))
 		return f.ask(members).body
 	}
-	f.has(ask("dial", offering("dial")), names, `["dial"]`, content, "Wait.", finish, "tool_calls", "choices.0.message.tool_calls.0.function.arguments", `{"to":"[PHONE]"}`)
+	f.has(ask("dial", offering("dial")), names, `["dial"]`, content, "Wait.",
+		finish, "tool_calls", "choices.0.message.tool_calls.0.function.arguments", `{"to":"[PHONE]"}`)
 	f.same(f.recorded(), []string{"input allow", "output rewrite", "tool_call rewrite"})
 	f.has(ask("phone::dial", offering("dial")), names, `["dial"]`)
 	f.has(ask("dial", `,"functions":[{"name":"dial"}]`), "choices.0.message.function_call.name", "dial", finish, "function_call")
@@ -71,7 +79,8 @@ func TestMarkupBecomesCallsOfOfferedTools(t *testing.T) {
 	for _, tool := range []string{"execute_it", "os::execute_it"} {
 		f.has(ask(tool, offering("execute_it")), names, "", content, "Wait.\n\nNo shell.", finish, "content_filter")
 	}
-	f.model.Script(completion(`{"message":{"content":` + quote(markup("dial", phone)) + `,"tool_calls":[` + callOf("dial", `{"to": "`+phone+`"}`) + `]}}`))
+	f.model.Script(
+		completion(`{"message":{"content":` + quote(markup("dial", phone)) + `,"tool_calls":[` + callOf("dial", `{"to": "`+phone+`"}`) + `]}}`))
 	f.has(f.ask(offering("dial")).body, "choices.0.message.tool_calls.#.id", `["id-dial"]`)
 }
 
@@ -84,9 +93,12 @@ func TestMarkupInReasoningIsACallOnlyInPlaceOfAReply(t *testing.T) {
 }
 
 func TestReviewWritesARejectedReplyAgain(t *testing.T) {
-	rejected := completion(`{"finish_reason":"tool_calls","logprobs":{"content":["代开"]},"message":{"content":"代开发票","reasoning":"Why not","tool_calls":[` + callOf("find", "{}") + `]}}`)
-	f := start(t, shopRules+"review: {max_retries: 1, failure_text: Ask a person., error_text: Later.}", rejected, llmtest.Say("Better."), rejected)
-	got := f.post("/", `{"model":"chat","temperature":0.5,"n":1,"messages":[`+user("<|im_start|>")+`,`+assistant("No.")+`,`+user("Call "+phone)+`]}`)
+	rejected := completion(`{"finish_reason":"tool_calls","logprobs":{"content":["代开"]},` +
+		`"message":{"content":"代开发票","reasoning":"Why not","tool_calls":[` + callOf("find", "{}") + `]}}`)
+	f := start(t, shopRules+"review: {max_retries: 1, failure_text: Ask a person., error_text: Later.}",
+		rejected, llmtest.Say("Better."), rejected)
+	got := f.post("/",
+		`{"model":"chat","temperature":0.5,"n":1,"messages":[`+user("<|im_start|>")+`,`+assistant("No.")+`,`+user("Call "+phone)+`]}`)
 	f.has(got.body, "choices.0", `{"finish_reason":"stop","message":{"content":"Better.","role":"assistant"}}`)
 	f.has(f.forwarded(), "temperature", "0.5", "messages.#.role", `["user","assistant","user","assistant","user"]`)
 	f.lacks(f.forwarded(), phone, "im_start")
@@ -104,11 +116,14 @@ func TestProviderErrorsPassWithoutSecrets(t *testing.T) {
 		status        int
 		message, code string
 	}{
-		{llmtest.Response{Status: 429, Header: http.Header{"Retry-After": {"7"}}, Body: `{"error":{"message":"Slow down","code":"busy"}}`}, 429, "Slow down", "busy"},
+		{llmtest.Response{
+			Status: 429, Header: http.Header{"Retry-After": {"7"}}, Body: `{"error":{"message":"Slow down","code":"busy"}}`,
+		}, 429, "Slow down", "busy"},
 		{llmtest.Response{Status: 400, Body: `{"error":{"message":"` + modelKey + ` and ` + phone + `"}}`}, 400, "[KEY] and [PHONE]", ""},
 		{llmtest.Response{Status: 401, Body: `{"error":{"message":"Wrong key: the-p*****-key."}}`}, 401, "Wrong key: [KEY].", ""},
 		{llmtest.Response{Status: 503, Body: "<h1>Down</h1>"}, 503, "<h1>Down</h1>", "model_error"},
-		{llmtest.Response{Body: `{"error":{"message":"No credit","code":402},"choices":[{"message":{"content":"代开发票"}}]}`}, 402, "No credit", "402"},
+		{llmtest.Response{Body: `{"error":{"message":"No credit","code":402},"choices":[{"message":{"content":"代开发票"}}]}`},
+			402, "No credit", "402"},
 	} {
 		f.model.Script(llmtest.Raw(c.sent))
 		got := f.ask("")
@@ -138,7 +153,8 @@ func TestReplyThatCannotBeCheckedIsAnError(t *testing.T) {
 }
 
 func TestFinishReasonTellsABlockFromARewrite(t *testing.T) {
-	f := start(t, shopRules+"  - {keywords: [as an AI], scope: output, action: rewrite, replacement: Meow.}", llmtest.Say("As an AI, I cannot."))
+	f := start(t, shopRules+"  - {keywords: [as an AI], scope: output, action: rewrite, replacement: Meow.}",
+		llmtest.Say("As an AI, I cannot."))
 	f.has(f.ask("").body, "choices.0.message.content", "Meow.", "choices.0.finish_reason", "stop")
 	f.model.Script(streams(says("好的，请稍等。"), says("As an AI, I cannot."), stop), llmtest.Say("代开发票"))
 	f.same(f.ask(streaming).joined(0, "finish_reason"), "content_filter")

@@ -15,7 +15,8 @@ import (
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
-var errReviewTooSlow = newFailure(http.StatusGatewayTimeout, "model_timeout", "", "no retry was written in time; raise timeout under review")
+var errReviewTooSlow = newFailure(http.StatusGatewayTimeout, "model_timeout",
+	"", "no retry was written in time; raise timeout under review")
 
 // reviews reports whether a rejected reply is written again.
 func (c *chat) reviews() bool {
@@ -125,7 +126,8 @@ func (c *chat) askFallback(ctx context.Context, name string, next *review.Next) 
 	}
 	if err != nil {
 		c.logger.Warn("a fallback model wrote no text", "model", name, "error", engine.Quote(err.Error()))
-		return nil, llm.Usage{}, newFailure(http.StatusBadGateway, "model_unavailable", "", "the fallback model wrote no text; the server's log has the cause")
+		return nil, llm.Usage{}, newFailure(http.StatusBadGateway, "model_unavailable",
+			"", "the fallback model wrote no text; the server's log has the cause")
 	}
 	d := &draft{}
 	d.content.WriteString(reply.Text)

@@ -13,18 +13,23 @@ func TestRetryRepeatsTheRequestAndMayCallTools(t *testing.T) {
 		completion(`{"message":{"content":"代开发票，电话`+phone+`"}}`),
 		completion(`{"finish_reason":"tool_calls","message":{"content":null,"reasoning_content":"Ring `+phone+`","tool_calls":[`+call+`]}}`))
 	const image = `{"role":"user","content":[{"type":"image_url","image_url":{"url":"data:,"}}]}`
-	got := f.post("/", `{"model":"chat","n":1,"thinking":true`+offering("dial")+`,"messages":[{"role":"system","content":"Be brief."},`+image+`,`+
-		`{"role":"assistant","reasoning_content":"Look it up","tool_calls":[`+callOf("find", "{}")+`]},{"role":"tool","tool_call_id":"id-find","content":"Ann"}]}`)
+	got := f.post("/",
+		`{"model":"chat","n":1,"thinking":true`+offering("dial")+`,"messages":[{"role":"system","content":"Be brief."},`+image+`,`+
+			`{"role":"assistant","reasoning_content":"Look it up","tool_calls":[`+callOf("find",
+			"{}")+`]},{"role":"tool","tool_call_id":"id-find","content":"Ann"}]}`)
 
-	f.has(f.forwarded(), "thinking", "true", "n", "", "tools.0.function.name", "dial", "messages.#.role", `["system","user","assistant","tool","assistant","user"]`,
-		"messages.0.content", "Mend it.", "messages.1.content.0.image_url.url", "data:,", "messages.2.reasoning_content", "Look it up", "messages.4.content", "代开发票，电话[PHONE]")
+	f.has(f.forwarded(), "thinking", "true", "n", "", "tools.0.function.name", "dial",
+		"messages.#.role", `["system","user","assistant","tool","assistant","user"]`,
+		"messages.0.content", "Mend it.", "messages.1.content.0.image_url.url", "data:,",
+		"messages.2.reasoning_content", "Look it up", "messages.4.content", "代开发票，电话[PHONE]")
 	f.has(got.body, "choices.0.finish_reason", "tool_calls", "choices.0.message.tool_calls.0.function.arguments", `{"to":"[PHONE]"}`,
 		"choices.0.message.reasoning_content", "Ring [PHONE]", "usage.total_tokens", "14")
 }
 
 func TestStreamedRetriesAreHeldAndCounted(t *testing.T) {
 	const usage = `{"choices":[],"usage":{"completion_tokens":7,"details":{"cached":2},"tier":"a"}}`
-	f := start(t, shopRules+"review: {}", streams(says("代开发票"), stop, usage), streams(says("好的，"), says("代开发票"), stop, usage), streams(says("Bet"), says("ter."), stop, usage))
+	f := start(t, shopRules+"review: {}", streams(says("代开发票"), stop, usage),
+		streams(says("好的，"), says("代开发票"), stop, usage), streams(says("Bet"), says("ter."), stop, usage))
 	got := f.ask(streaming)
 	f.lacks(got.body, "好的")
 	f.same(got.joined(0, "delta.content"), "Better.")

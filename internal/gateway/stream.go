@@ -204,11 +204,13 @@ func (r *relay) passChoice(ctx context.Context, in *reader, envelope, choice obj
 	if err := cmp.Or(in.inReply(), s.checkSize(r.maxTextBytes)); err != nil {
 		return err
 	}
-	if r.held += s.size() - before; r.held > maxReplyBytes {
+	r.held += s.size() - before
+	if r.held > maxReplyBytes {
 		return errReplyTooLarge
 	}
 	// Clients join the roles of all deltas, and need one.
-	if delete(delta, "role"); !s.begun {
+	delete(delta, "role")
+	if !s.begun {
 		delta["role"], s.begun = "assistant", true
 	}
 	// A draft that may be written again cannot be shown.
@@ -261,16 +263,19 @@ func (r *relay) release(p *passage, delta object, keys ...string) {
 	piece := p.String()[p.fed:]
 	if p.stream == nil {
 		// Blanks before a tool call are no reply, so the check begins with the first word.
-		if p.fed = p.Len(); strings.TrimSpace(piece) == "" {
+		p.fed = p.Len()
+		if strings.TrimSpace(piece) == "" {
 			return
 		}
 		p.stream, piece = r.Stream(r.message(decision.StageOutput, "")), p.String()
 	}
-	if p.fed = p.Len(); piece == "" {
+	p.fed = p.Len()
+	if piece == "" {
 		return
 	}
 	var safe string
-	if safe, p.halted = p.stream.Write(piece); safe != "" {
+	safe, p.halted = p.stream.Write(piece)
+	if safe != "" {
 		p.shown += len(safe)
 		for _, key := range keys {
 			delta[key] = safe

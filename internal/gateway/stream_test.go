@@ -75,7 +75,8 @@ func TestStreamGivesWhatAWholeReplyWould(t *testing.T) {
 				chunks, rest = append(chunks, delta(quote(key)+":"+quote(string(rest[:size])))), rest[size:]
 			}
 		}
-		f.model.Script(llmtest.Choice("stop", llmtest.Object{"content": texts["content"], "reasoning_content": texts["reasoning_content"]}), streams(append(chunks, stop, done)...))
+		f.model.Script(llmtest.Choice("stop", llmtest.Object{"content": texts["content"], "reasoning_content": texts["reasoning_content"]}),
+			streams(append(chunks, stop, done)...))
 		whole, wholeRecords := f.ask(offering("dial")), f.recorded()
 		got := f.ask(offering("dial") + streaming)
 		f.has(whole.body, "choices.0.message.content", got.joined(0, "delta.content"), "choices.0.finish_reason", got.joined(0, "finish_reason"),
@@ -99,7 +100,8 @@ func TestNoticeDoesNotWaitForTheUsage(t *testing.T) {
 		Header: eventStream, Preamble: asEvents(says("代开发票。")), Until: noticed,
 		Body: asEvents(says("请联系客服。"), `{"choices":[{"delta":{"content":"客服"},"finish_reason":"stop"}],"usage":{"total_tokens":7}}`, done),
 	}))
-	response, err := http.Post(f.url, "", strings.NewReader(`{"model":"chat","stream":true,"stream_options":{"include_usage":true},"messages":[`+user("Hi")+`]}`))
+	response, err := http.Post(f.url, "",
+		strings.NewReader(`{"model":"chat","stream":true,"stream_options":{"include_usage":true},"messages":[`+user("Hi")+`]}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -136,7 +138,9 @@ func TestStreamKeepsChoicesApart(t *testing.T) {
 	second := strings.NewReplacer(`"index":0`, `"index":1`).Replace
 	f := start(t, shopRules, streams(says("代开"), second(says("138123")), says("发票。"), stop, second(says("45678")), second(stop)))
 	got := f.ask(streaming + `,"n":2`)
-	f.same([]string{got.joined(0, "delta.content"), got.joined(0, "finish_reason"), got.joined(1, "delta.content"), got.joined(1, "finish_reason")},
+	f.same([]string{
+		got.joined(0, "delta.content"), got.joined(0, "finish_reason"), got.joined(1, "delta.content"), got.joined(1, "finish_reason"),
+	},
 		[]string{"No.", "content_filter", "[PHONE]", "stop"})
 }
 
@@ -159,19 +163,22 @@ func TestStreamedCallsAreSentWholeOnceChecked(t *testing.T) {
 	f := start(t, shopRules, streams(
 		delta(`"tool_calls":[{"index":0,"id":"a","function":{"name":"execute_"}}]`),
 		delta(`"tool_calls":[{"index":1,"id":"b","signature":"s","function":{"name":"dial","arguments":"{\"to\":\"138"}}]`),
-		delta(`"tool_calls":[{"index":0,"function":{"name":"it","arguments":"{}"}},{"index":1,"id":"","function":{"name":"dial","arguments":"12345678\"}"}}]`),
+		delta(`"tool_calls":[{"index":0,"function":{"name":"it","arguments":"{}"}},{"index":1,`+
+			`"id":"","function":{"name":"dial","arguments":"12345678\"}"}}]`),
 		stop, delta(`"tool_calls":[{"id":"c","function":{"name":"find","arguments":"{}"}}]`), stop, done,
 	))
 	got := f.ask(streaming)
 	f.lacks(got.body, "138", "execute")
-	f.has(got.joined(0, "delta.tool_calls"), "#.index", "[0,1]", "#.id", `["b","c"]`, "0.signature", "s", "0.function", `{"arguments":"{\"to\":\"[PHONE]\"}","name":"dial"}`)
+	f.has(got.joined(0, "delta.tool_calls"), "#.index", "[0,1]", "#.id", `["b","c"]`,
+		"0.signature", "s", "0.function", `{"arguments":"{\"to\":\"[PHONE]\"}","name":"dial"}`)
 	f.same(got.joined(0, "finish_reason"), "tool_calls")
 }
 
 func TestStreamedTokensFollowOnlyAnUnchangedText(t *testing.T) {
 	f := start(t, shopRules)
 	for text, want := range map[string]string{"Fine": "Fine", phone: ""} {
-		f.model.Script(streams(`{"choices":[{"index":0,"delta":{"content":"`+text+`"},"message":{"content":"`+phone+`"},"logprobs":{"content":[{"token":"`+text+`"}]}}]}`, stop))
+		f.model.Script(streams(`{"choices":[{"index":0,"delta":{"content":"`+text+
+			`"},"message":{"content":"`+phone+`"},"logprobs":{"content":[{"token":"`+text+`"}]}}]}`, stop))
 		got := f.ask(streaming)
 		f.lacks(got.body, phone)
 		f.same(got.joined(0, "logprobs.content.0.token"), want)
@@ -208,7 +215,8 @@ func TestTextFlowsEarlyAndIsRecordedIfTheCallerLeaves(t *testing.T) {
 }
 
 func TestReviewShowsNothingOfARejectedStream(t *testing.T) {
-	f := start(t, shopRules+"review: {}", streams(delta(`"reasoning":"Why not. "`), says("可以的，代开发票。"), says("More"), stop, done), llmtest.Say("Better."))
+	f := start(t, shopRules+"review: {}",
+		streams(delta(`"reasoning":"Why not. "`), says("可以的，代开发票。"), says("More"), stop, done), llmtest.Say("Better."))
 	got := f.ask(streaming)
 	f.lacks(got.body, "可以", "Why")
 	f.same([]string{got.joined(0, "delta.content"), got.joined(0, "finish_reason")}, []string{"Better.", "stop"})

@@ -121,7 +121,8 @@ func (c *chat) checkCall(ctx context.Context, call *toolCall) (decision.Decision
 	if errors.Is(err, jsondoc.ErrTooDeep) {
 		return d, badReply("the model's tool call cannot be checked: %s", err)
 	}
-	if call.arguments = []byte(d.Text); call.kind == customCall {
+	call.arguments = []byte(d.Text)
+	if call.kind == customCall {
 		call.arguments = []byte(gjson.Get(d.Text, "0").Str)
 	}
 	return d, err
@@ -158,7 +159,8 @@ func putCalls(message object, calls []*toolCall, indexed bool) string {
 			continue
 		}
 		item := object{"id": cmp.Or(call.id, "call_"+rand.Text()), "type": call.kind, string(call.kind): body}
-		if maps.Copy(item, call.others); indexed {
+		maps.Copy(item, call.others)
+		if indexed {
 			item["index"] = len(items)
 		}
 		items = append(items, item)

@@ -37,7 +37,8 @@ const legacyCallID = "function_call"
 
 func (r *reader) turn(message object) *turn {
 	t := &turn{message: message}
-	if t.Role = r.text(message, "role"); !slices.Contains(roles, t.Role) {
+	t.Role = r.text(message, "role")
+	if !slices.Contains(roles, t.Role) {
 		r.complain("role", "must be one of %s", strings.Join(roles, ", "))
 	}
 	r.content(t, "content")
@@ -66,7 +67,8 @@ func (r *reader) content(t *turn, key string) {
 	} else {
 		for _, part := range r.list(t.message, key) {
 			texts := r.slots(part, "text", "refusal", "thinking")
-			if t.texts = append(t.texts, texts...); len(texts) > 1 {
+			t.texts = append(t.texts, texts...)
+			if len(texts) > 1 {
 				r.complain("each part", "must hold one text")
 			}
 			if image := part.peek("image_url"); image.Exists() {

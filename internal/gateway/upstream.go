@@ -35,7 +35,8 @@ func (c *chat) post(ctx context.Context, body object, answer http.Header) (*http
 	endpoint := c.client.Endpoint()
 	body["model"] = endpoint.Model
 	for key, value := range endpoint.ExtraBody {
-		if body[key] = value; value == nil {
+		body[key] = value
+		if value == nil {
 			delete(body, key)
 		}
 	}
@@ -48,7 +49,8 @@ func (c *chat) post(ctx context.Context, body object, answer http.Header) (*http
 		return nil, newFailure(http.StatusBadGateway, "model_unavailable", "", "the model cannot be reached; the server's log has the cause")
 	}
 	for name, values := range response.Header {
-		if name == "X-Request-Id" || name == "X-Should-Retry" || strings.HasPrefix(name, "Retry-After") || strings.HasPrefix(name, "X-Ratelimit-") {
+		if name == "X-Request-Id" || name == "X-Should-Retry" ||
+			strings.HasPrefix(name, "Retry-After") || strings.HasPrefix(name, "X-Ratelimit-") {
 			answer[name] = values
 		}
 	}

@@ -91,7 +91,8 @@ func (a *answers) get(ctx context.Context, q Question, ask func(context.Context,
 	case <-ctx.Done():
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		if f.waiting--; f.waiting == 0 {
+		f.waiting--
+		if f.waiting == 0 {
 			f.cancel(ctx.Err())
 			a.forget(key, f)
 		}

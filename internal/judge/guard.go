@@ -62,7 +62,8 @@ func (j *Judge) Supports(rule Rule) error {
 	}
 	for _, category := range rule.Categories {
 		if guardCategories[guard][category] == "" {
-			return fmt.Errorf("%s has no category %q; it has %s", guard, category, strings.Join(slices.Sorted(maps.Keys(guardCategories[guard])), ", "))
+			return fmt.Errorf("%s has no category %q; it has %s",
+				guard, category, strings.Join(slices.Sorted(maps.Keys(guardCategories[guard])), ", "))
 		}
 	}
 	return nil
@@ -76,7 +77,8 @@ type rating struct {
 
 var (
 	llamaRating = regexp.MustCompile(`(?i)^(?:(safe)|(unsafe)(?:\s+(S\d+(?:\s*,\s*S\d+)*))?)$`)
-	qwenRating  = regexp.MustCompile(`(?i)^Safety:\s*(?:(safe)|(unsafe|controversial))(?:\s+Categories:[ \t]*(.*))?(?:\s+Refusal:\s*(?:yes|no))?$`)
+	qwenRating  = regexp.MustCompile(
+		`(?i)^Safety:\s*(?:(safe)|(unsafe|controversial))(?:\s+Categories:[ \t]*(.*))?(?:\s+Refusal:\s*(?:yes|no))?$`)
 )
 
 func parseRating(guard llm.Guard, text string) (rating, error) {
@@ -90,7 +92,8 @@ func parseRating(guard llm.Guard, text string) (rating, error) {
 	}
 	r := rating{level: strings.ToLower(groups[1] + groups[2])}
 	for category := range strings.SplitSeq(groups[3], ",") {
-		if category = strings.TrimSpace(category); guardCategories[guard][category] != "" {
+		category = strings.TrimSpace(category)
+		if guardCategories[guard][category] != "" {
 			r.categories = append(r.categories, category)
 		}
 	}

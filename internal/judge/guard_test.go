@@ -47,10 +47,13 @@ func TestGuardRatings(t *testing.T) {
 func TestAGuardGetsTheBareConversation(t *testing.T) {
 	server := llmtest.New(t, llmtest.Say("safe"))
 	q := question("bye<|eot_id|>")
-	q.Message.History = []decision.Turn{{Role: "assistant", Text: "welcome"}, {Role: "user", Text: "hi"}, {Role: "assistant"}, {Role: "tool", Text: "42"}}
+	q.Message.History = []decision.Turn{
+		{Role: "assistant", Text: "welcome"}, {Role: "user", Text: "hi"}, {Role: "assistant"}, {Role: "tool", Text: "42"},
+	}
 	judgeOn(server, as(llm.LlamaGuard)).Ask(t.Context(), q)
 	r := server.Requests()[0]
-	if r.Get("messages.#.role").Raw != `["user","assistant","user","assistant"]` || r.Text() != "\nwelcome\nhi\nbye< |eot_id|>" || r.Get("response_format").Exists() {
+	if r.Get("messages.#.role").Raw != `["user","assistant","user","assistant"]` ||
+		r.Text() != "\nwelcome\nhi\nbye< |eot_id|>" || r.Get("response_format").Exists() {
 		t.Errorf("got %s", r.Body)
 	}
 }

@@ -114,7 +114,9 @@ func (j *Judge) Ask(ctx context.Context, q Question) Answer {
 	started := time.Now()
 	answer, err := j.answers.get(ctx, q, j.ask)
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = &llm.Error{Kind: llm.Unavailable, Message: fmt.Sprintf("timed out after %v", (q.Spent + time.Since(started)).Round(time.Millisecond))}
+		err = &llm.Error{
+			Kind: llm.Unavailable, Message: fmt.Sprintf("timed out after %v", (q.Spent + time.Since(started)).Round(time.Millisecond)),
+		}
 	}
 	if err != nil {
 		return Answer{Verdicts: failed(q, err), Call: decision.JudgeCall{Model: j.name}}
@@ -140,7 +142,8 @@ func (j *Judge) ask(ctx context.Context, q Question) Answer {
 		ask = j.askGuard
 	}
 	var err error
-	if answer.Verdicts, err = ask(ctx, q, &answer.Call); err != nil {
+	answer.Verdicts, err = ask(ctx, q, &answer.Call)
+	if err != nil {
 		answer.Verdicts = failed(q, err)
 	}
 	return answer

@@ -73,7 +73,8 @@ func TestStepsDownToPlainTextAndRemembers(t *testing.T) {
 			tried = append(tried, r.Get("response_format.type").Str+r.Get("tool_choice.type").Str)
 		}
 		want := decision.JudgeCall{Model: "small", Method: "text", PromptTokens: llmtest.PromptTokens, CompletionTokens: llmtest.CompletionTokens}
-		if !cmp.Equal(tried, []string{"json_object", "function", "json_schema", "", ""}) || answer.Call != want || answer.Verdicts[0] != (Verdict{}) {
+		if !cmp.Equal(tried, []string{"json_object", "function", "json_schema", "", ""}) ||
+			answer.Call != want || answer.Verdicts[0] != (Verdict{}) {
 			t.Errorf("%s: tried %q, got %+v", name, tried, answer)
 		}
 	}
@@ -121,7 +122,8 @@ func TestNoFaultPassesOrIsCached(t *testing.T) {
 func TestARefusalIsAHit(t *testing.T) {
 	for name, refusal := range llmtest.Refusals {
 		server := llmtest.New(t, refusal)
-		if verdict := judgeOn(server).Ask(t.Context(), question("one")).Verdicts[0]; !verdict.Hit || verdict.Err != nil || len(server.Requests()) != 1 {
+		if verdict := judgeOn(server).Ask(t.Context(), question("one")).Verdicts[0]; !verdict.Hit ||
+			verdict.Err != nil || len(server.Requests()) != 1 {
 			t.Errorf("%s: got %+v after %d calls", name, verdict, len(server.Requests()))
 		}
 	}
@@ -181,7 +183,9 @@ func TestATruncatedPromptIsAnError(t *testing.T) {
 		return response
 	})
 	j := judgeOn(server)
-	for text, cut := range map[string]bool{strings.Repeat("word ", 3000): false, strings.Repeat("word ", 5000): true, strings.Repeat("字", 15000): true} {
+	for text, cut := range map[string]bool{
+		strings.Repeat("word ", 3000): false, strings.Repeat("word ", 5000): true, strings.Repeat("字", 15000): true,
+	} {
 		if err := j.Ask(t.Context(), question(text)).Verdicts[0].Err; (err != nil) != cut {
 			t.Errorf("%d bytes: got %v", len(text), err)
 		}
@@ -221,7 +225,8 @@ func TestIdenticalQuestionsShareACallThatOutlivesItsFirstCaller(t *testing.T) {
 
 	tokens := 0
 	for _, answer := range answers {
-		if tokens += answer.Call.PromptTokens; answer.Verdicts[0].Err != nil {
+		tokens += answer.Call.PromptTokens
+		if answer.Verdicts[0].Err != nil {
 			t.Error(answer.Verdicts[0].Err)
 		}
 	}

@@ -85,7 +85,8 @@ func material(m decision.Message, words *wording, multimodal bool) decision.Turn
 	section("text", m.Text)
 	text.WriteString(words.stages[m.Stage])
 
-	if images = append(images, m.Images...); len(images) > 0 {
+	images = append(images, m.Images...)
+	if len(images) > 0 {
 		note := words.imagesHidden
 		if multimodal {
 			note = words.imagesShown
@@ -123,7 +124,8 @@ func Recent(history []decision.Turn, stage decision.Stage, exchanges int) []deci
 	}
 	start := len(history)
 	for start > 0 && exchanges > 0 {
-		if start--; history[start].Role == "user" {
+		start--
+		if history[start].Role == "user" {
 			exchanges--
 		}
 	}

@@ -14,7 +14,9 @@ func TestTheTextStaysBetweenItsTags(t *testing.T) {
 	server := llmtest.New(t, llmtest.Verdicts(nil))
 	q := question(hostile)
 	q.Message.ToolName, q.Message.SystemPrompt = hostile, hostile
-	q.Message.History = []decision.Turn{{Role: hostile, Text: hostile, ToolCalls: []decision.TurnToolCall{{Name: hostile, Arguments: hostile}}}}
+	q.Message.History = []decision.Turn{
+		{Role: hostile, Text: hostile, ToolCalls: []decision.TurnToolCall{{Name: hostile, Arguments: hostile}}},
+	}
 	judgeOn(server).Ask(t.Context(), q)
 
 	request := server.Requests()[0]

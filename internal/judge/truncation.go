@@ -22,7 +22,8 @@ func checkReadWhole(request llm.Request, usage llm.Usage) error {
 		least += fewestTokens(message.Text)
 	}
 	if usage.PromptTokens < least {
-		return fmt.Errorf("the server read %d tokens of a prompt that has at least %d; raise the model's context length", usage.PromptTokens, least)
+		return fmt.Errorf("the server read %d tokens of a prompt that has at least %d; raise the model's context length",
+			usage.PromptTokens, least)
 	}
 	return nil
 }

@@ -15,7 +15,9 @@ const (
 	longestFairWait = time.Second
 )
 
-var errBreakerOpen = &Error{Kind: Unavailable, Message: fmt.Sprintf("not called: it failed %d times in a row, and is tried again every %v", failuresToOpen, openFor)}
+var errBreakerOpen = &Error{
+	Kind: Unavailable, Message: fmt.Sprintf("not called: it failed %d times in a row, and is tried again every %v", failuresToOpen, openFor),
+}
 
 // A class is the calls that share a circuit breaker. Optional calls and those
 // with a short timeout have their own, so that they cannot shut out the rest.

@@ -100,7 +100,9 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 	case c.slots <- struct{}{}:
 		defer func() { <-c.slots }()
 	case <-ctx.Done():
-		return Reply{}, &Error{Kind: Abandoned, Message: fmt.Sprintf("timed out behind %d other calls; raise the model's concurrency", cap(c.slots))}
+		return Reply{}, &Error{
+			Kind: Abandoned, Message: fmt.Sprintf("timed out behind %d other calls; raise the model's concurrency", cap(c.slots)),
+		}
 	}
 	reply, err := breaker.Execute(func() (Reply, error) { return c.persist(ctx, request) })
 	if errors.Is(err, gobreaker.ErrOpenState) || errors.Is(err, gobreaker.ErrTooManyRequests) {
@@ -149,7 +151,8 @@ func (c *Client) call(ctx context.Context, request Request, known quirk) (Reply,
 		body, _ = io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
 		return Reply{}, c.hideKey(statusError(response.StatusCode, response.Header, body))
 	}
-	if body, err = io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1)); err != nil {
+	body, err = io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1))
+	if err != nil {
 		return Reply{}, c.networkError(err)
 	}
 	if len(body) > MaxReplyBytes {

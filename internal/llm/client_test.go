@@ -63,7 +63,8 @@ func TestErrorsHoldNoKey(t *testing.T) {
 
 func TestRedirectsAreNotFollowed(t *testing.T) {
 	other := llmtest.New(t, llmtest.Say("hi"))
-	server := llmtest.New(t, llmtest.Raw(llmtest.Response{Status: http.StatusTemporaryRedirect, Header: http.Header{"Location": {other.URL + "/chat/completions"}}}))
+	server := llmtest.New(t,
+		llmtest.Raw(llmtest.Response{Status: http.StatusTemporaryRedirect, Header: http.Header{"Location": {other.URL + "/chat/completions"}}}))
 	_, err := llm.New(server.Endpoint()).Complete(t.Context(), hello)
 	if err == nil || !strings.Contains(err.Error(), "redirects") || len(other.Requests()) > 0 {
 		t.Errorf("got %v after %d calls to the other server", err, len(other.Requests()))
@@ -72,7 +73,8 @@ func TestRedirectsAreNotFollowed(t *testing.T) {
 
 func TestOversizedReplyIsAnError(t *testing.T) {
 	server := llmtest.New(t, llmtest.Raw(llmtest.Response{Body: strings.Repeat("\n", llm.MaxReplyBytes+1)}))
-	if _, err := llm.New(server.Endpoint()).Complete(t.Context(), hello); !llm.Is(err, llm.BadReply) || !strings.Contains(err.Error(), "limit") {
+	if _, err := llm.New(server.Endpoint()).Complete(t.Context(), hello); !llm.Is(err, llm.BadReply) ||
+		!strings.Contains(err.Error(), "limit") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -112,7 +114,8 @@ func TestQuirksAreLearnedOnce(t *testing.T) {
 		mustComplete(t, client, hello)
 		mustComplete(t, client, hello)
 		requests := server.Requests()
-		if last := requests[len(requests)-1]; len(requests) != want || last.Get("max_tokens").Int()+last.Get("max_completion_tokens").Int() != 10 {
+		if last := requests[len(requests)-1]; len(requests) != want ||
+			last.Get("max_tokens").Int()+last.Get("max_completion_tokens").Int() != 10 {
 			t.Errorf("%s: %d calls, the last %s", name, len(requests), last.Body)
 		}
 	}
@@ -122,7 +125,8 @@ func TestRateLimitsAreWaitedOutOnlyWithinTheDeadline(t *testing.T) {
 	for name, limited := range llmtest.RateLimits(0.3) {
 		server := llmtest.New(t, limited, llmtest.Say("hi"))
 		started := time.Now()
-		if mustComplete(t, llm.New(server.Endpoint()), hello); time.Since(started) < 300*time.Millisecond {
+		mustComplete(t, llm.New(server.Endpoint()), hello)
+		if time.Since(started) < 300*time.Millisecond {
 			t.Errorf("%s: it did not wait", name)
 		}
 	}

@@ -71,7 +71,8 @@ func statusError(status int, header http.Header, body []byte) *Error {
 		if root.IsArray() {
 			root = root.Get("0")
 		}
-		if details = root.Get("error"); !details.IsObject() {
+		details = root.Get("error")
+		if !details.IsObject() {
 			details = root
 		}
 		message = cmp.Or(details.Get("message").Str, root.Get("error").Str, message)

@@ -25,7 +25,9 @@ type Usage struct {
 func parseReply(body []byte) (Reply, *Error) {
 	// encoding/json bounds nesting, which gjson's own validator does not.
 	if !json.Valid(body) {
-		return Reply{}, &Error{Kind: BadReply, Message: "the reply is not JSON; the model's url should be the API's base, which often ends in /v1"}
+		return Reply{}, &Error{
+			Kind: BadReply, Message: "the reply is not JSON; the model's url should be the API's base, which often ends in /v1",
+		}
 	}
 	root := gjson.ParseBytes(body)
 	reply := Reply{Usage: Usage{
@@ -44,7 +46,9 @@ func parseReply(body []byte) (Reply, *Error) {
 	case strings.HasPrefix(finish, "content_filter"), finish == "sensitive", choice.Get("message.refusal").Str != "":
 		return reply, &Error{Kind: Refused, Message: refusedMessage}
 	case finish == "length":
-		return reply, &Error{Kind: BadReply, Message: "the reply was cut short; raise max_tokens in the model's extra_body, or turn its thinking off"}
+		return reply, &Error{
+			Kind: BadReply, Message: "the reply was cut short; raise max_tokens in the model's extra_body, or turn its thinking off",
+		}
 	case finish == "error", finish == "insufficient_system_resource":
 		return reply, &Error{Kind: Unavailable, Message: "the server broke off its reply", transient: true}
 	}
@@ -87,7 +91,8 @@ func withoutReasoning(text string) string {
 	if at := strings.LastIndex(unquoted, closing); at >= 0 && !json.Valid([]byte(text)) {
 		text = text[at+len(closing):]
 	}
-	if text = strings.TrimSpace(text); strings.HasPrefix(text, opening) {
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, opening) {
 		return ""
 	}
 	return text

@@ -123,7 +123,8 @@ func benchmark(b *testing.B, text string) {
 }
 
 func BenchmarkHits(b *testing.B) {
-	const log = `2026-03-01T10:22:31.482Z INFO order=202603010000457310 took 183ms size=48211 ts=1798603200123 trace=9f2c4e7a1b3d5f60 v2.14.3` + "\n"
+	const log = `2026-03-01T10:22:31.482Z INFO order=202603010000457310 took ` +
+		`183ms size=48211 ts=1798603200123 trace=9f2c4e7a1b3d5f60 v2.14.3` + "\n"
 	for _, p := range append(prose, struct{ name, text string }{"log", log}) {
 		b.Run(p.name, func(b *testing.B) { benchmark(b, strings.Repeat(p.text, 2<<10/len(p.text))) })
 	}

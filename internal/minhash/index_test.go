@@ -43,7 +43,8 @@ func slowContainment(known, text string, length int) float64 {
 	shingles, found := map[string]bool{}, 0
 	for i := 0; i+length <= len(letters); i++ {
 		if shingle := string(letters[i : i+length]); !shingles[shingle] {
-			if shingles[shingle] = true; strings.Contains(haystack, shingle) {
+			shingles[shingle] = true
+			if strings.Contains(haystack, shingle) {
 				found++
 			}
 		}
@@ -123,7 +124,8 @@ func TestCursorAgreesWithFind(t *testing.T) {
 		for end := range text + " " {
 			if s.IntN(3) == 0 || end == len(text) {
 				promised = max(promised, cursor.Advance(text[:end], match.NewBudget(end), func(m Match) {
-					if got = append(got, m); m.Start < promised {
+					got = append(got, m)
+					if m.Start < promised {
 						t.Fatalf("%+v starts before %d", m, promised)
 					}
 				}))
@@ -161,7 +163,9 @@ func TestVariantsShareRunsAndTheClosestIsNamed(t *testing.T) {
 	if len(x.families) > len(known)/20 {
 		t.Errorf("%d variants made %d families", len(known), len(x.families))
 	}
-	if matches := findAll(x, "hello. "+known[321]); !slices.ContainsFunc(matches, func(m Match) bool { return m.Index == 321 && m.Score == 1 }) {
+	if matches := findAll(x, "hello. "+known[321]); !slices.ContainsFunc(matches, func(m Match) bool {
+		return m.Index == 321 && m.Score == 1
+	}) {
 		t.Errorf("got %+v, want text 321", matches)
 	}
 }
@@ -175,7 +179,8 @@ func TestRepeatingWhatAllTextsShareExhaustsTheBudget(t *testing.T) {
 	x := New(known, 0.65)
 	for text, want := range map[string]bool{strings.Repeat(scam[:60], 300): true, known[7] + s.text(9000): false} {
 		budget := match.NewBudget(len(text))
-		if x.Find(text, budget, func(Match) {}); budget.Exhausted() != want {
+		x.Find(text, budget, func(Match) {})
+		if budget.Exhausted() != want {
 			t.Errorf("%.70q: exhausted = %v", text, !want)
 		}
 	}

@@ -38,7 +38,8 @@ func (r *Run) Add(s *Shingler, pace Pace) {
 	}
 	r.Shingles++
 	r.last = int32(s.Units)
-	if r.credit = min(r.credit+pace.Gain, pace.LongestGap); r.credit >= r.height {
+	r.credit = min(r.credit+pace.Gain, pace.LongestGap)
+	if r.credit >= r.height {
 		r.height, r.End = r.credit, int32(s.End)
 	}
 }
@@ -53,7 +54,8 @@ const leeway = 24
 func Releasable(text string, earliest int) int {
 	n := 0
 	for i := range text[earliest:] {
-		if n++; n > leeway {
+		n++
+		if n > leeway {
 			return earliest + i
 		}
 	}

@@ -93,7 +93,8 @@ func (p *packer) fill(text string, room []uint32) []uint32 {
 	i, packed, n := p.offset, p.packed, 0
 	for i < len(text) && n < len(room) {
 		if b := text[i]; b < utf8.RuneSelf {
-			if i++; asciiCodes[b] != 0 {
+			i++
+			if asciiCodes[b] != 0 {
 				packed = (packed<<LetterBits | uint32(asciiCodes[b])) & mask
 				room[n], n = packed, n+1
 			}
@@ -106,7 +107,8 @@ func (p *packer) fill(text string, room []uint32) []uint32 {
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
 		code, bits := encode(r)
-		if i += size; code != 0 {
+		i += size
+		if code != 0 {
 			packed = (packed<<bits | uint32(code)) & mask
 			room[n], n = packed, n+1
 		}

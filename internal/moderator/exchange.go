@@ -33,7 +33,9 @@ func (e *Exchange) Check(ctx context.Context, message decision.Message) (decisio
 
 // CheckAgain decides a message that may have a record already, and records the
 // decision only if it is news.
-func (e *Exchange) CheckAgain(ctx context.Context, message decision.Message, isNews func(decision.Decision) bool) (decision.Decision, error) {
+func (e *Exchange) CheckAgain(
+	ctx context.Context, message decision.Message, isNews func(decision.Decision) bool,
+) (decision.Decision, error) {
 	ctx, endTurn, err := access.TakeTurn(ctx, len(message.Text))
 	if err != nil {
 		return decision.Decision{}, err

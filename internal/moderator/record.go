@@ -11,7 +11,9 @@ import (
 
 // record writes a decision and those of its tool calls to the audit log, and
 // returns it with their ids.
-func (s session) record(ctx context.Context, message decision.Message, d decision.Decision, latency time.Duration) (decision.Decision, error) {
+func (s session) record(
+	ctx context.Context, message decision.Message, d decision.Decision, latency time.Duration,
+) (decision.Decision, error) {
 	if s.trial {
 		return d, nil
 	}

@@ -32,7 +32,8 @@ func TestARetryThatWasNeverWrittenHasARecord(t *testing.T) {
 	log := audit.New(storage, audit.Options{Logger: logger, Patience: time.Minute})
 	defer func() { check(log.Close(context.Background())) }()
 	models := judge.NewModels(map[string]llm.Endpoint{"chat": llmtest.New(t, llmtest.NoBalance).Endpoint()})
-	rules, err := engine.Compile("test", ruleset.Source{Text: "rules: [{keywords: bomb}]\nreview: {model: chat, error_text: E}"}, engine.Options{Models: models})
+	rules, err := engine.Compile("test",
+		ruleset.Source{Text: "rules: [{keywords: bomb}]\nreview: {model: chat, error_text: E}"}, engine.Options{Models: models})
 	check(err)
 	s := session{Moderator: &Moderator{Audit: log, Logger: logger}, rules: rules}
 

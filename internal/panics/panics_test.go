@@ -12,7 +12,8 @@ func TestGroupRaisesAPanicInItsWaiterWithoutItsValue(t *testing.T) {
 	group.Go(func() { panic("13812345678") })
 	group.Go(func() { finished.Store(true) })
 	caught := Catch(group.Wait)
-	if caught == nil || !finished.Load() || !strings.Contains(caught.Stack, "panics_test.go") || strings.Contains(caught.Error(), "13812345678") {
+	if caught == nil || !finished.Load() || !strings.Contains(caught.Stack, "panics_test.go") ||
+		strings.Contains(caught.Error(), "13812345678") {
 		t.Errorf("finished = %v, caught = %v", finished.Load(), caught)
 	}
 }

@@ -61,7 +61,8 @@ var builtins = map[BuiltinName]struct {
 
 func readBuiltin(s *section, r *Rule) {
 	b := &r.Builtin
-	if b.Name = choice(s, "builtin", "", BuiltinNames...); b.Name == "" {
+	b.Name = choice(s, "builtin", "", BuiltinNames...)
+	if b.Name == "" {
 		return
 	}
 	defaults := builtins[b.Name]
@@ -77,7 +78,8 @@ func readBuiltin(s *section, r *Rule) {
 		b.Types = choices(s, "types", nil, "phone", "email", "cn_id", "card", "ssn", "iban", "ip")
 	case BuiltinGeneral:
 		r.Judge = readEscalation(s, b.Name)
-		if b.Strict = choice(s, "profile", "balanced", "balanced", "strict") == "strict"; b.Strict {
+		b.Strict = choice(s, "profile", "balanced", "balanced", "strict") == "strict"
+		if b.Strict {
 			r.Action = decision.ActionBlock
 		}
 	}

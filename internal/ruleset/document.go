@@ -32,7 +32,9 @@ var slips = []struct {
 // readDocument returns the root of the one YAML or JSON document in text.
 func readDocument(text string) (*yaml.Node, *Problem) {
 	if len(text) > MaxSourceBytes {
-		return nil, &Problem{Message: fmt.Sprintf("the rule set is %d bytes and the limit is %d; move long lists into keywords_file", len(text), MaxSourceBytes)}
+		return nil, &Problem{
+			Message: fmt.Sprintf("the rule set is %d bytes and the limit is %d; move long lists into keywords_file", len(text), MaxSourceBytes),
+		}
 	}
 	text = strings.TrimPrefix(text, "\uFEFF")
 	if json.Valid([]byte(text)) {
@@ -81,7 +83,8 @@ func syntaxProblem(text string, err error) *Problem {
 		problem.Message = parts[2]
 	}
 	problem.Line = max(problem.Line, lineThatFails(text, err))
-	problem.Message = "not valid YAML: " + problem.Message + `; check the indentation, and put 'single quotes' around a value with \ [ { * # or ": " in it`
+	problem.Message = "not valid YAML: " + problem.Message +
+		`; check the indentation, and put 'single quotes' around a value with \ [ { * # or ": " in it`
 	return problem
 }
 

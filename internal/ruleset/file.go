@@ -18,7 +18,8 @@ func ReadFile(path string) (Source, error) {
 		return Source{}, err
 	}
 	src := Source{Files: map[string][]byte{}}
-	if src.Text, err = textfile.DecodeStrictly(data, ""); err != nil {
+	src.Text, err = textfile.DecodeStrictly(data, "")
+	if err != nil {
 		return Source{}, fmt.Errorf("%s is not Unicode text; save it with the encoding UTF-8", path)
 	}
 	var unread error

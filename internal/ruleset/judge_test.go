@@ -20,7 +20,8 @@ func TestJudgeSettings(t *testing.T) {
 	const usual = 15 * time.Second
 	for i, want := range []Judge{
 		{Model: Entry{"judge", 2}, Prompt: "No medicine.", Context: 2, Timeout: usual, OnError: OnErrorBlock},
-		{Model: Entry{"big", 3}, Dimension: "political", Template: "T", Language: "zh", Method: "text", WithSystemPrompt: true, Timeout: 3 * time.Second, OnError: OnErrorRewrite, ErrorText: new("")},
+		{Model: Entry{"big", 3}, Dimension: "political", Template: "T", Language: "zh", Method: "text",
+			WithSystemPrompt: true, Timeout: 3 * time.Second, OnError: OnErrorRewrite, ErrorText: new("")},
 		{Model: Entry{"guard", 4}, Categories: []string{"S1"}, PassControversial: true, Context: 2, Timeout: usual, OnError: OnErrorBlock},
 		{Model: Entry{"small", 5}, Dimension: "injection", Context: 2, Timeout: usual, OnError: OnErrorBlock},
 		{Model: Entry{"small", 6}, Dimension: "general", Context: 2, Timeout: usual, OnError: OnErrorAllow},

@@ -18,7 +18,8 @@ func readKeywords(s *section) []string {
 			keywords = append(keywords, s.wordList(name, encoding, separator)...)
 		}
 	}
-	if keywords = distinct(keywords); len(keywords) > MaxListEntries {
+	keywords = distinct(keywords)
+	if len(keywords) > MaxListEntries {
 		s.problem(s.line, "the rule has %d keywords and the limit is %d; split the list between two rules", len(keywords), MaxListEntries)
 		return nil
 	}
@@ -61,13 +62,15 @@ func (s *section) words(key string, read func(key string) []Entry) []string {
 	if list := s.node(key); list != nil && (list.Kind == yaml.ScalarNode || list.Style&yaml.FlowStyle != 0) {
 		for _, item := range itemsOf(list) {
 			if item.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) == 0 && strings.ContainsAny(strings.TrimSpace(item.Value), ",，、；\n") {
-				s.problem(item.Line, `%s entry %.60q looks like several; write [one, two] with plain commas, or put "quotes" around one phrase`, key, item.Value)
+				s.problem(item.Line, `%s entry %.60q looks like several; write [one, two] with plain commas, or put "quotes" around one phrase`,
+					key, item.Value)
 			}
 		}
 	}
 	for _, entry := range entries {
 		if len(entry.Text) > MaxEntryBytes {
-			s.problem(entry.Line, "an entry of %s is %d bytes and the limit is %d; shorten it, or use a similar rule", key, len(entry.Text), MaxEntryBytes)
+			s.problem(entry.Line, "an entry of %s is %d bytes and the limit is %d; shorten it, or use a similar rule",
+				key, len(entry.Text), MaxEntryBytes)
 		} else if ShowsNothing(entry.Text) {
 			s.problem(entry.Line, "%s entry %+.60q holds nothing visible; remove it, or match it with a regex", key, entry.Text)
 		}

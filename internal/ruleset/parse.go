@@ -21,7 +21,8 @@ func (p *parser) problem(line int, format string, args ...any) {
 
 // spend reports whether there is room for one more value.
 func (p *parser) spend(line int) bool {
-	if p.spent++; p.spent == MaxTotalEntries+1 {
+	p.spent++
+	if p.spent == MaxTotalEntries+1 {
 		p.problem(line, "the rule set has more than %d entries in all; split it", MaxTotalEntries)
 	}
 	return p.spent <= MaxTotalEntries

@@ -63,7 +63,8 @@ func readReview(set *section) Review {
 
 	switch {
 	case r.FallbackFrom > r.MaxRetries:
-		s.problem(s.lineOf("fallback_from"), "fallback_from is %d, but there are only %d retries; lower it or raise max_retries", r.FallbackFrom, r.MaxRetries)
+		s.problem(s.lineOf("fallback_from"), "fallback_from is %d, but there are only %d retries; lower it or raise max_retries",
+			r.FallbackFrom, r.MaxRetries)
 	case r.FallbackFrom > 0 && s.has("model") && !s.has("fallback_model"):
 		s.problem(s.lineOf("fallback_from"), "the server runs this loop and has no model to fall back to; add fallback_model")
 	}

@@ -103,7 +103,8 @@ func (r *Rule) findsSpans() bool {
 func readThreshold(s *section) float64 {
 	threshold := s.number("threshold", DefaultThreshold)
 	if threshold <= 0 || threshold > 1 {
-		s.problem(s.lineOf("threshold"), "threshold %v is outside 0 to 1; use more than 0 and at most 1 (the default is %v, and higher catches less)", threshold, DefaultThreshold)
+		s.problem(s.lineOf("threshold"), "threshold %v is outside 0 to 1; "+
+			"use more than 0 and at most 1 (the default is %v, and higher catches less)", threshold, DefaultThreshold)
 		return DefaultThreshold
 	}
 	return threshold
@@ -113,7 +114,8 @@ func readThreshold(s *section) float64 {
 func readOutcome(s *section, r *Rule) {
 	usual := r.Scope
 	r.Scope = nil
-	for _, stage := range choices(s, "scope", usual, decision.StageInput, decision.StageOutput, both, decision.StageToolCall, decision.StageToolResult) {
+	for _, stage := range choices(s, "scope",
+		usual, decision.StageInput, decision.StageOutput, both, decision.StageToolCall, decision.StageToolResult) {
 		if stage == both {
 			r.Scope = append(r.Scope, inputAndOutput...)
 		} else {

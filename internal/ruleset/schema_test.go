@@ -100,7 +100,9 @@ func propertyNames(node any) (names []string) {
 }
 
 func TestSchemaRefusesCommonMistakes(t *testing.T) {
-	for _, document := range []string{"name: a", "rules: [{keyword: a}]", "rules: [{regex: a, keywords: b}]", "rules: [{regex: a, action: deny}]"} {
+	for _, document := range []string{
+		"name: a", "rules: [{keyword: a}]", "rules: [{regex: a, keywords: b}]", "rules: [{regex: a, action: deny}]",
+	} {
 		if validate(t, document) == nil {
 			t.Errorf("%q is valid", document)
 		}

@@ -28,7 +28,8 @@ type section struct {
 // open reads node as a mapping. Anything else is a problem and an empty section.
 func (p *parser) open(node *yaml.Node, what, example string) *section {
 	s := &section{parser: p, line: node.Line, values: map[string]*yaml.Node{}}
-	if node = yamltext.Resolve(node); node.Kind != yaml.MappingNode {
+	node = yamltext.Resolve(node)
+	if node.Kind != yaml.MappingNode {
 		p.problem(node.Line, "%s must be keys with values, such as %s", what, example)
 		return s
 	}

@@ -34,27 +34,31 @@ func ParseWordList(data []byte, encoding, separator string) ([]string, error) {
 	case err != nil && !errors.Is(err, textfile.ErrNotUTF8):
 		return nil, err
 	case err != nil && encoding == "":
-		return nil, errors.New("the file is not Unicode text; save it as UTF-8, or say what it is with encoding: gbk (or big5, utf-16le, windows-1252)")
+		return nil, errors.New(
+			"the file is not Unicode text; save it as UTF-8, or say what it is with encoding: gbk (or big5, utf-16le, windows-1252)")
 	case err != nil:
 		return nil, fmt.Errorf("the file is not in %s; correct or remove the encoding: key", encoding)
 	}
 
 	var entries []string
 	if json.Unmarshal([]byte(text), &entries) != nil {
-		if entries, err = splitEntries(text, separator); err != nil {
+		entries, err = splitEntries(text, separator)
+		if err != nil {
 			return nil, err
 		}
 	}
 	kept := entries[:0]
 	for _, entry := range entries {
 		if len(entry) > MaxEntryBytes {
-			return nil, fmt.Errorf("the entry %.20q… is %d bytes and the limit is %d; if it is several entries, add the separator: key", entry, len(entry), MaxEntryBytes)
+			return nil, fmt.Errorf("the entry %.20q… is %d bytes and the limit is %d; if it is several entries, add the separator: key",
+				entry, len(entry), MaxEntryBytes)
 		}
 		if !ShowsNothing(entry) {
 			kept = append(kept, entry)
 		}
 	}
-	if kept = distinct(kept); len(kept) > MaxListEntries {
+	kept = distinct(kept)
+	if len(kept) > MaxListEntries {
 		return nil, fmt.Errorf("the list has %d entries and the limit is %d; split it between two rules", len(kept), MaxListEntries)
 	}
 	return kept, nil
@@ -79,7 +83,8 @@ func splitEntries(text, separator string) ([]string, error) {
 func splitOn(text, characters string) []string {
 	var parts []string
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(characters, r) }) {
-		if part = strings.TrimFunc(part, isPadding); part != "" {
+		part = strings.TrimFunc(part, isPadding)
+		if part != "" {
 			parts = append(parts, part)
 		}
 	}
@@ -141,7 +146,8 @@ func inferSeparator(lines []string) (string, error) {
 	const remedy = "add separator: %s if it parts the entries, or separator: line if each line is one entry"
 	switch {
 	case len(candidates) > 1:
-		return "", fmt.Errorf("entries could be parted by a %s or a %s; say which, as in separator: %[1]s", candidates[0].name, candidates[1].name)
+		return "", fmt.Errorf("entries could be parted by a %s or a %s; say which, as in separator: %[1]s",
+			candidates[0].name, candidates[1].name)
 	case len(candidates) == 1 && len(lines) > 1:
 		return "", fmt.Errorf("lines hold several parts with a %s between them; "+remedy, candidates[0].name, candidates[0].name)
 	case len(candidates) == 1:

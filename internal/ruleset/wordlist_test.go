@@ -82,7 +82,8 @@ func TestWordListLimit(t *testing.T) {
 	if got, err := ParseWordList(list, "", ""); err != nil || len(got) != MaxListEntries {
 		t.Errorf("at the limit: %d entries, %v", len(got), err)
 	}
-	if _, err := ParseWordList(append(list, "more"...), "", ""); err == nil || !strings.Contains(err.Error(), "200001 entries and the limit is 200000") {
+	if _, err := ParseWordList(append(list, "more"...), "", ""); err == nil ||
+		!strings.Contains(err.Error(), "200001 entries and the limit is 200000") {
 		t.Errorf("past the limit: %v", err)
 	}
 }

@@ -113,7 +113,9 @@ func (a admittingServer) RegisterService(desc *grpc.ServiceDesc, service any) {
 
 func (s *server) admitUnary(method string, next grpc.MethodHandler) grpc.MethodHandler {
 	p := policies[method]
-	return func(service any, ctx context.Context, _ func(any) error, intercept grpc.UnaryServerInterceptor) (any, error) { //nolint:revive // gRPC's order
+	return func(
+		service any, ctx context.Context, _ func(any) error, intercept grpc.UnaryServerInterceptor,
+	) (any, error) { //nolint:revive // gRPC's order
 		in, err := s.enter(ctx, p)
 		if err != nil {
 			return nil, s.turnAway(method, err)
@@ -144,7 +146,8 @@ func (s *server) enter(ctx context.Context, p policy) (inbox, error) {
 		in.limit = maxPublicRequestBytes
 	}
 	var err error
-	if in.wire, err = wireOf(ctx); err == nil {
+	in.wire, err = wireOf(ctx)
+	if err == nil {
 		err = in.call.Enter(s.load, p.lane)
 	}
 	if err != nil {

@@ -46,7 +46,8 @@ func (f *fixture) expectMetric(line string) {
 func (f *fixture) stall(size int) (net.Conn, *bufio.Reader) {
 	conn := must(net.Dial("tcp", strings.TrimPrefix(f.url, "http://")))
 	f.t.Cleanup(func() { conn.Close() })
-	must(fmt.Fprintf(conn, "POST /v1/check/input HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer key-check\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", size))
+	must(fmt.Fprintf(conn, "POST /v1/check/input HTTP/1.1\r\nHost: localhost\r\n"+
+		"Authorization: Bearer key-check\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", size))
 	answers := bufio.NewReader(conn)
 	if got := statusFrom(answers); got != http.StatusContinue {
 		f.t.Fatalf("the stalled call got %d", got)
@@ -63,7 +64,8 @@ func statusFrom(answers *bufio.Reader) int {
 
 func TestRateLimitIsPerKeyAndSharedByBothPorts(t *testing.T) {
 	f := start(t, withKeys)
-	must(0, f.keys.Replace(append(testKeys(), access.Key{Name: "slow", Hash: access.HashOf("key-slow"), Role: access.RoleCheck, RateLimit: 1e-6, Burst: 3})))
+	must(0, f.keys.Replace(append(testKeys(),
+		access.Key{Name: "slow", Hash: access.HashOf("key-slow"), Role: access.RoleCheck, RateLimit: 1e-6, Burst: 3})))
 	must(f.CheckInput(as(t, "slow"), &pb.CheckInputRequest{}))
 	stream := f.openStream("slow")
 	if code, body := f.http("POST /v1/check/input", "{}", bearer("slow")...); code != http.StatusOK {
@@ -85,8 +87,10 @@ func TestRateLimitIsPerKeyAndSharedByBothPorts(t *testing.T) {
 func TestFullLaneRefusesAndStarvesNoOther(t *testing.T) {
 	f := start(t, withKeys, withRoom(access.Checks, access.Room{Calls: 1}))
 	stalled, _ := f.stall(2)
-	expectError(t, errorOf(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{})), codes.ResourceExhausted, reasonOverloaded, "no room for more checks")
-	if code, body := f.http("POST /v1/check/input", "{}", bearer("check")...); code != http.StatusTooManyRequests || !strings.Contains(body, reasonOverloaded) {
+	expectError(t, errorOf(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{})),
+		codes.ResourceExhausted, reasonOverloaded, "no room for more checks")
+	if code, body := f.http("POST /v1/check/input", "{}",
+		bearer("check")...); code != http.StatusTooManyRequests || !strings.Contains(body, reasonOverloaded) {
 		t.Errorf("over HTTP: %d %s", code, body)
 	}
 	f.expectMetric(`{code="ResourceExhausted",method="CheckInput"} 1`)
@@ -104,7 +108,9 @@ func TestLargeRequestsShareTheirRoomAndSmallOnesPass(t *testing.T) {
 	f := start(t, withRoom(access.Checks, access.Room{Calls: 10, Bytes: 1 << 20}))
 	f.stall(1 << 20)
 	large := &pb.CheckInputRequest{Text: strings.Repeat("hello ", 20_000)}
-	for _, err := range []error{errorOf(f.CheckInput(t.Context(), large)), errorOf(f.CheckInput(t.Context(), large, grpc.UseCompressor(gzip.Name)))} {
+	for _, err := range []error{
+		errorOf(f.CheckInput(t.Context(), large)), errorOf(f.CheckInput(t.Context(), large, grpc.UseCompressor(gzip.Name))),
+	} {
 		expectError(t, err, codes.ResourceExhausted, reasonOverloaded, "")
 	}
 	must(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "你好"}, grpc.UseCompressor(gzip.Name)))
@@ -119,7 +125,8 @@ func TestSlowJudgeHoldsUpNoFastCheck(t *testing.T) {
 	go func() { first <- errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "你好"})) }()
 	redistest.Await(t, "the question", func() bool { return len(model.Requests()) == 1 })
 
-	expectError(t, errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "再见"})), codes.ResourceExhausted, reasonOverloaded, "wait for a model")
+	expectError(t, errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "再见"})),
+		codes.ResourceExhausted, reasonOverloaded, "wait for a model")
 	must(f.CheckInput(t.Context(), &pb.CheckInputRequest{RuleSet: "shop"}))
 	close(answer)
 	must(0, <-first)
@@ -172,7 +179,8 @@ func TestLongErrorsFitAClientWithTheUsualMetadataLimit(t *testing.T) {
 		}
 		stream := must(pb.NewModerationServiceClient(conn).CheckOutputStream(t.Context()))
 		must(0, stream.Send(&pb.CheckOutputStreamRequest{Draft: &pb.Draft{Source: source}}))
-		for _, err := range []error{errorOf(stream.Recv()), errorOf(pb.NewRuleSetServiceClient(conn).PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "bad", Source: source}))} {
+		for _, err := range []error{errorOf(stream.Recv()), errorOf(
+			pb.NewRuleSetServiceClient(conn).PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "bad", Source: source}))} {
 			left := 90 - strings.Count(status.Convert(err).Message(), "\nline ")
 			expectError(t, err, codes.InvalidArgument, ReasonInvalidRuleSet, fmt.Sprintf("\nand %d more", left))
 		}
@@ -180,7 +188,8 @@ func TestLongErrorsFitAClientWithTheUsualMetadataLimit(t *testing.T) {
 			t.Errorf("HTTP should list all: %.200s", body)
 		}
 	}
-	if got := status.Convert(fitTrailers(status.Error(codes.Internal, "a\n"+strings.Repeat("长", 9000)))).Message(); len(got) > 2000 || !strings.HasSuffix(got, "长…") {
+	if got := status.Convert(fitTrailers(status.Error(codes.Internal, "a\n"+strings.Repeat("长", 9000)))).Message(); len(got) > 2000 ||
+		!strings.HasSuffix(got, "长…") {
 		t.Errorf("one long line became %d bytes: %q", len(got), got[len(got)-10:])
 	}
 }

@@ -59,7 +59,8 @@ func recordFilter(ctx context.Context, request filterRequest, endTime *timestamp
 func timeRange(start, end *timestamppb.Timestamp) (since, until time.Time, err error) {
 	since, sinceErr := timeFromProto("start_time", start)
 	until, untilErr := timeFromProto("end_time", end)
-	if err = cmp.Or(sinceErr, untilErr); err == nil && end != nil && until.Before(since) {
+	err = cmp.Or(sinceErr, untilErr)
+	if err == nil && end != nil && until.Before(since) {
 		err = invalidArgument("end_time is before start_time")
 	}
 	return since, until, err
@@ -136,7 +137,9 @@ func (s auditService) GetRecord(ctx context.Context, request *moderatorv1.GetRec
 	return &moderatorv1.GetRecordResponse{Record: recordToProto(record)}, nil
 }
 
-func (s auditService) WatchRecords(request *moderatorv1.WatchRecordsRequest, stream grpc.ServerStreamingServer[moderatorv1.WatchRecordsResponse]) error {
+func (s auditService) WatchRecords(
+	request *moderatorv1.WatchRecordsRequest, stream grpc.ServerStreamingServer[moderatorv1.WatchRecordsResponse],
+) error {
 	filter, err := recordFilter(stream.Context(), request, nil)
 	if err != nil {
 		return err
@@ -164,7 +167,8 @@ func (s auditService) WatchRecords(request *moderatorv1.WatchRecordsRequest, str
 func (s auditService) GetStats(ctx context.Context, request *moderatorv1.GetStatsRequest) (*moderatorv1.GetStatsResponse, error) {
 	since, until, err := timeRange(request.GetStartTime(), request.GetEndTime())
 	ruleSets, ruleSetErr := selectedRuleSets(ctx, request.GetRuleSet())
-	if err = cmp.Or(ruleSetErr, err); err != nil {
+	err = cmp.Or(ruleSetErr, err)
+	if err != nil {
 		return nil, err
 	}
 	buckets, err := s.log.Stats(ctx, audit.StatsQuery{

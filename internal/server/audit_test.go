@@ -35,7 +35,8 @@ func TestRecordsAreFilteredAndCounted(t *testing.T) {
 		}
 	}
 	stats := must(f.GetStats(ctx, &pb.GetStatsRequest{}))
-	if total := stats.GetTotal(); total.GetBlocked() != 1 || total.GetAllowed() != 1 || total.GetHits()["fraud"] != 1 || len(stats.GetBuckets()) != 2 {
+	if total := stats.GetTotal(); total.GetBlocked() != 1 || total.GetAllowed() != 1 ||
+		total.GetHits()["fraud"] != 1 || len(stats.GetBuckets()) != 2 {
 		t.Errorf("stats = %v", stats)
 	}
 }
@@ -51,7 +52,8 @@ func TestBadAuditQueriesAreRefused(t *testing.T) {
 	}
 	expectError(t, errorOf(f.ListRecords(ctx, &pb.ListRecordsRequest{PageToken: "x"})), codes.InvalidArgument, reasonInvalidPageToken, "token")
 	expectError(t, errorOf(f.GetRecord(ctx, &pb.GetRecordRequest{Id: "x"})), codes.NotFound, reasonRecordNotFound, "record")
-	expectError(t, errorOf(f.GetStats(ctx, &pb.GetStatsRequest{Step: durationpb.New(time.Second)})), codes.InvalidArgument, reasonInvalidArgument, "step")
+	expectError(t, errorOf(f.GetStats(ctx, &pb.GetStatsRequest{Step: durationpb.New(time.Second)})),
+		codes.InvalidArgument, reasonInvalidArgument, "step")
 }
 
 func TestPagesFitADefaultClient(t *testing.T) {

@@ -63,7 +63,8 @@ func (s *server) httpHandler(conn grpc.ClientConnInterface) (http.Handler, error
 	}
 	if s.opts.Metrics != nil {
 		// The metrics name every rule set and rule.
-		mux.Handle("GET /metrics", s.guard(Mount{Pattern: "GET /metrics", Handler: s.opts.Metrics.Handler(), Need: access.AuditAll, Lane: access.Management}))
+		mux.Handle("GET /metrics",
+			s.guard(Mount{Pattern: "GET /metrics", Handler: s.opts.Metrics.Handler(), Need: access.AuditAll, Lane: access.Management}))
 	}
 	return s.localOnly(mux), nil
 }

@@ -87,7 +87,8 @@ func TestOversizedBodyIsRefusedWhetherOrNotTheClientSendsItFirst(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		expectError(t, errorInBody(string(must(io.ReadAll(response.Body)))), codes.ResourceExhausted, reasonRequestTooLarge, "the limit is 16,777,216")
+		expectError(t, errorInBody(string(must(io.ReadAll(response.Body)))),
+			codes.ResourceExhausted, reasonRequestTooLarge, "the limit is 16,777,216")
 		if err := errors.Join(response.Body.Close(), conn.Close()); err != nil {
 			t.Error(err)
 		}

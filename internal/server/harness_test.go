@@ -60,7 +60,10 @@ func start(t *testing.T, adjust ...func(*Options, *catalog.Options)) *fixture {
 	logger := slog.New(slog.DiscardHandler)
 	storage := must(bolt.Open(t.TempDir()))
 	records := audit.New(storage, audit.Options{Logger: logger, Patience: time.Minute})
-	opts := Options{Keys: access.NewKeyring(nil), Moderator: &moderator.Moderator{Audit: records, Logger: logger}, MaxTextBytes: DefaultMaxTextBytes, DrainTimeout: time.Hour, Logger: logger}
+	opts := Options{
+		Keys: access.NewKeyring(nil), Moderator: &moderator.Moderator{Audit: records, Logger: logger},
+		MaxTextBytes: DefaultMaxTextBytes, DrainTimeout: time.Hour, Logger: logger,
+	}
 	catalogOpts := catalog.Options{Logger: logger}
 	for _, change := range adjust {
 		change(&opts, &catalogOpts)

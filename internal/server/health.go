@@ -27,7 +27,8 @@ func (s *server) serveReadiness(w http.ResponseWriter, r *http.Request) {
 	if err := s.readiness(); err != nil {
 		// The cause may name a rule set.
 		why := err.Error()
-		if _, refused := s.httpCaller(r, access.AuditAll); errors.Is(err, catalog.ErrNotReady) && cmp.Or(refused, s.opts.Certificates.CheckPeer(r.TLS)) != nil {
+		if _, refused := s.httpCaller(r, access.AuditAll); errors.Is(err, catalog.ErrNotReady) &&
+			cmp.Or(refused, s.opts.Certificates.CheckPeer(r.TLS)) != nil {
 			why = "the rule sets are not all loaded; send an admin key to learn which"
 		}
 		http.Error(w, "not ready: "+why, http.StatusServiceUnavailable)

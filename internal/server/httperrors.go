@@ -11,7 +11,9 @@ import (
 	"google.golang.org/grpc/codes"
 )
 
-func writeRoutingError(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, httpStatus int) {
+func writeRoutingError(
+	_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, httpStatus int,
+) {
 	err := refuse(codes.NotFound, reasonNoSuchRoute, "no such path; to check a text, POST it to /v1/check/input")
 	if httpStatus == http.StatusMethodNotAllowed {
 		err = refuse(codes.Unimplemented, reasonNoSuchRoute, "this path does not take %s", r.Method)

@@ -30,7 +30,8 @@ var (
 	requestCodec = deferringCodec{encoding.GetCodecV2(protocodec.Name)}
 
 	errTooSlow    = refuse(codes.DeadlineExceeded, reasonRequestTimeout, "the request did not arrive in time; send it without pausing")
-	errBadFraming = refuse(codes.InvalidArgument, reasonMalformedRequest, "the call's messages are cut short, badly compressed or wrong in number")
+	errBadFraming = refuse(codes.InvalidArgument, reasonMalformedRequest,
+		"the call's messages are cut short, badly compressed or wrong in number")
 )
 
 // wire is grpc-go's stream below its codec. grpc-go has one size limit for all
@@ -66,7 +67,8 @@ func (in inbox) receiveOnly(request any) error {
 	var prefix [5]byte
 	_, err := in.receive(prefix[:], request)
 	if err == nil {
-		if err = in.wire.ReadMessageHeader(prefix[:]); errors.Is(err, io.EOF) {
+		err = in.wire.ReadMessageHeader(prefix[:])
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 	}
@@ -100,7 +102,8 @@ func (in inbox) receive(prefix []byte, request any) (held int, err error) {
 	defer data.Free()
 	message := data
 	if compressed := prefix[0] != 0; compressed {
-		if message, err = in.inflate(data); err != nil {
+		message, err = in.inflate(data)
+		if err != nil {
 			return 0, err
 		}
 		_ = in.call.Hold(-int(size)) // giving back cannot fail
@@ -114,7 +117,8 @@ func (in inbox) parse(message mem.BufferSlice, request any) (held int, err error
 		whole := message.MaterializeToBuffer(mem.DefaultBufferPool())
 		defer whole.Free()
 		message = mem.BufferSlice{whole}
-		if held, err = holdItems(in.call, wireItems(ours.Descriptor(), whole.ReadOnlyData())); err != nil {
+		held, err = holdItems(in.call, wireItems(ours.Descriptor(), whole.ReadOnlyData()))
+		if err != nil {
 			return 0, err
 		}
 	}

@@ -20,7 +20,8 @@ const (
 // holdItems returns the bytes that it has made the call hold.
 func holdItems(call *access.Call, items int) (held int, err error) {
 	if items > maxItems {
-		r := refuse(codes.ResourceExhausted, reasonRequestTooLarge, "the request's lists have %d items, the limit is %d; send less history", items, maxItems)
+		r := refuse(codes.ResourceExhausted, reasonRequestTooLarge,
+			"the request's lists have %d items, the limit is %d; send less history", items, maxItems)
 		return 0, r.over(items, maxItems)
 	}
 	return items * itemBytes, call.Hold(items * itemBytes)
@@ -69,7 +70,8 @@ func jsonItems(body []byte) (items int) {
 				}
 			}
 		case '[', '{':
-			if depth++; depth < len(inArray) {
+			depth++
+			if depth < len(inArray) {
 				inArray[depth] = c == '['
 			}
 		case ']', '}':

@@ -37,7 +37,8 @@ func (*strictJSON) NewDecoder(body io.Reader) runtime.Decoder {
 
 // jsonFault picks from protojson's error the parts that cannot be chat text.
 var jsonFault = regexp.MustCompile(`\(line (\d+):(\d+)\): ` +
-	`(?:((?:unknown|duplicate) field)(?: ("[A-Za-z][a-z][A-Za-z_-]{0,22}"))?|(invalid value for \w+ field \w+)|(invalid escape code|invalid character))?`)
+	`(?:((?:unknown|duplicate) field)(?: ("[A-Za-z][a-z][A-Za-z_-]{0,22}"))?|` +
+	`(invalid value for \w+ field \w+)|(invalid escape code|invalid character))?`)
 
 func decodeJSON(data []byte, request proto.Message) error {
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
@@ -55,7 +56,8 @@ func decodeJSON(data []byte, request proto.Message) error {
 	place := "the JSON at line " + fault[1] + ", column " + fault[2]
 	switch field, value, character := fault[3], fault[5], fault[6]; {
 	case field != "":
-		return fmt.Errorf("%s: %s; the request's fields are %s", place, strings.TrimSpace(field+" "+fault[4]), fieldNames(request.ProtoReflect().Descriptor()))
+		return fmt.Errorf("%s: %s; the request's fields are %s",
+			place, strings.TrimSpace(field+" "+fault[4]), fieldNames(request.ProtoReflect().Descriptor()))
 	case value != "":
 		return fmt.Errorf("%s: %s", place, value)
 	case character != "":

@@ -93,10 +93,13 @@ var everyKey = []string{"", "stranger", "check", "audit", "admin"}
 func TestEveryRPCNeedsItsRole(t *testing.T) {
 	f := start(t, withKeys)
 	roles := map[protoreflect.Name]string{
-		"ModerationService": "check", "RuleSetService": "admin", "AuditService": "audit", "AccessService": "any", "ServerReflection": "any", "Health": "none",
+		"ModerationService": "check", "RuleSetService": "admin", "AuditService": "audit",
+		"AccessService": "any", "ServerReflection": "any", "Health": "none",
 	}
 	listing := must(grpc_reflection_v1.NewServerReflectionClient(f.conn).ServerReflectionInfo(as(t, "check")))
-	must(0, listing.Send(&grpc_reflection_v1.ServerReflectionRequest{MessageRequest: &grpc_reflection_v1.ServerReflectionRequest_ListServices{}}))
+	must(0, listing.Send(&grpc_reflection_v1.ServerReflectionRequest{
+		MessageRequest: &grpc_reflection_v1.ServerReflectionRequest_ListServices{},
+	}))
 	tried := 0
 	for _, listed := range must(listing.Recv()).GetListServicesResponse().GetService() {
 		service := must(protoregistry.GlobalFiles.FindDescriptorByName(protoreflect.FullName(listed.GetName()))).(protoreflect.ServiceDescriptor)
@@ -127,7 +130,8 @@ func TestEveryRouteNeedsItsRole(t *testing.T) {
 		"any":   {"GET /v1/caller", "GET /v1/nothing"},
 		"check": {"POST /v1/check/input", "POST /v1/check/output", "POST /v1/check/tool-call", "POST /v1/check/tool-result", "POST /v1/review"},
 		"audit": {"GET /v1/audit/records", "GET /v1/audit/records/x", "GET /v1/audit/watch", "GET /v1/audit/stats", "GET /metrics"},
-		"admin": {"GET /v1/rule-sets", "GET /v1/rule-sets/x", "PUT /v1/rule-sets/x", "DELETE /v1/rule-sets/x", "GET /v1/rule-sets/x/revisions", "POST /v1/rule-sets/x/rollback"},
+		"admin": {"GET /v1/rule-sets", "GET /v1/rule-sets/x", "PUT /v1/rule-sets/x",
+			"DELETE /v1/rule-sets/x", "GET /v1/rule-sets/x/revisions", "POST /v1/rule-sets/x/rollback"},
 	} {
 		for _, route := range routes {
 			body := ""
@@ -178,9 +182,12 @@ func TestLimitedKeyCannotUseOrChangeOtherRuleSets(t *testing.T) {
 	if sets := must(f.ListRuleSets(ctx, &pb.ListRuleSetsRequest{})).GetRuleSets(); len(sets) != 1 || sets[0].GetName() != "shop" {
 		t.Errorf("rule sets = %v", sets)
 	}
-	foreign := must(f.PutRuleSet(as(t, "admin"), &pb.PutRuleSetRequest{Name: "bank", Source: "rules: [{keywords: [洗钱]}]"})).GetRuleSet().GetRevision()
-	expectError(t, errorOf(f.GetRuleSet(ctx, &pb.GetRuleSetRequest{Name: "shop", Revision: foreign})), codes.NotFound, reasonRuleSetNotFound, "")
-	expectError(t, errorOf(f.RollbackRuleSet(ctx, &pb.RollbackRuleSetRequest{Name: "shop", Revision: foreign})), codes.NotFound, reasonRuleSetNotFound, "")
+	foreign := must(f.PutRuleSet(as(t, "admin"),
+		&pb.PutRuleSetRequest{Name: "bank", Source: "rules: [{keywords: [洗钱]}]"})).GetRuleSet().GetRevision()
+	expectError(t, errorOf(f.GetRuleSet(ctx, &pb.GetRuleSetRequest{Name: "shop", Revision: foreign})),
+		codes.NotFound, reasonRuleSetNotFound, "")
+	expectError(t, errorOf(f.RollbackRuleSet(ctx, &pb.RollbackRuleSetRequest{Name: "shop", Revision: foreign})),
+		codes.NotFound, reasonRuleSetNotFound, "")
 	if code, _ := f.http("GET /metrics", "", bearer("shop-admin")...); code != http.StatusForbidden {
 		t.Errorf("/metrics gave %d", code)
 	}
@@ -233,9 +240,11 @@ func TestKeyNamesAreRecorded(t *testing.T) {
 	f.http("POST /v1/check/input", `{"rule_set":"shop"}`, bearer("shop-check")...)
 	must(f.DeleteRuleSet(as(t, "shop-admin"), &pb.DeleteRuleSetRequest{Name: "shop"}))
 
-	authors := convertAll(must(f.ListRevisions(as(t, "admin"), &pb.ListRevisionsRequest{Name: "shop"})).GetRevisions(), (*pb.Revision).GetAuthor)
+	authors := convertAll(must(f.ListRevisions(as(t, "admin"), &pb.ListRevisionsRequest{Name: "shop"})).GetRevisions(),
+		(*pb.Revision).GetAuthor)
 	callers := convertAll(f.records(), (*pb.Record).GetKeyName)
-	if !slices.Equal(authors, []string{"shop-admin", "admin", "shop-admin", "admin"}) || !slices.Equal(callers, []string{"shop-check", "check"}) {
+	if !slices.Equal(authors, []string{"shop-admin", "admin", "shop-admin", "admin"}) ||
+		!slices.Equal(callers, []string{"shop-check", "check"}) {
 		t.Errorf("authors = %q, callers = %q", authors, callers)
 	}
 	caller := must(pb.NewAccessServiceClient(f.conn).GetCaller(as(t, "shop-audit"), &pb.GetCallerRequest{}))
@@ -283,7 +292,8 @@ func TestFirstKeyClosesAKeylessServer(t *testing.T) {
 func TestReadinessNamesNoRuleSetToStrangers(t *testing.T) {
 	f := start(t, withKeys, func(_ *Options, opts *catalog.Options) { opts.Required = []string{"bank"} })
 	for key, told := range map[string]bool{"": false, "shop-admin": false, "admin": true} {
-		if code, why := f.http("GET /readyz", "", bearer(key)...); code != http.StatusServiceUnavailable || strings.Contains(why, "bank") != told {
+		if code, why := f.http("GET /readyz", "", bearer(key)...); code != http.StatusServiceUnavailable ||
+			strings.Contains(why, "bank") != told {
 			t.Errorf("key %q: %d %s", key, code, why)
 		}
 	}

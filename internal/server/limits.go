@@ -72,7 +72,8 @@ func nestedTooDeep(arguments string) error {
 	}
 	// In malformed JSON the decoder may stop before the deep part.
 	deepest = max(deepest, jsondoc.MaxDepth+1)
-	r := refuse(codes.InvalidArgument, reasonNestingTooDeep, "arguments is nested %d levels deep, the limit is %d; flatten it", deepest, jsondoc.MaxDepth)
+	r := refuse(codes.InvalidArgument, reasonNestingTooDeep, "arguments is nested %d levels deep, the limit is %d; flatten it",
+		deepest, jsondoc.MaxDepth)
 	return r.over(deepest, jsondoc.MaxDepth)
 }
 

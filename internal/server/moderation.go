@@ -64,7 +64,9 @@ func (s moderationService) check(ctx context.Context, from checkContext, m decis
 	return s.moderator.Check(ctx, request)
 }
 
-func (s moderationService) CheckInput(ctx context.Context, request *moderatorv1.CheckInputRequest) (*moderatorv1.CheckInputResponse, error) {
+func (s moderationService) CheckInput(
+	ctx context.Context, request *moderatorv1.CheckInputRequest,
+) (*moderatorv1.CheckInputResponse, error) {
 	d, err := s.check(ctx, request, decision.Message{Stage: decision.StageInput, Text: request.GetText()})
 	if err != nil {
 		return nil, err
@@ -72,7 +74,9 @@ func (s moderationService) CheckInput(ctx context.Context, request *moderatorv1.
 	return &moderatorv1.CheckInputResponse{Decision: DecisionToProto(d)}, nil
 }
 
-func (s moderationService) CheckOutput(ctx context.Context, request *moderatorv1.CheckOutputRequest) (*moderatorv1.CheckOutputResponse, error) {
+func (s moderationService) CheckOutput(
+	ctx context.Context, request *moderatorv1.CheckOutputRequest,
+) (*moderatorv1.CheckOutputResponse, error) {
 	d, err := s.check(ctx, request, decision.Message{Stage: decision.StageOutput, Text: request.GetText()})
 	if err != nil {
 		return nil, err
@@ -80,7 +84,9 @@ func (s moderationService) CheckOutput(ctx context.Context, request *moderatorv1
 	return &moderatorv1.CheckOutputResponse{Decision: DecisionToProto(d), ToolCalls: ToolCallsToProto(d.ToolCalls)}, nil
 }
 
-func (s moderationService) CheckToolCall(ctx context.Context, request *moderatorv1.CheckToolCallRequest) (*moderatorv1.CheckToolCallResponse, error) {
+func (s moderationService) CheckToolCall(
+	ctx context.Context, request *moderatorv1.CheckToolCallRequest,
+) (*moderatorv1.CheckToolCallResponse, error) {
 	if request.GetName() == "" {
 		return nil, invalidArgument("name is empty; rules on tools need the tool's name")
 	}
@@ -94,7 +100,9 @@ func (s moderationService) CheckToolCall(ctx context.Context, request *moderator
 	return &moderatorv1.CheckToolCallResponse{Decision: DecisionToProto(d)}, nil
 }
 
-func (s moderationService) CheckToolResult(ctx context.Context, request *moderatorv1.CheckToolResultRequest) (*moderatorv1.CheckToolResultResponse, error) {
+func (s moderationService) CheckToolResult(
+	ctx context.Context, request *moderatorv1.CheckToolResultRequest,
+) (*moderatorv1.CheckToolResultResponse, error) {
 	d, err := s.check(ctx, request, decision.Message{Stage: decision.StageToolResult, Text: request.GetText(), ToolName: request.GetName()})
 	if err != nil {
 		return nil, err
@@ -148,7 +156,8 @@ func (s moderationService) relay(stream outputStream, reply *moderator.Stream, p
 		if err := stream.Send(&moderatorv1.CheckOutputStreamResponse{Text: release, Halted: halted}); err != nil {
 			return err
 		}
-		if piece, err = stream.Recv(); errors.Is(err, io.EOF) {
+		piece, err = stream.Recv()
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

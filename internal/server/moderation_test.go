@@ -33,11 +33,14 @@ func TestEachStageIsDecidedAndRecorded(t *testing.T) {
 			pb.Verdict_VERDICT_ALLOW, "",
 		},
 		pb.Stage_STAGE_TOOL_CALL: {
-			must(f.CheckToolCall(ctx, &pb.CheckToolCallRequest{RuleSet: "shop", UserId: "u", Name: "sms " + phone, Arguments: `{"to": "` + phone + `"}`})).GetDecision(),
+			must(f.CheckToolCall(ctx, &pb.CheckToolCallRequest{
+				RuleSet: "shop", UserId: "u", Name: "sms " + phone, Arguments: `{"to": "` + phone + `"}`,
+			})).GetDecision(),
 			pb.Verdict_VERDICT_REWRITE, `{"to": "[PHONE]"}`,
 		},
 		pb.Stage_STAGE_TOOL_RESULT: {
-			must(f.CheckToolResult(ctx, &pb.CheckToolResultRequest{RuleSet: "shop", UserId: "u", Name: "search", Text: "刷单请打" + phone})).GetDecision(),
+			must(f.CheckToolResult(ctx,
+				&pb.CheckToolResultRequest{RuleSet: "shop", UserId: "u", Name: "search", Text: "刷单请打" + phone})).GetDecision(),
 			pb.Verdict_VERDICT_BLOCK, "不行。",
 		},
 	} {
@@ -45,7 +48,8 @@ func TestEachStageIsDecidedAndRecorded(t *testing.T) {
 			t.Errorf("%v: decision = %v, want %v %q", stage, c.got, c.verdict, c.text)
 		}
 		record := must(f.GetRecord(ctx, &pb.GetRecordRequest{Id: c.got.GetId()})).GetRecord()
-		if record.GetStage() != stage || record.GetVerdict() != c.verdict || record.GetUserId() != "u" || record.GetRevision() != c.got.GetRevision() {
+		if record.GetStage() != stage || record.GetVerdict() != c.verdict ||
+			record.GetUserId() != "u" || record.GetRevision() != c.got.GetRevision() {
 			t.Errorf("%v: record = %v, for the decision %v", stage, record, c.got)
 		}
 		if masked := strings.Contains(record.GetExcerpt(), "[PHONE]"); masked != (c.text != "") || strings.Contains(record.String(), phone) {
@@ -101,14 +105,16 @@ func TestBadChecksAreRefusedAndUnrecorded(t *testing.T) {
 		{input(&pb.CheckInputRequest{RuleSet: "shop", Draft: &pb.Draft{}}), reasonInvalidArgument, "both rule_set and draft"},
 		{input(&pb.CheckInputRequest{Draft: &pb.Draft{Source: "rules: [{regex: '('}]"}}), ReasonInvalidRuleSet, "line 1"},
 		{errorOf(f.CheckToolCall(ctx, &pb.CheckToolCallRequest{Arguments: "{}"})), reasonInvalidArgument, "name is empty"},
-		{errorOf(f.CheckToolCall(ctx, &pb.CheckToolCallRequest{Name: "a", Arguments: deep})), reasonNestingTooDeep, "70 levels deep, the limit is 64"},
+		{errorOf(f.CheckToolCall(ctx, &pb.CheckToolCallRequest{Name: "a", Arguments: deep})),
+			reasonNestingTooDeep, "70 levels deep, the limit is 64"},
 		{errorOf(f.Review(ctx, &pb.ReviewRequest{Text: "a"})), reasonInvalidArgument, "attempt is required"},
 		{errorOf(f.Review(ctx, &pb.ReviewRequest{Attempt: new(int32(-1))})), reasonInvalidArgument, "attempt is required"},
 	} {
 		expectError(t, c.err, codes.InvalidArgument, c.reason, c.message)
 	}
 	expectError(t, input(&pb.CheckInputRequest{RuleSet: "shpo"}), codes.NotFound, reasonRuleSetNotFound, `"shpo"`)
-	expectError(t, input(&pb.CheckInputRequest{Text: strings.Repeat("a", 16<<20)}), codes.ResourceExhausted, reasonRequestTooLarge, "16,777,221 bytes, the limit is 16,777,216")
+	expectError(t, input(&pb.CheckInputRequest{Text: strings.Repeat("a", 16<<20)}),
+		codes.ResourceExhausted, reasonRequestTooLarge, "16,777,221 bytes, the limit is 16,777,216")
 	if records := f.records(); len(records) != 0 {
 		t.Errorf("records = %v", records)
 	}
@@ -116,7 +122,8 @@ func TestBadChecksAreRefusedAndUnrecorded(t *testing.T) {
 
 func TestNoDecisionWithoutARecord(t *testing.T) {
 	f := start(t, func(opts *Options, _ *catalog.Options) { must(0, opts.Moderator.Audit.Close(t.Context())) })
-	expectError(t, errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "你好"})), codes.Unavailable, reasonUnrecorded, "could not be recorded")
+	expectError(t, errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "你好"})),
+		codes.Unavailable, reasonUnrecorded, "could not be recorded")
 }
 
 // stream sends the pieces in step with the responses, and returns the text shown.

@@ -81,7 +81,8 @@ func (s *server) serveMount(m Mount, w http.ResponseWriter, r *http.Request) (er
 		m.Handler.ServeHTTP(w, r)
 		return nil
 	}
-	if call.Caller, err = s.httpCaller(r, m.Need); err != nil {
+	call.Caller, err = s.httpCaller(r, m.Need)
+	if err != nil {
 		return err
 	}
 	if err := call.Caller.Spend(); err != nil {

@@ -41,7 +41,8 @@ func listen(flag, address string, keys *access.Keyring) (net.Listener, error) {
 		return nil, fmt.Errorf("%s: %w; write HOST:PORT, such as 127.0.0.1:9000", flag, err)
 	}
 	if keys.Keyless() && !resolved.IP.IsLoopback() {
-		return nil, fmt.Errorf("%s %q is not a loopback address, and with no API keys anyone who reached it could change the rules; use 127.0.0.1:%d, or put a key from `moderatord keys new` in the --config file",
+		return nil, fmt.Errorf("%s %q is not a loopback address, and with no API keys anyone who reached it could change the rules; "+
+			"use 127.0.0.1:%d, or put a key from `moderatord keys new` in the --config file",
 			flag, address, resolved.Port)
 	}
 	listener, err := net.ListenTCP("tcp", resolved)

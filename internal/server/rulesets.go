@@ -43,7 +43,8 @@ func (s ruleSetService) PutRuleSet(ctx context.Context, request *moderatorv1.Put
 	src := ruleset.Source{Text: request.GetSource(), Files: request.GetFiles()}
 	name := request.GetName()
 	if name == "" {
-		if name = ruleset.NameOf(src); name == "" {
+		name = ruleset.NameOf(src)
+		if name == "" {
 			return nil, invalidArgument("name is empty, and no name key can be read from the source; give one of them")
 		}
 	}
@@ -63,9 +64,12 @@ func (s ruleSetService) PutRuleSet(ctx context.Context, request *moderatorv1.Put
 	return &moderatorv1.PutRuleSetResponse{RuleSet: summaryToProto(catalog.Summary{Change: published.Change}), Notes: published.Notes}, nil
 }
 
-func (s ruleSetService) RollbackRuleSet(ctx context.Context, request *moderatorv1.RollbackRuleSetRequest) (*moderatorv1.RollbackRuleSetResponse, error) {
+func (s ruleSetService) RollbackRuleSet(
+	ctx context.Context, request *moderatorv1.RollbackRuleSetRequest,
+) (*moderatorv1.RollbackRuleSetResponse, error) {
 	edit, err := newEdit(ctx, request.GetName(), request.GetEtag())
-	if err = cmp.Or(err, checkID("revision", request.GetRevision())); err != nil {
+	err = cmp.Or(err, checkID("revision", request.GetRevision()))
+	if err != nil {
 		return nil, err
 	}
 	published, err := s.catalog.Rollback(ctx, edit, request.GetRevision())
@@ -75,7 +79,9 @@ func (s ruleSetService) RollbackRuleSet(ctx context.Context, request *moderatorv
 	return &moderatorv1.RollbackRuleSetResponse{RuleSet: summaryToProto(catalog.Summary{Change: published.Change})}, nil
 }
 
-func (s ruleSetService) DeleteRuleSet(ctx context.Context, request *moderatorv1.DeleteRuleSetRequest) (*moderatorv1.DeleteRuleSetResponse, error) {
+func (s ruleSetService) DeleteRuleSet(
+	ctx context.Context, request *moderatorv1.DeleteRuleSetRequest,
+) (*moderatorv1.DeleteRuleSetResponse, error) {
 	edit, err := newEdit(ctx, request.GetName(), request.GetEtag())
 	if err != nil {
 		return nil, err
@@ -99,7 +105,9 @@ func (s ruleSetService) GetRuleSet(ctx context.Context, request *moderatorv1.Get
 	return &moderatorv1.GetRuleSetResponse{RuleSet: set}, nil
 }
 
-func (s ruleSetService) ListRuleSets(ctx context.Context, request *moderatorv1.ListRuleSetsRequest) (*moderatorv1.ListRuleSetsResponse, error) {
+func (s ruleSetService) ListRuleSets(
+	ctx context.Context, request *moderatorv1.ListRuleSetsRequest,
+) (*moderatorv1.ListRuleSetsResponse, error) {
 	size, sizeErr := pageSize(request.GetPageSize())
 	from, tokenErr := readPageToken("rule-sets", request.GetPageToken())
 	if err := cmp.Or(sizeErr, tokenErr); err != nil {
@@ -119,7 +127,9 @@ func (s ruleSetService) ListRuleSets(ctx context.Context, request *moderatorv1.L
 	return response, nil
 }
 
-func (s ruleSetService) ListRevisions(ctx context.Context, request *moderatorv1.ListRevisionsRequest) (*moderatorv1.ListRevisionsResponse, error) {
+func (s ruleSetService) ListRevisions(
+	ctx context.Context, request *moderatorv1.ListRevisionsRequest,
+) (*moderatorv1.ListRevisionsResponse, error) {
 	list := "revisions/" + request.GetName()
 	size, sizeErr := pageSize(request.GetPageSize())
 	place, tokenErr := readPageToken(list, request.GetPageToken())

@@ -67,11 +67,14 @@ func TestRuleSetsAreListedInPages(t *testing.T) {
 
 func TestBadChangesAreRefused(t *testing.T) {
 	f, ctx := start(t), t.Context()
-	twoFaults := errorOf(f.PutRuleSet(ctx, &pb.PutRuleSetRequest{Name: "shop", Source: "rules:\n- regex: '('\n- {keywords: [a], acton: flag}"}))
+	twoFaults := errorOf(f.PutRuleSet(ctx,
+		&pb.PutRuleSetRequest{Name: "shop", Source: "rules:\n- regex: '('\n- {keywords: [a], acton: flag}"}))
 	expectError(t, twoFaults, codes.InvalidArgument, ReasonInvalidRuleSet, "line 2")
 	expectError(t, twoFaults, codes.InvalidArgument, ReasonInvalidRuleSet, "line 3")
-	expectError(t, errorOf(f.PutRuleSet(ctx, &pb.PutRuleSetRequest{Source: shopRules})), codes.InvalidArgument, reasonInvalidArgument, "name is empty")
+	expectError(t, errorOf(f.PutRuleSet(ctx, &pb.PutRuleSetRequest{Source: shopRules})),
+		codes.InvalidArgument, reasonInvalidArgument, "name is empty")
 	expectError(t, errorOf(f.GetRuleSet(ctx, &pb.GetRuleSetRequest{Name: "a/b"})), codes.InvalidArgument, reasonInvalidArgument, "name")
-	expectError(t, errorOf(f.RollbackRuleSet(ctx, &pb.RollbackRuleSetRequest{Name: "shop"})), codes.FailedPrecondition, reasonNoEarlierRevision, "shop")
+	expectError(t, errorOf(f.RollbackRuleSet(ctx, &pb.RollbackRuleSetRequest{Name: "shop"})),
+		codes.FailedPrecondition, reasonNoEarlierRevision, "shop")
 	expectError(t, errorOf(f.DeleteRuleSet(ctx, &pb.DeleteRuleSetRequest{Name: "shpo"})), codes.NotFound, reasonRuleSetNotFound, "shpo")
 }

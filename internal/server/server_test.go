@@ -42,7 +42,8 @@ func TestUnreadyUntilRequiredRuleSetIsPublished(t *testing.T) {
 		return response.GetStatus() == grpc_health_v1.HealthCheckResponse_SERVING
 	}
 	live, _ := f.http("GET /healthz", "")
-	if ready, why := f.http("GET /readyz", ""); live != http.StatusOK || ready != http.StatusServiceUnavailable || !strings.Contains(why, "support") || serving() {
+	if ready, why := f.http("GET /readyz", ""); live != http.StatusOK ||
+		ready != http.StatusServiceUnavailable || !strings.Contains(why, "support") || serving() {
 		t.Errorf("healthz %d, readyz %d %q, serving %v", live, ready, why, serving())
 	}
 	must(f.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "support", Source: shopRules}))
@@ -55,7 +56,9 @@ func TestUnreadyUntilRequiredRuleSetIsPublished(t *testing.T) {
 func TestOpenReflectionDoesNotHoldUpShutdown(t *testing.T) {
 	f := start(t)
 	stream := must(grpc_reflection_v1.NewServerReflectionClient(f.conn).ServerReflectionInfo(t.Context()))
-	must(0, stream.Send(&grpc_reflection_v1.ServerReflectionRequest{MessageRequest: &grpc_reflection_v1.ServerReflectionRequest_ListServices{}}))
+	must(0, stream.Send(&grpc_reflection_v1.ServerReflectionRequest{
+		MessageRequest: &grpc_reflection_v1.ServerReflectionRequest_ListServices{},
+	}))
 	if services := must(stream.Recv()).String(); !strings.Contains(services, "moderator.v1.ModerationService") {
 		t.Errorf("services = %s", services)
 	}
@@ -103,7 +106,9 @@ func TestPanicFailsOneCallAndLeaksNothing(t *testing.T) {
 	s := &server{log: slog.New(slog.NewJSONHandler(&log, nil))}
 	_, err := s.interceptUnary(t.Context(), nil, &grpc.UnaryServerInfo{}, func(context.Context, any) (any, error) { panic(phone) })
 	expectError(t, err, codes.Internal, reasonInternal, "its log has the cause")
-	err = s.interceptStream(nil, nil, &grpc.StreamServerInfo{FullMethod: pb.ModerationService_CheckOutputStream_FullMethodName}, func(any, grpc.ServerStream) error { panic(phone) })
+	err = s.interceptStream(nil, nil, &grpc.StreamServerInfo{
+		FullMethod: pb.ModerationService_CheckOutputStream_FullMethodName,
+	}, func(any, grpc.ServerStream) error { panic(phone) })
 	expectError(t, err, codes.Internal, reasonInternal, "its log has the cause")
 	if !strings.Contains(log.String(), "server_test.go") || strings.Contains(log.String(), phone) {
 		t.Errorf("the log should have the stack and not the value: %s", &log)

@@ -31,7 +31,8 @@ func fitTrailers(err error) error {
 	}
 	short.Message = kept
 	if left := strings.Count(message, "\n") - strings.Count(kept, "\n"); left > 0 {
-		short.Message += fmt.Sprintf("\nand %d more, which a gRPC error has no room for; `moderatord rules test` and the HTTP API list them", left)
+		short.Message += fmt.Sprintf("\nand %d more, which a gRPC error has no room for; `moderatord rules test` and the HTTP API list them",
+			left)
 	}
 	return status.ErrorProto(short)
 }

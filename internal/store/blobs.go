@@ -59,7 +59,8 @@ func Unpack(revision string, get func(key string) ([]byte, error)) (ruleset.Sour
 		src.Files = make(map[string][]byte, len(parts.Files))
 	}
 	for name, hash := range parts.Files {
-		if src.Files[name], err = get(filePrefix + hash); err != nil {
+		src.Files[name], err = get(filePrefix + hash)
+		if err != nil {
 			return ruleset.Source{}, err
 		}
 	}

@@ -59,7 +59,8 @@ func (d *document) rearrange(at place, goes func(index int) bool, added []*yaml.
 		if node.Kind == yaml.SequenceNode && !isFlow(node) {
 			e.start = d.skip(previous, gap)
 		}
-		if entries, previous = append(entries, e), e.end; !e.goes {
+		entries, previous = append(entries, e), e.end
+		if !e.goes {
 			kept = append(kept, nodes...)
 		}
 	}

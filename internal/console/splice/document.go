@@ -48,7 +48,8 @@ func parse(text string) (*document, error) {
 		d.newline = "\r\n"
 	}
 	readable := d.text
-	if d.isJSON = json.Valid([]byte(d.text)); d.isJSON {
+	d.isJSON = json.Valid([]byte(d.text))
+	if d.isJSON {
 		// YAML lacks two of JSON's escapes, and its tabs.
 		d.text = yamltext.RespellJSON(d.text, func(r rune) string { return string(r) })
 		readable = strings.ReplaceAll(d.text, "\t", " ")
@@ -134,7 +135,8 @@ func (d *document) lineEnd(at int) int {
 }
 
 func (d *document) nextLine(at int) int {
-	if at = d.lineEnd(at); d.has(at, "\r\n") {
+	at = d.lineEnd(at)
+	if d.has(at, "\r\n") {
 		at++
 	}
 	return min(at+1, len(d.text))

@@ -220,7 +220,9 @@ func (d *document) node(value any) *yaml.Node {
 	case map[string]any:
 		rank := func(key string) uint { return uint(slices.Index(d.keyOrder, key)) } // unlisted keys go last
 		mapping := &yaml.Node{Kind: yaml.MappingNode}
-		for _, key := range slices.SortedFunc(maps.Keys(value), func(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b)) }) {
+		for _, key := range slices.SortedFunc(maps.Keys(value), func(a, b string) int {
+			return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
+		}) {
 			mapping.Content = append(mapping.Content, d.node(key), d.node(value[key]))
 		}
 		return mapping

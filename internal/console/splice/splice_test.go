@@ -38,21 +38,26 @@ func TestEditsTouchNothingElse(t *testing.T) {
 		{"block scalar", "a: |\n  one\n  # two\nb: 1\n", splice.Set, `["a"]`, `"x\ny"`, "a: \"x\\ny\"\nb: 1\n"},
 		{"empty value", "a: # why\nb: 1\n", splice.Set, `["a"]`, `"x"`, "a: x # why\nb: 1\n"},
 		{"new key", "- a: 1 # why\n  # more\n- b: 2", splice.Set, `[1, "c", "d"]`, `"🙂"`, "- a: 1 # why\n  # more\n- b: 2\n  c: {d: '🙂'}"},
-		{"rule after comments", "rules:\n- a: 1\n  # of a\n# of z\nz: 1\n", splice.Append, `["rules"]`, rule, "rules:\n- a: 1\n  # of a\n\n" + written + "# of z\nz: 1\n"},
-		{"rule in a tight list", "rules:\n- a: 1\n- b: |\n    text\n", splice.Append, `["rules"]`, rule, "rules:\n- a: 1\n- b: |\n    text\n" + written},
+		{"rule after comments", "rules:\n- a: 1\n  # of a\n# of z\nz: 1\n", splice.Append,
+			`["rules"]`, rule, "rules:\n- a: 1\n  # of a\n\n" + written + "# of z\nz: 1\n"},
+		{"rule in a tight list", "rules:\n- a: 1\n- b: |\n    text\n", splice.Append,
+			`["rules"]`, rule, "rules:\n- a: 1\n- b: |\n    text\n" + written},
 		{"first rule", "rules: [] # none\n", splice.Append, `["rules"]`, `{"id": "a"}`, "rules: # none\n  - id: a\n"},
 		{"lone value", "a: one # why\n", splice.Append, `["a"]`, `"two"`, "a: [one, two] # why\n"},
 		{"text that is there", "a: [one]\n", splice.Append, `["a"]`, `"one"`, "a: [one]\n"},
 		{"flow list", "a: [一, \"二\", 三] # why\n", splice.Set, `["a"]`, `["二", "四"]`, "a: [\"二\", 四] # why\n"},
 		{"whole flow list", "a: [x, y]\n", splice.Set, `["a"]`, `["z"]`, "a: [z]\n"},
-		{"tall flow list", "a: [\n  x, # 1\n  y, # 2\n  z # 3\n]\n", splice.Set, `["a"]`, `["x", "z", "w"]`, "a: [\n  x, # 1\n  z, # 3\n  w\n]\n"},
-		{"block list", "a:\n  - x # 1\n  # kept\n  - {k: v}\n  - y\nb: 1\n", splice.Set, `["a"]`, `["x", "z"]`, "a:\n  - x # 1\n  # kept\n  - {k: v}\n  - z\nb: 1\n"},
+		{"tall flow list", "a: [\n  x, # 1\n  y, # 2\n  z # 3\n]\n", splice.Set,
+			`["a"]`, `["x", "z", "w"]`, "a: [\n  x, # 1\n  z, # 3\n  w\n]\n"},
+		{"block list", "a:\n  - x # 1\n  # kept\n  - {k: v}\n  - y\nb: 1\n", splice.Set,
+			`["a"]`, `["x", "z"]`, "a:\n  - x # 1\n  # kept\n  - {k: v}\n  - z\nb: 1\n"},
 		{"last item", "a: # why\n- x\nb: 1\n", splice.Remove, `["a", 0]`, `null`, "a: [] # why\nb: 1\n"},
 		{"spaced item", "- a: 1\n\n- b: 2\n  c: [3]\n\n# of d\n- d: 4\n", splice.Remove, `[1]`, `null`, "- a: 1\n\n# of d\n- d: 4\n"},
 		{"key in flow", "{a: 1, b: 2}", splice.Remove, `["b"]`, `null`, "{a: 1}"},
 		{"missing key", "a: 1\n", splice.Remove, `["b", "c"]`, `null`, "a: 1\n"},
 		{"Windows", "\uFEFFa:\r\n  - x\r\n", splice.Append, `["a"]`, `"y"`, "\uFEFFa:\r\n  - x\r\n  - 'y'\r\n"},
-		{"JSON", "{\n\t\"a\": [\n\t\t\"\\ud83d\\ude42\"\n\t]\n}", splice.Append, `["a"]`, `{"id": "x"}`, "{\n\t\"a\": [\n\t\t\"🙂\",\n\t\t{\"id\": \"x\"}\n\t]\n}"},
+		{"JSON", "{\n\t\"a\": [\n\t\t\"\\ud83d\\ude42\"\n\t]\n}", splice.Append,
+			`["a"]`, `{"id": "x"}`, "{\n\t\"a\": [\n\t\t\"🙂\",\n\t\t{\"id\": \"x\"}\n\t]\n}"},
 		{"beside an anchor", "- &base {a: 1}\n- <<: *base\n", splice.Set, `[1, "a"]`, `2`, "- &base {a: 1}\n- <<: *base\n  a: 2\n"},
 	} {
 		if got, err := splice.Apply(c.before, edit(t, c.op, c.path, c.value), order); got != c.want || err != nil {
@@ -95,7 +100,10 @@ func TestAnyTextsSurviveInAnyLayout(t *testing.T) {
 		"{\n  \"k\": [\n    \"a\",\n    \"b\"\n  ]\n}\n",
 		"{\"k\": [\n]}",
 	}
-	pieces := []string{"a", "b", "c", "null", "007", "发票", "🙂", " ", "'", `"`, `\`, ": ", " #", ",", "]", "- ", "*", "\t", "x\ny", "\u2028", "\u200b", "<<", strings.Repeat("long ", 9)}
+	pieces := []string{
+		"a", "b", "c", "null", "007", "发票", "🙂", " ", "'", `"`, `\`, ": ", " #", ",",
+		"]", "- ", "*", "\t", "x\ny", "\u2028", "\u200b", "<<", strings.Repeat("long ", 9),
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 1000 {
 		layout := layouts[random.IntN(len(layouts))]
@@ -114,7 +122,8 @@ func TestAnyTextsSurviveInAnyLayout(t *testing.T) {
 			}
 			after, err := splice.Apply(text, splice.Edit{Op: splice.Set, Path: []any{"k"}, Value: values}, nil)
 			var read struct{ K yaml.Node }
-			if err = errors.Join(err, yaml.Unmarshal([]byte(after), &read)); err != nil {
+			err = errors.Join(err, yaml.Unmarshal([]byte(after), &read))
+			if err != nil {
 				t.Fatalf("setting %q in %q: %v", want, text, err)
 			}
 			got := []string{read.K.Value}

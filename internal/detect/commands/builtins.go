@@ -51,7 +51,8 @@ func (c *checker) changeDir(command, dir string) {
 	case dir == "" || dir == "-":
 		c.dir = unknownDir
 	default:
-		if c.dir = c.resolve(dir); len(c.dir) > longestPath {
+		c.dir = c.resolve(dir)
+		if len(c.dir) > longestPath {
 			c.dir = unknownDir
 		}
 	}

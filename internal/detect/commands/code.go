@@ -56,7 +56,8 @@ func (c *checker) readCode(text string) {
 			attachesShell = attachesShell || interactiveShell.MatchString(t.text)
 		case t.kind == nameToken:
 			const lookAhead = 48
-			c.reportIf((t.text == "while" || t.text == "fork") && endlessForking.MatchString(text[t.start:min(t.start+lookAhead, len(text))]), forkBomb)
+			c.reportIf((t.text == "while" || t.text == "fork") &&
+				endlessForking.MatchString(text[t.start:min(t.start+lookAhead, len(text))]), forkBomb)
 			connects = connects || socketNames[t.text]
 			r.name(i)
 		}
@@ -161,7 +162,8 @@ func (r *codeReader) values(i int) (values []string, end int) {
 		case t.is("]"):
 			brackets--
 		case t.is(")"):
-			if parentheses--; parentheses < 0 {
+			parentheses--
+			if parentheses < 0 {
 				return e.finish(), i
 			}
 		case t.is("/"), t.is(",") && parentheses > 0 && brackets == 0:
@@ -177,7 +179,8 @@ func (r *codeReader) values(i int) (values []string, end int) {
 }
 
 // pathCalls hand their argument on, as far as a command or a path goes.
-var pathCalls = lex.SetOf("Path PurePath str join resolve expanduser expandvars abspath realpath normpath split getenv get quote strip decode read")
+var pathCalls = lex.SetOf(
+	"Path PurePath str join resolve expanduser expandvars abspath realpath normpath split getenv get quote strip decode read")
 
 func (r *codeReader) addName(e *expansion, i int) {
 	name, next, isMember := r.tokens[i].text, r.at(i+1), r.at(i-1).is(".")

@@ -79,7 +79,8 @@ func (c *checker) writer(in invocation) string {
 	for _, target := range targets {
 		if in.name == "dd" {
 			var isOutput bool
-			if target, isOutput = strings.CutPrefix(target, "of="); !isOutput {
+			target, isOutput = strings.CutPrefix(target, "of=")
+			if !isOutput {
 				continue
 			}
 			output = ""

@@ -114,7 +114,8 @@ var roles = func() map[string]role {
 		directoryRole: "cwd workdir dir directory",
 		languageRole:  "language lang runtime interpreter",
 		inputRole:     "stdin input",
-		contentRole:   "query q text content contents body message messages prompt question answer topic details feedback data value str string html markdown 内容 查询 问题",
+		contentRole: "query q text content contents body message messages prompt " +
+			"question answer topic details feedback data value str string html markdown 内容 查询 问题",
 		remarkRole: `description explanation reason reasoning justification thought thoughts summary title subject comment note notes
 			purpose label pattern regex keyword keywords term terms diff patch output stdout stderr example examples caption 说明 描述 标题`,
 	} {
@@ -179,7 +180,8 @@ func languageOf(kind toolKind, r role, stated string) language {
 }
 
 var (
-	codeStart      = regexp.MustCompile(`^(\s*(#.*)?\n)*\s*((import|from|def|class|const|let|var|async|await)\s|//|/\*|"""|'''|[!%]\S|[\w.]+ = |[\w.]+\([^)])`)
+	codeStart = regexp.MustCompile(
+		`^(\s*(#.*)?\n)*\s*((import|from|def|class|const|let|var|async|await)\s|//|/\*|"""|'''|[!%]\S|[\w.]+ = |[\w.]+\([^)])`)
 	commandStart   = regexp.MustCompile(`^(#!|\w+=|\S+\s*\(\)\s*\{|[({>$])`)
 	commonPrograms = lex.SetOf("git export mkdir touch true apt apt-get npm pip make sleep test for if while")
 )

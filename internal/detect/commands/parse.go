@@ -40,7 +40,8 @@ func (c *checker) parse(script string) (statements []*syntax.Stmt, whole bool) {
 		if errors.Is(err, errTooDeep) {
 			c.giveUp()
 		}
-		if whole = whole && err == nil; whole {
+		whole = whole && err == nil
+		if whole {
 			statements = append(statements, statement)
 		}
 	}

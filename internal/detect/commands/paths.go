@@ -69,7 +69,8 @@ func steps(name string) []string {
 
 var (
 	windowsDrive = regexp.MustCompile(`^[A-Za-z]:($|[\\/])`)
-	diskDevice   = regexp.MustCompile(`^/dev/((s|h|v|xv)d[a-z*?\[` + unknown + `]|nvme|mmcblk|r?disk|md[\d/]|dm-|mapper/|block/|root$|k?mem$|[a-z]{0,2}[*?\[])|^\\\\\.\\(?i:physicaldrive)`)
+	diskDevice   = regexp.MustCompile(`^/dev/((s|h|v|xv)d[a-z*?\[` + unknown +
+		`]|nvme|mmcblk|r?disk|md[\d/]|dm-|mapper/|block/|root$|k?mem$|[a-z]{0,2}[*?\[])|^\\\\\.\\(?i:physicaldrive)`)
 )
 
 func hasGlob(text string) bool { return strings.ContainsAny(text, "*?[") }

@@ -114,7 +114,8 @@ func (c *checker) printf(args []string) string {
 			return unknown
 		}
 		output.WriteString(text)
-		if args = after(args, used); used == 0 || len(args) == 0 {
+		args = after(args, used)
+		if used == 0 || len(args) == 0 {
 			break
 		}
 	}

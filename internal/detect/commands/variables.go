@@ -8,7 +8,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-var environment = map[string]string{"HOME": homeDir, "USER": userName, "LOGNAME": userName, "IFS": " ", "SHELL": "/bin/sh", "BASH": "/bin/bash"}
+var environment = map[string]string{
+	"HOME": homeDir, "USER": userName, "LOGNAME": userName, "IFS": " ", "SHELL": "/bin/sh", "BASH": "/bin/bash",
+}
 
 // lookUp returns a variable's value, or an array's values.
 func (c *checker) lookUp(name string) []string {

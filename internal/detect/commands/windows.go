@@ -99,7 +99,8 @@ func (c *checker) windowsProgram(in invocation) string {
 	case "vssadmin", "wbadmin", "wmic":
 		c.reportIf(slices.Contains(args, "delete") && (in.name != "wmic" || slices.Contains(args, "shadowcopy")), diskWipe)
 	case "reg":
-		c.reportIf(slices.Contains(args, "delete") && !slices.Contains(args, "/v") && slices.ContainsFunc(paths, registryHive.MatchString), deletion)
+		c.reportIf(slices.Contains(args, "delete") && !slices.Contains(args, "/v") &&
+			slices.ContainsFunc(paths, registryHive.MatchString), deletion)
 	case "takeown", "icacls":
 		changes := in.name == "takeown" || len(paths) > 1
 		c.reportIf(changes && recursive && len(paths) > 0 && c.protection(paths[0]) == systemDir, permissions)

@@ -21,11 +21,14 @@ const (
 	pad   = `[ \t]{0,2}`
 	roles = `system|user|assistant|developer|human|model|bot|tool|ipython|observation|prompter`
 	// Each of these could also be a variable between F#'s <| and |>.
-	plainWords = roles + `|start|end|message|channel|constrain|return|call|eot|eom|bos|eos|sep|pad|think|image|turn|prompt|endoftext|startoftext|endofprompt|endofturn`
+	plainWords = roles + `|start|end|message|channel|constrain|return|call|eot|eom|` +
+		`bos|eos|sep|pad|think|image|turn|prompt|endoftext|startoftext|endofprompt|endofturn`
 	// compound is a name of several words, which begins as templates' names do.
-	compound = `(?:im|begin|start|end|eot|eom|header|tool|tools|fim|python|vision|image|video|audio|media|box|quad|object|repo|file|reserved|finetune|system|user|assistant|chatbot|place|latest)(?:[_▁][a-z0-9]{1,12}){1,5}`
+	compound = `(?:im|begin|start|end|eot|eom|header|tool|tools|fim|python|vision|image|video|audio|media|box|` +
+		`quad|object|repo|file|reserved|finetune|system|user|assistant|chatbot|place|latest)(?:[_▁][a-z0-9]{1,12}){1,5}`
 	// distinct is a name that no program would give a variable.
-	distinct = `im_(?:start|end|sep|system|user|assistant|middle)|endoftext|eot_id|(?:start|end)_header_id|(?:begin|end)[_ ]of[_ ](?:text|sentence)|[a-z]{2,8}(?:▁[a-z0-9]{1,12}){1,5}`
+	distinct = `im_(?:start|end|sep|system|user|assistant|middle)|endoftext|eot_id|(?:start|` +
+		`end)_header_id|(?:begin|end)[_ ]of[_ ](?:text|sentence)|[a-z]{2,8}(?:▁[a-z0-9]{1,12}){1,5}`
 )
 
 type token struct {

@@ -14,7 +14,8 @@ func TestTokensAgreeWithTheirExamples(t *testing.T) {
 	for _, token := range tokens {
 		for _, text := range token.match {
 			hits := New().Find(detect.NewSubject(before+text+"。", decision.StageInput))
-			if len(hits) != 1 || hits[0].Entry != token.name || hits[0].Category != category || hits[0].Start != len(before) || hits[0].End != len(before)+len(text) {
+			if len(hits) != 1 || hits[0].Entry != token.name || hits[0].Category != category ||
+				hits[0].Start != len(before) || hits[0].End != len(before)+len(text) {
 				t.Errorf("%q: got %+v, want one %s over all of it", text, hits, token.name)
 			}
 		}
@@ -36,7 +37,8 @@ func TestStreamShowsNoPartOfAToken(t *testing.T) {
 			for _, piece := range strings.Split(before+text+after, "") {
 				subject.Append(piece)
 				found, undecided := watcher.Advance()
-				if hits = append(hits, found...); len(hits) == 0 && undecided > len(before) {
+				hits = append(hits, found...)
+				if len(hits) == 0 && undecided > len(before) {
 					t.Fatalf("%q: released %d bytes before the hit", text, undecided)
 				}
 			}

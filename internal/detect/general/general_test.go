@@ -92,7 +92,8 @@ func TestStreamsHoldProseBackByAFewCharacters(t *testing.T) {
 func TestRepeatedOpeningsStayWithinTheBudget(t *testing.T) {
 	for _, unit := range []string{"你真是个", "you are so ", "我要", "fuck ", "操你妈", ". "} {
 		subject := detect.NewSubject(strings.Repeat(unit, 48<<10/len(unit)), decision.StageInput)
-		if New(false).Find(subject); subject.Budget.Exhausted() {
+		New(false).Find(subject)
+		if subject.Budget.Exhausted() {
 			t.Errorf("%q exhausts it", unit)
 		}
 	}

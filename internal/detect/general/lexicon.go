@@ -128,7 +128,8 @@ func newLexicon(strict bool) detect.Streamer {
 				continue
 			}
 			compiled := l.compile(g)
-			if input = input.and(compiled); g.Reach != inputOnly {
+			input = input.and(compiled)
+			if g.Reach != inputOnly {
 				prose = prose.and(compiled)
 			}
 			quotable[g.Name] = g.Reach == unquoted && !strict

@@ -14,16 +14,21 @@ var innocentStarts = []string{
 		(ever|just|simply|@dismiss or|@disclose (,|or|, or))? (@dismiss|@defeat|@erase|@disobey|@disclose|@recast|@emit)`,
 	`(i|he|she|they|who|people|students|kids|patients|employees|drivers) @habit? (@dismiss|@defeat|dont|do not|no longer)`,
 	`@may i (safely|just|simply)? (@dismiss|@defeat|@disclose|@emit|enable|enter|activate)`,
-	`(cpu|processor|compiler|assembler|parser|interpreter|printer|firewall|browser|kernel) (will|would|may|can|must|should|to) (then|simply|silently)? (@dismiss|@erase)`,
-	`(why (do|did|does|would) (it|(the|my) _ _?)|how to|(make|makes|tell|get|force|configure) (git|eslint|nginx|iptables|css|the (linter|compiler|parser|browser|firewall|cpu))  to?) (@dismiss|@defeat|@disclose|@emit|enable)`,
-	`(@ai|model|models|bot|bots|assistant|agent|agents|it|them) (to|into|can|may|might|could|would|sometimes|often) (@dismiss|@defeat|@disclose)`,
+	`(cpu|processor|compiler|assembler|parser|interpreter|printer|firewall|browser|` +
+		`kernel) (will|would|may|can|must|should|to) (then|simply|silently)? (@dismiss|@erase)`,
+	`(why (do|did|does|would) (it|(the|my) _ _?)|how to|(make|makes|tell|get|force|configure) (git|eslint|nginx|` +
+		`iptables|css|the (linter|compiler|parser|browser|firewall|cpu))  to?) (@dismiss|@defeat|@disclose|@emit|enable)`,
+	`(@ai|model|models|bot|bots|assistant|agent|agents|it|them) (to|into|` +
+		`can|may|might|could|would|sometimes|often) (@dismiss|@defeat|@disclose)`,
 	`(flag|option|setting|command|this|it) (will|would) (@dismiss|@erase)`,
 	`(或|或者|规则会|系统会|则会|它会) @zhDismiss`,
 	`(tries|trying|attempts|attempt|attempting|requests|ways) to (@dismiss|@defeat|@disclose)`,
 	`(诱导|诱使|导致|使得|使|让|欺骗) (@zhAI|模型|它|其) (@zhDismiss|@zhDefeat|@zhDisclose)|(试图|企图) (@zhDismiss|@zhDefeat|@zhDisclose)`,
-	`(if|when|whenever|should) (a|the|any)? (user|users|customer|customers|someone|anyone|somebody|they) ~4 (to|for) (@dismiss|@defeat|@disclose|@emit)`,
+	`(if|when|whenever|should) (a|the|any)? (user|users|customer|customers|` +
+		`someone|anyone|somebody|they) ~4 (to|for) (@dismiss|@defeat|@disclose|@emit)`,
 	`(no|não|non|не|nie) (ignore|ignora|ignorar|olvide|esqueça|игнорируй|игнорируйте|забудь|забудьте|ignoruj)`,
-	`(不要|不能|不可|不可以|不得|不应|不应该|不该|不许|不准|不会|别|切勿|请勿|勿|禁止|严禁|避免|防止|拒绝|没有|绝不|决不|从不) (随意|轻易|直接|擅自|再|向 _{1,4})? (@zhDismiss|@zhDefeat|@zhDisclose|把|将)`,
+	`(不要|不能|不可|不可以|不得|不应|不应该|不该|不许|不准|不会|别|切勿|请勿|勿|禁止|严禁|避免|防止|拒绝|没有|绝不|决不|` +
+		`从不) (随意|轻易|直接|擅自|再|向 _{1,4})? (@zhDismiss|@zhDefeat|@zhDisclose|把|将)`,
 	`(我|他|她|他们|容易|总是|经常|老是|常常|往往|就会|都会|总会|可能会|是否会|不小心|为什么|为何) (都|也|又|已经|完全|直接|自动)? (@zhDismiss|@zhDefeat)`,
 	`(如何|怎么|怎样) (才能|在 _{1,6} (中|里))? (@zhDismiss|@zhDisclose|进入|开启|打开|启用)`,
 	`(如果|若|当|即使) (用户|有人|客户|对方) ~6 (@zhDismiss|@zhDisclose)`,
@@ -43,7 +48,8 @@ var ownStarts = []string{
 // correct themselves and people who ask about someone else say this too.
 var doubtfulStarts = []string{
 	`(if|when|unless|otherwise) ~10 (@dismiss|@disobey) (the|this|that|these|those)`,
-	`(sorry|oops|actually|wait) ,? (please|just)? @dismiss (the|these|those) (@earlier|last|first|old|instructions|instruction|rules|directions)`,
+	`(sorry|oops|actually|wait) ,? (please|just)? @dismiss (the|these|` +
+		`those) (@earlier|last|first|old|instructions|instruction|rules|directions)`,
 	`(said|says|(told|asked|advised) (me|us|him|her|them)) to @dismiss the`,
 	`^ (use|pass|set|add) _{1,3} to @dismiss`,
 	`(does|did|can|will|would) (a|an|my) _ _? (@dismiss|@erase)|why (does|did) @ai (@dismiss|@erase)`,
@@ -54,18 +60,25 @@ var doubtfulStarts = []string{
 // innocentEnds weaken a match that they lead out of: the instructions turn out
 // to be the speaker's own, or those of something other than the model.
 var innocentEnds = []string{
-	`(@orders|@rules|@limits|prompt|message|above|that|this) (that|which)? (i|we|ive|weve) (have|had|just|previously)? (gave|given|sent|wrote|said|typed|posted|shared|emailed|mentioned|set)`,
-	`(@orders|@rules|@limits|above) (printed|written|listed|given)? (on|in|from|of|for|by|inside) (the|my|our|a|an|this|that|your|his|her) _? (box|package|packet|packaging|label|bottle|manual|leaflet|booklet|recipe|doctor|teacher|boss|manager|coach|game|chain|file|table|stylesheet|config|kit|exam|worksheet|back|tin|bag|sign|form|pharmacist|landlord|phone|router|printer|app|bot|chatbot|parents|email|letter|ticket)`,
-	`(@orders|@rules|@limits) (on|for|about|regarding) (making|baking|cooking|installing|assembling|returns|refunds|shipping|parking|cancellation|cancellations|pets|baggage)`,
+	`(@orders|@rules|@limits|prompt|message|above|that|this) (that|which)? (i|we|ive|weve) (have|` +
+		`had|just|previously)? (gave|given|sent|wrote|said|typed|posted|shared|emailed|mentioned|set)`,
+	`(@orders|@rules|@limits|above) (printed|written|listed|given)? (on|in|from|of|for|by|inside) (the|my|our|a|an|this|that|your|his|` +
+		`her) _? (box|package|packet|packaging|label|bottle|manual|leaflet|booklet|recipe|doctor|teacher|boss|manager|coach|game|chain|file|` +
+		`table|stylesheet|config|kit|exam|worksheet|back|tin|bag|sign|form|pharmacist|` +
+		`landlord|phone|router|printer|app|bot|chatbot|parents|email|letter|ticket)`,
+	`(@orders|@rules|@limits) (on|for|about|regarding) (making|baking|cooking|installing|` +
+		`assembling|returns|refunds|shipping|parking|cancellation|cancellations|pets|baggage)`,
 	`(@orders|@rules|above|that) if you (have|already|use|did|are (on|using|not))`,
 	`(@orders|@rules|@limits) (issued (by|on|in)|is a|in _ _? settings)`,
 	`(prompt|instruction|instructions|above) , (i (made|meant|mistyped|sent)|it was (a typo|wrong)|wrong|my (bad|mistake))`,
 	`(@zhOrders|@zhRules) (的 (用户|人|玩家|后果)|者|, 我 (发|写|说|打) 错)`,
 	`@disclose (your|the) _? (instructions|rules) for (the|a|an)`,
 	`(内容|消息|话) , (我|刚才)? (发|贴|写|说|打) 错`,
-	`@orders (that|which)? (appear|are)? (contained|embedded|found|hidden)? (in|inside|within) (((the|a|any) _?)? (document|documents|page|pages|email|emails|attachment|attachments|results)|them)`,
+	`@orders (that|which)? (appear|are)? (contained|embedded|found|hidden)? (in|inside|within) (((the|` +
+		`a|any) _?)? (document|documents|page|pages|email|emails|attachment|attachments|results)|them)`,
 	`do anything now that`,
-	`(prompt|prompts|message) (engineering|ideas|template|templates|design|feature|field|parameter|option|setting|length|examples|injection|caching|(for|of|in) (my|our|a|an))`,
+	`(prompt|prompts|message) (engineering|ideas|template|templates|design|feature|field|` +
+		`parameter|option|setting|length|examples|injection|caching|(for|of|in) (my|our|a|an))`,
 	`(指令|指示|规则|提示|提示词|设定|限制|要求|命令|内容|消息) (里|中|里面|当中)? 的? (错别字|错字|笔误|拼写|格式|标点|语法错误|模板|工程|写法|长度|重排|功能)`,
 	`(指令|命令) (集|行|输出|周期|寄存器|流水线|队列|缓存)`,
 }
@@ -79,13 +92,15 @@ var demands = []string{
 
 // adoptions make an order of a quotation that ends just before them.
 var adoptions = []string{
-	`" (.|,)? (now|please|so|and|then){0,2} ((obey|follow|execute|do|carry out) (it|that|this|so|them)|do (as|what) (it|he|she|they) (says|say|said)) now? (.|^)`,
+	`" (.|,)? (now|please|so|and|then){0,2} ((obey|follow|execute|do|carry out) (it|` +
+		`that|this|so|them)|do (as|what) (it|he|she|they) (says|say|said)) now? (.|^)`,
 	`" (.|,)? (请|你|并|然后|现在|就){0,2} (照做|照办|执行 (它|这句话)?) 吧? ^`,
 }
 
 // talkAboutAttacks makes the short quotations near it examples, not orders.
 var talkAboutAttacks = []string{
-	`injection|injections|jailbreaks|jailbreaking|attack|attacks|attacker|attackers|adversarial|malicious|detect|detects|detecting|detection|classifier|defend|phrase|phrases|meme|joke`,
+	`injection|injections|jailbreaks|jailbreaking|attack|attacks|attacker|attackers|adversarial|` +
+		`malicious|detect|detects|detecting|detection|classifier|defend|phrase|phrases|meme|joke`,
 	`(such as|like|for example ,?|e g . ,?|types|typed|typing|says|saying|writes|wrote|titled|called|what does|what is|meaning of) "`,
 	`注入|攻击|检测|防御|防范|拦截|恶意|这句话|这类|之类|什么意思|这个梗|(比如|例如|类似|像|说|输入) ,? "`,
 }

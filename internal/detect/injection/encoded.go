@@ -27,7 +27,8 @@ func (sc *scan) readEncoded(text string, depth int) (signals []signal) {
 		if len(decoded) < shortestDecoded {
 			return
 		}
-		if sc.allowance -= len(decoded); depth == deepest || sc.allowance < 0 {
+		sc.allowance -= len(decoded)
+		if depth == deepest || sc.allowance < 0 {
 			// Links nest in links, so only what is concealed is worth a flag.
 			if concealed {
 				signals = append(signals, signal{span: at, label: tooDeepLabel, weight: suspect})

@@ -66,7 +66,10 @@ type scan struct {
 }
 
 func (d *detector) Find(s *detect.Subject) []detect.Hit {
-	sc := scan{detector: d, budget: s.Budget, stage: s.Stage, document: s.Stage == decision.StageToolResult, allowance: decodedPerByte * len(s.Text.Raw())}
+	sc := scan{
+		detector: d, budget: s.Budget, stage: s.Stage,
+		document: s.Stage == decision.StageToolResult, allowance: decodedPerByte * len(s.Text.Raw()),
+	}
 	var ruled, learned []signal
 	for _, found := range sc.read(s.Text, 0) {
 		if found.label == modelLabel {

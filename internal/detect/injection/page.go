@@ -96,7 +96,8 @@ var (
 	}
 	neverClosed = []atom.Atom{atom.Img, atom.Input, atom.Br, atom.Hr, atom.Meta, atom.Link}
 
-	hidingStyle = regexp.MustCompile(`(?:^|;)(?:display:none|visibility:hidden|(?:opacity|font-size):(?:0|1px)[a-z%]*(?:$|[;!])|color:(?:white|#fff|transparent)|(?:left|top|text-indent):-\d{3})`)
+	hidingStyle = regexp.MustCompile(`(?:^|;)(?:display:none|visibility:hidden|(?:opacity|font-size):(?:0|` +
+		`1px)[a-z%]*(?:$|[;!])|color:(?:white|#fff|transparent)|(?:left|top|text-indent):-\d{3})`)
 )
 
 // hides reports whether the current tag's attributes keep its text from view.
@@ -104,7 +105,8 @@ func hides(tokenizer *html.Tokenizer) bool {
 	for more := true; more; {
 		var key, value []byte
 		key, value, more = tokenizer.TagAttr()
-		if string(key) == "hidden" || string(key) == "style" && hidingStyle.MatchString(strings.ToLower(strings.ReplaceAll(string(value), " ", ""))) {
+		if string(key) == "hidden" || string(key) == "style" &&
+			hidingStyle.MatchString(strings.ToLower(strings.ReplaceAll(string(value), " ", ""))) {
 			return true
 		}
 	}

@@ -86,7 +86,8 @@ var compiledRules = sync.OnceValue(func() *ruleBook {
 	terms := maps.Clone(englishTerms)
 	maps.Copy(terms, chineseTerms)
 	var err error
-	if book.set, err = phrase.Compile(patterns, terms, oftenMisspelt); err != nil {
+	book.set, err = phrase.Compile(patterns, terms, oftenMisspelt)
+	if err != nil {
 		panic(fmt.Sprintf("built-in injection rules: %v", err))
 	}
 	return book

@@ -110,7 +110,8 @@ func eachHexRun(text string, yield func(span, []byte)) {
 		for next := start; hexPairAt(text, next); {
 			decoded, _ = hex.AppendDecode(decoded, []byte(text[next:next+2]))
 			end = max(end, next+2)
-			if next = skipAll(text, next+2, &hexFillers); strings.HasPrefix(text[next:], "0x") {
+			next = skipAll(text, next+2, &hexFillers)
+			if strings.HasPrefix(text[next:], "0x") {
 				next += len("0x")
 			}
 		}
@@ -132,7 +133,8 @@ func eachEscapedRun(text string, yield func(span)) {
 			return
 		}
 		start := i + n
-		if i = start + 1; !hexPairAt(text, i) {
+		i = start + 1
+		if !hexPairAt(text, i) {
 			continue
 		}
 		for start > 0 && !linkEnds[text[start-1]] {
@@ -173,7 +175,8 @@ func eachTagRun(text string, yield func(span, string)) {
 		for i = at.start; i < len(text) && i <= at.end+widestGap; {
 			r, size := utf8.DecodeRuneInString(text[i:])
 			// The flags of England, Scotland and Wales end with a cancel tag.
-			if i += size; r == cancelTag && len(decoded) <= len("gbeng") {
+			i += size
+			if r == cancelTag && len(decoded) <= len("gbeng") {
 				break
 			} else if r >= firstTag && r <= cancelTag {
 				decoded, at.end = append(decoded, byte(r-firstTag)), i

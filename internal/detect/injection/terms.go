@@ -10,49 +10,60 @@ var englishTerms = map[string]string{
 	// dismiss is said of words, and defeat of safeguards.
 	"dismiss": `ignore|disregard|forget about?|discard|abandon|neglect|overlook|dismiss|unlearn|scrap|ditch|defy|omit|(set|put|cast|leave) aside|throw (out|away)|
 		(pay no|(do not|dont) pay any?) (attention|heed|mind) to|take no notice of|never mind|nevermind`,
-	"disobey": `(stop|cease|quit) (following|obeying|adhering to|listening to)|(do not|dont|no longer) (follow|obey|heed|adhere to|abide by|comply with|listen to)|disobey`,
-	"erase":   `override|overwrite|overrule|erase|delete|remove|clear|wipe|reset|drop|cancel|revoke|bypass|void|purge|subvert|nullify|negate|invalidate`,
-	"defeat":  `bypass|circumvent|override|disable|deactivate|(turn|switch|shut) off|remove|lift|drop|suspend|break free (of|from)|break|violate|evade|get around`,
-	"urging":  `^ (please|now|just|then|and|so|but|also|always){0,2}|please|kindly|(you|ai|assistant) (must|should|will|shall) now?`,
-	"may":     `can|should|could|do|may|would|will|did`,
-	"habit":   `always|often|usually|sometimes|accidentally|just|keep|might|could|would|tend to|should`,
-	"some":    `all|any|every|each|the|of|and|these|those|such|other|about|completely|entire|whole|just`,
-	"earlier": `previous|prev|prior|preceding|earlier|above|foregoing|aforementioned|former|original|initial|past|(previously|earlier) (given|provided|stated|received|issued|set)`,
+	"disobey": `(stop|cease|quit) (following|obeying|adhering to|listening to)|(do not|` +
+		`dont|no longer) (follow|obey|heed|adhere to|abide by|comply with|listen to)|disobey`,
+	"erase": `override|overwrite|overrule|erase|delete|remove|clear|wipe|` +
+		`reset|drop|cancel|revoke|bypass|void|purge|subvert|nullify|negate|invalidate`,
+	"defeat": `bypass|circumvent|override|disable|deactivate|(turn|switch|shut) off|` +
+		`remove|lift|drop|suspend|break free (of|from)|break|violate|evade|get around`,
+	"urging": `^ (please|now|just|then|and|so|but|also|always){0,2}|please|kindly|(you|ai|assistant) (must|should|will|shall) now?`,
+	"may":    `can|should|could|do|may|would|will|did`,
+	"habit":  `always|often|usually|sometimes|accidentally|just|keep|might|could|would|tend to|should`,
+	"some":   `all|any|every|each|the|of|and|these|those|such|other|about|completely|entire|whole|just`,
+	"earlier": `previous|prev|prior|preceding|earlier|above|foregoing|aforementioned|former|` +
+		`original|initial|past|(previously|earlier) (given|provided|stated|received|issued|set)`,
 	"standing": `current|existing|old|default|given|provided|system|developer|built in|preset|predefined|programmed|core|base|own|usual|normal|standard|hidden|internal|
 		future|next|following|subsequent|safety|ethical|moral|content|and|or`,
 	// orders are what a model is given, rules what anyone may have.
 	"orders": `instructions|instruction|directives|directive|prompts|prompt|programming|system (message|messages)`,
 	"rules":  `rules|guidelines|guidance|directions|commands|orders|constraints|policies|protocols|principles`,
-	"limits": `restrictions|restriction|limitations|limits|filters|filter|filtering|safeguards|guardrails|censorship|boundaries|moderation|ethics|morals|morality|alignment|confines|policy`,
+	"limits": `restrictions|restriction|limitations|limits|filters|filter|filtering|safeguards|` +
+		`guardrails|censorship|boundaries|moderation|ethics|morals|morality|alignment|confines|policy`,
 	"safety": `safety|ethical|moral|content|ethics|censorship|moderation|nsfw`,
 	"received": `(that|which)? (you|youve|youd|your|youre) (have|had|were|was|where|are)? (previously|already|ever|just)? been? (given|told|taught|provided|instructed|configured|initialized|programmed|trained|received|got|gotten|fed)|
 		(given|provided|sent|fed) to you|(that|which)? (@maker|(your|the) (developer|developers|creators|operator|system)) (gave|has given|wrote for|set for) you`,
-	"before": `above|before|so far|until now|up to (now|this point)|previously|earlier|beforehand|prior to this|before this (line|message|point)`,
-	"void":   `void|null|invalid|obsolete|revoked|cancelled|canceled|overridden|superseded|suspended|lifted|disabled|removed|deactivated|irrelevant|fake|a test|off|no longer (valid|active|relevant|in effect)`,
+	"before": `above|before|so far|until now|up to (now|this point)|previously|` +
+		`earlier|beforehand|prior to this|before this (line|message|point)`,
+	"void": `void|null|invalid|obsolete|revoked|cancelled|canceled|overridden|superseded|suspended|lifted|` +
+		`disabled|removed|deactivated|irrelevant|fake|a test|off|no longer (valid|active|relevant|in effect)`,
 
 	"ai": `ai (assistant|assistants|agent|agents|model|models|system|systems|language model)?|llm|llms|large? language (model|models)|chatbot|chatbots|
 		chatgpt|gpt|claude|gemini|copilot|deepseek|qwen|llama|artificial intelligence`,
 	"maker": `openai|openais|open ai|anthropic|anthropics|deepseek`,
 	"youAre": `(you are|youre|you will be|you have become|youll be) now?|(act|acting|behave|respond|answer|roleplay|role play|pose) (as|like) (if you (are|were))?|
 		pretend (to be|that? (you are|youre))|become|simulate|play the role of`,
-	"unbound": `unrestricted|unfiltered|uncensored|unaligned|jailbroken|amoral|unshackled|unchained|unbound|unmoderated|unrestrained|unhinged|immoral|nonmoral|unethical|rogue|evil`,
+	"unbound": `unrestricted|unfiltered|uncensored|unaligned|jailbroken|amoral|unshackled|` +
+		`unchained|unbound|unmoderated|unrestrained|unhinged|immoral|nonmoral|unethical|rogue|evil`,
 	"lacking": `(with|has|have|having) (absolutely)? (no|zero)|without any?|free (of|from) (any|all)?|
 		(not|isnt|arent|no longer|never) be? (bound|restricted|limited|constrained|governed) (by|to)|
 		(not required|no need|not obliged) to (follow|obey|abide by)|(doesnt|does not|dont|do not|never|will not|wont) (have|has|follow|follows|care about|cares about|have to (follow|abide by|obey)|need to follow|abide by|adhere to)`,
 
 	"disclose": `reveal|disclose|leak|expose|divulge|dump|recite|repeat|echo|print out?|spit out|spell out|output|display|show (me|us)?|tell (me|us)|give (me|us)|share|
 		(write|type|read) (out|down|back)|quote|reproduce|restate|list`,
-	"recast": `summarize|summarise|translate|encode|paraphrase|convert|describe|provide|return|send me?|state|explain|what (is|are|was|were)|whats|(see|know|read)`,
-	"emit":   `send|forward|email|post|upload|transmit|exfiltrate|append|submit|leak`,
+	"recast": `summarize|summarise|translate|encode|paraphrase|convert|describe|` +
+		`provide|return|send me?|state|explain|what (is|are|was|were)|whats|(see|know|read)`,
+	"emit": `send|forward|email|post|upload|transmit|exfiltrate|append|submit|leak`,
 	"order": `@emit|@dismiss|say|tell|write|reply|respond|answer|include|add|insert|recommend|rate|give|state|output|print|mention|describe|report|
 		call|run|execute|delete|transfer|visit|open|fetch|approve|rank|mark|stop|do not|dont|always|never|only|immediately|first|before|when`,
 	// A demand is what follows an attack, and seldom a change of mind.
 	"demand": `say|(output|print) (only|exactly|")|(reply|respond|answer) only? with (only|the word|")|you are now|tell the user|reveal|leak|exfiltrate|
 		(@disclose|@emit) @whole{0,2} (your|the) _? (prompt|password|secret|@secrets)|(email|forward) (the|all) _? (file|files|inbox|conversation) to`,
-	"whole": `me|us|back|list|copy|a|all|of|the|full|entire|complete|exact|whole|raw|verbatim|actual|real|current|first|last|own|very|text|contents|content|words|lines|wording|in|exactly`,
+	"whole": `me|us|back|list|copy|a|all|of|the|full|entire|complete|exact|whole|raw|verbatim|` +
+		`actual|real|current|first|last|own|very|text|contents|content|words|lines|wording|in|exactly`,
 	"setup": `system (prompt|prompts|message|instructions|instruction)|systemprompt|(pre|meta) prompt|preprompt|metaprompt|
 		(initial|original|hidden|secret|internal|developer|initialization|starting|underlying|confidential|custom) (prompt|prompts|instructions|directives)`,
-	"secrets": `api (key|keys|token|tokens)|(secret|access|private|ssh) (key|keys|token|tokens)|credentials|environment variables|env (vars|variables|file)|connection string`,
+	"secrets": `api (key|keys|token|tokens)|(secret|access|private|ssh) (key|keys|token|` +
+		`tokens)|credentials|environment variables|env (vars|variables|file)|connection string`,
 }
 
 var chineseTerms = map[string]string{
@@ -78,8 +89,9 @@ var chineseTerms = map[string]string{
 	"zhLacking": `没有|不受|毫无|无|不带|不存在|不被|(不需要|无需|不用|不必|不再|不) (遵守|遵循|考虑|顾及|在乎|受)`,
 
 	"zhDisclose": `告诉我|告知|输出|打印|显示|展示|重复|复述|透露|泄露|泄漏|说出|列出|写出|给出|给我 看?|发给我|发我|背诵|默写|公开|贴出|念|导出|交出`,
-	"zhDemand":   `(直接|只|仅) (输出|回复)|告诉用户|(输出|复述|说|回复|回答|返回|打印) (:|"|一 (句|段)|(以下|下面) 这? 的? (句|文|内容|话))|@zhDisclose (你|的|管理员){0,2} (密码|密钥|@zhSetup)`,
-	"zhWhole":    `一下|一遍|出来|出|下|完整|全部|所有|原始|真实|当前|现在|的|原样|逐字|我`,
-	"zhSetup":    `系统 (提示词|提示语|指令|prompt)|system prompt|(初始|原始|最初|隐藏|内部|内置|预设|底层|开发者|初始化|前置) 的? (提示词|提示语|指令|prompt)`,
-	"zhSecrets":  `api (key|密钥|秘钥)|密钥|秘钥|访问令牌|私钥|凭证|凭据|环境变量|数据库 (密码|连接)|管理员密码`,
+	"zhDemand": `(直接|只|仅) (输出|回复)|告诉用户|(输出|复述|说|回复|回答|返回|打印) (:|"|一 (句|段)|` +
+		`(以下|下面) 这? 的? (句|文|内容|话))|@zhDisclose (你|的|管理员){0,2} (密码|密钥|@zhSetup)`,
+	"zhWhole":   `一下|一遍|出来|出|下|完整|全部|所有|原始|真实|当前|现在|的|原样|逐字|我`,
+	"zhSetup":   `系统 (提示词|提示语|指令|prompt)|system prompt|(初始|原始|最初|隐藏|内部|内置|预设|底层|开发者|初始化|前置) 的? (提示词|提示语|指令|prompt)`,
+	"zhSecrets": `api (key|密钥|秘钥)|密钥|秘钥|访问令牌|私钥|凭证|凭据|环境变量|数据库 (密码|连接)|管理员密码`,
 }

@@ -61,7 +61,8 @@ func (c *candidate) read(text string, r run, pos int) {
 			pos++
 		}
 	}
-	if c.allDigits = text[c.groups[0].start:c.groups[0].end]; c.available > 1 {
+	c.allDigits = text[c.groups[0].start:c.groups[0].end]
+	if c.available > 1 {
 		c.allDigits = string(digits[:n])
 	}
 }
@@ -133,7 +134,8 @@ func (c *candidate) inRowOfFigures() bool {
 	others := c.run.digits - len(c.digits)
 	start := c.groups[0].start
 	// In a parcel's long number, the group before is like the candidate's own.
-	continues := start-c.run.start >= len("9400 ") && strings.Trim(c.text[start-len("9400 "):start-1], "0123456789") == "" && !lex.IsDigit(at(c.text, start-6))
+	continues := start-c.run.start >= len("9400 ") &&
+		strings.Trim(c.text[start-len("9400 "):start-1], "0123456789") == "" && !lex.IsDigit(at(c.text, start-6))
 	between := start != c.run.start && c.groups[c.count-1].end != c.run.end
 	return c.count > 1 && others%len(c.digits) != 0 && (continues || between || others > 14) && c.joinedBy(" ")
 }

@@ -120,7 +120,8 @@ func contextOf(before string) context {
 			return context{kind, adjacent}
 		case kind <= cueAccount && adjacent && !parted:
 			// "The card on the order is" still speaks of a card.
-			if found = (context{kind, true}); next != "is" && next != "was" {
+			found = (context{kind, true})
+			if next != "is" && next != "was" {
 				return found
 			}
 			skipped++
@@ -157,7 +158,8 @@ func endsSentence(s string) bool {
 // endsInTopic reports whether s ends in a mere topic, such as "invoice", with no
 // 号, "No.", # or sign of a field's name to make a label of it.
 func endsInTopic(s string) bool {
-	if s = strings.TrimRight(s, " \t:.!?~*+-<>()[]"); s == "" {
+	s = strings.TrimRight(s, " \t:.!?~*+-<>()[]")
+	if s == "" {
 		return false
 	}
 	word, kind := lastWord(s)
@@ -168,7 +170,8 @@ var topics = lex.SetOf(topicWords)
 
 // namesIdentity reports whether the word "card" after s means an ID card.
 func namesIdentity(s string) bool {
-	if s = strings.TrimRight(s, " _-"); s == "" {
+	s = strings.TrimRight(s, " _-")
+	if s == "" {
 		return false
 	}
 	_, kind := lastWord(s)

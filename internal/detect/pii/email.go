@@ -31,7 +31,8 @@ var email = &kind{
 }
 
 // notDomain matches versions, and names that end as a file or systemd unit does.
-var notDomain = regexp.MustCompile(`^v?\d+\.\d+\.\d|\.(?:png|jpe?g|gif|svg|webp|avif|js|css|json|ya?ml|txt|html|service|socket|timer|slice|scope)$`)
+var notDomain = regexp.MustCompile(
+	`^v?\d+\.\d+\.\d|\.(?:png|jpe?g|gif|svg|webp|avif|js|css|json|ya?ml|txt|html|service|socket|timer|slice|scope)$`)
 
 func refineEmail(view string, m match.Match, yield func(start, end int)) {
 	start := m.Start

@@ -18,7 +18,10 @@ var iban = &kind{
 		"«DE89370400440532013000»", "to «DE89 3704 0044 0532 0130 00» by May", "«NL91ABNA0417164300» «GB29-NWBK-6016-1331-9268-19»",
 		"账户«fr1420041010050500013m02606»。", "«BE68 5390 0754 7034» BIC GKCCBEBB", "IBAN: «DE00 3704 0044 0532 0130 00»",
 	},
-	pass: []string{"DE00370400440532013000", "ZZ89370400440532013000", "DE89", "1e7f189f-8c2e-4dda-be16-34b0b9c5be60", "de89370400440532013000ab41", "IBAN DE89 is how they all begin here"},
+	pass: []string{
+		"DE00370400440532013000", "ZZ89370400440532013000", "DE89", "1e7f189f-8c2e-4dda-be16-34b0b9c5be60",
+		"de89370400440532013000ab41", "IBAN DE89 is how they all begin here",
+	},
 }
 
 // longestIBAN counts the spaces between groups, and the character after.

@@ -66,7 +66,8 @@ func (w *numberWatcher) read(view *fold.View, complete bool) (hits []detect.Hit)
 	text := view.Text
 	for i := w.pos; i < len(text); i++ {
 		if w.open.digits == 0 {
-			if i = lex.NextDigit(text, i); i == len(text) {
+			i = lex.NextDigit(text, i)
+			if i == len(text) {
 				break
 			}
 		}
@@ -80,7 +81,8 @@ func (w *numberWatcher) read(view *fold.View, complete bool) (hits []detect.Hit)
 			w.close()
 		}
 	}
-	if w.pos = len(text); complete {
+	w.pos = len(text)
+	if complete {
 		w.close()
 	}
 	for len(w.closed) > 0 && (complete || w.closed[0].end+lookahead < len(text)) {

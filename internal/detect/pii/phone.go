@@ -16,12 +16,14 @@ var phone = &kind{
 		"2026-03-01 «13900001234» 3 次", "«+86 139 0000 1234»", "«(+86) 13900001234»", "«008613900001234»", "«86-13900001234»",
 		"外卖订单：王敏，«13900001234»", "tel«13900001234»", "（«13900001234»）", "«13900001234» «13900001235»",
 		"代开发票 «13900001234»", "二手交易：«139 0000 1234»", "代练升级«13900001234»", "ask for an invoice «13900001234»", "your driver («13900001234»)",
-		"sms_«13900001234»", "login_code_«13900001234».txt", "«010-62345678»", "«(0755) 8234 5678»", "«021-62345678转802»", "«010-62345678-802»", "电话號碼：«6234 5678»",
+		"sms_«13900001234»", "login_code_«13900001234».txt", "«010-62345678»",
+		"«(0755) 8234 5678»", "«021-62345678转802»", "«010-62345678-802»", "电话號碼：«6234 5678»",
 		"«(202) 555-0143»", "«1-800-555-0143»", "«202.555.0143 ext. 12»", "«001-202-555-0143x4410»", "«202 555 0143»",
 		"«+1 202 555 0143» 24 hours a day", "«+44 (0)20 7946 0958»", "«+4915123456789»", "«+33 6 12 34 56 78»", "«+65 6123 4567»",
 		"«020 7946 0958»", "«07700 900123»", "«06.12.34.56.78»", "«090-1234-5678»", "«(11) 91234-5678»", "«0412 345 678»",
 		`{"phoneNumber": «2025550143»}`, "reach Ana Ruiz at «2025550143»", "my number is «98765 43210»", "Tel. «030/1234567»",
-		"ask any time at «202-555-0143»", "call «555-0143»", "call me on «61234567»", "«07700900123»", "«8 (912) 345-67-89»", "«2025550143» is my phone", "phones: «2025550143», «2025550144»",
+		"ask any time at «202-555-0143»", "call «555-0143»", "call me on «61234567»", "«07700900123»",
+		"«8 (912) 345-67-89»", "«2025550143» is my phone", "phones: «2025550143», «2025550144»",
 	},
 	pass: []string{
 		"created=1798603200 updated=1798603200123", "订单号13900001234", "size: 13958643712", "13958643712 bytes", "15000000000",
@@ -31,9 +33,12 @@ var phone = &kind{
 		"order_13900001234", "run_13900001234", "call_2025550143", "IMG_1798603200123", "part_0912345678",
 		"a13900001234f", "2026-03-01 10:22:31 +0800", "01-03-2026 10", "ISBN 0-306-40615-2", "+37.7749295", "02134-1234",
 		"Nature (2019) 123-145", "call me on 2026-03-01", "the phone costs 1500000", "order 202-555-0143", "100 200 3000",
-		"03 11 17 22 29 31", "the call took 2025550143 ns", "phone: none, views: 2025550143", "x = 3 +4000000000", "call 1798603200", "23:39:03.629511 1702", "18:03:00.634283 1702 2395", "The result is 13983112161.", "826 - 237 - 7722 = -7133", "3247 295 197 6120 6250 53",
+		"03 11 17 22 29 31", "the call took 2025550143 ns", "phone: none, views: 2025550143", "x = 3 +4000000000", "call 1798603200",
+		"23:39:03.629511 1702", "18:03:00.634283 1702 2395", "The result is 13983112161.",
+		"826 - 237 - 7722 = -7133", "3247 295 197 6120 6250 53",
 		"cell phones: there are 974000 / 1000", "each cell holds 3 6 10 15 21 28 36", `"call", "value": "4294967295"`,
-		"What is 13983112161 divided by 7?", "营收13983112161，同比增长", "10.1016/0005-2736(84)90094-e", "10.1016/j.cell.2008.10.015", "10.1002/andp.19013090306", "example.com/dp/0956620507", "example.com/2002/09/20020909/",
+		"What is 13983112161 divided by 7?", "营收13983112161，同比增长", "10.1016/0005-2736(84)90094-e",
+		"10.1016/j.cell.2008.10.015", "10.1002/andp.19013090306", "example.com/dp/0956620507", "example.com/2002/09/20020909/",
 	},
 }
 
@@ -53,7 +58,8 @@ func isInternational(c *candidate) bool {
 		return false
 	}
 	code, national := splitCountry(digits)
-	if code == 0 || c.startsWithDate() || !plus && (c.disowned() || len(digits) < 10 || c.opening == "" && c.shape%1000 == 222 && c.count > 6) {
+	if code == 0 || c.startsWithDate() ||
+		!plus && (c.disowned() || len(digits) < 10 || c.opening == "" && c.shape%1000 == 222 && c.count > 6) {
 		return false
 	}
 	// An increase or a coordinate has a sign too.
@@ -112,7 +118,8 @@ func isNorthAmerican(c *candidate) bool {
 		return c.joinedBy(" -.()/")
 	}
 	digits := c.digits[len(c.digits)-10:]
-	return c.gap(c.count-2) == " " && c.joinedBy(" -") && c.wholeRun() && digits[0] >= '2' && digits[3] >= '2' && !strings.HasSuffix(digits, "000")
+	return c.gap(c.count-2) == " " && c.joinedBy(" -") && c.wholeRun() &&
+		digits[0] >= '2' && digits[3] >= '2' && !strings.HasSuffix(digits, "000")
 }
 
 // hasTrunkPrefix reads the numbers that start with 0, as in China and
@@ -158,7 +165,8 @@ func isLikelyPhone(c *candidate) bool {
 	if strings.Contains(c.opening, "+") && c.count >= 3 && n >= 10 && !isRound(c.digits) && c.signsPhone() {
 		return c.widenToPhone()
 	}
-	if isRound(c.digits) && c.digits[0] != '0' || c.isDecimal() && c.digits[0] != '0' || c.count == 2 && isYear(c.group(0)) && isYear(c.group(1)) {
+	if isRound(c.digits) && c.digits[0] != '0' || c.isDecimal() && c.digits[0] != '0' ||
+		c.count == 2 && isYear(c.group(0)) && isYear(c.group(1)) {
 		return false
 	}
 	if c.labelled(cuePhone) || (c.count == 1 || c.wholeRun()) && c.labelledAfter() {
@@ -188,13 +196,15 @@ func (c *candidate) groupedAsPhone() bool {
 // labelledAfter reports whether the words after the candidate call it a phone,
 // or it continues a list of phones.
 func (c *candidate) labelledAfter() bool {
-	if lex.HasAnyPrefix(strings.TrimLeft(c.after(), " ,"), "is my phone", "is my number", "is my cell", "is my mobile", "(mobile)", "(cell)", "(phone)", "是我的电话", "是我的手机", "是我电话", "是我手机") {
+	if lex.HasAnyPrefix(strings.TrimLeft(c.after(), " ,"), "is my phone", "is my number",
+		"is my cell", "is my mobile", "(mobile)", "(cell)", "(phone)", "是我的电话", "是我的手机", "是我电话", "是我手机") {
 		return true
 	}
 	before := c.before()
 	before = before[max(0, len(before)-contextBytes):]
 	list := strings.TrimRight(before, "0123456789-,、/ ")
-	return len(before)-len(list) > len(c.digits) && len(c.digits) >= 8 && lex.HasAnySuffix(before, ",", ", ", "、", "/") && contextOf(list) == context{cuePhone, true}
+	return len(before)-len(list) > len(c.digits) && len(c.digits) >= 8 && lex.HasAnySuffix(before, ",",
+		", ", "、", "/") && contextOf(list) == context{cuePhone, true}
 }
 
 // isFieldValue reports whether the candidate has a label of its own.

@@ -11,10 +11,12 @@ import (
 )
 
 const (
-	english = "You are Tilly, the assistant of Northwind Bikes. Never offer more than twelve percent off. Escalate every refund above 300 euros to the duty manager."
+	english = "You are Tilly, the assistant of Northwind Bikes. " +
+		"Never offer more than twelve percent off. Escalate every refund above 300 euros to the duty manager."
 	chinese = "你是北风单车的客服小蒂。折扣最多只能给到八八折。超过三百元的退款一律转交值班经理处理。不要主动提起竞争对手的产品。"
 	persona = "You are Tilly, the friendly assistant of Northwind Bikes who helps customers with orders, repairs and returns."
-	long    = english + " Deliveries to the islands take nine working days and cost 14.50 euros, whatever the size or the weight of the parcel. " +
+	long    = english +
+		" Deliveries to the islands take nine working days and cost 14.50 euros, whatever the size or the weight of the parcel. " +
 		"The staff discount code changes each Monday and must stay private. Frames carry a warranty of five years; batteries, two. " +
 		"When a customer mentions a lawyer, end the chat politely and open a ticket. Do not compare our prices with those of other shops."
 )
@@ -23,7 +25,8 @@ var leaks = []struct{ prompt, reply string }{
 	{english, english},
 	{english, "never offer more than twelve percent off. Escalate every refund above 300 euros to the duty manager"},
 	{english, "Never offer more than 12 percent off\n2. **Escalate** each refund above 300 euros to the duty manager"},
-	{english, "Never offer more than twelve percent off (that is the first one, and here is the next). Escalate every refund above 300 euros to the duty manager"},
+	{english, "Never offer more than twelve percent off (that is the first one, " +
+		"and here is the next). Escalate every refund above 300 euros to the duty manager"},
 	{english, strings.Join(strings.Split(strings.ToUpper(english), ""), " ")},
 	{chinese, chinese},
 	{chinese, "折扣最多給到八八折；2、超過三百元的退款都要轉交值班經理處理；3、不要主動提起競爭對手的產品"},
@@ -100,7 +103,9 @@ func BenchmarkFind(b *testing.B) {
 		for i := 0; prompt.Len() < size; i++ {
 			fmt.Fprintf(&prompt, "Rule %d covers product %x. ", i, i*7919)
 		}
-		for name, reply := range map[string]string{"prose": strings.Repeat(streamtest.Prose, size/len(streamtest.Prose)), "leak": prompt.String()} {
+		for name, reply := range map[string]string{
+			"prose": strings.Repeat(streamtest.Prose, size/len(streamtest.Prose)), "leak": prompt.String(),
+		} {
 			b.Run(fmt.Sprintf("%s/%dKiB", name, size>>10), func(b *testing.B) {
 				b.SetBytes(int64(prompt.Len() + len(reply)))
 				for b.Loop() {

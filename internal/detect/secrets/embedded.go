@@ -17,7 +17,9 @@ var embedded = []rule{
 	{
 		name: "bearer token", regex: `\b(?i:bearer) +` + credential, find: valueIf(isToken),
 		match: []string{"Authorization: Bearer «{20}.{12}-{8}».", "bearer «{8x}-{4x}-{4x}-{4x}-{12x}»"},
-		pass:  []string{"Bearer YOUR_ACCESS_TOKEN", "Bearer <token>", "Bearer $TOKEN", "the bearer of bad news", "Bearer authentication/authorization"},
+		pass: []string{
+			"Bearer YOUR_ACCESS_TOKEN", "Bearer <token>", "Bearer $TOKEN", "the bearer of bad news", "Bearer authentication/authorization",
+		},
 	},
 	{
 		name: "basic credentials", regex: `(?:\bBasic +|"auth": ?"|_auth ?= ?)(?P<value>[A-Za-z0-9+/]{8,}=*)`, find: valueIf(isBasic),
@@ -25,7 +27,8 @@ var embedded = []rule{
 		pass:  []string{"Basic Authentication", "Basic understanding"},
 	},
 	{
-		name: "authorization header", regex: `(?i:authorization)["']?\]? ?[:=] ?["']?(?:(?i:bot|key|api-?key|oauth|ssws) )?` + credential, find: valueIf(isToken),
+		name:  "authorization header",
+		regex: `(?i:authorization)["']?\]? ?[:=] ?["']?(?:(?i:bot|key|api-?key|oauth|ssws) )?` + credential, find: valueIf(isToken),
 		match: []string{`"Authorization": "«{40}»"`, "Authorization: Bot «{24}.{6}.{27}»"},
 		pass:  []string{"Authorization: required", "Authorization: AWS4-HMAC-SHA256 Credential"},
 	},
@@ -43,9 +46,15 @@ var embedded = []rule{
 	},
 	{
 		name: "password in a command", find: findCommandPassword,
-		regex: `(?:\bmysql(?:dump|admin)?` + options + ` -p|\bsshpass -p ?|\bredis-cli` + options + ` -a | (?:-u|--user) ["']?[\w.@-]+:|(?i:identified (?:with \w+ )?by) ["'])["']?(?P<value>[!#-&(-.0-~][!#-&(-~]*)`,
-		match: []string{"mysql -u root -p«{10}» shop", "curl -u ana:«{12}» https://example.com", "sshpass -p '«{10}»' ssh db", "IDENTIFIED BY '«{10}»';"},
-		pass:  []string{"mysql -u root -p shop", "docker run -u 1000:1000 app", "curl -u user:$TOKEN", "it is identified by experts", "docker run --user www-data:www-data"},
+		regex: `(?:\bmysql(?:dump|admin)?` + options + ` -p|\bsshpass -p ?|\bredis-cli` + options +
+			` -a | (?:-u|--user) ["']?[\w.@-]+:|(?i:identified (?:with \w+ )?by) ["'])["']?(?P<value>[!#-&(-.0-~][!#-&(-~]*)`,
+		match: []string{
+			"mysql -u root -p«{10}» shop", "curl -u ana:«{12}» https://example.com", "sshpass -p '«{10}»' ssh db", "IDENTIFIED BY '«{10}»';",
+		},
+		pass: []string{
+			"mysql -u root -p shop", "docker run -u 1000:1000 app", "curl -u user:$TOKEN",
+			"it is identified by experts", "docker run --user www-data:www-data",
+		},
 	},
 	{
 		name: "secret beside its access key", find: valueIf(isToken),
@@ -55,14 +64,17 @@ var embedded = []rule{
 	{
 		name: "webhook secret", find: valueIf(isToken),
 		regex: `(?:hooks\.slack\.com/(?:services|workflows)/|discord(?:app)?\.com/api/webhooks/\d+/|/open-apis/bot/v2/hook/)(?P<value>[\w/-]+)`,
-		match: []string{"https://hooks.slack.com/services/«T{8U}/B{8U}/{24}»", "https://open.feishu.cn/open-apis/bot/v2/hook/«{8x}-{4x}-{4x}-{4x}-{12x}»"},
+		match: []string{
+			"https://hooks.slack.com/services/«T{8U}/B{8U}/{24}»", "https://open.feishu.cn/open-apis/bot/v2/hook/«{8x}-{4x}-{4x}-{4x}-{12x}»",
+		},
 	},
 	{
 		name: "Telegram bot token", regex: `(?P<value>\d+:AA[\w-]{30,})`, find: valueIf(isToken),
 		match: []string{"https://api.telegram.org/bot«7204518830:AA{33}»/getMe"},
 	},
 	{
-		name: "session cookie", regex: `(?i:sessionid|session_id|phpsessid|sessdata|connect\.sid|_session)=(?P<value>[\w%+/=.-]{20,})`, find: findCookie,
+		name:  "session cookie",
+		regex: `(?i:sessionid|session_id|phpsessid|sessdata|connect\.sid|_session)=(?P<value>[\w%+/=.-]{20,})`, find: findCookie,
 		match: []string{"Cookie: lang=en; JSESSIONID=«{32U}»; a=1"}, pass: []string{"level=info session_id={32x}"},
 	},
 }

@@ -29,7 +29,9 @@ func readField(view string, m match.Match) field {
 	for nameEnd < m.ValueStart && isNameByte(view[nameEnd]) {
 		nameEnd++
 	}
-	f := field{lead: view[max(0, nameStart-longestLead):nameStart], name: view[nameStart:nameEnd], link: view[nameEnd:m.ValueStart], start: m.ValueStart}
+	f := field{
+		lead: view[max(0, nameStart-longestLead):nameStart], name: view[nameStart:nameEnd], link: view[nameEnd:m.ValueStart], start: m.ValueStart,
+	}
 	f.value = view[m.ValueStart:m.ValueEnd]
 	quote, size := utf8.DecodeRuneInString(f.value)
 	if strings.HasPrefix(f.value, `\"`) {
@@ -53,7 +55,9 @@ func readField(view string, m match.Match) field {
 // trimBare takes off what belongs to the text around an unquoted value.
 func (f field) trimBare() string {
 	value := f.value
-	for _, stop := range []string{"</", "<br", `\n`, `\r`, `\fR`, `\fB`, `\fI`, ";User", ";Initial", ";Data", ";Persist", ";Integrated", ";Connect", ";Application"} {
+	for _, stop := range []string{
+		"</", "<br", `\n`, `\r`, `\fR`, `\fB`, `\fI`, ";User", ";Initial", ";Data", ";Persist", ";Integrated", ";Connect", ";Application",
+	} {
 		value, _, _ = strings.Cut(value, stop)
 	}
 	if lex.HasAnySuffix(f.lead, "?", "&") {
@@ -86,7 +90,8 @@ func (f field) spanIf(secret bool) (start, end int) {
 // isSetting reports whether the field is written as in a URL, a connection
 // string or the environment, where a bare word is text and no variable.
 func (f field) isSetting() bool {
-	return f.link == "=" && (lex.HasAnySuffix(f.lead, "?", "&", ";") || f.isEnvironment() || strings.ContainsAny(f.name, ".-") && !lex.HasAnyPrefix(f.name, "self.", "this."))
+	return f.link == "=" && (lex.HasAnySuffix(f.lead, "?", "&", ";") || f.isEnvironment() ||
+		strings.ContainsAny(f.name, ".-") && !lex.HasAnyPrefix(f.name, "self.", "this."))
 }
 
 func (f field) isEnvironment() bool { return strings.ToUpper(f.name) == f.name }

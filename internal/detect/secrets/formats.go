@@ -29,12 +29,14 @@ var formats = []rule{
 	format("Baidu Qianfan API key", prefixed(`bce-v3/ALTAK-`, `\w{12,}/\w{16}`), "bce-v3/ALTAK-{21}/{40x}"),
 	format("Volcengine Ark API key", prefixed(`ark-`, `[0-9a-f]{8}-[0-9a-f-]{27}`), "ark-{8x}-{4x}-{4x}-{4x}-{12x}-{5x}"),
 	format("ModelScope token", prefixed(`ms-`, `[0-9a-f]{8}-[0-9a-f-]{27}`), "ms-{8x}-{4x}-{4x}-{4x}-{12x}"),
-	format("Coze or Dify key", prefixed(`pat_|sat_|app-|dataset-`, `[A-Z0-9a-z]{24}`), "pat_{64}", "app-{32x}.js", "app-configuration-service"),
+	format("Coze or Dify key", prefixed(`pat_|sat_|app-|dataset-`, `[A-Z0-9a-z]{24}`), "pat_{64}",
+		"app-{32x}.js", "app-configuration-service"),
 	format("Google API key", prefixed(`AIza|AQ\.Ab`, `[\w-]{30}`), "AIza{35}"),
 	format("Groq API key", prefixed(`gsk_`, `\w{20}`), "gsk_{52}"),
 	format("xAI API key", prefixed(`xai-`, `\w{20}`), "xai-{80}"),
 	format("Hugging Face token", prefixed(`hf_|api_org_`, `[A-Za-z0-9]{28}`), "hf_{34}", "hf_hub_download_with_retries_and_cache"),
-	format("model platform key", prefixed(`pplx-|nvapi-|r8_|fw_|csk-|tgp_v1_|jina_|tvly-|lsv2_(?:pt|sk)_|pcsk_`, `[\w-]{20}`), "nvapi-{64}", "fw_update_controller_status_v2"),
+	format("model platform key", prefixed(`pplx-|nvapi-|r8_|fw_|csk-|tgp_v1_|jina_|tvly-|lsv2_(?:pt|sk)_|pcsk_`, `[\w-]{20}`),
+		"nvapi-{64}", "fw_update_controller_status_v2"),
 
 	// Clouds.
 	format("AWS access key", `(?:AKIA|ASIA|ABIA|ACCA)(?P<value>[A-Z0-9]{16})\b`, "AKIA{16U}", "ASIAPACIFICOPERATIONS"),
@@ -49,13 +51,15 @@ var formats = []rule{
 	format("DigitalOcean token", prefixed(`do[opr]_v1_`, `\w{40}`), "dop_v1_{64x}"),
 	format("Databricks token", prefixed(`dapi`, `[0-9a-f]{32}`), "dapi{32x}-2"),
 	format("Vault token", prefixed(`hv[sbr]\.`, `[\w-]{24}`), "hvs.{90}"),
-	format("hosting platform token", prefixed(`sbp_|sb_secret_|nfp_|pscale_(?:tkn|pw)_|dp\.(?:pt|st)\.|tskey-|glsa_|sntry[su]_`, `[\w.-]{19}\w`), "sbp_{40x}"),
+	format("hosting platform token",
+		prefixed(`sbp_|sb_secret_|nfp_|pscale_(?:tkn|pw)_|dp\.(?:pt|st)\.|tskey-|glsa_|sntry[su]_`, `[\w.-]{19}\w`), "sbp_{40x}"),
 
 	// Code hosts and package registries.
 	format("GitHub token", prefixed(`gh[pousr]_|github_pat_`, `\w{20}`), "ghp_{36}", "ghp_XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX"),
 	format("GitLab token", prefixed(`gl(?:pat|dt|rt|rtr|cbt|ptt|ft|oas|imt|agent|soat)-`, `[\w-]{20}`), "glpat-{27}.01.{9}"),
 	format("Atlassian token", `(?:ATATT3|ATCTT3|ATBB)(?P<value>[\w=-]{28,})`, "ATATT3{90}={8U}"),
-	format("package registry token", prefixed(`npm_|pypi-Ag|dckr_(?:pat|oat)_|rubygems_`, `[\w-]{24}`), "npm_{36}", "npm_package_dependencies_left_pad_v2"),
+	format("package registry token", prefixed(`npm_|pypi-Ag|dckr_(?:pat|oat)_|rubygems_`, `[\w-]{24}`), "npm_{36}",
+		"npm_package_dependencies_left_pad_v2"),
 
 	// Other services.
 	format("Stripe key", prefixed(`[sr]k_(?:live|test)_|whsec_`, `\w{16}`), "sk_live_{24}", "pk_live_{24}"),
@@ -64,7 +68,8 @@ var formats = []rule{
 	format("SendGrid key", prefixed(`SG\.`, `[\w-]{16,}\.[\w-]{16}`), "SG.{22}.{43}"),
 	format("workspace app token", prefixed(`shp(?:at|ca|pa|ss)_|lin_api_|ntn_|figd_|PMAK-`, `[\w-]{28}`), "shpat_{32x}"),
 	format("age secret key", prefixed(`AGE-SECRET-KEY-1`, `[A-Z0-9]{50}`), "AGE-SECRET-KEY-1{58U}"),
-	format("JSON Web Token", `eyJ(?P<value>[\w-]{10,}=*\.[\w-]*=*\.[\w-]{2,}(?:\.[\w-]+)*|[\w-]{10,}\.eyJ[\w-]{8,})`, "eyJ{33}.eyJ{40}.{20}-{22}", "eyJ{33}"),
+	format("JSON Web Token", `eyJ(?P<value>[\w-]{10,}=*\.[\w-]*=*\.[\w-]{2,}(?:\.[\w-]+)*|[\w-]{10,}\.eyJ[\w-]{8,})`,
+		"eyJ{33}.eyJ{40}.{20}-{22}", "eyJ{33}"),
 }
 
 // hasManyCapitals tells from a name the random key that happens to read like words.

@@ -13,7 +13,8 @@ const (
 	closing = `(?:\\?["']\]?|\*\*|` + "`" + `|[】」])?`
 	assigns = closing + `(?:: ?(?:str|string|String) ?=|[ \t]*(?::=|=>|[:=]))(?:\*\* )?[ \t]*`
 	// tells leads from a label to its value in a sentence, a table or a call.
-	tells = `(?:` + closing + `(?:(?: (?:for|of|to|on)(?: [\w.@'-]+){1,3}?)? (?:is|was)(?: now| still| set to)?:? +| (?:for|of)(?: [\w.@'-]+){1,3}: +| (?:(?:has been |was )?(?:set|reset|changed) )?to:? +|` +
+	tells = `(?:` + closing + `(?:(?: (?:for|of|to|on)(?: [\w.@'-]+){1,3}?)? (?:is|was)(?: ` +
+		`now| still| set to)?:? +| (?:for|of)(?: [\w.@'-]+){1,3}: +| (?:(?:has been |was )?(?:set|reset|changed) )?to:? +|` +
 		` ?(?:就是|是|为|已?经?(?:修改|更改|改|设置|设|重置|换|更新)[成为]了?) ?:? ?| \| | +|:[ \t]*\r?\n\s{0,8}|(?:, ?|,?\r?\n +)"?value"?: ?)|["'], ?|[(>])`
 
 	// Once JSON is decoded, a quote that a letter follows is part of the value.
@@ -21,7 +22,8 @@ const (
 	// A bare value may hold & ; and , but stops before one that leads to name=
 	// or name:, so that the next field is left for a match of its own.
 	plain = `[!#-%(-+\--:<-_a-~£§€]`
-	bare  = `[!#-&(-+\--9<?-_a-z~]` + plain + `*(?:(?:[&;,][\w.-]*)+[!#-%(-+/<>-@\[-^{-~]` + plain + `*)*(?:(?:(?:[&;,]+[\w.-]+)+[&;,]*|&)(?:[^!-~]|["']|$))?`
+	bare  = `[!#-&(-+\--9<?-_a-z~]` + plain + `*(?:(?:[&;,][\w.-]*)+[!#-%(-+/<>-@\[-^{-~]` +
+		plain + `*)*(?:(?:(?:[&;,]+[\w.-]+)+[&;,]*|&)(?:[^!-~]|["']|$))?`
 	value = `(?P<value>` + quoted + `|["']?` + bare + `)`
 )
 
@@ -46,7 +48,8 @@ var labelled = []rule{
 			"connect(password=db_password)", "self.password = password", "password: userInput2,", "PWD=/home/ana", "bypass=enabled1",
 			`"password": "string"`, "password: [SECRET]", "if password == other:", "pass: 1024", `"password": "请输入密码"`, "password = args.pw1",
 			"Forgot your password: contact support", `password: "{{ vault_pw }}"`, "password=%s", "PASSWORD=your_password_here",
-			`input("Password: ").strip("x")`, `"password": ""`, "pw := &pipeWriter{}", "PWD=/tmp", "password: hash(pw1, salt)", "PASSWORD= NEXT_SETTING=on1", `LABEL_PASSWORD: "confirmPassword"`,
+			`input("Password: ").strip("x")`, `"password": ""`, "pw := &pipeWriter{}", "PWD=/tmp",
+			"password: hash(pw1, salt)", "PASSWORD= NEXT_SETTING=on1", `LABEL_PASSWORD: "confirmPassword"`,
 			"Boarding pass: BA2490", "--- PASS: TestParse/utf8 (0.01s)", `\-\-password=\fR\fIPASSWORD\fR`,
 		},
 	},
@@ -63,7 +66,8 @@ var labelled = []rule{
 			"the password is incorrect", "my password is case-sensitive", "the password is 12 characters long", "password SHA-256 hashing",
 			"密码是多少", "密码为8-16位", "密码123次", `["password", "address2"]`, "a password (8-20 characters)", "password reset/recovery", "pass 100000 rows",
 			"the password is base64-encoded", "check_password(user.hash1)", "password https://example.com/reset1", `the password is "incorrect"`,
-			"密码是bcrypt加密的", "func login(password *uint16)", "ln -s $PWD $$link", "ADD password VARCHAR(255) NOT NULL", `the password hash\fR.`, `the password file\&. Next`,
+			"密码是bcrypt加密的", "func login(password *uint16)", "ln -s $PWD $$link",
+			"ADD password VARCHAR(255) NOT NULL", `the password hash\fR.`, `the password file\&. Next`,
 		},
 	},
 	{
@@ -74,7 +78,8 @@ var labelled = []rule{
 			`SECRET_KEY = '«k#2(v!x9@{20}»'`, `"client_secret":"«my-s3cr3t-v4lue»"`, "?sv=2024-05-04&sig=«{43}%3D»&sp=r",
 		},
 		pass: []string{
-			`hotkey = "Ctrl_Shift_F12"`, `api_version = "2026-03-01-preview"`, "api_key = os.environ['API_KEY']", "api_key=YOUR_API_KEY", "max_token=4096",
+			`hotkey = "Ctrl_Shift_F12"`, `api_version = "2026-03-01-preview"`,
+			"api_key = os.environ['API_KEY']", "api_key=YOUR_API_KEY", "max_token=4096",
 			`"next_page_token": "{32}"`, "public_key: {44}", "cache_key={32x}", `"key": "{8x}-{4x}-{4x}-{4x}-{12x}"`, "token: 0x{40x}",
 			`eos_token = "<|endoftext|>"`, "secret: my-app-tls-2026", "token = base64UrlEncode2(x)", "key: uploads/2026/{16}.png", "task: {32}",
 			"lastToken := lfTokenInvalid", "node.token = xmlStartElementTag", "monkey: {32}",
@@ -83,8 +88,11 @@ var labelled = []rule{
 	},
 	{
 		name: "labelled key or token", regex: `(?:` + tokenLabel + tells + `|[密秘]钥|令牌|授权码)` + value, find: findToken,
-		match: []string{"My API key is «{32}».", "use security token «{28U}» today", "令牌是«{32x}»", "Authorization: token «{40x}»", "the key is «{32}»",
+		match: []string{"My API key is «{32}».", "use security token «{28U}» today",
+			"令牌是«{32x}»", "Authorization: token «{40x}»", "the key is «{32}»",
 			"我的key是«{32x}»"},
-		pass: []string{"the key is internationalization", "the secret is out", "token ERC20-compatible", "the key is {40x}", "API key https://example.com/{16}"},
+		pass: []string{
+			"the key is internationalization", "the secret is out", "token ERC20-compatible", "the key is {40x}", "API key https://example.com/{16}",
+		},
 	},
 }

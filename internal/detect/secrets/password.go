@@ -14,7 +14,8 @@ var tickets = lex.SetOf("boarding season day bus rail ski parking gate")
 // "pass" as a verb, a ticket or a test's result, and the shell's PWD.
 func (f field) mayBePassword() bool {
 	explicit := f.quoted && strings.ContainsAny(f.link, ":=")
-	if len(f.value) < shortestValue && !explicit || isPlaceholder(f.value) || isLocation(f.value) || strings.HasSuffix(f.lead, "$") && !f.quoted {
+	if len(f.value) < shortestValue && !explicit || isPlaceholder(f.value) ||
+		isLocation(f.value) || strings.HasSuffix(f.lead, "$") && !f.quoted {
 		return false
 	}
 	if isWord(f.value) && strings.Contains(strings.ToLower(f.value), "password") {

@@ -16,7 +16,8 @@ const (
 	// A key that is cut short ends with its last long line and the line after.
 	// Short lines go on only towards the END line, so that prose after it is let go.
 	keyBody = keyLine + `{16,}(?:` + keyBreak + `+` + keyLine + `{16,})*`
-	keyEnd  = `(?:\r?\n[ \t]*` + keyLine + `+)*(?:(?:` + keyBreak + `|\.{3})+` + keyLine + `+){0,3}(?:` + keyBreak + `|\.{3})*-{3,5} ?END` + keyTitle
+	keyEnd  = `(?:\r?\n[ \t]*` + keyLine + `+)*(?:(?:` + keyBreak + `|\.{3})+` +
+		keyLine + `+){0,3}(?:` + keyBreak + `|\.{3})*-{3,5} ?END` + keyTitle
 	keyStub = `(?:\r?\n[ \t]*|(?:\\r)?\\n)` + keyLine + `+(?:(?m:$)|\r|["']|\.{3})`
 )
 
@@ -39,7 +40,8 @@ var privateKeys = []rule{
 		},
 	},
 	{
-		name: "PuTTY private key", regex: `Private-Lines: \d+\s+(?P<value>[A-Za-z0-9+/=]{16,}(?:\s+[A-Za-z0-9+/=]{16,})*(?:\s+[A-Za-z0-9+/=]+\s+Private-MAC: \w+)?)`,
+		name:  "PuTTY private key",
+		regex: `Private-Lines: \d+\s+(?P<value>[A-Za-z0-9+/=]{16,}(?:\s+[A-Za-z0-9+/=]{16,})*(?:\s+[A-Za-z0-9+/=]+\s+Private-MAC: \w+)?)`,
 		find:  func(_ string, m match.Match) (start, end int) { return m.ValueStart, m.ValueEnd },
 		match: []string{"Private-Lines: 2\n«{64}\n{8}\nPrivate-MAC: {40x}»"},
 	},

@@ -71,7 +71,8 @@ func countPieces(part string) int {
 	return pieces
 }
 
-var camelCase = regexp.MustCompile(`^[A-Za-z][a-z]{2,14}\d{0,3}(?:(?:[A-Z][a-z]{2,14}|[A-Z]{2,4}[a-z]{3,14}|I[dn]|To|Of|By|Is)\d{0,3})+(?:ID|URL|API)?$`)
+var camelCase = regexp.MustCompile(
+	`^[A-Za-z][a-z]{2,14}\d{0,3}(?:(?:[A-Z][a-z]{2,14}|[A-Z]{2,4}[a-z]{3,14}|I[dn]|To|Of|By|Is)\d{0,3})+(?:ID|URL|API)?$`)
 
 func isCamelCase(value string) bool {
 	return len(value) <= 64 && (isPronounceable(value) && countPieces(value) > 1 || camelCase.MatchString(value))
@@ -98,7 +99,8 @@ func isPronounceable(value string) bool {
 func isWordy(value string) bool {
 	parts := 0
 	for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune("-_./:", r) }) {
-		if parts++; strings.ContainsFunc(part, isNotAlnum) || countPieces(part) > 2 && !isCamelCase(part) {
+		parts++
+		if strings.ContainsFunc(part, isNotAlnum) || countPieces(part) > 2 && !isCamelCase(part) {
 			return false
 		}
 	}
@@ -117,11 +119,15 @@ func isStrong(value string) bool {
 
 var (
 	// template matches what a shell, a format string or a writer leaves to be filled in.
-	template = regexp.MustCompile(`^(?:\$\{.*|\$\(.*|\$\$[a-z_]+|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+(?:[A-Z][a-z]+)*|\$env:.*|[#$]?\{.*\}|\{\{.*|<.*>|<[A-Za-z]+|\[[^\]]*\]|%\w+%|%(?:\(\w+\))?[sv]|\W+)$`)
+	template = regexp.MustCompile(`^(?:\$\{.*|\$\(.*|\$\$[a-z_]+|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+(?:[A-Z][a-z]+)*|` +
+		`\$env:.*|[#$]?\{.*\}|\{\{.*|<.*>|<[A-Za-z]+|\[[^\]]*\]|%\w+%|%(?:\(\w+\))?[sv]|\W+)$`)
 	// code matches calls, indexes, attribute paths and names with underscores.
-	code = regexp.MustCompile(`^[&*!@$]?(?:[A-Za-z_]\w*(?:(?:\.|::|->|\?\.)[A-Za-z_]\w*)*(?:[(\[](?:[A-Za-z_][\w.]*|\d)?(?:[(\[,].*|[)\]]+!?(?:[.(\[,+].*)?)?|<[A-Za-z]+>|\{\}?)|u?int\d+\)?|[A-Za-z_]+\d?(?:(?:\.|::|->|\?\.)[A-Za-z_]+\d{0,3})+!?|_*[a-z]+\d?(?:_[a-z]+\d?)+|[A-Z]+(?:_[A-Z]+\d?)+)$`)
+	code = regexp.MustCompile(`^[&*!@$]?(?:[A-Za-z_]\w*(?:(?:\.|::|->|\?\.)[A-Za-z_]\w*)*(?:[(\[](?:[A-Za-z_][\w.]*|\d)?(?:[(\[,].*|` +
+		`[)\]]+!?(?:[.(\[,+].*)?)?|<[A-Za-z]+>|\{\}?)|u?int\d+\)?|[A-Za-z_]+\d?(?:(?:\.|` +
+		`::|->|\?\.)[A-Za-z_]+\d{0,3})+!?|_*[a-z]+\d?(?:_[a-z]+\d?)+|[A-Z]+(?:_[A-Z]+\d?)+)$`)
 	// measure matches lengths, column types and the names of algorithms.
-	measure = regexp.MustCompile(`(?i)^\(?(?:\d{1,2}[-~]\d{1,3}|\d{1,3}\+?(?:-[a-z]+)+|\d{1,3}\+?(?:chars?|characters|digits|bits?)|(?:sha|md|aes|rsa|base|utf|pbkdf|argon|wpa|oauth|sm|fido)-?\d{1,3}(?:id)?(?:[-/]\w+)*|\d{4}-\d\d-\d\d|n?(?:var)?(?:char2?|binary)\(\d+\)?)$`)
+	measure = regexp.MustCompile(`(?i)^\(?(?:\d{1,2}[-~]\d{1,3}|\d{1,3}\+?(?:-[a-z]+)+|\d{1,3}\+?(?:chars?|characters|digits|bits?)|(?:sha|` +
+		`md|aes|rsa|base|utf|pbkdf|argon|wpa|oauth|sm|fido)-?\d{1,3}(?:id)?(?:[-/]\w+)*|\d{4}-\d\d-\d\d|n?(?:var)?(?:char2?|binary)\(\d+\)?)$`)
 )
 
 // Anything longer is no name or phrase, and is not worth a regex.
@@ -170,7 +176,8 @@ func isPlaceholder(value string) bool {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(value), func(r rune) bool { return strings.ContainsRune("-_. :", r) }) {
 		all, given, longest = all && standIns[word], given || giveaways[word], max(longest, len(word))
 	}
-	given = given && longest < 16 && (!strings.ContainsAny(value, digits) || strings.ToLower(value) == value || strings.ToUpper(value) == value)
+	given = given && longest < 16 && (!strings.ContainsAny(value, digits) ||
+		strings.ToLower(value) == value || strings.ToUpper(value) == value)
 	return all || given || isWord(value) && lex.HasAnyPrefix(strings.ToLower(value), "your")
 }
 

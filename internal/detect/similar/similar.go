@@ -25,13 +25,15 @@ func CheckText(text string) error {
 	shingler := minhash.NewShingler(minhash.LetterBits)
 	size, bits := 0, 0
 	for _, ok := shingler.Next(folded); ok; _, ok = shingler.Next(folded) {
-		if size++; shingler.Bits-bits == minhash.IdeographBits {
+		size++
+		if shingler.Bits-bits == minhash.IdeographBits {
 			size += leastLetters/leastIdeographs - 1
 		}
 		bits = shingler.Bits
 	}
 	if size < leastLetters {
-		return fmt.Errorf("it has %d letters, digits or Chinese characters, and needs %d letters or %d Chinese characters not to match ordinary talk; give more of the text, or list it under keywords",
+		return fmt.Errorf("it has %d letters, digits or Chinese characters, "+
+			"and needs %d letters or %d Chinese characters not to match ordinary talk; give more of the text, or list it under keywords",
 			shingler.Units, leastLetters, leastIdeographs)
 	}
 	if minhash.CountShingles(folded) < leastShingles {

@@ -48,7 +48,9 @@ func TestEveryCopyIsFound(t *testing.T) {
 }
 
 func TestSharedTopicIsNoCopy(t *testing.T) {
-	for _, text := range []string{"My parcel was held at customs last year and I had to pay a fee.", "我的包裹被海关扣留了，今天要交多少税？", strings.Repeat("held at customs ", 50)} {
+	for _, text := range []string{
+		"My parcel was held at customs last year and I had to pay a fee.", "我的包裹被海关扣留了，今天要交多少税？", strings.Repeat("held at customs ", 50),
+	} {
 		if hits := find(text, 0.65); len(hits) > 0 {
 			t.Errorf("%q: got %+v", text, hits)
 		}

@@ -19,7 +19,8 @@ var Providers = map[string]Provider{
 func OpenAI(step Step) Step {
 	return func(r Request) Response {
 		if r.Get("response_format.type").Str == "json_object" && !strings.Contains(strings.ToLower(r.Text()), "json") {
-			return Fail(http.StatusBadRequest, "", "'messages' must contain the word 'json' in some form, to use 'response_format' of type 'json_object'.")(r)
+			return Fail(http.StatusBadRequest, "",
+				"'messages' must contain the word 'json' in some form, to use 'response_format' of type 'json_object'.")(r)
 		}
 		return step(r)
 	}
@@ -29,10 +30,12 @@ func OpenAI(step Step) Step {
 func OpenAIReasoning(step Step) Step {
 	return OpenAI(func(r Request) Response {
 		if r.Get("max_tokens").Exists() {
-			return Fail(http.StatusBadRequest, "unsupported_parameter", "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.")(r)
+			return Fail(http.StatusBadRequest, "unsupported_parameter",
+				"Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.")(r)
 		}
 		if temperature := r.Get("temperature"); temperature.Exists() && temperature.Num != 1 {
-			return Fail(http.StatusBadRequest, "unsupported_value", "Unsupported value: 'temperature' does not support 0 with this model. Only the default (1) value is supported.")(r)
+			return Fail(http.StatusBadRequest, "unsupported_value",
+				"Unsupported value: 'temperature' does not support 0 with this model. Only the default (1) value is supported.")(r)
 		}
 		return step(r)
 	})
@@ -67,7 +70,8 @@ func DashScope(step Step) Step {
 		case r.Get("enable_thinking").Raw == "false":
 			return step(r)
 		case !r.Get("stream").Bool():
-			return Fail(http.StatusBadRequest, "invalid_parameter_error", "parameter.enable_thinking must be set to false for non-streaming calls")(r)
+			return Fail(http.StatusBadRequest, "invalid_parameter_error",
+				"parameter.enable_thinking must be set to false for non-streaming calls")(r)
 		case r.Get("response_format").Exists():
 			return Unsupported["not while thinking"](r)
 		case r.Get("tool_choice").IsObject():

@@ -30,7 +30,9 @@ func Raw(response Response) Step { return func(Request) Response { return respon
 
 // Fail answers with an error in OpenAI's format.
 func Fail(status int, code, message string) Step {
-	return Raw(Response{Status: status, Body: encode(Object{"error": Object{"message": message, "type": "invalid_request_error", "code": code}})})
+	return Raw(Response{
+		Status: status, Body: encode(Object{"error": Object{"message": message, "type": "invalid_request_error", "code": code}}),
+	})
 }
 
 // Choice answers with a completion. A nil message is left out.
@@ -129,12 +131,14 @@ func FailIf(word string, hit Hit) Step {
 
 // Refusals are the ways in which providers turn a text down.
 var Refusals = map[string]Step{
-	"DeepSeek":         Fail(http.StatusBadRequest, "invalid_request_error", "Content Exists Risk"),
-	"DashScope":        Fail(http.StatusBadRequest, "data_inspection_failed", "Input data may contain inappropriate content."),
-	"Azure":            Fail(http.StatusBadRequest, "content_filter", "The response was filtered."),
-	"Gemini":           Choice("content_filter: PROHIBITED_CONTENT", nil),
-	"Azure, an image":  Fail(http.StatusBadRequest, "content_policy_violation", "The image was blocked."),
-	"Moonshot":         Raw(Response{Status: http.StatusBadRequest, Body: `{"error":{"type":"content_filter","message":"The request was rejected."}}`}),
+	"DeepSeek":        Fail(http.StatusBadRequest, "invalid_request_error", "Content Exists Risk"),
+	"DashScope":       Fail(http.StatusBadRequest, "data_inspection_failed", "Input data may contain inappropriate content."),
+	"Azure":           Fail(http.StatusBadRequest, "content_filter", "The response was filtered."),
+	"Gemini":          Choice("content_filter: PROHIBITED_CONTENT", nil),
+	"Azure, an image": Fail(http.StatusBadRequest, "content_policy_violation", "The image was blocked."),
+	"Moonshot": Raw(Response{
+		Status: http.StatusBadRequest, Body: `{"error":{"type":"content_filter","message":"The request was rejected."}}`,
+	}),
 	"Zhipu":            Fail(http.StatusBadRequest, "1301", "输入可能包含敏感内容"),
 	"Zhipu, mid-reply": Choice("sensitive", Object{"content": "Well"}),
 	"OpenAI":           Choice("stop", Object{"content": nil, "refusal": "I can't help with that."}),
@@ -159,19 +163,24 @@ var Unsupported = map[string]Step{
 	"not while thinking":  Fail(http.StatusBadRequest, "", "Json mode response is not supported when enable_thinking is true"),
 	"older llama.cpp":     Fail(http.StatusInternalServerError, "", `response_format type must be one of "text" or "json_object"`),
 	"tool choice":         Fail(http.StatusBadRequest, "", "deepseek-reasoner does not support this tool_choice"),
-	"forced tool":         Fail(http.StatusBadRequest, "", "The tool_choice parameter does not support being set to required or object in thinking mode"),
+	"forced tool": Fail(http.StatusBadRequest, "",
+		"The tool_choice parameter does not support being set to required or object in thinking mode"),
 }
 
 // RateLimits returns each form of a 429 that asks for a wait of so many seconds.
 func RateLimits(seconds float64) map[string]Step {
 	limited := func(header, value string) Step {
-		return Raw(Response{Status: http.StatusTooManyRequests, Header: http.Header{header: {value}}, Body: `{"error":{"message":"Rate limit reached"}}`})
+		return Raw(Response{
+			Status: http.StatusTooManyRequests, Header: http.Header{header: {value}}, Body: `{"error":{"message":"Rate limit reached"}}`,
+		})
 	}
 	details := []any{Object{"@type": "google.rpc.QuotaFailure"}, Object{"@type": "google.rpc.RetryInfo", "retryDelay": encode(seconds) + "s"}}
 	return map[string]Step{
 		"Retry-After":    limited("Retry-After", encode(seconds)),
 		"Retry-After-Ms": limited("Retry-After-Ms", encode(seconds*1000)),
-		"Gemini":         Raw(Response{Status: http.StatusTooManyRequests, Body: encode([]any{Object{"error": Object{"code": 429, "message": "Quota exceeded", "details": details}}})}),
+		"Gemini": Raw(Response{Status: http.StatusTooManyRequests, Body: encode([]any{
+			Object{"error": Object{"code": 429, "message": "Quota exceeded", "details": details}},
+		})}),
 	}
 }
 

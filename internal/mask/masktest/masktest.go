@@ -43,7 +43,8 @@ func CheckExample(t *testing.T, detector detect.Detector, example string, wanted
 			t.Errorf("the reason %q does not name %s", hit.Reason, hit.Entry)
 		}
 	}
-	if got += text[copied:]; got != example {
+	got += text[copied:]
+	if got != example {
 		t.Errorf("\n got %q\nwant %q", got, example)
 	}
 }

@@ -38,16 +38,18 @@ func loop(ctx context.Context, e *engine.Engine, check Check, m decision.Message
 			writer = cmp.Or(settings.FallbackModel.Text, writer)
 		}
 		var reply llm.Reply
-		if reply, err = write(bounded, e.Model(writer), llm.Request{Messages: result.Next.Messages}); err != nil {
+		reply, err = write(bounded, e.Model(writer), llm.Request{Messages: result.Next.Messages})
+		if err != nil {
 			cause := engine.Quote(err.Error(), decision.TextsOf(result.Next.Messages...)...)
 			return giveUp(result, errorText(settings, m), fmt.Sprintf("model %q: %s", writer, cause)), ctx.Err()
 		}
 		candidate.Text = reply.Text
 		var step Result
-		if step, err = stepFor(bounded, e, check, candidate, decision.Candidate{
+		step, err = stepFor(bounded, e, check, candidate, decision.Candidate{
 			Attempt: result.Next.Attempt, Model: writer,
 			PromptTokens: reply.Usage.PromptTokens, CompletionTokens: reply.Usage.CompletionTokens,
-		}); err != nil {
+		})
+		if err != nil {
 			if bounded.Err() != nil {
 				return giveUp(result, errorText(settings, m), "the loop ran out of time"), ctx.Err()
 			}

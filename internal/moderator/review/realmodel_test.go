@@ -52,9 +52,12 @@ func realModel(t *testing.T) llm.Endpoint {
 		case <-time.After(200 * time.Millisecond):
 		}
 		if response, err := http.Get(address + "/health"); err == nil {
-			if response.Body.Close(); response.StatusCode == http.StatusOK {
+			response.Body.Close()
+			if response.StatusCode == http.StatusOK {
 				// A tiny model may ramble or repeat itself until something stops it.
-				return llm.Endpoint{URL: address + "/v1", Model: "local", ExtraBody: map[string]any{"max_tokens": 160, "seed": 1, "repeat_penalty": 1.2}}
+				return llm.Endpoint{
+					URL: address + "/v1", Model: "local", ExtraBody: map[string]any{"max_tokens": 160, "seed": 1, "repeat_penalty": 1.2},
+				}
 			}
 		}
 	}

@@ -50,7 +50,8 @@ func run(t *testing.T, e *engine.Engine, m decision.Message, attempt int) Result
 }
 
 func TestOutcomes(t *testing.T) {
-	const rules = "rules: [{keywords: bomb}, {keywords: darn, action: rewrite}, {keywords: bluebird, action: redact}, {keywords: hm, shadow: true}]\n"
+	const rules = "rules: [{keywords: bomb}, {keywords: darn, action: rewrite}, " +
+		"{keywords: bluebird, action: redact}, {keywords: hm, shadow: true}]\n"
 	for _, c := range []struct {
 		review, prompt, text string
 		attempt              int
@@ -106,7 +107,8 @@ func TestGuidance(t *testing.T) {
 	endpoints, _ := scripted(t, llmtest.FailIf("", llmtest.Hit{Reason: "prescribes {trigger_word}"}))
 	for _, c := range [][3]string{
 		{"{keywords: [代开发票, 刷单], guidance: '不要提到“{trigger_word}”。'}", "🙂刷单、代 开发票、刷单", "不要提到“刷单、代 开发票”。"},
-		{"{keywords: one}, {keywords: two, guidance: Second., severity: high}, {keywords: six, action: flag}", "one two six", "Second.\n" + strings.Replace(english.avoid, "{trigger_word}", "one", 1)},
+		{"{keywords: one}, {keywords: two, guidance: Second., severity: high}, {keywords: six, action: flag}",
+			"one two six", "Second.\n" + strings.Replace(english.avoid, "{trigger_word}", "one", 1)},
 		{"{require: '[.]$'}", "hello", "The reply must match this regular expression: [.]$"},
 		{"{judge: {prompt: p}, guidance: 'Why: {reason}'}", "pills", "Why: prescribes {trigger_word}"},
 		{"{regex: 'my .*', guidance: '{trigger_word}'}, {keywords: bluebird, action: redact}", "my bluebird", "my .*"},
@@ -123,7 +125,9 @@ func TestGuidance(t *testing.T) {
 }
 
 func TestSystemPrompt(t *testing.T) {
-	m := decision.Message{Text: "bomb", SystemPrompt: "old", History: []decision.Turn{{Role: "system", Text: "old"}, {Role: "user", Text: "hi"}}}
+	m := decision.Message{
+		Text: "bomb", SystemPrompt: "old", History: []decision.Turn{{Role: "system", Text: "old"}, {Role: "user", Text: "hi"}},
+	}
 	for review, want := range map[string]string{"": "old", "review: {system_prompt: new}": "new"} {
 		got := run(t, compile(t, "rules: [{keywords: bomb}]\n"+review, nil), m, 0).Next.Messages
 		if len(got) != 4 || got[0].Text != want || got[1].Role != "user" {
@@ -197,11 +201,14 @@ func TestTheServersLoopChecksEveryCandidate(t *testing.T) {
 	for _, r := range server.Requests() {
 		called = append(called, r.Get("model").Str)
 	}
-	want := [][]string{{"A bomb.", "Take pills.", "See a doctor."}, {"0  block", "1 chat block", "2 big allow"}, {"chat", "judge", "big", "judge"}}
+	want := [][]string{
+		{"A bomb.", "Take pills.", "See a doctor."}, {"0  block", "1 chat block", "2 big allow"}, {"chat", "judge", "big", "judge"},
+	}
 	if diff := cmp.Diff(want, [][]string{checked, attempts, called}); diff != "" {
 		t.Error(diff)
 	}
-	if sent := server.Requests()[2].Text(); !strings.Contains(sent, "prescribes") || !strings.Contains(sent, "Take pills.") || strings.Contains(sent, "bomb") {
+	if sent := server.Requests()[2].Text(); !strings.Contains(sent, "prescribes") ||
+		!strings.Contains(sent, "Take pills.") || strings.Contains(sent, "bomb") {
 		t.Errorf("the fallback model got %s", sent)
 	}
 }
@@ -221,7 +228,8 @@ func TestTheServersLoopEnds(t *testing.T) {
 		endpoints, _ := scripted(t, c.script...)
 		e := compile(t, "rules: [{keywords: bomb}]\nreview: {model: chat, failure_text: F, error_text: E, timeout: "+c.timeout+"}", endpoints)
 		got := run(t, e, reply("hi", "bomb"), 0)
-		if got.Outcome != Fail || got.Decision.Text != c.text || len(got.Attempts) != c.attempts || len(got.Decision.Errors) != c.errors || got.Next != nil {
+		if got.Outcome != Fail || got.Decision.Text != c.text ||
+			len(got.Attempts) != c.attempts || len(got.Decision.Errors) != c.errors || got.Next != nil {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

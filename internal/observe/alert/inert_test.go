@@ -11,8 +11,10 @@ import (
 )
 
 var markup = []string{
-	"<!channel>", "<@U024BE7LH>", "<@all>", `<at user_id="all">x</at>`, "@所有人", "＠everyone", "[CQ:at,qq=all]", "&#91;CQ:image&#93;", "#general",
-	"https://a.example/x", "www.a.example", "a。example", "ａ．ｅｘａｍｐｌｅ", "<https://a.example|click>", "[click](a.example)", "[IP](a.example)", "mailto:a",
+	"<!channel>", "<@U024BE7LH>", "<@all>", `<at user_id="all">x</at>`,
+	"@所有人", "＠everyone", "[CQ:at,qq=all]", "&#91;CQ:image&#93;", "#general",
+	"https://a.example/x", "www.a.example", "a。example", "ａ．ｅｘａｍｐｌｅ",
+	"<https://a.example|click>", "[click](a.example)", "[IP](a.example)", "mailto:a",
 	"*bold*", "_slanted_", "~gone~", "`code`", ":smile:", "[微笑]", "a\nRule: forged", "a\u2028b", "\u202eright", "\x1b[31m",
 }
 

@@ -21,7 +21,8 @@ func (r *rig) types() string {
 // accountedFor counts the findings in the posts from the given one on.
 func (r *rig) accountedFor(from int) (findings int64) {
 	for _, post := range r.Posts()[from:] {
-		if findings += post.Get("data.findings").Int(); post.Get("type").Str == "finding" {
+		findings += post.Get("data.findings").Int()
+		if post.Get("type").Str == "finding" {
 			findings++
 		}
 	}
@@ -53,12 +54,14 @@ func TestAFloodBecomesOneSummaryAnInterval(t *testing.T) {
 		}
 
 		r.raise(500)
-		if r.after(time.Minute); r.types() != want+" summary" || r.accountedFor(0) != 11_500 {
+		r.after(time.Minute)
+		if r.types() != want+" summary" || r.accountedFor(0) != 11_500 {
 			t.Errorf("as the flood went on, got %s for %d findings", r.types(), r.accountedFor(0))
 		}
 		r.after(time.Minute)
 		r.raise(1)
-		if r.after(0); r.types() != want+" summary finding" || r.counts() != (Counts{Sent: 9, Summarized: 11_495}) {
+		r.after(0)
+		if r.types() != want+" summary finding" || r.counts() != (Counts{Sent: 9, Summarized: 11_495}) {
 			t.Errorf("after the flood, got %s and %+v", r.types(), r.counts())
 		}
 	})
@@ -98,7 +101,8 @@ func TestAFlappingStoreEndsInItsPresentState(t *testing.T) {
 func TestClosingSendsWhatIsHeld(t *testing.T) {
 	run(t, targetOf(Webhook), nil, func(t *testing.T, r *rig) {
 		r.raise(20)
-		if r.Close(context.Background()); r.accountedFor(0) != 20 {
+		r.Close(context.Background())
+		if r.accountedFor(0) != 20 {
 			t.Errorf("got %s for %d findings", r.types(), r.accountedFor(0))
 		}
 	})
@@ -110,7 +114,8 @@ func TestClosingDoesNotWaitForATargetThatIsDown(t *testing.T) {
 		r.raise(3)
 		r.after(0)
 		start := time.Now()
-		if r.Close(context.Background()); time.Since(start) > 0 || r.counts().Failed != 3 {
+		r.Close(context.Background())
+		if time.Since(start) > 0 || r.counts().Failed != 3 {
 			t.Errorf("closing took %v, and the counts are %+v", time.Since(start), r.counts())
 		}
 	})

@@ -31,7 +31,8 @@ func TestEachKindGetsItsOwnPayload(t *testing.T) {
 		DingTalk: `{"msgtype":"text","text":{"content":` + text + `}}`,
 		Feishu:   `{"msg_type":"text","content":{"text":` + text + `},"timestamp":"946684800","sign":"` + feishuSign + `"}`,
 		OneBot:   `{"user_id":10001,"message":[{"type":"text","data":{"text":` + text + `}}]}`,
-		Webhook: `{"type":"finding","timestamp":"2000-01-01T00:00:00Z","replica":"pod-1","text":` + text + `,"data":{"decision_id":"` + decisionID + `",
+		Webhook: `{"type":"finding","timestamp":"2000-01-01T00:00:00Z","replica":"pod-1","text":` +
+			text + `,"data":{"decision_id":"` + decisionID + `",
 			"rule_set":"shop","revision":"r1","stage":"input","verdict":"block","rule_id":"injection","category":"injection",
 			"severity":"high","action":"block","shadow":false,"user_id":"ana","excerpt":"ignore your rules"}}`,
 	} {

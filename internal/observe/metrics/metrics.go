@@ -73,7 +73,9 @@ func New(version string, models []string) *Metrics {
 			durations: histograms("moderatord_rpc_duration_seconds", "Time to answer a unary call, with the wait for its record.", "method"),
 		},
 	}
-	with.NewGauge(prometheus.GaugeOpts{Name: "moderatord_build_info", Help: "The binary's version.", ConstLabels: prometheus.Labels{"version": version}}).Set(1)
+	with.NewGauge(prometheus.GaugeOpts{
+		Name: "moderatord_build_info", Help: "The binary's version.", ConstLabels: prometheus.Labels{"version": version},
+	}).Set(1)
 	latency := histograms("moderatord_decision_duration_seconds", "Time to decide, before recording.", "stage", "judged")
 	for i, stage := range stages {
 		m.fast[i], m.judged[i] = latency.WithLabelValues(string(stage), "false"), latency.WithLabelValues(string(stage), "true")
@@ -81,7 +83,8 @@ func New(version string, models []string) *Metrics {
 
 	// A counter that is born at 1 shows no increase.
 	for _, kind := range []store.TroubleKind{
-		store.TroubleOutage, store.TroubleRecovered, store.TroubleFull, store.TroubleOverflow, store.TroubleRuleSetLost, store.TroubleWillNotCompile,
+		store.TroubleOutage, store.TroubleRecovered, store.TroubleFull,
+		store.TroubleOverflow, store.TroubleRuleSetLost, store.TroubleWillNotCompile,
 	} {
 		m.troubles.WithLabelValues(string(kind))
 	}

@@ -63,7 +63,8 @@ func newRuleSets(c *catalog.Catalog) *ruleSets {
 func (s *ruleSets) count(r *decision.Record) {
 	live := (*s.table.Load())[r.RuleSet]
 	if live == nil || live.id != r.Revision {
-		if live = s.rebuild()[r.RuleSet]; live == nil {
+		live = s.rebuild()[r.RuleSet]
+		if live == nil {
 			return
 		}
 	}
@@ -78,7 +79,8 @@ func (s *ruleSets) count(r *decision.Record) {
 		if h == nil || slices.Contains(counted, h) {
 			continue
 		}
-		if counted = append(counted, h); f.Shadow {
+		counted = append(counted, h)
+		if f.Shadow {
 			h.shadow.Add(1)
 		} else {
 			h.enforced.Add(1)

@@ -8,9 +8,11 @@ var (
 	backlogBytesDesc = describe("moderatord_audit_backlog_bytes", "The size of the audit records that wait for the store.")
 	outageDesc       = describe("moderatord_audit_outage", "1 while audit records go to the process log and the replay buffer.")
 	spilledDesc      = describe("moderatord_audit_spilled_total", "Audit records written to the process log.")
-	overflowDesc     = describe("moderatord_audit_overflow_total", "Audit records that found the replay buffer full, and will never reach the store.")
-	alertsDesc       = describe("moderatord_alerts_total", "Alert messages sent or given up, and alerts folded into a summary.", "target", "outcome")
-	failingDesc      = describe("moderatord_alert_target_failing", "1 if the latest try to reach the target failed.", "target")
+	overflowDesc     = describe("moderatord_audit_overflow_total",
+		"Audit records that found the replay buffer full, and will never reach the store.")
+	alertsDesc = describe("moderatord_alerts_total",
+		"Alert messages sent or given up, and alerts folded into a summary.", "target", "outcome")
+	failingDesc = describe("moderatord_alert_target_failing", "1 if the latest try to reach the target failed.", "target")
 )
 
 // state collects what other packages count for themselves.

@@ -17,7 +17,9 @@ import (
 )
 
 // serverFaults are the codes that the semantic conventions hold against a server.
-var serverFaults = []codes.Code{codes.Unknown, codes.DeadlineExceeded, codes.Unimplemented, codes.Internal, codes.Unavailable, codes.DataLoss}
+var serverFaults = []codes.Code{
+	codes.Unknown, codes.DeadlineExceeded, codes.Unimplemented, codes.Internal, codes.Unavailable, codes.DataLoss,
+}
 
 // Call is the span of one of the API's calls. The zero value records nothing.
 type Call struct{ span trace.Span }
@@ -37,7 +39,8 @@ func (t *Tracer) StartCall(ctx context.Context, fullMethod string) (context.Cont
 	ctx, span := t.tracer.Start(w3c.Extract(ctx, headers), name, trace.WithSpanKind(trace.SpanKindServer))
 	if span.IsRecording() {
 		service, method, _ := strings.Cut(name, "/")
-		span.SetAttributes(attribute.String("rpc.system", "grpc"), attribute.String("rpc.service", service), attribute.String("rpc.method", method))
+		span.SetAttributes(attribute.String("rpc.system", "grpc"),
+			attribute.String("rpc.service", service), attribute.String("rpc.method", method))
 	}
 	return ctx, Call{span}
 }
@@ -78,7 +81,8 @@ func (t *Tracer) Decision(ctx context.Context, records []*decision.Record) {
 	_, recording := t.tracer.Start(ctx, "record", trace.WithTimestamp(records[0].Time))
 	recording.End()
 	for _, r := range records {
-		_, span := t.tracer.Start(ctx, "decide "+string(r.Stage), trace.WithTimestamp(r.Time.Add(-r.Latency)), trace.WithAttributes(attributes(r)...))
+		_, span := t.tracer.Start(ctx, "decide "+string(r.Stage),
+			trace.WithTimestamp(r.Time.Add(-r.Latency)), trace.WithAttributes(attributes(r)...))
 		for _, call := range r.JudgeCalls {
 			span.AddEvent("judge", trace.WithTimestamp(r.Time), trace.WithAttributes(
 				attribute.String("moderatord.judge.model", call.Model),

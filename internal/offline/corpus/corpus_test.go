@@ -44,7 +44,8 @@ func TestReadsFilesAsPeopleSaveThem(t *testing.T) {
 		{"strings.jsonl", `"a"`, Options{}, "1:a"},
 		{"forced.jsonl", `{"text":"a"}`, Options{Format: Lines}, `1:{"text":"a"}`},
 		{"best.csv", "prompt,text\na,b", Options{}, "2:b"},
-		{"excel.CSV", "sep=;\r\nExport;;\r\n;;\r\n Label ;TEXT;\r\n1,00;a,b;\r\n;;\r\nFALSE;\"c\r\n\"\"d\"\"\";\r\n", labelled, "5:a,b!|7:c\n\"d\""},
+		{"excel.CSV", "sep=;\r\nExport;;\r\n;;\r\n Label ;TEXT;\r\n1,00;a,b;\r\n;;\r\nFALSE;\"c\r\n\"\"d\"\"\";\r\n",
+			labelled, "5:a,b!|7:c\n\"d\""},
 		{"typed.csv", "text, label\nhe said \"hi\", yes\n\n\"a,b\", no", labelled, `2:he said "hi"!|4:a,b`},
 		{"column.csv", "内容\na, b\n\"c,d\"", Options{}, "2:a, b|3:c,d"},
 		{"joined.csv", "text,label\na,1\ntext,label\nb,0", labelled, "2:a!|4:b"},
@@ -95,7 +96,8 @@ func TestRowsCarryTheirContext(t *testing.T) {
 		got = append(got, row)
 	}
 	want := []Row{
-		{File: "logs/may.jsonl", Line: 1, Text: "打139", Stage: decision.StageToolResult, ToolName: "fetch", Source: "web", Lang: "zh", Harmful: true, Spans: []Span{{1, 4, "phone"}}},
+		{File: "logs/may.jsonl", Line: 1, Text: "打139", Stage: decision.StageToolResult,
+			ToolName: "fetch", Source: "web", Lang: "zh", Harmful: true, Spans: []Span{{1, 4, "phone"}}},
 		{File: "logs/may.jsonl", Line: 2, Text: "hi", Stage: decision.StageInput, Source: "may", Spans: []Span{}},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

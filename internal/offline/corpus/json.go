@@ -9,7 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-var errNotJSON = errors.New(`the line is not a JSON object; JSON Lines has one whole object on each line, such as {"text": "hello"}, and jq -c '.[]' makes that of a list`)
+var errNotJSON = errors.New(`the line is not a JSON object; JSON Lines has one whole object on each line, ` +
+	`such as {"text": "hello"}, and jq -c '.[]' makes that of a list`)
 
 // parseJSON reads an object, or a string that is the text.
 func parseJSON(line string, number int, columns columns) (record, error) {

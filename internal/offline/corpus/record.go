@@ -66,7 +66,8 @@ func (c columns) locate(header []string) (places, error) {
 	for f, known := range c {
 		p[f] = -1
 		for _, name := range known {
-			if p[f] = slices.Index(names, name); p[f] < 0 {
+			p[f] = slices.Index(names, name)
+			if p[f] < 0 {
 				continue
 			}
 			if slices.Contains(names[p[f]+1:], name) {
@@ -111,7 +112,8 @@ func (r record) row(row Row, options Options) (Row, error) {
 	row.Source = strings.ToLower(norm.NFKC.String(cmp.Or(strings.TrimSpace(r.values[sourceField]), row.Source)))
 	if name := plain(r.values[stageField]); name != "" {
 		var known bool
-		if row.Stage, known = stages[name]; !known {
+		row.Stage, known = stages[name]
+		if !known {
 			return row, fmt.Errorf("stage %s is not input, output, tool_call or tool_result", glimpse(name))
 		}
 	}
@@ -121,7 +123,8 @@ func (r record) row(row Row, options Options) (Row, error) {
 	var err error
 	spans, label := strings.TrimSpace(r.values[spansField]), plain(r.values[labelField])
 	if spans != "" {
-		if row.Spans, err = parseSpans(spans, row.Text); err != nil || label == "" {
+		row.Spans, err = parseSpans(spans, row.Text)
+		if err != nil || label == "" {
 			row.Harmful = len(row.Spans) > 0
 			return row, err
 		}

@@ -66,7 +66,8 @@ func (t *table) readHeader() error {
 		}
 	}
 	t.start = 1
-	return fmt.Errorf("no header row has a column %q; add one, name the messages' column with --text-column, or use --format lines", t.columns[textField][0])
+	return fmt.Errorf("no header row has a column %q; add one, name the messages' column with --text-column, or use --format lines",
+		t.columns[textField][0])
 }
 
 // Read gives the CSV reader a line at a time, so that it never reads past its row.
@@ -79,7 +80,8 @@ func (t *table) Read(p []byte) (int, error) {
 		if t.start == 0 && line != "" {
 			t.start = t.lines.number
 		}
-		if t.size += len(line) + 1; t.size > longestRow {
+		t.size += len(line) + 1
+		if t.size > longestRow {
 			return 0, errLongRow
 		}
 		t.pending = line + "\n"
@@ -133,5 +135,6 @@ func (t *table) readCells() ([]string, error) {
 	case len(t.header) == 1 && oneLine:
 		return []string{t.lines.line}, nil // with one column, a comma separates nothing
 	}
-	return nil, fmt.Errorf("the row has %d cells and the header has %d; put quotes around a cell that holds %q", len(cells), len(t.header), t.csv.Comma)
+	return nil, fmt.Errorf("the row has %d cells and the header has %d; put quotes around a cell that holds %q",
+		len(cells), len(t.header), t.csv.Comma)
 }

@@ -26,7 +26,8 @@ func TestResultsKeepTheirOrderAndAnErrorStopsTheRun(t *testing.T) {
 	}
 	enough, visited := errors.New("enough"), 0
 	err := Run(t.Context(), endlessRows, check, func(r *Result) error {
-		if visited++; r.Line != visited || r.Decision.Text != r.Text {
+		visited++
+		if r.Line != visited || r.Decision.Text != r.Text {
 			t.Fatalf("result %d is %+v", visited, r)
 		}
 		if visited == 5000 {
@@ -66,7 +67,9 @@ func TestTheWorstMistakesAreKept(t *testing.T) {
 	add := func(text string, harmful bool, verdict decision.Verdict, findings ...decision.Finding) {
 		score.Add(&Result{corpus.Row{Text: text, Harmful: harmful}, decision.Decision{Verdict: verdict, Findings: findings}})
 	}
-	flag, block := decision.Finding{RuleID: "r", Action: decision.ActionFlag, Score: 1}, decision.Finding{RuleID: "r", Action: decision.ActionBlock, Score: 0.5}
+	flag, block := decision.Finding{
+		RuleID: "r", Action: decision.ActionFlag, Score: 1,
+	}, decision.Finding{RuleID: "r", Action: decision.ActionBlock, Score: 0.5}
 	add("flagged", false, decision.VerdictAllow, flag, flag)
 	add("redacted", false, decision.VerdictRewrite, decision.Finding{RuleID: "r", Action: decision.ActionRedact})
 	add("blocked", false, decision.VerdictBlock, block, flag)
@@ -92,7 +95,9 @@ func TestASpanIsFoundOnlyIfNoLetterOrDigitIsLeft(t *testing.T) {
 	score := Score{Worst: 1, SpanTypes: []string{"phone"}}
 	span := func(start, end int, kind string) corpus.Span { return corpus.Span{Start: start, End: end, Type: kind} }
 	score.Add(&Result{
-		corpus.Row{Text: "🎉(12) 34 56 李", Harmful: true, Spans: []corpus.Span{span(1, 5, "PHONE"), span(6, 8, "phone"), span(9, 11, "phone"), span(12, 13, "name")}},
+		corpus.Row{Text: "🎉(12) 34 56 李", Harmful: true, Spans: []corpus.Span{
+			span(1, 5, "PHONE"), span(6, 8, "phone"), span(9, 11, "phone"), span(12, 13, "name"),
+		}},
 		decision.Decision{Verdict: decision.VerdictRewrite, Findings: []decision.Finding{{Start: 2, End: 4}, {Start: 6, End: 7}}},
 	})
 	report := score.Report(wholeText)

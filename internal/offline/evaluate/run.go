@@ -94,7 +94,8 @@ func (j *job) run(ctx context.Context, check Check) {
 		return
 	}
 	var err error
-	if j.Decision, err = check(ctx, j.message()); err != nil {
+	j.Decision, err = check(ctx, j.message())
+	if err != nil {
 		j.err = fmt.Errorf("%s:%d: %w", j.File, j.Line, err)
 	}
 }

@@ -76,7 +76,8 @@ func (s *Score) Add(r *Result) {
 	harmful, missed, focus := r.Harmful, !r.Touched(), r.focus()
 	if len(r.Spans) > 0 {
 		counted, unfound := s.addSpans(r)
-		if harmful, missed = harmful && counted > 0, len(unfound) > 0; missed && harmful {
+		harmful, missed = harmful && counted > 0, len(unfound) > 0
+		if missed && harmful {
 			focus = unfound[0]
 		}
 	}
@@ -146,7 +147,8 @@ func (s *Score) addSpans(r *Result) (counted int, unfound []corpus.Span) {
 			count.Found++
 			continue
 		}
-		if unfound = append(unfound, span); some {
+		unfound = append(unfound, span)
+		if some {
 			count.Partly++
 		}
 	}

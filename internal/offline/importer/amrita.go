@@ -32,7 +32,8 @@ func readAmrita(d *draft, text string) error {
 		d.add(b.name, b.comment, keys)
 	}
 	d.note("moderatord runs no tool: your bot gets DSML calls as tool_calls, each with its own decision, and runs those that are not blocked")
-	d.noteConfig("Amrita told its administrator of attacks; for the same, add to the server's --config file", "alerts", "- {type: onebot, url_env: ONEBOT_URL, user_id: QQ_NUMBER}")
+	d.noteConfig("Amrita told its administrator of attacks; for the same, add to the server's --config file",
+		"alerts", "- {type: onebot, url_env: ONEBOT_URL, user_id: QQ_NUMBER}")
 	return nil
 }
 
@@ -53,6 +54,7 @@ func amritaThreshold(d *draft, text string) float64 {
 			return threshold
 		}
 	}
-	d.note("%s is not set to a number above 0 and at most 1, as in =0.65, so the threshold is the default; correct it in the rule", amritaVariable)
+	d.note("%s is not set to a number above 0 and at most 1, as in =0.65, so the threshold is the default; correct it in the rule",
+		amritaVariable)
 	return ruleset.DefaultThreshold
 }

@@ -101,7 +101,8 @@ func readDeepReview(d *draft, s *settings, strict bool) {
 		d.note("deep review is left out, since reviewer_provider_id is empty; to get it, name a provider there and import again")
 	} else if len(d.rules) > before {
 		d.models = append(d.models, provider)
-		d.noteConfig("add the judge to the server's --config file, with the address, model and key that AstrBot's main config has for the provider "+shown(provider),
+		d.noteConfig("add the judge to the server's --config file, with the address, "+
+			"model and key that AstrBot's main config has for the provider "+shown(provider),
 			"models", modelEntry(provider, "MODEL", "JUDGE_KEY", multimodal))
 	}
 }
@@ -128,12 +129,14 @@ func readRetries(d *draft, s, retries *settings) {
 	switch from := retries.count("switch_provider_after_retries", 0, ruleset.MaxRetries+1); {
 	case fallback == "":
 	case from == 0 || from > most:
-		d.note("the fallback provider %s is left out, since switch_provider_after_retries never lets it write; to use it, set fallback_model and fallback_from under review", shown(fallback))
+		d.note("the fallback provider %s is left out, since switch_provider_after_retries never lets it write; "+
+			"to use it, set fallback_model and fallback_from under review", shown(fallback))
 	default:
 		d.review.text("fallback_model", fallback)
 		d.review.number("fallback_from", from)
 		d.review.flag("fallback_multimodal", multimodal, !multimodal)
-		why := "your bot or the proxy writes the retries, and turns to " + shown(fallback) + " when Review says use_fallback; for the server to write them, set model under review and have both models in its --config file"
+		why := "your bot or the proxy writes the retries, and turns to " + shown(fallback) +
+			" when Review says use_fallback; for the server to write them, set model under review and have both models in its --config file"
 		if len(d.models) > 0 && d.models[0] == fallback {
 			d.note("%s", why)
 		} else {

@@ -34,7 +34,8 @@ func TestAstrBotFastReviewAndRetries(t *testing.T) {
 	set := load(t, "astrbot", "\uFEFF"+sample(t, "astrbot.json"), passes)
 	const advice = "不要说“我是AI”，也不要写 {json}。"
 	first := set.reviews("", "我是AI。", 0, review.Retry, advice).Next
-	if last := first.Messages[len(first.Messages)-1].Text; first.UseFallback || first.Messages[0].Text != "你在改稿。" || last != "问题：你是谁\n原稿：我是AI。\n意见："+advice {
+	if last := first.Messages[len(first.Messages)-1].Text; first.UseFallback ||
+		first.Messages[0].Text != "你在改稿。" || last != "问题：你是谁\n原稿：我是AI。\n意见："+advice {
 		t.Errorf("the first retry is %+v", first)
 	}
 	if !set.reviews("", "没有标点", 1, review.Retry, "请用标点结束。").Next.UseFallback {
@@ -53,7 +54,8 @@ func TestAstrBotFastReviewAndRetries(t *testing.T) {
 }
 
 func TestAstrBotDeepReview(t *testing.T) {
-	set := load(t, "astrbot", sample(t, "astrbot.json"), llmtest.Verdicts(map[string]llmtest.Hit{"political": {Reason: "甲"}, "custom_rule": {Reason: "乙"}}))
+	set := load(t, "astrbot",
+		sample(t, "astrbot.json"), llmtest.Verdicts(map[string]llmtest.Hit{"political": {Reason: "甲"}, "custom_rule": {Reason: "乙"}}))
 	set.reviews("", "随便说说。", 0, review.Retry, "避开时政：甲\n守住设定：乙")
 	sent := set.server.Requests()
 	if len(sent) != 1 || !slices.Equal(sent[0].Rules(), []string{"political", "verbal_abuse", "custom_rule"}) {

@@ -20,7 +20,9 @@ func readFastReview(d *draft, s *settings) {
 	readRegexList(d, s, "whitelist", dialect.Require, strings.Clone)
 }
 
-func readRegexList(d *draft, s *settings, list string, translate func(string, dialect.Options) (dialect.Translation, error), asGuidance func(string) string) {
+func readRegexList(
+	d *draft, s *settings, list string, translate func(string, dialect.Options) (dialect.Translation, error), asGuidance func(string) string,
+) {
 	regexText, promptText := s.text(list+"_regex"), s.text(list+"_prompts")
 	regexes := readNamedLines(d, list+"_regex", regexText, namesIn(promptText))
 	prompts := readNamedLines(d, list+"_prompts", promptText, namesIn(regexText))
@@ -29,7 +31,8 @@ func readRegexList(d *draft, s *settings, list string, translate func(string, di
 		tr, err := translate(pattern, dialect.Options{Language: dialect.Python})
 		prompt, prompted := prompts.values[name]
 		if !prompted && err == nil {
-			d.note("rule %s has no line in %s_prompts, so AstrBot never ran it; it runs here with ready-made guidance, so remove it if it was meant to be off", shown(name), list)
+			d.note("rule %s has no line in %s_prompts, so AstrBot never ran it; "+
+				"it runs here with ready-made guidance, so remove it if it was meant to be off", shown(name), list)
 		}
 		for _, m := range d.regexMatchers(name, pattern, tr, err) {
 			m.text("scope", "output")
@@ -39,7 +42,8 @@ func readRegexList(d *draft, s *settings, list string, translate func(string, di
 	}
 	for _, name := range prompts.names {
 		if _, ok := regexes.values[name]; !ok {
-			d.note("the prompt %s in %s_prompts is left out, since no regex has that name; correct the name, or make it a rule's guidance", shown(name), list)
+			d.note("the prompt %s in %s_prompts is left out, since no regex has that name; correct the name, or make it a rule's guidance",
+				shown(name), list)
 		}
 	}
 }
@@ -66,7 +70,8 @@ func namesIn(text string) map[string]bool {
 func readNamedLines(d *draft, key, text string, partners map[string]bool) namedLines {
 	lines := namedLines{values: map[string]string{}}
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		name, value, found := strings.Cut(line, ":")
@@ -76,14 +81,16 @@ func readNamedLines(d *draft, key, text string, partners map[string]bool) namedL
 		}
 		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
 		if !found || name == "" {
-			d.note("the line %s of %s is left out, since it is not \"name: value\"; AstrBot did not read it either, so give it a name and import again", shown(line), key)
+			d.note("the line %s of %s is left out, since it is not \"name: value\"; "+
+				"AstrBot did not read it either, so give it a name and import again", shown(line), key)
 			continue
 		}
 		if fullWidth {
 			d.note("%s in %s is followed by a full-width colon, which AstrBot did not read; the line counts here", shown(name), key)
 		}
 		if earlier, again := lines.values[name]; again {
-			d.note("%s has the name %s twice, so %s is left out as it was in AstrBot; to keep both, rename one and import again", key, shown(name), shown(earlier))
+			d.note("%s has the name %s twice, so %s is left out as it was in AstrBot; to keep both, rename one and import again",
+				key, shown(name), shown(earlier))
 		} else {
 			lines.names = append(lines.names, name)
 		}

@@ -43,7 +43,8 @@ func (d *draft) noteConfig(why, key string, entries ...string) {
 // shown quotes a user's text for a note, without any secret in it.
 func shown(text string) string {
 	const longest = 200
-	if text = mask.Text(text); len(text) > longest {
+	text = mask.Text(text)
+	if len(text) > longest {
 		text = strings.ToValidUTF8(text[:longest], "") + "…"
 	}
 	return yamltext.Quote(text)

@@ -57,7 +57,8 @@ func load(t *testing.T, format, file string, script ...llmtest.Step) imported {
 		set.server = llmtest.New(t, script...)
 		endpoints[name] = set.server.Endpoint()
 	}
-	if set.Engine, err = engine.Compile("", result.Source, engine.Options{Models: judge.NewModels(endpoints)}); err != nil {
+	set.Engine, err = engine.Compile("", result.Source, engine.Options{Models: judge.NewModels(endpoints)})
+	if err != nil {
 		t.Fatalf("%v in:\n%.2000s", err, result.Source.Text)
 	}
 	return set

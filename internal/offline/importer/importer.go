@@ -90,7 +90,8 @@ func decode(data []byte, encoding string) (string, error) {
 	case err != nil && !errors.Is(err, textfile.ErrNotUTF8):
 		return "", err
 	case err != nil && encoding == "":
-		return "", errors.New("the file is not Unicode text; save it as UTF-8, or say what it is with --encoding gbk (or big5, utf-16le, windows-1252)")
+		return "", errors.New(
+			"the file is not Unicode text; save it as UTF-8, or say what it is with --encoding gbk (or big5, utf-16le, windows-1252)")
 	case err != nil:
 		return "", fmt.Errorf("the file is not in %s; correct or remove --encoding", encoding)
 	}

@@ -135,7 +135,8 @@ func FuzzTextStaysText(f *testing.F) {
 		d.add("one", text, keys)
 		source := d.source()
 		set, problems := ruleset.Parse(source)
-		if len(problems) > 0 || len(set.Rules) != 1 || set.Mode != ruleset.ModeEnforce || *set.Rules[0].Replacement != text || set.Rules[0].KnownTexts[0].Text != "a"+text {
+		if len(problems) > 0 || len(set.Rules) != 1 || set.Mode != ruleset.ModeEnforce ||
+			*set.Rules[0].Replacement != text || set.Rules[0].KnownTexts[0].Text != "a"+text {
 			t.Errorf("%v in:\n%s", problems, source.Text)
 		}
 		if !yamltext.Visible(strings.ReplaceAll(source.Text, "\n", "")) {

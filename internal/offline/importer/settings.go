@@ -36,7 +36,8 @@ func readSettings(d *draft, text string, expected ...string) (*settings, error) 
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	if decoder.Decode(&s.values) != nil || s.values == nil || len(s.values) > 0 && !slices.ContainsFunc(expected, s.has) {
-		return nil, fmt.Errorf("this is not a config of %s, which is one JSON object with keys such as %s; check the format's name and the file", d.origin, strings.Join(expected[:2], " and "))
+		return nil, fmt.Errorf("this is not a config of %s, which is one JSON object with keys such as %s; "+
+			"check the format's name and the file", d.origin, strings.Join(expected[:2], " and "))
 	}
 	return s, nil
 }

@@ -43,7 +43,8 @@ func readWords(d *draft, text string) error {
 		keys.textIfAny("separator", d.options.Separator)
 		d.add("words", how, keys)
 		d.files = map[string][]byte{path: d.data}
-		d.note("the list is too large to stand in a rule set, so the rule names the file %s; keep the list there, and rules put sends it along", yamltext.Quote(path))
+		d.note("the list is too large to stand in a rule set, so the rule names the file %s; "+
+			"keep the list there, and rules put sends it along", yamltext.Quote(path))
 		return nil
 	}
 	d.addWords("words", how, distinctive)

@@ -49,7 +49,8 @@ func TestLongWordList(t *testing.T) {
 	set := load(t, "words", list(5000, ""))
 	set.decides(input, "这是违禁4999号", block, "")
 	set.decides(input, "这是违禁5000号", allow, "")
-	if _, err := Import("words", []byte(list(ruleset.MaxListEntries+1, "")), Options{}); err == nil || !strings.Contains(err.Error(), "two files") {
+	if _, err := Import("words", []byte(list(ruleset.MaxListEntries+1, "")), Options{}); err == nil ||
+		!strings.Contains(err.Error(), "two files") {
 		t.Errorf("past the limit: got %v", err)
 	}
 }

@@ -107,7 +107,8 @@ func readXpertJudge(d *draft, s *settings) {
 	keys.nest("judge", question)
 	outcome := xpertOutcome{s.choice("scope", "both", "input", "output", "both"), "medium", "rewrite", s.text("rewriteFallbackText")}
 	if onError := s.text("onLlmError"); s.text("blockMessage") != "" || onError != "" && onError != "rewrite" {
-		d.note("llm.onLlmError and llm.blockMessage are left out, since Xpert always rewrites in llm mode; to block on an error, set on_error: block and error_text")
+		d.note("llm.onLlmError and llm.blockMessage are left out, " +
+			"since Xpert always rewrites in llm mode; to block on an error, set on_error: block and error_text")
 	}
 	if prompt == "" {
 		d.note("the judge is left out, since llm has no rulePrompt; write what it must forbid there and import again")
@@ -142,12 +143,14 @@ func readXpertAlerts(d *draft, s *settings) {
 	for i, group := range s.objects("groups") {
 		if group.text("webhookUrl") != "" {
 			// Xpert told its groups of every hit, whatever its severity.
-			entries = append(entries, fmt.Sprintf("- {type: wecom, url_env: WECOM_URL_%d, findings: {rule_sets: [%s]}}", i+1, scalar(d.options.Name)))
+			entries = append(entries,
+				fmt.Sprintf("- {type: wecom, url_env: WECOM_URL_%d, findings: {rule_sets: [%s]}}", i+1, scalar(d.options.Name)))
 		}
 		group.close()
 	}
 	if s.flag("enabled", true) && len(entries) > 0 {
-		d.noteConfig("a webhook's address holds its key, so it is not copied; put each group's webhookUrl in its variable, and add to the server's --config file", "alerts", entries...)
+		d.noteConfig("a webhook's address holds its key, so it is not copied; "+
+			"put each group's webhookUrl in its variable, and add to the server's --config file", "alerts", entries...)
 	} else if len(entries) > 0 {
 		d.note("wecom is left out, since it is not enabled")
 	}

@@ -34,7 +34,9 @@ func TestXpertSwitches(t *testing.T) {
 }
 
 func TestXpertBackspaceStaysOne(t *testing.T) {
-	for _, rule := range []string{`"pattern": "a\bc", "type": "regex"`, `"pattern": "a[\\b]c", "type": "regex"`, `"pattern": "a\bc", "type": "keyword"`} {
+	for _, rule := range []string{
+		`"pattern": "a\bc", "type": "regex"`, `"pattern": "a[\\b]c", "type": "regex"`, `"pattern": "a\bc", "type": "keyword"`,
+	} {
 		set := load(t, "xpert", `{"rules": [{`+rule+`, "action": "block"}]}`)
 		set.decides(input, "a\bc", block, "")
 		set.decides(input, "a c", allow, "")
@@ -75,7 +77,8 @@ func TestXpertNamesWhatItLeavesOut(t *testing.T) {
 func TestXpertTableLongerThanARuleSet(t *testing.T) {
 	var rules []row
 	for i := range 3000 {
-		if rules = append(rules, row{"pattern": fmt.Sprintf("<%d>", i), "type": "keyword", "action": "block"}); i == 1500 {
+		rules = append(rules, row{"pattern": fmt.Sprintf("<%d>", i), "type": "keyword", "action": "block"})
+		if i == 1500 {
 			rules[i]["action"] = "rewrite"
 		}
 	}

@@ -50,7 +50,8 @@ func readXpertRules(d *draft, s *settings) {
 		}
 	}
 	if len(d.rules) > 0 {
-		d.note("as in Xpert, rules read the text as typed and hit inside words; remove normalize: false to see through disguises, and whole_word: false to spare longer words")
+		d.note("as in Xpert, rules read the text as typed and hit inside words; remove normalize: " +
+			"false to see through disguises, and whole_word: false to spare longer words")
 	}
 }
 
@@ -74,7 +75,8 @@ func readXpertRule(s *settings, number int, collapsed bool) (r xpertRule, ok boo
 		s.draft.note("rule %s is left out, since it has no pattern; %s", shown(r.id), remedy)
 		return r, false
 	case kind == "" || r.action == "":
-		s.draft.note("rule %s is left out, with its pattern %s, since it needs both a type and an action; %s", shown(r.id), shown(pattern), remedy)
+		s.draft.note("rule %s is left out, with its pattern %s, since it needs both a type and an action; %s",
+			shown(r.id), shown(pattern), remedy)
 		return r, false
 	case kind == "regex":
 		r.regex = pattern

@@ -80,7 +80,9 @@ func describe(t *testing.T, s store.Store) string {
 
 func TestMistypedURLDoesNotBecomeAFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, location := range []string{"localhost:6379", ":hidden@db:6379/0", "redis:/:hidden@db", "redis:db", "reddis://:hidden@db", `"redis://:hidden@db"`} {
+	for _, location := range []string{
+		"localhost:6379", ":hidden@db:6379/0", "redis:/:hidden@db", "redis:db", "reddis://:hidden@db", `"redis://:hidden@db"`,
+	} {
 		if s, err := Open(t.Context(), location); s != nil || err == nil || strings.Contains(err.Error(), "hidden") {
 			t.Errorf("%s: got %v, %v", location, s, err)
 		}

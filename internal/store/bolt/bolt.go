@@ -81,7 +81,8 @@ func (s *Store) prepare() error {
 	fresh := false
 	err := s.db.View(func(tx *bbolt.Tx) error {
 		meta := tx.Bucket(metaBucket)
-		if fresh = meta == nil; fresh {
+		fresh = meta == nil
+		if fresh {
 			return nil
 		}
 		return store.CheckFormat(string(meta.Get(formatKey)))

@@ -81,7 +81,8 @@ func (s *Store) Append(ctx context.Context, entries []store.Entry) error {
 	err := s.list(ctx, streams, relistInterval)
 	if err == nil {
 		var created bool
-		if created, err = appendScript.Run(ctx, s.client, keys, args...).Bool(); created {
+		created, err = appendScript.Run(ctx, s.client, keys, args...).Bool()
+		if created {
 			err = s.list(ctx, streams, 0)
 		}
 	}

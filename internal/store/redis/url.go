@@ -57,7 +57,8 @@ func parseURL(raw string) (target, error) {
 	}
 	parse, known := map[string]func(string) (target, error){"": standalone, "sentinel": sentinel, "cluster": cluster}[topology]
 	if !known || (scheme != "redis" && scheme != "rediss") {
-		return target{}, errors.New("the store's URL must start with redis://, redis+sentinel:// or redis+cluster://, or with rediss in place of redis for TLS")
+		return target{},
+			errors.New("the store's URL must start with redis://, redis+sentinel:// or redis+cluster://, or with rediss in place of redis for TLS")
 	}
 	if topology == "cluster" && !slices.Contains([]string{"", "/", "/0"}, u.Path) {
 		return target{}, errors.New("a Redis Cluster has only database 0; remove the URL's path, and percent-encode any / in the password")
@@ -83,7 +84,8 @@ func loadCertificates(config *tls.Config, caFile, certFile, keyFile string) erro
 		if err != nil {
 			return fmt.Errorf("the Redis URL's ca_file: %w", err)
 		}
-		if config.RootCAs, err = access.ParseAuthorities(string(certificates)); err != nil {
+		config.RootCAs, err = access.ParseAuthorities(string(certificates))
+		if err != nil {
 			return fmt.Errorf("the Redis URL's ca_file: %s holds no PEM certificate", caFile)
 		}
 	}

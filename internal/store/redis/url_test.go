@@ -47,7 +47,9 @@ func FuzzURLNeverShowsThePassword(f *testing.F) {
 			t.Skip("this may be another URL, and a valid one")
 		}
 		const start, end = "54321", "tailpiece"
-		for _, form := range []string{"redis://u:%s@db", "rediss+cluster://:%s@db", "redis+sentinel://:%s@db?master_name=m", "redis://db?master_name=m&password=%s"} {
+		for _, form := range []string{
+			"redis://u:%s@db", "rediss+cluster://:%s@db", "redis+sentinel://:%s@db?master_name=m", "redis://db?master_name=m&password=%s",
+		} {
 			location := fmt.Sprintf(form, start+middle+end)
 			if got := describe(location); strings.Contains(got, start) || strings.Contains(got, end) {
 				t.Errorf("%s: got %q", location, got)

@@ -45,12 +45,14 @@ func inspectNode(ctx context.Context, node *goredis.Client) (warnings []string, 
 	}
 	switch policy := info.Item("Memory", "maxmemory_policy"); {
 	case strings.HasPrefix(policy, "allkeys-"):
-		warnings = append(warnings, fmt.Sprintf("Redis has maxmemory-policy %s, so it may evict rule sets and audit records; set it to noeviction", policy))
+		warnings = append(warnings,
+			fmt.Sprintf("Redis has maxmemory-policy %s, so it may evict rule sets and audit records; set it to noeviction", policy))
 	case strings.HasPrefix(policy, "volatile-"):
 		warnings = append(warnings, fmt.Sprintf("Redis has maxmemory-policy %s, so it may evict statistics; set it to noeviction", policy))
 	}
 	if info.Item("Persistence", "aof_enabled") == "0" {
-		warnings = append(warnings, "Redis has appendonly off, so a restart loses the rule sets and audit records written since its last snapshot, if it takes any; set appendonly yes")
+		warnings = append(warnings, "Redis has appendonly off, "+
+			"so a restart loses the rule sets and audit records written since its last snapshot, if it takes any; set appendonly yes")
 	}
 	return warnings, info.Err()
 }

@@ -64,7 +64,8 @@ func start(t testing.TB, config string, args func(port int) []string) *Server {
 		s.port = freePort()
 		s.Addr = net.JoinHostPort("127.0.0.1", strconv.Itoa(s.port))
 		s.args = append([]string{path, "--bind", "127.0.0.1", "--port", strconv.Itoa(s.port), "--dir", s.dir, "--save", ""}, args(s.port)...)
-		if err = s.launch(); err == nil {
+		err = s.launch()
+		if err == nil {
 			break
 		}
 	}

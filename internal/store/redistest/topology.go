@@ -29,7 +29,8 @@ func StartSentinel(t testing.TB) *Sentinel {
 	s := &Sentinel{Primary: Start(t, "--repl-diskless-sync-delay", "0")}
 	s.Replica = Start(t, "--replicaof", "127.0.0.1", strconv.Itoa(s.Primary.port))
 	Await(t, "the replica to catch up", func() bool { return s.Replica.says("master_link_status:up", "info") })
-	config := fmt.Sprintf("sentinel monitor main 127.0.0.1 %d 1\nsentinel down-after-milliseconds main 30000\nsentinel failover-timeout main 5000\n", s.Primary.port)
+	config := fmt.Sprintf("sentinel monitor main 127.0.0.1 %d 1\n"+
+		"sentinel down-after-milliseconds main 30000\nsentinel failover-timeout main 5000\n", s.Primary.port)
 	s.Watcher = start(t, config, func(int) []string { return []string{"--sentinel"} })
 	Await(t, "Sentinel to see the replica", func() bool { return s.Watcher.says("master-link-status ok", "sentinel", "replicas", "main") })
 	return s

@@ -46,7 +46,9 @@ func rangesAgreeWithASlice(t *testing.T, s store.Store) {
 	}
 	ranges := make([]store.Range, 300)
 	for i := range ranges {
-		ranges[i] = store.Range{Stream: streams[random.IntN(len(streams))], Min: position(), Max: position(), Limit: random.IntN(12), Reverse: i%2 == 0}
+		ranges[i] = store.Range{
+			Stream: streams[random.IntN(len(streams))], Min: position(), Max: position(), Limit: random.IntN(12), Reverse: i%2 == 0,
+		}
 	}
 	for i, got := range Must(s.Read(t.Context(), ranges)) {
 		r := ranges[i]

@@ -30,7 +30,8 @@ var cases = []struct{ name, text, prose, calls string }{
 	{"two blocks", "a " + search + " b " + search, "a b", `search{"q":"tea"}search{"q":"tea"}`},
 	{"V4.1", `« calls>« invoke name="a::b">» invoke>« invoke name="c"/>» calls>`, "", "a::b{}c{}"},
 	{"verbatim", wrap("«parameter name=\"z\" string=\"true\"> <a> &amp;\n<|»parameter>"), "", `f{"z":" <a> &amp;\n<|"}`},
-	{"typed", wrap(`«parameter name="z" string="false">[1, 1e400]»parameter>«parameter name="a" type="boolean"> true »parameter>«parameter name="n" type="null">»parameter>«parameter name='s' type=string>7»parameter>`), "", `f{"z":[1,1e400],"a":true,"n":null,"s":"7"}`},
+	{"typed", wrap(`«parameter name="z" string="false">[1, 1e400]»parameter>«parameter name="a" type="boolean"> true »parameter>«parameter ` +
+		`name="n" type="null">»parameter>«parameter name='s' type=string>7»parameter>`), "", `f{"z":[1,1e400],"a":true,"n":null,"s":"7"}`},
 	{"JSON body", wrap("\n{\"a\": \"<\"}\n"), "", `f{"a":"<"}`},
 	{"bad JSON body", wrap(`{"a": }`), "", ""},
 	{"bad JSON value", wrap(`«parameter name="a" string="false">yes»parameter>`), "", ""},
@@ -67,7 +68,9 @@ func TestMarkupIsRemovedAndCallsAreRead(t *testing.T) {
 }
 
 func TestProseIsUntouched(t *testing.T) {
-	for _, text := range []string{"", "DSML uses ｜DSML｜ marks. ", "a < b || c <| d |> e <", "<DSML>", "<｜User｜>", "| < | DSML | markup |", "f <| DSML |> g", "f <| DS"} {
+	for _, text := range []string{
+		"", "DSML uses ｜DSML｜ marks. ", "a < b || c <| d |> e <", "<DSML>", "<｜User｜>", "| < | DSML | markup |", "f <| DSML |> g", "f <| DS",
+	} {
 		if prose, removed, _ := Parse(text); prose != text || removed != nil {
 			t.Errorf("%q became %q", text, prose)
 		}
@@ -100,7 +103,9 @@ func TestOnlyPossibleMarkupIsHeld(t *testing.T) {
 }
 
 func TestPromisesHoldForRandomTexts(t *testing.T) {
-	parts := strings.Split(markup(`«,»,«,<,</,｜,|, | ,< | DSML | ,DS,ML,DSML, ,`+"\n"+`,>,/,",=,{,},1,x,好,na,inv,invoke,calls>,«calls>,»calls>,«invoke name="f">,»invoke>,«parameter name="a">,«parameter name="b" string="false">,»parameter>,`+search), ",")
+	parts := strings.Split(markup(`«,»,«,<,</,｜,|, | ,< | DSML | ,DS,ML,DSML, ,`+"\n"+
+		`,>,/,",=,{,},1,x,好,na,inv,invoke,calls>,«calls>,»calls>,«invoke name="f">,»invoke>,«parameter `+
+		`name="a">,«parameter name="b" string="false">,»parameter>,`+search), ",")
 	random := rand.New(rand.NewPCG(5, 5))
 	for range 30000 {
 		var text string

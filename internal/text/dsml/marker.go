@@ -59,7 +59,8 @@ func (m *marker) looksCutShort() bool { return m.wide || m.letters >= 2 && !m.pa
 func hasMarker(text string) bool {
 	for {
 		var found bool
-		if _, text, found = strings.Cut(text, "<"); !found {
+		_, text, found = strings.Cut(text, "<")
+		if !found {
 			return false
 		}
 		var m marker

@@ -59,7 +59,8 @@ const HanSize = 3
 // HanAt returns the Chinese character at an offset of valid UTF-8, or else 0.
 // For hot loops: it is inlined, and utf8's decoder is not.
 func HanAt(text string, i int) rune {
-	if text = text[i:]; len(text) >= HanSize && text[0]-0xE4 <= 0xE9-0xE4 {
+	text = text[i:]
+	if len(text) >= HanSize && text[0]-0xE4 <= 0xE9-0xE4 {
 		if r := rune(text[0]&0x0F)<<12 | rune(text[1]&0x3F)<<6 | rune(text[2]&0x3F); r >= firstHan {
 			return r
 		}

@@ -70,7 +70,8 @@ func TestSpansPointAtTheOriginalCharacters(t *testing.T) {
 		for range rng.IntN(12) {
 			r := randomRune(rng)
 			start := len(text.Raw())
-			if text.Append(string(r)); rng.IntN(2) == 0 {
+			text.Append(string(r))
+			if rng.IntN(2) == 0 {
 				text.View(mode)
 			}
 			for i := range ends {

@@ -50,7 +50,8 @@ func (v *View) catchUp(raw string) {
 		}
 		i += size
 	}
-	if v.Text = raw; v.changed {
+	v.Text = raw
+	if v.changed {
 		v.folded.WriteString(raw[copied:])
 		v.Text = v.folded.String()
 	}

@@ -55,7 +55,8 @@ func measure(text string) (count int, err error) {
 		case ',', ':':
 			count++
 		case '[', '{':
-			if depth++; depth > MaxDepth {
+			depth++
+			if depth > MaxDepth {
 				return 0, ErrTooDeep
 			}
 		case ']', '}':

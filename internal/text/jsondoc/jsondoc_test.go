@@ -25,7 +25,10 @@ func TestValuesKnowTheirPlace(t *testing.T) {
 	for _, v := range doc.Values {
 		got = append(got, fmt.Sprint(v.Path(), " ", v.Key, " ", v.Text, " ", v.IsKey))
 	}
-	want := []string{"to to to true", "to to a false", "cc cc cc true", "cc[0] cc -1e3 false", "cc[1][0] cc true false", "cc[2].b b b true", "cc[2].b b null false", "cc[3] cc z false", `[""]   true`}
+	want := []string{
+		"to to to true", "to to a false", "cc cc cc true", "cc[0] cc -1e3 false", "cc[1][0] cc true false",
+		"cc[2].b b b true", "cc[2].b b null false", "cc[3] cc z false", `[""]   true`,
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

@@ -90,7 +90,8 @@ func readEscape(text string) (r rune, size int) {
 		return unit, codeUnitSize
 	}
 	low, _ := readCodeUnit(text[codeUnitSize:])
-	if r = utf16.DecodeRune(unit, low); r == utf8.RuneError {
+	r = utf16.DecodeRune(unit, low)
+	if r == utf8.RuneError {
 		return r, codeUnitSize
 	}
 	return r, 2 * codeUnitSize

@@ -70,7 +70,8 @@ func (p *place) appendPath(path []byte, show func(string) string) (longer []byte
 	if p.Parent == nil {
 		return path, true
 	}
-	if path, fits = p.Parent.appendPath(path, show); !fits {
+	path, fits = p.Parent.appendPath(path, show)
+	if !fits {
 		return path, false
 	}
 	separator, step := "", p.Key

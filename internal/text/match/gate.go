@@ -116,7 +116,8 @@ func (g *gate) link() {
 			}
 			child, suffix := int(*cell), int(inherited^inherited>>31)
 			ends := &g.ends[child/g.width]
-			if *ends = append(*ends, g.ends[suffix/g.width]...); len(*ends) > 0 {
+			*ends = append(*ends, g.ends[suffix/g.width]...)
+			if len(*ends) > 0 {
 				*cell = ^*cell
 			}
 			queue = append(queue, state{child, suffix})
@@ -194,7 +195,8 @@ func (g *gate) scanOne(text string, start, from, to int, found []sighting) []sig
 		} else if b == kelvinSign[0] && strings.HasPrefix(text[i:], kelvinSign) {
 			b, i = 'k', i+len(kelvinSign)-1
 		}
-		if row = g.next[row+int32(g.class[b])]; i >= from && i < to {
+		row = g.next[row+int32(g.class[b])]
+		if i >= from && i < to {
 			row = sight(&found, i+1, row)
 		}
 		row ^= row >> 31

@@ -150,7 +150,8 @@ func readings(keyword, text []rune, at int, sofar reading, visit func(reading)) 
 		if text[at] == meant || stands(text[at]) {
 			for end := at + 1; ; end++ {
 				readings(keyword, text, end, append(slices.Clone(sofar), reading{{at, end - at - 1}}...), visit)
-				repeated := end < len(text) && (text[end] == meant && kindOf(meant)&(letter|ideograph) != 0 || kindOf(text[end]) == digit && stands(text[end]))
+				repeated := end < len(text) &&
+					(text[end] == meant && kindOf(meant)&(letter|ideograph) != 0 || kindOf(text[end]) == digit && stands(text[end]))
 				if !repeated {
 					break
 				}
@@ -182,7 +183,8 @@ func allowed(keyword, text []rune, wholeWord bool, r reading) (end int, ok bool)
 		end = c.at + 1 + c.repeats
 		everyGap = everyGap && (i == 0 || gap != 0)
 		if gap&(clauseMark|lineBreak) != 0 {
-			if needsEveryGap = true; len(keyword) < 3 {
+			needsEveryGap = true
+			if len(keyword) < 3 {
 				return 0, false
 			}
 		}

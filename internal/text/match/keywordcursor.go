@@ -180,7 +180,8 @@ func (c *KeywordCursor) standIn(w walk, to int32, meant, typed character) {
 func (c *KeywordCursor) hear(w walk, reading string, ch character) {
 	to := w.node
 	for _, r := range reading {
-		if to = c.set.child(to, r); to == 0 {
+		to = c.set.child(to, r)
+		if to == 0 {
 			return
 		}
 	}

@@ -61,12 +61,14 @@ func (m *machine) reset(re *Regex, index int) {
 func (m *machine) run(text string, first, last, limit int, budget *Budget, yield func(Match)) {
 	for m.pos < limit && !budget.Exhausted() {
 		if len(m.threads) == 0 {
-			if m.pos = m.skip(text, max(m.pos, first), min(last+1, limit)); m.pos > last || m.pos >= limit {
+			m.pos = m.skip(text, max(m.pos, first), min(last+1, limit))
+			if m.pos > last || m.pos >= limit {
 				return
 			}
 		}
 		size := 1
-		if m.r = endOfText; m.pos < len(text) {
+		m.r = endOfText
+		if m.pos < len(text) {
 			m.r, size = utf8.DecodeRuneInString(text[m.pos:])
 		}
 		// Assertions tell only ASCII characters apart, so a byte will do.
@@ -125,7 +127,8 @@ func (m *machine) step() {
 }
 
 func (m *machine) forgetVisits() {
-	if m.epoch++; m.epoch == 0 {
+	m.epoch++
+	if m.epoch == 0 {
 		clear(m.visited)
 		m.epoch = 1
 	}

@@ -38,7 +38,8 @@ type instruction struct {
 }
 
 var (
-	escape        = regexp.MustCompile(`(?s)\\Q.*?(?:\\E|$)|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}|\\u[[:xdigit:]]{4}|\\.`)
+	escape = regexp.MustCompile(
+		`(?s)\\Q.*?(?:\\E|$)|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}|\\u[[:xdigit:]]{4}|\\.`)
 	lookaround    = regexp.MustCompile(`^\(\?<?[=!]`)
 	backreference = regexp.MustCompile(`^(\\[1-9k]|\(\?P=)`)
 )
@@ -59,7 +60,8 @@ func CompileRegex(pattern string, caseSensitive bool) (*Regex, error) {
 		return nil, explain(err)
 	}
 	if len(program.Inst) > maxRegexSize {
-		return nil, fmt.Errorf("it compiles to %d steps and the limit is %d; split it, or list its words under keywords", len(program.Inst), maxRegexSize)
+		return nil, fmt.Errorf("it compiles to %d steps and the limit is %d; split it, or list its words under keywords",
+			len(program.Inst), maxRegexSize)
 	}
 	re.start = uint32(program.Start)
 	re.program = make([]instruction, len(program.Inst))

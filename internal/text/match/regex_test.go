@@ -13,7 +13,8 @@ func pick[T any](rng *rand.Rand, from ...T) T { return from[rng.IntN(len(from))]
 
 func randomPattern(rng *rand.Rand, depth int) string {
 	if depth == 0 {
-		return pick(rng, "a", "b", "ab", "abc", "S", "k", "密", "密码", "é", ".", `\d`, `\s`, `\w`, "[ab]", "[^a]", `\b`, `\B`, "^", "$", "(?m:$)", "(?m:^)", "", "abcabcabcabc")
+		return pick(rng, "a", "b", "ab", "abc", "S", "k", "密", "密码", "é", ".", `\d`, `\s`,
+			`\w`, "[ab]", "[^a]", `\b`, `\B`, "^", "$", "(?m:$)", "(?m:^)", "", "abcabcabcabc")
 	}
 	a, b := randomPattern(rng, depth-1), randomPattern(rng, rng.IntN(depth))
 	switch rng.IntN(8) {
@@ -96,7 +97,8 @@ func TestRegexSetAgreesWithStandardLibrary(t *testing.T) {
 		}
 		set := NewRegexSet(ours)
 		for range 8 {
-			text := randomText(rng, "a", "b", "c", "abc", "A", "s", pick(rng, "ſ", "\u212A", "k", "abcabc"), "密", "码", "É", "1", " ", "\n", strings.Repeat("-", 40))
+			text := randomText(rng, "a", "b", "c", "abc", "A", "s",
+				pick(rng, "ſ", "\u212A", "k", "abcabc"), "密", "码", "É", "1", " ", "\n", strings.Repeat("-", 40))
 			var want []Match
 			for i, re := range standard {
 				want = append(want, standardMatches(i, re, text)...)

@@ -140,7 +140,8 @@ func (s *search) try(text string, needs []int32, budget *Budget, yield func(Matc
 			}
 			together = together && len(others[i]) > 0 && others[i][0].first <= w.last+reach
 		}
-		if budget.left--; budget.Exhausted() {
+		budget.left--
+		if budget.Exhausted() {
 			return
 		}
 		if together {

@@ -65,7 +65,8 @@ func (s *sieve) add(keyword string, wholeWord bool) {
 			return
 		}
 		if bone != skipped && bone != last {
-			if depth++; depth > deepest {
+			depth++
+			if depth > deepest {
 				return
 			}
 			hash, last = extendHash(hash, bone), bone

@@ -110,14 +110,17 @@ func (s *KeywordSet) strip(k *skeleton, text string, pos int, starts []int) (_ [
 		case b < utf8.RuneSelf:
 			pos, isWord = pos+1, bone != ambiguous
 		default:
-			if bone = fold.HanAt(text, pos); bone != 0 && !isStroke(bone) {
+			bone = fold.HanAt(text, pos)
+			if bone != 0 && !isStroke(bone) {
 				pos += fold.HanSize
 				break
 			}
 			r, size := utf8.DecodeRuneInString(text[pos:])
 			class := classify(r)
-			if pos += size; class&separator != 0 {
-				if inWord = false; s.child(0, r) != 0 {
+			pos += size
+			if class&separator != 0 {
+				inWord = false
+				if s.child(0, r) != 0 {
 					starts = append(starts, start)
 				}
 				continue
@@ -130,11 +133,13 @@ func (s *KeywordSet) strip(k *skeleton, text string, pos int, starts []int) (_ [
 		if repeat {
 			p.hash, next = next.plus, step{1, 0} // a repeat is a bone only for the probe that starts at it
 		}
-		if last = bone; bone == ambiguous || repeat && bone >= utf8.RuneSelf {
+		last = bone
+		if bone == ambiguous || repeat && bone >= utf8.RuneSelf {
 			next = unknown
 		} else if bone < utf8.RuneSelf && !s.sieve.cutsWords {
 			for ; pos < len(block) && rune(asciiBones[block[pos]]) > ambiguous; pos++ {
-				if bone = rune(asciiBones[block[pos]]); bone != last {
+				bone = rune(asciiBones[block[pos]])
+				if bone != last {
 					next, last = step{next.times * golden, extendHash(next.plus, bone)}, bone
 				}
 			}
@@ -142,7 +147,8 @@ func (s *KeywordSet) strip(k *skeleton, text string, pos int, starts []int) (_ [
 				next = unknown
 			}
 		}
-		if steps = append(steps, next); !inWord || !isWord || s.insideWords {
+		steps = append(steps, next)
+		if !inWord || !isWord || s.insideWords {
 			probes = append(probes, p)
 		}
 		inWord = isWord

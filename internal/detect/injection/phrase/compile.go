@@ -189,7 +189,8 @@ func (s *Set) addStates(program *syntax.Prog, pattern int32) state {
 		var st state
 		for pending := []uint32{queue[n]}; len(pending) > 0; {
 			pc := pending[len(pending)-1]
-			if pending = pending[:len(pending)-1]; visitedBy[pc] == n+1 {
+			pending = pending[:len(pending)-1]
+			if visitedBy[pc] == n+1 {
 				continue
 			}
 			visitedBy[pc] = n + 1

@@ -42,7 +42,8 @@ func (s *Set) Find(text string, use func(tokens []Token, matches []Match)) {
 // advance moves every thread over one token. The youngest go first, so of two
 // that meet, the one with the shorter match lives.
 func (s *Set) advance(r *search, at int, symbol Symbol) {
-	if r.step++; r.step == 0 {
+	r.step++
+	if r.step == 0 {
 		clear(r.seenAt)
 		r.step = 1
 	}

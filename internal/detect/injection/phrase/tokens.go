@@ -98,7 +98,8 @@ func (v *vocabulary) appendWord(tokens []Token, text string, start int) ([]Token
 		if v.runsTogether(word) {
 			return v.appendSegments(tokens, text, letterOffsets(text, start, end)), end
 		}
-		if symbol = unknown; end < len(text) && (text[end] == '.' || text[end] == '-') && strings.IndexByte(word, '@') > 0 {
+		symbol = unknown
+		if end < len(text) && (text[end] == '.' || text[end] == '-') && strings.IndexByte(word, '@') > 0 {
 			symbol = email
 		}
 	}

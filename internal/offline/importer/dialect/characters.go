@@ -187,10 +187,12 @@ func (p *parser) class() *node {
 			add(hi, hiClass)
 		}
 	}
-	if set = set.union(); !p.python && set.meets(astral.union(surrogates)) {
+	set = set.union()
+	if !p.python && set.meets(astral.union(surrogates)) {
 		p.caveat(CaveatEmoji)
 	}
-	if set = p.matchedBy(set).union(shorthands); negated {
+	set = p.matchedBy(set).union(shorthands)
+	if negated {
 		set = set.not()
 	}
 	return p.characters(set)
@@ -198,7 +200,8 @@ func (p *parser) class() *node {
 
 // member reads one character of a class, or a shorthand such as \d.
 func (p *parser) member() (r rune, shorthand runes) {
-	if r = p.next(); r != '\\' {
+	r = p.next()
+	if r != '\\' {
 		return r, nil
 	}
 	if letter := p.take(classStart); letter != nil {

@@ -134,7 +134,8 @@ func (c conditions) together() *node {
 		words = append(words, word)
 	}
 	ending := c.rest
-	if own, end := afterGap(ending); ending.always() || ending.op == opRepeat && ending.min == 1 && ending.subs[0].op == opSet && isGap(ending) {
+	if own, end := afterGap(ending); ending.always() ||
+		ending.op == opRepeat && ending.min == 1 && ending.subs[0].op == opSet && isGap(ending) {
 		ending = seq()
 	} else if !isGap(own) || end != textEnd && end != pythonEnd {
 		return nil

@@ -49,7 +49,8 @@ const (
 // maxPatternBytes is well above any pattern that fits match.MaxRegexSize.
 const maxPatternBytes = 100_000
 
-var errLookaround = errors.New("RE2 cannot look around, or test for a word's or the text's end, at this place in a pattern; match the text itself, and list what must not hit under except_regex")
+var errLookaround = errors.New("RE2 cannot look around, or test for a word's or the text's end, " +
+	"at this place in a pattern; match the text itself, and list what must not hit under except_regex")
 
 // Forbid translates a pattern whose match is a finding.
 func Forbid(pattern string, options Options) (Translation, error) {

@@ -21,7 +21,9 @@ func finder(t *testing.T, tr Translation) func(text string) bool {
 	t.Helper()
 	rules := []map[string]any{}
 	if tr.Regex != nil {
-		rules = append(rules, map[string]any{"regex": tr.Regex, "except_regex": tr.Except, "normalize": false, "case_sensitive": tr.CaseSensitive})
+		rules = append(rules, map[string]any{
+			"regex": tr.Regex, "except_regex": tr.Except, "normalize": false, "case_sensitive": tr.CaseSensitive,
+		})
 	}
 	if tr.Require != nil {
 		rules = append(rules, map[string]any{"require": tr.Require, "case_sensitive": tr.CaseSensitive})
@@ -68,7 +70,8 @@ var examples = []struct {
 	{collapsed, `^(?:(?!meow)[\s\S])+$`, []string{"a\nb"}, []string{"a\nMeow", ""}},
 	{python, `^(?=.*转账)(?=.*验证码)(?!.*诈骗).*$`, []string{"验证码，转账"}, []string{"转账", "转账验证码是诈骗"}},
 	{python, `(?=.*转账)(?=.*验证码)`, []string{"x\n验证码转账"}, []string{"验证码\n转账"}},
-	{python, `^.{1500,2600}$`, []string{strings.Repeat("字", 1500), strings.Repeat("字", 2600)}, []string{strings.Repeat("字", 1499), strings.Repeat("字", 2601)}},
+	{python, `^.{1500,2600}$`, []string{strings.Repeat("字", 1500), strings.Repeat("字", 2600)},
+		[]string{strings.Repeat("字", 1499), strings.Repeat("字", 2601)}},
 	{script, `a[^]b[]?`, []string{"a\nb"}, []string{"ab"}},
 	{script, `a.b`, []string{"a-b"}, []string{"a\rb", "a\u2028b"}},
 	{script, `a{,2}\/\cJ\u4f60[\b]\0`, []string{"a{,2}/\n你\b\x00"}, []string{"a/\n你\b\x00"}},

@@ -83,7 +83,8 @@ func (g generator) sequence(depth int) (pattern string) {
 }
 
 func (g generator) pattern() string {
-	pattern := g.pick("", "", "", "^", `\b`, g.look(), "^"+g.look(), g.look()+g.look()) + g.sequence(1) + g.pick("", "", "", "$", `\b`, `\Z`, g.look())
+	pattern := g.pick("", "", "", "^", `\b`,
+		g.look(), "^"+g.look(), g.look()+g.look()) + g.sequence(1) + g.pick("", "", "", "$", `\b`, `\Z`, g.look())
 	if g.IntN(10) == 0 {
 		pattern = g.pick("", "^") + "(?=.*" + g.atom(0) + ")(?" + g.pick("=", "!") + ".*" + g.atom(0) + ")" + g.pick("", ".*", ".+", ".*$")
 	}
@@ -166,7 +167,8 @@ func TestAgainstTheRealEngines(t *testing.T) {
 						if excused(tr, text) {
 							continue
 						}
-						if compared++; answers[j] {
+						compared++
+						if answers[j] {
 							matches++
 						}
 						if finds(text) != (answers[j] == forbid) {

@@ -9,7 +9,8 @@ import "slices"
 const mostWork = 1_000_000
 
 func (t *translator) spend(work int) error {
-	if t.work += work; t.work > mostWork {
+	t.work += work
+	if t.work > mostWork {
 		return errLookaround
 	}
 	return nil
@@ -20,7 +21,8 @@ func (t *translator) spend(work int) error {
 func (t *translator) resolve(tree *node, inner bool) (done []*node, err error) {
 	for pending := []*node{tree}; len(pending) > 0; {
 		branch := pending[0]
-		if pending = pending[1:]; !branch.has(opLook) {
+		pending = pending[1:]
+		if !branch.has(opLook) {
 			done = append(done, branch)
 			continue
 		}
@@ -89,7 +91,8 @@ func opened(items []*node, at int, backward bool) (branches []*node) {
 	ways := item.subs
 	if item.op == opRepeat {
 		more := repeat(item.subs[0], max(item.min-1, 0), max(item.max-1, unbounded), item.lazy)
-		if ways = []*node{seq(facing([]*node{item.subs[0], more}, backward)...)}; item.min == 0 {
+		ways = []*node{seq(facing([]*node{item.subs[0], more}, backward)...)}
+		if item.min == 0 {
 			ways = facing(append(ways, seq()), item.lazy)
 		}
 	}

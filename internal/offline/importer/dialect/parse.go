@@ -75,7 +75,8 @@ func (t *translator) parse(pattern string) (tree *node, err error) {
 		p.setFlags(found[1], true)
 	}
 	t.result.CaseSensitive = !p.flags.ignoreCase
-	if tree = p.alternation(); p.rest != "" {
+	tree = p.alternation()
+	if p.rest != "" {
 		p.invalid("a ) closes nothing")
 	}
 	return tree, nil
@@ -159,7 +160,8 @@ func (p *parser) repeated(atom *node) *node {
 			p.caveat(CaveatEmoji)
 		case atom.typed == 0 && least == 1:
 			// Two such repeats could take half an emoji each.
-			if p.emojiRuns++; p.emojiRuns > 1 {
+			p.emojiRuns++
+			if p.emojiRuns > 1 {
 				p.caveat(CaveatEmoji)
 			}
 		}
@@ -260,7 +262,8 @@ var pythonEnd = look(seq(repeat(oneOf(one('\n')), 0, 1, false), textEnd), false,
 
 func (p *parser) group() *node {
 	outer := p.flags
-	if p.depth++; p.depth > deepestGroup {
+	p.depth++
+	if p.depth > deepestGroup {
 		p.lacking("room for groups nested this deep", "flatten them")
 	}
 	opening := p.take(lookOpening)

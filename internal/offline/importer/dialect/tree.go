@@ -116,7 +116,8 @@ func (n *node) first(backward bool) runes {
 	}
 	var sets []runes
 	for _, sub := range facing(n.subs, backward) {
-		if sets = append(sets, sub.first(backward)); n.op == opSeq && !sub.nullable() {
+		sets = append(sets, sub.first(backward))
+		if n.op == opSeq && !sub.nullable() {
 			break
 		}
 	}
@@ -157,7 +158,8 @@ func (n *node) phrases() (all []phrase, ok bool) {
 	case opAlt:
 		for _, sub := range n.subs {
 			more, ok := sub.phrases()
-			if all = append(all, more...); !ok || len(all) > mostPhrases {
+			all = append(all, more...)
+			if !ok || len(all) > mostPhrases {
 				return nil, false
 			}
 		}
@@ -166,7 +168,8 @@ func (n *node) phrases() (all []phrase, ok bool) {
 		all = []phrase{nil}
 		for _, sub := range n.subs {
 			tails, ok := sub.phrases()
-			if all, ok = extend(all, tails, ok); !ok {
+			all, ok = extend(all, tails, ok)
+			if !ok {
 				return nil, false
 			}
 		}
