@@ -39,7 +39,7 @@ var (
 
 const (
 	defaultPollInterval = 500 * time.Millisecond
-	// defaultRestoreGrace covers a poll and the second between a client's redials, twice.
+	// defaultRestoreGrace is twice what a running replica needs to reconnect and poll.
 	defaultRestoreGrace = 3 * time.Second
 	// startWait bounds how long New waits for the first load.
 	startWait = defaultRestoreGrace + 2*time.Second
@@ -55,9 +55,8 @@ type Options struct {
 	OnTrouble func(store.Trouble)
 	// PollInterval bounds the delay when a change's announcement is lost.
 	PollInterval time.Duration
-	// RestoreGrace is how long a starting replica leaves the others to refill a
-	// shared store that has no rule set, before it takes the store for a new
-	// one. A negative one is none.
+	// RestoreGrace is how long a replica that starts on an empty shared store
+	// waits for the others to restore their rule sets. Negative means no wait.
 	RestoreGrace time.Duration
 }
 
@@ -68,29 +67,29 @@ type Catalog struct {
 	builtin *engine.Engine
 	// live is nil until the store has been read.
 	live atomic.Pointer[snapshot]
-	// changing is held from reading the store until live reflects it, so that
+	// updateLock is held from reading the store until live reflects it, so that
 	// an older reading never replaces a newer one.
-	changing *semaphore.Weighted
-	// emptySince is when the first load began to find no rule set. changing guards it.
+	updateLock *semaphore.Weighted
+	// emptySince is when the first load began to find no rule set. updateLock guards it.
 	emptySince time.Time
 	stop       context.CancelFunc
 	running    sync.WaitGroup
 }
 
 // snapshot is never changed once it is live.
-type snapshot map[string]held
+type snapshot map[string]entry
 
-// held is what this replica has of one rule set.
-type held struct {
-	// head and source are the last that were read whole, kept to be put back.
+// entry is this replica's copy of one rule set.
+type entry struct {
+	// head and source are kept so that they can be restored if the store loses them.
 	head   store.Change
 	source ruleset.Source
 	// engine is the last good one. If it is nil and head is no tombstone,
 	// failure says why.
 	engine  *engine.Engine
 	failure error
-	// failed is the token of the change that failure is about.
-	failed string
+	// failedToken is the token of the change that failure is about.
+	failedToken string
 }
 
 // New starts a catalog, and waits briefly for it to load. A store that is down
@@ -109,9 +108,9 @@ func New(ctx context.Context, s store.Store, opts Options) (*Catalog, error) {
 		return nil, fmt.Errorf("the built-in rule set: %w", err)
 	}
 	following, stop := context.WithCancel(context.WithoutCancel(ctx))
-	c := &Catalog{store: s, opts: opts, builtin: builtin, changing: semaphore.NewWeighted(1), stop: stop}
-	starting, tried := context.WithTimeout(ctx, startWait)
-	c.running.Go(func() { c.follow(following, tried) })
+	c := &Catalog{store: s, opts: opts, builtin: builtin, updateLock: semaphore.NewWeighted(1), stop: stop}
+	starting, started := context.WithTimeout(ctx, startWait)
+	c.running.Go(func() { c.follow(following, started) })
 	<-starting.Done()
 	return c, nil
 }
@@ -130,10 +129,10 @@ func (c *Catalog) Engine(name string) (*engine.Engine, error) {
 	if live == nil {
 		return nil, errNotLoaded
 	}
-	switch h := (*live)[name]; {
-	case h.engine != nil:
-		return h.engine, nil
-	case h.failure != nil:
+	switch e := (*live)[name]; {
+	case e.engine != nil:
+		return e.engine, nil
+	case e.failure != nil:
 		// The cause is for the log: it may quote rules, and a caller may not read those.
 		return nil, fmt.Errorf("rule set %q %w; the server's log says why", name, ErrWillNotCompile)
 	case name == ruleset.DefaultName:
@@ -156,9 +155,9 @@ func (c *Catalog) Ready() error {
 		return errNotLoaded
 	}
 	for _, name := range c.opts.Required {
-		switch h := (*live)[name]; {
-		case h.engine != nil:
-		case h.failure != nil:
+		switch e := (*live)[name]; {
+		case e.engine != nil:
+		case e.failure != nil:
 			return fmt.Errorf("%w: the required rule set %q will not compile", ErrNotReady, name)
 		default:
 			return fmt.Errorf("%w: the required rule set %q is not published", ErrNotReady, name)
@@ -173,9 +172,9 @@ func (c *Catalog) Revisions() map[string]string {
 	if builtin, err := c.Engine(ruleset.DefaultName); err == nil {
 		revisions[ruleset.DefaultName] = builtin.Revision()
 	}
-	for name, h := range c.snapshot() {
-		if h.engine != nil {
-			revisions[name] = h.engine.Revision()
+	for name, e := range c.snapshot() {
+		if e.engine != nil {
+			revisions[name] = e.engine.Revision()
 		}
 	}
 	return revisions

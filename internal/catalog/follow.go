@@ -14,9 +14,9 @@ import (
 
 const syncTimeout = 30 * time.Second
 
-// follow keeps the catalog in step with the store. It calls tried once a try
-// has loaded it or failed.
-func (c *Catalog) follow(ctx context.Context, tried func()) {
+// follow keeps the catalog in step with the store. It calls started once the
+// first load has succeeded or failed.
+func (c *Catalog) follow(ctx context.Context, started func()) {
 	changes := c.store.Changes(ctx)
 	poll := time.NewTicker(c.opts.PollInterval)
 	defer poll.Stop()
@@ -33,7 +33,7 @@ func (c *Catalog) follow(ctx context.Context, tried func()) {
 		}
 		failing = err != nil
 		if failing || c.live.Load() != nil {
-			tried()
+			started()
 		}
 		select {
 		case <-changes:
@@ -45,10 +45,10 @@ func (c *Catalog) follow(ctx context.Context, tried func()) {
 }
 
 func (c *Catalog) sync(ctx context.Context) error {
-	if err := c.changing.Acquire(ctx, 1); err != nil {
+	if err := c.updateLock.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer c.changing.Release(1)
+	defer c.updateLock.Release(1)
 	return c.syncLocked(ctx)
 }
 
@@ -61,7 +61,7 @@ func (c *Catalog) syncLocked(ctx context.Context) error {
 		return err
 	}
 	first := c.live.Load() == nil
-	if first && len(heads) == 0 && c.mayBeRefilled() {
+	if first && len(heads) == 0 && c.inRestoreGrace() {
 		return nil
 	}
 	next := snapshot{}
@@ -70,14 +70,14 @@ func (c *Catalog) syncLocked(ctx context.Context) error {
 	for _, head := range heads {
 		stored[head.Name] = head
 	}
-	// The default goes back first: a replica that starts meanwhile would take
-	// its absence for leave to serve the built-in one.
+	// The default goes back first: a replica that starts meanwhile would
+	// otherwise serve the built-in one.
 	for _, name := range slices.Insert(slices.Collect(maps.Keys(next)), 0, ruleset.DefaultName) {
-		if h := next[name]; h.outranks(stored[name]) {
-			if err := c.restore(ctx, h, stored[name]); err != nil {
+		if e := next[name]; e.lostFrom(stored[name]) {
+			if err := c.restore(ctx, e, stored[name]); err != nil {
 				return err
 			}
-			stored[name] = h.head
+			stored[name] = e.head
 		}
 	}
 	for name, head := range stored {
@@ -86,35 +86,34 @@ func (c *Catalog) syncLocked(ctx context.Context) error {
 			break
 		}
 	}
-	// A first load counts only if it is whole.
+	// A partial first load would serve the built-in default in place of a published one.
 	if err == nil || !first {
 		c.live.Store(&next)
 	}
 	return err
 }
 
-// mayBeRefilled reports whether it is too soon to believe an empty store. One
-// that has just lost its data looks like a new one.
-func (c *Catalog) mayBeRefilled() bool {
+// inRestoreGrace reports whether an empty store may be one that has just lost its data.
+func (c *Catalog) inRestoreGrace() bool {
 	if c.emptySince.IsZero() {
 		c.emptySince = time.Now()
 	}
 	return c.store.Shared() && time.Since(c.emptySince) < c.opts.RestoreGrace
 }
 
-// outranks reports whether the store has lost what is held: it has no head, or
+// lostFrom reports whether the store has lost the entry's change: it has no head, or
 // an earlier one, from a failover, an old snapshot or a replica that had missed
-// a change. Times rise along a history, while a restored sequence may be raised.
-func (h held) outranks(stored store.Change) bool {
-	earlier := stored.Time.Before(h.head.Time) && (stored.Restored || stored.Sequence < h.head.Sequence)
-	return h.head.Token != "" && (stored.Token == "" || earlier)
+// a change. Times are compared because restoring may raise a sequence.
+func (e entry) lostFrom(stored store.Change) bool {
+	earlier := stored.Time.Before(e.head.Time) && (stored.Restored || stored.Sequence < e.head.Sequence)
+	return e.head.Token != "" && (stored.Token == "" || earlier)
 }
 
 // restore keeps the change's token, so etags stay good and no replica recompiles.
-func (c *Catalog) restore(ctx context.Context, h held, over store.Change) error {
-	change := h.head
+func (c *Catalog) restore(ctx context.Context, e entry, over store.Change) error {
+	change := e.head
 	change.Restored, change.Sequence = true, max(change.Sequence, over.Sequence+1)
-	err := c.store.Commit(ctx, change, h.source, over.Token)
+	err := c.store.Commit(ctx, change, e.source, over.Token)
 	if errors.Is(err, store.ErrConflict) {
 		// Someone else was first, and the next reading will show with what.
 		return nil
@@ -126,46 +125,45 @@ func (c *Catalog) restore(ctx context.Context, h held, over store.Change) error 
 	return err
 }
 
-// load returns what to hold now that the store has head. It follows any head
-// that differs, since a change made after a failover may reuse a sequence.
-func (c *Catalog) load(ctx context.Context, h held, head store.Change) (held, error) {
-	if head.Token == h.head.Token {
-		return h, nil
+// load compares tokens, since a change made after a failover may reuse a sequence.
+func (c *Catalog) load(ctx context.Context, e entry, head store.Change) (entry, error) {
+	if head.Token == e.head.Token {
+		return e, nil
 	}
-	next := held{head: head}
+	next := entry{head: head}
 	if !head.Deleted() {
 		var err error
 		next.source, err = c.store.Source(ctx, head.Name, head.Revision)
 		if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrDamaged) {
 			// The head stays as it was, so that each poll looks again.
-			return c.fail(h, head, err), nil
+			return c.keepLastGood(e, head, err), nil
 		}
 		if err != nil {
-			return h, err
+			return e, err
 		}
 		next.engine, err = engine.Compile(head.Name, next.source, c.opts.Engine)
 		if err != nil {
-			next.engine = h.engine
-			return c.fail(next, head, err), nil
+			next.engine = e.engine
+			return c.keepLastGood(next, head, err), nil
 		}
 	}
-	if head.Sequence < h.head.Sequence {
+	if head.Sequence < e.head.Sequence {
 		c.report(store.TroubleRuleSetLost, head.Name, "the store has lost changes to rule set %q, which was then changed again, "+
-			"from sequence %d to %d; check that it is as you want it", head.Name, h.head.Sequence, head.Sequence)
+			"from sequence %d to %d; check that it is as you want it", head.Name, e.head.Sequence, head.Sequence)
 	}
 	c.opts.Logger.Info("rule set loaded", "rule_set", head.Name, "change", head.Kind, "revision", head.Revision)
 	return next, nil
 }
 
-func (c *Catalog) fail(h held, head store.Change, cause error) held {
-	if h.failed != head.Token {
+func (c *Catalog) keepLastGood(e entry, head store.Change, cause error) entry {
+	if e.failedToken != head.Token {
 		outcome := "checks that name it are refused"
-		if h.engine != nil {
-			outcome = "revision " + h.engine.Revision() + " stays in force"
+		if e.engine != nil {
+			outcome = "revision " + e.engine.Revision() + " stays in force"
 		}
 		c.report(store.TroubleWillNotCompile, head.Name, "revision %s of rule set %q will not compile on this replica, so %s: %v",
 			head.Revision, head.Name, outcome, cause)
 	}
-	h.failure, h.failed = cause, head.Token
-	return h
+	e.failure, e.failedToken = cause, head.Token
+	return e
 }

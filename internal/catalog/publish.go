@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -26,8 +27,8 @@ type Edit struct {
 	Author string
 }
 
-// follows reports whether the edit's etag names the change.
-func (e Edit) follows(change store.Change) bool {
+// matches reports whether the edit's etag names the change.
+func (e Edit) matches(change store.Change) bool {
 	if e.Etag == EtagNone {
 		return e.Name != ruleset.DefaultName && (change.Token == "" || change.Deleted())
 	}
@@ -44,21 +45,19 @@ type Published struct {
 // Validate does all that Publish does short of changing the store, which it
 // reads only to check an etag. The result has no sequence, time or token.
 func (c *Catalog) Validate(ctx context.Context, edit Edit, src ruleset.Source) (Published, error) {
-	compiled, err := c.vet(ctx, edit.Name, src)
+	compiled, err := c.compileAndTest(ctx, edit.Name, src)
 	if err != nil {
 		return Published{}, err
 	}
 	if edit.Etag != "" {
-		if head, err := c.head(ctx, edit.Name); err != nil {
-			return Published{}, err
-		} else if !edit.follows(head) {
-			return Published{}, staleEtag(edit.Name)
+		if head, err := c.head(ctx, edit.Name); err != nil || !edit.matches(head) {
+			return Published{}, cmp.Or(err, staleEtag(edit.Name))
 		}
 	}
 	return Published{store.Change{Name: edit.Name, Kind: store.KindPublish, Revision: compiled.Revision()}, compiled.Notes()}, nil
 }
 
-func (c *Catalog) vet(ctx context.Context, name string, src ruleset.Source) (*engine.Engine, error) {
+func (c *Catalog) compileAndTest(ctx context.Context, name string, src ruleset.Source) (*engine.Engine, error) {
 	if err := ruleset.CheckName(name); err != nil {
 		return nil, ruleset.Problems{{Message: err.Error()}}
 	}
@@ -69,10 +68,10 @@ func (c *Catalog) vet(ctx context.Context, name string, src ruleset.Source) (*en
 	return compiled, compiled.RunExamples(ctx)
 }
 
-// Publish stores a rule set that compiles and passes its examples, and keeps
-// src. The rule set is in force on this replica by the time Publish returns.
+// Publish stores a rule set that compiles and passes its examples, and takes
+// ownership of src. It is in force on this replica by the time Publish returns.
 func (c *Catalog) Publish(ctx context.Context, edit Edit, src ruleset.Source) (Published, error) {
-	compiled, err := c.vet(ctx, edit.Name, src)
+	compiled, err := c.compileAndTest(ctx, edit.Name, src)
 	if err != nil {
 		return Published{}, err
 	}
@@ -134,10 +133,10 @@ func (c *Catalog) Delete(ctx context.Context, edit Edit) (store.Change, error) {
 func (c *Catalog) commit(
 	ctx context.Context, edit Edit, kind store.ChangeKind, src ruleset.Source, compiled *engine.Engine,
 ) (store.Change, error) {
-	if err := c.changing.Acquire(ctx, 1); err != nil {
+	if err := c.updateLock.Acquire(ctx, 1); err != nil {
 		return store.Change{}, err
 	}
-	defer c.changing.Release(1)
+	defer c.updateLock.Release(1)
 	change := store.Change{Name: edit.Name, Kind: kind, Author: edit.Author, Token: rand.Text()}
 	if compiled != nil {
 		change.Revision = compiled.Revision()
@@ -147,7 +146,7 @@ func (c *Catalog) commit(
 		if err != nil {
 			return store.Change{}, err
 		}
-		if edit.Etag != "" && !edit.follows(head) {
+		if edit.Etag != "" && !edit.matches(head) {
 			if err := c.checkRepeat(ctx, edit, change, head); err != nil {
 				return store.Change{}, err
 			}
@@ -171,7 +170,7 @@ func (c *Catalog) commit(
 		}
 	}
 	next := maps.Clone(c.snapshot())
-	next[edit.Name] = held{head: change, source: src, engine: compiled}
+	next[edit.Name] = entry{head: change, source: src, engine: compiled}
 	c.live.Store(&next)
 	c.opts.Logger.Info("rule set changed", "rule_set", change.Name, "change",
 		change.Kind, "revision", change.Revision, "author", change.Author)
@@ -182,7 +181,7 @@ func (c *Catalog) commit(
 // the store and put back whatever it has lost.
 func (c *Catalog) headLocked(ctx context.Context, name string) (store.Change, error) {
 	head, err := c.head(ctx, name)
-	if err != nil || (c.live.Load() != nil && !c.snapshot()[name].outranks(head)) {
+	if err != nil || (c.live.Load() != nil && !c.snapshot()[name].lostFrom(head)) {
 		return head, err
 	}
 	for {
@@ -192,7 +191,7 @@ func (c *Catalog) headLocked(ctx context.Context, name string) (store.Change, er
 		if c.live.Load() != nil {
 			return c.head(ctx, name)
 		}
-		// A publish now would make the store look whole before it is refilled.
+		// A publish now would end the restore grace of every starting replica.
 		select {
 		case <-time.After(c.opts.PollInterval):
 		case <-ctx.Done():
@@ -214,7 +213,7 @@ func (c *Catalog) checkRepeat(ctx context.Context, edit Edit, change, head store
 	if len(earlier) > 0 {
 		replaced = earlier[0]
 	}
-	if !edit.follows(replaced) {
+	if !edit.matches(replaced) {
 		return staleEtag(edit.Name)
 	}
 	return nil

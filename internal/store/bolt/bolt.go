@@ -145,12 +145,12 @@ func seekDown(cursor *bbolt.Cursor, n int64) (key, value []byte) {
 	return key, value
 }
 
-// deleteWhile deletes a bucket's first keys for as long as doomed holds.
-func deleteWhile(bucket *bbolt.Bucket, doomed func(key, value []byte) bool) error {
+// deleteWhile deletes a bucket's first keys for as long as expired holds.
+func deleteWhile(bucket *bbolt.Bucket, expired func(key, value []byte) bool) error {
 	// A cursor skips keys if they are deleted under it.
 	var keys [][]byte
 	cursor := bucket.Cursor()
-	for key, value := cursor.First(); key != nil && doomed(key, value); key, value = cursor.Next() {
+	for key, value := cursor.First(); key != nil && expired(key, value); key, value = cursor.Next() {
 		keys = append(keys, key)
 	}
 	for _, key := range keys {

@@ -41,7 +41,7 @@ const (
 	changesChannel = "changes"
 )
 
-// checkFormat opens the scripts whose KEYS[1] is the format and ARGV[1] ours.
+// checkFormat is the start of each script that takes formatKey as KEYS[1] and store.Format as ARGV[1].
 const (
 	formatRefusal = "MODERATORDFORMAT "
 	checkFormat   = `
@@ -64,7 +64,7 @@ type Store struct {
 // Open fails for a bad URL or a newer format, but not because Redis is down.
 // No error quotes the URL, which may hold a password.
 func Open(ctx context.Context, url string) (*Store, error) {
-	quietClient()
+	redirectClientLog()
 	target, err := parseURL(url)
 	if err != nil {
 		return nil, err
@@ -112,9 +112,9 @@ func (s *Store) String() string { return s.description }
 // Close closes the connections.
 func (s *Store) Close() error { return s.client.Close() }
 
-// quietClient moves go-redis's own log, a line for each failed dial, from
+// redirectClientLog moves go-redis's own log, a line for each failed dial, from
 // standard error to the debug level. Callers report the errors themselves.
-var quietClient = sync.OnceFunc(func() { goredis.SetLogger(debugLogger{}) })
+var redirectClientLog = sync.OnceFunc(func() { goredis.SetLogger(debugLogger{}) })
 
 type debugLogger struct{}
 

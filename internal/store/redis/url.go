@@ -16,7 +16,7 @@ import (
 	"github.com/moderatord/moderatord/internal/access"
 )
 
-// errURL stands in for the parsers' errors. They quote what they cannot read,
+// errURL replaces the parsers' errors. They quote what they cannot read,
 // which is part of the password whenever that holds a delimiter.
 var errURL = errors.New("the Redis URL is not valid: write redis://[USER:PASSWORD@]HOST[:PORT][/DB][?OPTION=VALUE], " +
 	"check the options' names, and percent-encode any of @ : / ? # & % in the password")

@@ -109,12 +109,12 @@ func (s *Server) launch() error {
 	Await(s.t, "redis-server to start", func() bool {
 		select {
 		case <-exited:
-			said, _ := os.ReadFile(output.Name())
-			err = fmt.Errorf("redis-server exited:\n%s", said)
+			log, _ := os.ReadFile(output.Name())
+			err = fmt.Errorf("redis-server exited:\n%s", log)
 			return true
 		default:
-			said, _ := os.ReadFile(output.Name())
-			return bytes.Contains(bytes.ToLower(said), []byte("ready to accept connections")) || bytes.Contains(said, []byte("+monitor"))
+			log, _ := os.ReadFile(output.Name())
+			return bytes.Contains(bytes.ToLower(log), []byte("ready to accept connections")) || bytes.Contains(log, []byte("+monitor"))
 		}
 	})
 	return err

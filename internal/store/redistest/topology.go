@@ -20,7 +20,7 @@ import (
 
 // Sentinel is a primary, its replica and one Sentinel.
 type Sentinel struct {
-	Primary, Replica, Watcher *Server
+	Primary, Replica, Monitor *Server
 }
 
 // StartSentinel returns once a failover is possible.
@@ -28,23 +28,23 @@ func StartSentinel(t testing.TB) *Sentinel {
 	t.Helper()
 	s := &Sentinel{Primary: Start(t, "--repl-diskless-sync-delay", "0")}
 	s.Replica = Start(t, "--replicaof", "127.0.0.1", strconv.Itoa(s.Primary.port))
-	Await(t, "the replica to catch up", func() bool { return s.Replica.says("master_link_status:up", "info") })
+	Await(t, "the replica to catch up", func() bool { return s.Replica.replyContains("master_link_status:up", "info") })
 	config := fmt.Sprintf("sentinel monitor main 127.0.0.1 %d 1\n"+
 		"sentinel down-after-milliseconds main 30000\nsentinel failover-timeout main 5000\n", s.Primary.port)
-	s.Watcher = start(t, config, func(int) []string { return []string{"--sentinel"} })
-	Await(t, "Sentinel to see the replica", func() bool { return s.Watcher.says("master-link-status ok", "sentinel", "replicas", "main") })
+	s.Monitor = start(t, config, func(int) []string { return []string{"--sentinel"} })
+	Await(t, "Sentinel to see the replica", func() bool { return s.Monitor.replyContains("master-link-status ok", "sentinel", "replicas", "main") })
 	return s
 }
 
 // KillPrimary has the replica promoted about a second later. Until now Sentinel
-// is patient, so that a slow machine causes no failover.
+// waits 30 s, so that a slow machine causes no failover.
 func (s *Sentinel) KillPrimary() {
 	s.Primary.Kill()
-	s.Watcher.Do("sentinel", "set", "main", "down-after-milliseconds", 1000)
+	s.Monitor.Do("sentinel", "set", "main", "down-after-milliseconds", 1000)
 }
 
 // URL returns the store URL.
-func (s *Sentinel) URL() string { return "redis+sentinel://" + s.Watcher.Addr + "?master_name=main" }
+func (s *Sentinel) URL() string { return "redis+sentinel://" + s.Monitor.Addr + "?master_name=main" }
 
 // Cluster is the primaries of a Redis Cluster.
 type Cluster []*Server
@@ -68,7 +68,7 @@ func StartCluster(t testing.TB) Cluster {
 		c = append(c, node)
 	}
 	for _, node := range c {
-		Await(t, "the cluster to form", func() bool { return node.says("cluster_state:ok", "cluster", "info") })
+		Await(t, "the cluster to form", func() bool { return node.replyContains("cluster_state:ok", "cluster", "info") })
 	}
 	return c
 }
@@ -76,7 +76,7 @@ func StartCluster(t testing.TB) Cluster {
 // URL returns the store URL.
 func (c Cluster) URL() string { return "redis+cluster://" + c[0].Addr + "?addr=" + c[1].Addr }
 
-func (s *Server) says(text string, command ...any) bool {
+func (s *Server) replyContains(text string, command ...any) bool {
 	return strings.Contains(fmt.Sprint(s.Do(command...)), text)
 }
 
