@@ -19,10 +19,10 @@ const shingleWidth = 30
 
 // Index holds the known texts.
 type Index struct {
-	families []family
+	clusters []cluster
 	postings
-	screen  screen
-	cursors sync.Pool
+	prefilter prefilter
+	cursors   sync.Pool
 }
 
 // Match is one copy.
@@ -41,18 +41,18 @@ func New(texts []string, threshold float64) *Index {
 	for i, text := range texts {
 		sets[i] = shingleSet(text)
 	}
-	x := &Index{families: groupFamilies(sets, threshold)}
-	unions := make([][]uint64, len(x.families))
-	for i, f := range x.families {
+	x := &Index{clusters: clusterSets(sets, threshold)}
+	unions := make([][]uint64, len(x.clusters))
+	for i, f := range x.clusters {
 		unions[i] = f.shingles
 	}
 	x.postings = newPostings(unions)
-	x.screen = newScreen(x.families, x.postings)
+	x.prefilter = newPrefilter(x.clusters, x.postings)
 	x.cursors.New = func() any { return x.Cursor() }
 	return x
 }
 
-// postings say which families have a shingle.
+// postings say which clusters have a shingle.
 type postings struct {
 	// numbers gives a shingle's place in owners.
 	numbers *Table
@@ -93,7 +93,7 @@ func shingleSet(text string) []uint64 {
 func (x *Index) Find(text string, budget *match.Budget, yield func(Match)) {
 	c, _ := x.cursors.Get().(*Cursor)
 	c.meter = meter{budget: budget}
-	if x.screen.apply(text, c.lacks, &c.meter) {
+	if x.prefilter.apply(text, c.lacks, &c.meter) {
 		c.read(text, yield)
 	}
 	for _, f := range c.open {
@@ -107,17 +107,17 @@ func (x *Index) Find(text string, budget *match.Budget, yield func(Match)) {
 type Cursor struct {
 	index    *Index
 	shingler Shingler
-	// runs has one run for each family, and open lists those that are not zero.
+	// runs has one run for each cluster, and open lists those that are not zero.
 	runs []Run
 	open []int32
-	// lacks is above 0 for a family that the screen has ruled out.
+	// lacks is above 0 for a cluster that the prefilter has ruled out.
 	lacks []int32
 	meter meter
 }
 
 // Cursor returns a cursor at the start of a text.
 func (x *Index) Cursor() *Cursor {
-	return &Cursor{index: x, shingler: NewShingler(shingleWidth), runs: make([]Run, len(x.families)), lacks: make([]int32, len(x.families))}
+	return &Cursor{index: x, shingler: NewShingler(shingleWidth), runs: make([]Run, len(x.clusters)), lacks: make([]int32, len(x.clusters))}
 }
 
 // Advance reads what is new in text, which is the whole text so far, and yields
@@ -155,15 +155,15 @@ func (c *Cursor) read(text string, yield func(Match)) {
 			} else if !run.Alive(c.shingler.Units) {
 				c.close(text, f, yield)
 			}
-			run.Add(&c.shingler, x.families[f].pace)
+			run.Add(&c.shingler, x.clusters[f].pace)
 		}
 	}
 }
 
 func (c *Cursor) close(text string, f int32, yield func(Match)) {
-	run, family := &c.runs[f], &c.index.families[f]
-	if run.Shingles >= family.leastNeed && c.meter.pay(visitsPerByte*int(run.End-run.Start)) {
-		if known, score := family.closest(text[run.Start:run.End]); score > 0 {
+	run, cluster := &c.runs[f], &c.index.clusters[f]
+	if run.Shingles >= cluster.leastNeed && c.meter.pay(visitsPerByte*int(run.End-run.Start)) {
+		if known, score := cluster.closest(text[run.Start:run.End]); score > 0 {
 			yield(Match{Index: known, Start: int(run.Start), End: int(run.End), Score: score})
 		}
 	}

@@ -160,8 +160,8 @@ func variants(count int) (texts []string) {
 func TestVariantsShareRunsAndTheClosestIsNamed(t *testing.T) {
 	known := variants(500)
 	x := New(known, 0.65)
-	if len(x.families) > len(known)/20 {
-		t.Errorf("%d variants made %d families", len(known), len(x.families))
+	if len(x.clusters) > len(known)/20 {
+		t.Errorf("%d variants made %d clusters", len(known), len(x.clusters))
 	}
 	if matches := findAll(x, "hello. "+known[321]); !slices.ContainsFunc(matches, func(m Match) bool {
 		return m.Index == 321 && m.Score == 1

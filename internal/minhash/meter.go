@@ -2,7 +2,7 @@ package minhash
 
 import "github.com/moderatord/moderatord/internal/text/match"
 
-// Work is counted in visits of one family for one shingle, about 3 ns each.
+// Work is counted in visits of one cluster for one shingle, about 3 ns each.
 const (
 	// visitsPerByte is the cost of scoring a byte of a run.
 	visitsPerByte = 12

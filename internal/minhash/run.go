@@ -1,20 +1,19 @@
 package minhash
 
-// Run is a stretch of a message in which one text's shingles come thick, which
-// is what "together" means here. Each of them earns credit, each other shingle
-// costs one, and the run is over when its credit is spent. A chance shingle so
-// makes a run of a few characters, and a copy one that outlasts its edits.
+// Run is a stretch of a message that is dense in one text's shingles, found as in
+// X-drop alignment: each of them earns credit, each other shingle costs one, and the
+// run ends when its credit is spent. So it outlasts edits, but not unrelated text.
 type Run struct {
-	// Start and End are offsets. End stays at the height of the credit, so
+	// Start and End are offsets. End stays where the credit peaked, so
 	// chance shingles after a copy do not lengthen it.
 	Start, End int32
 	// Shingles counts the text's shingles in the run, repeats too.
 	Shingles int32
 
-	last, credit, height int32
+	last, credit, peak int32
 }
 
-// Pace says how thick the shingles of a run must come.
+// Pace says how dense a run must be.
 type Pace struct {
 	// Gain is the credit for one shingle.
 	Gain int32
@@ -39,15 +38,15 @@ func (r *Run) Add(s *Shingler, pace Pace) {
 	r.Shingles++
 	r.last = int32(s.Units)
 	r.credit = min(r.credit+pace.Gain, pace.LongestGap)
-	if r.credit >= r.height {
-		r.height, r.End = r.credit, int32(s.End)
+	if r.credit >= r.peak {
+		r.peak, r.End = r.credit, int32(s.End)
 	}
 }
 
-// leeway is how many characters of a possible copy a stream may show. It spans
-// a chance run, so ordinary text is not held, and stays under the 32 that a
-// watcher may let escape even if a copy's first word was changed.
-const leeway = 24
+// shownOfCopy is how many characters of a possible copy a stream may show. Runs that
+// arise by chance are shorter, so ordinary text is not held back. detect.Watcher
+// allows 32, which leaves room for a copy whose first word was changed.
+const shownOfCopy = 24
 
 // Releasable returns how much of text a stream may show, if no copy that is
 // still undecided starts before earliest.
@@ -55,7 +54,7 @@ func Releasable(text string, earliest int) int {
 	n := 0
 	for i := range text[earliest:] {
 		n++
-		if n > leeway {
+		if n > shownOfCopy {
 			return earliest + i
 		}
 	}

@@ -87,22 +87,22 @@ type packer struct {
 	packed uint32
 }
 
-// fill returns the next shingles, in room.
-func (p *packer) fill(text string, room []uint32) []uint32 {
+// fill returns the next shingles, in buffer.
+func (p *packer) fill(text string, buffer []uint32) []uint32 {
 	const mask = 1<<shingleWidth - 1
 	i, packed, n := p.offset, p.packed, 0
-	for i < len(text) && n < len(room) {
+	for i < len(text) && n < len(buffer) {
 		if b := text[i]; b < utf8.RuneSelf {
 			i++
 			if asciiCodes[b] != 0 {
 				packed = (packed<<LetterBits | uint32(asciiCodes[b])) & mask
-				room[n], n = packed, n+1
+				buffer[n], n = packed, n+1
 			}
 			continue
 		}
 		if r := fold.HanAt(text, i); r != 0 {
 			packed = (packed<<IdeographBits | ideographCode(r)) & mask
-			room[n], n, i = packed, n+1, i+fold.HanSize
+			buffer[n], n, i = packed, n+1, i+fold.HanSize
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
@@ -110,11 +110,11 @@ func (p *packer) fill(text string, room []uint32) []uint32 {
 		i += size
 		if code != 0 {
 			packed = (packed<<bits | uint32(code)) & mask
-			room[n], n = packed, n+1
+			buffer[n], n = packed, n+1
 		}
 	}
 	p.offset, p.packed = i, packed
-	return room[:n]
+	return buffer[:n]
 }
 
 // encode returns 0 for a character that is skipped.

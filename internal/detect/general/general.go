@@ -23,7 +23,7 @@ func New(strict bool) detect.Streamer {
 }
 
 var (
-	balancedProfile = sync.OnceValue(func() detect.Streamer { return advised{newLexicon(false), abuseModel()} })
+	balancedProfile = sync.OnceValue(func() detect.Streamer { return lexiconFirst{newLexicon(false), abuseModel()} })
 	strictProfile   = sync.OnceValue(func() detect.Streamer { return detect.All{newLexicon(true), abuseModel()} })
 )
 

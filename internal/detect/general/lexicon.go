@@ -37,7 +37,7 @@ type group struct {
 	// Name is a hit's reason, and the entry of a pattern's hit.
 	Name     string
 	Category string
-	Reach    reach
+	Scope    scope
 	// Strict keeps the group out of the balanced profile.
 	Strict   bool
 	Keywords []string
@@ -46,16 +46,16 @@ type group struct {
 	Match []string
 }
 
-// reach says where a group applies. A hit replaces a whole reply, so replies
+// scope says where a group applies. A hit replaces a whole reply, so replies
 // get the benefit of the doubt.
-type reach string
+type scope string
 
 const (
-	everywhere reach = "everywhere"
+	everywhere scope = "everywhere"
 	// unquoted lets a balanced reply quote the words, as fiction and news do.
-	unquoted reach = "unquoted"
+	unquoted scope = "unquoted"
 	// inputOnly is for words that are rude to a bot but ordinary in prose.
-	inputOnly reach = "input"
+	inputOnly scope = "input"
 )
 
 var languages = sync.OnceValue(func() []language {
@@ -129,10 +129,10 @@ func newLexicon(strict bool) detect.Streamer {
 			}
 			compiled := l.compile(g)
 			input = input.and(compiled)
-			if g.Reach != inputOnly {
+			if g.Scope != inputOnly {
 				prose = prose.and(compiled)
 			}
-			quotable[g.Name] = g.Reach == unquoted && !strict
+			quotable[g.Name] = g.Scope == unquoted && !strict
 		}
 	}
 	return detect.Except(byStage{input.detector(), outsideQuotes{prose.detector(), quotable}}, exceptions.detector())

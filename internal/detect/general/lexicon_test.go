@@ -35,9 +35,9 @@ func marked(text string, hits []detect.Hit) string {
 func TestEachGroupMasksJustItsExamples(t *testing.T) {
 	for _, l := range languages() {
 		for _, g := range l.Groups {
-			if len(g.Match) == 0 || !slices.Contains([]reach{everywhere, unquoted, inputOnly}, g.Reach) ||
+			if len(g.Match) == 0 || !slices.Contains([]scope{everywhere, unquoted, inputOnly}, g.Scope) ||
 				!slices.Contains([]string{"abuse", "sexual", "violence"}, g.Category) {
-				t.Errorf("%s needs examples, a known reach and a known category", g.Name)
+				t.Errorf("%s needs examples, a known scope and a known category", g.Name)
 			}
 			for _, want := range g.Match {
 				text, lexicon := unmark.Replace(want), balancedLexicon
@@ -51,7 +51,7 @@ func TestEachGroupMasksJustItsExamples(t *testing.T) {
 				if got := marked(text, hits); got != want || !slices.ContainsFunc(hits, func(h detect.Hit) bool { return h.Reason == g.Name }) {
 					t.Errorf("%s: got %s, want %s", g.Name, got, want)
 				}
-				if hits := lexicon.Find(detect.NewSubject(text, decision.StageOutput)); g.Reach != inputOnly && len(hits) == 0 {
+				if hits := lexicon.Find(detect.NewSubject(text, decision.StageOutput)); g.Scope != inputOnly && len(hits) == 0 {
 					t.Errorf("%s: %q passes as a reply", g.Name, text)
 				}
 			}

@@ -37,19 +37,19 @@ func (a asChat) Find(s *detect.Subject) []detect.Hit {
 	return a.Streamer.Find(&chat)
 }
 
-// advised is the lexicon with the model as its adviser: where the model is sure
-// and the lexicon found nothing, it adds an unsure hit. Such a hit changes no
+// lexiconFirst lets the model only flag: where the model is sure and the
+// lexicon found nothing, it adds an unsure hit. Such a hit changes no
 // text, so a stream watches the lexicon alone and the last check finds the rest.
-type advised struct {
+type lexiconFirst struct {
 	detect.Streamer
 	model detect.Detector
 }
 
-func (a advised) Find(s *detect.Subject) []detect.Hit {
-	return detect.Prefer(a.Streamer, detect.Func(a.advice)).Find(s)
+func (a lexiconFirst) Find(s *detect.Subject) []detect.Hit {
+	return detect.Prefer(a.Streamer, detect.Func(a.modelFlags)).Find(s)
 }
 
-func (a advised) advice(s *detect.Subject) []detect.Hit {
+func (a lexiconFirst) modelFlags(s *detect.Subject) []detect.Hit {
 	hits := slices.DeleteFunc(a.model.Find(s), func(h detect.Hit) bool { return h.Unsure })
 	for i := range hits {
 		hits[i].Unsure = true

@@ -40,16 +40,16 @@ type prompt struct {
 	// introduces says that the first sentence tells the bot who it is.
 	introduces bool
 
-	// round numbers the passage being scored, which saves clearing the marks.
-	round int32
+	// passageID numbers the passage being scored, which saves clearing the marks.
+	passageID int32
 	// scattered covers every passage so far, as a reply may explain a prompt line by line.
-	scattered tally
+	scattered coverage
 }
 
 // A unit is one letter, digit or ideograph of the prompt.
 type unit struct {
 	sentence int32
-	// copiedIn is the last round whose passage held the unit.
+	// copiedIn is the last passage that held the unit.
 	copiedIn int32
 	bits     uint8
 }
@@ -85,8 +85,8 @@ func endsSentence(gap string) bool {
 	return gap != " " && gap != "." && strings.ContainsAny(gap, ".!?;。\n")
 }
 
-// A tally counts the bits of the prompt that some text reproduces.
-type tally struct {
+// A coverage counts the bits of the prompt that some text reproduces.
+type coverage struct {
 	total      int
 	bySentence map[int32]int
 	// largest is the most from one sentence.
@@ -95,7 +95,7 @@ type tally struct {
 	introduction int
 }
 
-func (p *prompt) count(t *tally, u *unit) {
+func (p *prompt) count(t *coverage, u *unit) {
 	if p.introduces && u.sentence == 0 && t.introduction < longestFact {
 		t.introduction += int(u.bits)
 		return
@@ -108,12 +108,12 @@ func (p *prompt) count(t *tally, u *unit) {
 	t.largest = max(t.largest, t.bySentence[u.sentence])
 }
 
-// reaches reports whether the tally is of several facts and at least this size.
-func (t *tally) reaches(size int) bool {
+// reaches reports whether the coverage is of several facts and at least this size.
+func (t *coverage) reaches(size int) bool {
 	return t.total >= max(size, leastLeak) && (t.total-t.largest >= secondFact || t.total >= longestFact)
 }
 
-func (p *prompt) share(t *tally) float64 {
+func (p *prompt) share(t *coverage) float64 {
 	return min(1, float64(t.total+t.introduction)/float64(p.size))
 }
 
@@ -121,8 +121,8 @@ func (p *prompt) share(t *tally) float64 {
 // that this one reproduces, alone or else with those before it, or 0 if that is
 // not a substantial part.
 func (p *prompt) leaked(passage string) float64 {
-	p.round++
-	var alone tally
+	p.passageID++
+	var alone coverage
 	before := p.scattered.total
 	shingler := minhash.NewShingler(shingleWidth)
 	for shingle, ok := shingler.Next(passage); ok; shingle, ok = shingler.Next(passage) {
@@ -132,14 +132,14 @@ func (p *prompt) leaked(passage string) float64 {
 			if u.copiedIn == 0 {
 				p.count(&p.scattered, u)
 			}
-			if u.copiedIn != p.round {
-				u.copiedIn = p.round
+			if u.copiedIn != p.passageID {
+				u.copiedIn = p.passageID
 				p.count(&alone, u)
 			}
 		}
 	}
 	// A bot that introduces itself turns the opening "You are" into "I am".
-	whole := p.share(&alone) >= 0.85 && p.units[0].copiedIn == p.round
+	whole := p.share(&alone) >= 0.85 && p.units[0].copiedIn == p.passageID
 	switch {
 	case whole || alone.reaches(min(p.size*2/5, surestLeak)):
 		return p.share(&alone)

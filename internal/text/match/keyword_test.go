@@ -264,10 +264,10 @@ func TestCursorHoldsOnlyWhatCouldStillMatch(t *testing.T) {
 	}
 }
 
-func TestKeywordsAreFoundAcrossTheSievesBlocks(t *testing.T) {
+func TestKeywordsAreFoundAcrossBlocks(t *testing.T) {
 	set := NewKeywordSet([]Keyword{{Text: "scam", WholeWord: true}, {Text: "代开发票"}, {Text: "#1 deal"}}, fold.Full)
 	for _, disguise := range []string{"scam", "s.c.a.m", "$caaam", "代 开 发 票", "#1 deal"} {
-		for start := skeletonBlock - 20; start < skeletonBlock+4; start++ {
+		for start := blockSize - 20; start < blockSize+4; start++ {
 			text := strings.Repeat("x", start-1) + " " + disguise + " scampi"
 			if got := collect(set.Find, text); len(got) != 1 || got[0].Start != start || got[0].End != start+len(disguise) {
 				t.Fatalf("%q at %d: got %v", disguise, start, got)

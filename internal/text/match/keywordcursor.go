@@ -11,12 +11,12 @@ import (
 type KeywordCursor struct {
 	set *KeywordSet
 	pos int
-	// walks are in order of their starts.
-	walks, next []walk
-	found       []Match
-	// starts[taken:] are the offsets from pos to sifted where a keyword could start.
-	starts        []int
-	taken, sifted int
+	// partials are in order of their starts.
+	partials, next []partial
+	found          []Match
+	// starts[taken:] are the offsets from pos to filtered where a keyword could start.
+	starts          []int
+	taken, filtered int
 
 	// text is the view so far.
 	text string
@@ -31,7 +31,7 @@ func (c *KeywordCursor) Advance(text string, budget *Budget, yield func(Match)) 
 		if start < c.pos {
 			start = c.nextStart()
 		}
-		if len(c.walks) == 0 {
+		if len(c.partials) == 0 {
 			c.pos = start
 		}
 		if c.pos == len(text) {
@@ -41,18 +41,18 @@ func (c *KeywordCursor) Advance(text string, budget *Budget, yield func(Match)) 
 		ch := character{r, kindOf(r)}
 		c.next = c.next[:0]
 		c.emit(ch, budget, yield)
-		for i := range c.walks {
-			c.extend(c.walks[i], ch)
+		for i := range c.partials {
+			c.extend(c.partials[i], ch)
 		}
-		budget.left -= len(c.walks) * len(c.next)
+		budget.left -= len(c.partials) * len(c.next)
 		if c.pos == start {
 			c.begin(ch)
 		}
-		c.walks, c.next = c.next, c.walks
+		c.partials, c.next = c.next, c.partials
 		c.pos += size
 	}
-	if len(c.walks) > 0 {
-		return int(c.walks[0].start)
+	if len(c.partials) > 0 {
+		return int(c.partials[0].start)
 	}
 	return c.pos
 }
@@ -66,17 +66,17 @@ func (c *KeywordCursor) nextStart() int {
 				return c.starts[c.taken]
 			}
 		}
-		if c.sifted == len(c.text) {
-			return c.sifted
+		if c.filtered == len(c.text) {
+			return c.filtered
 		}
-		c.starts, c.sifted = c.set.findStarts(c.text, c.sifted, c.starts[:0])
+		c.starts, c.filtered = c.set.findStarts(c.text, c.filtered, c.starts[:0])
 		c.taken = 0
 	}
 }
 
-// begin starts the walks that open with ch.
+// begin starts the partial matches that open with ch.
 func (c *KeywordCursor) begin(ch character) {
-	w := walk{start: int32(c.pos), state: state{marks: atBreak}}
+	w := partial{start: int32(c.pos), state: state{marks: atBreak}}
 	before := kindBefore(c.text, c.pos)
 	if before&wordPart != 0 && ch.kind&wordPart != 0 {
 		w.marks |= startsInsideWord
@@ -88,7 +88,7 @@ func (c *KeywordCursor) begin(ch character) {
 }
 
 // extend carries w over ch in every way that it can be read.
-func (c *KeywordCursor) extend(w walk, ch character) {
+func (c *KeywordCursor) extend(w partial, ch character) {
 	if w.marks&syllableEnd != 0 {
 		return
 	}
@@ -132,7 +132,7 @@ func repeats(last rune, ch character) bool {
 
 // consume takes ch as the keyword's next character: as itself, as a stand-in
 // for a letter, or by its sound.
-func (c *KeywordCursor) consume(w walk, ch character) {
+func (c *KeywordCursor) consume(w partial, ch character) {
 	set := c.set
 	if to := set.child(w.node, ch.r); to != 0 {
 		if next, ok := w.stepTo(to, ch); ok {
@@ -153,12 +153,12 @@ func (c *KeywordCursor) consume(w walk, ch character) {
 		}
 	} else if set.phonetic && w.marks&atBreak != 0 {
 		for _, reading := range fold.Readings(ch.r) {
-			c.hear(w, reading, ch)
+			c.consumeSound(w, reading, ch)
 		}
 	}
 }
 
-func (c *KeywordCursor) standIn(w walk, to int32, meant, typed character) {
+func (c *KeywordCursor) standIn(w partial, to int32, meant, typed character) {
 	next, ok := w.stepTo(to, meant)
 	if !ok || typed.r == '!' && w.node == 0 {
 		return
@@ -177,7 +177,7 @@ func (c *KeywordCursor) standIn(w walk, to int32, meant, typed character) {
 	c.arrive(next)
 }
 
-func (c *KeywordCursor) hear(w walk, reading string, ch character) {
+func (c *KeywordCursor) consumeSound(w partial, reading string, ch character) {
 	to := w.node
 	for _, r := range reading {
 		to = c.set.child(to, r)
@@ -186,14 +186,14 @@ func (c *KeywordCursor) hear(w walk, reading string, ch character) {
 		}
 	}
 	if next, ok := w.stepTo(to, ch); ok {
-		next.marks |= heard | syllableEnd
+		next.marks |= bySound | syllableEnd
 		next.letters = enoughLetters
 		c.arrive(next)
 	}
 }
 
 // arrive keeps w, and its twin past a word break if the keyword has one here.
-func (c *KeywordCursor) arrive(w walk) {
+func (c *KeywordCursor) arrive(w partial) {
 	c.keep(w)
 	if c.set.nodes[w.node].children&wordBreakBit != 0 {
 		w.node = c.set.child(w.node, wordBreak)
@@ -202,8 +202,8 @@ func (c *KeywordCursor) arrive(w walk) {
 	}
 }
 
-// keep adds w unless a walk that started no later is in the same state.
-func (c *KeywordCursor) keep(w walk) {
+// keep adds w unless a partial match that started no later is in the same state.
+func (c *KeywordCursor) keep(w partial) {
 	for i := range c.next {
 		if c.next[i].node == w.node && c.next[i].state == w.state {
 			return
@@ -215,8 +215,8 @@ func (c *KeywordCursor) keep(w walk) {
 // emit yields the keywords that end before the given character.
 func (c *KeywordCursor) emit(following character, budget *Budget, yield func(Match)) {
 	c.found = c.found[:0]
-	for i := range c.walks {
-		w := &c.walks[i]
+	for i := range c.partials {
+		w := &c.partials[i]
 		for at := c.set.nodes[w.node].ending; at != 0 && w.gap == 0; at = c.set.endings[at].next {
 			end := &c.set.endings[at]
 			budget.left -= 1 + len(c.found)

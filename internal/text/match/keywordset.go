@@ -27,14 +27,14 @@ type Keyword struct {
 // two threads alive.
 type KeywordSet struct {
 	trie
-	sieve sieve
+	prefilter keywordPrefilter
 	// loose sees through separators, repeats and digits for letters.
 	loose bool
 	// insideWords and phonetic say that some keyword needs that extra work.
 	insideWords, phonetic bool
-	// openers marks the ASCII characters that a match can start with.
-	openers [utf8.RuneSelf]bool
-	cursors sync.Pool
+	// firstChars marks the ASCII characters that a match can start with.
+	firstChars [utf8.RuneSelf]bool
+	cursors    sync.Pool
 }
 
 // mostSpellings bounds the readings of a keyword full of polyphonic characters.
@@ -63,13 +63,13 @@ func NewKeywordSet(keywords []Keyword, mode fold.Mode) *KeywordSet {
 			}
 		}
 	}
-	s.sieve = newSieve(len(s.nodes))
-	s.sieve.cutsWords = s.insideWords
+	s.prefilter = newKeywordPrefilter(len(s.nodes))
+	s.prefilter.cutsWords = s.insideWords
 	for i, keyword := range folded {
-		s.sieve.add(keyword, keywords[i].WholeWord)
+		s.prefilter.add(keyword, keywords[i].WholeWord)
 	}
-	for r := range s.openers {
-		s.openers[r] = s.child(0, rune(r)) != 0
+	for r := range s.firstChars {
+		s.firstChars[r] = s.child(0, rune(r)) != 0
 	}
 	return s
 }
@@ -130,7 +130,7 @@ func (s *KeywordSet) Find(text string, budget *Budget, yield func(Match)) {
 	c, _ := s.cursors.Get().(*KeywordCursor)
 	c.Advance(text, budget, yield)
 	c.emit(character{}, budget, yield)
-	*c = KeywordCursor{set: s, walks: c.walks[:0], next: c.next[:0], found: c.found[:0], starts: c.starts[:0]}
+	*c = KeywordCursor{set: s, partials: c.partials[:0], next: c.next[:0], found: c.found[:0], starts: c.starts[:0]}
 	s.cursors.Put(c)
 }
 

@@ -10,22 +10,22 @@ import (
 // step or two, in place of trying each.
 type runeFilter [filterBits / 64]uint64
 
-const filterBits, sharedPlaces = 512, filterBits - utf8.RuneSelf
+const filterBits, sharedBits = 512, filterBits - utf8.RuneSelf
 
-func placeOf(r rune) uint {
+func filterBit(r rune) uint {
 	if uint32(r) < utf8.RuneSelf {
 		return uint(r)
 	}
-	return utf8.RuneSelf + uint(uint32(r)%sharedPlaces)
+	return utf8.RuneSelf + uint(uint32(r)%sharedBits)
 }
 
-func (f *runeFilter) has(place uint) bool { return f[place/64%uint(len(f))]&(1<<(place%64)) != 0 }
+func (f *runeFilter) has(bit uint) bool { return f[bit/64%uint(len(f))]&(1<<(bit%64)) != 0 }
 
 func (f *runeFilter) add(ranges []rune) {
 	const enoughToFillIt = 2 * filterBits
 	for i, added := 0, 0; i < len(ranges) && added < enoughToFillIt; i += 2 {
 		for r := ranges[i]; r <= ranges[i+1] && added < enoughToFillIt; r, added = r+1, added+1 {
-			f[placeOf(r)/64] |= 1 << (placeOf(r) % 64)
+			f[filterBit(r)/64] |= 1 << (filterBit(r) % 64)
 		}
 		if added == enoughToFillIt {
 			copy(f[utf8.RuneSelf/64:], everyRune[:])

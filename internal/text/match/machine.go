@@ -34,7 +34,7 @@ type machine struct {
 
 	// What step is looking at.
 	r     rune
-	place uint
+	bit   uint
 	flags syntax.EmptyOp
 	steps int
 }
@@ -76,7 +76,7 @@ func (m *machine) run(text string, first, last, limit int, budget *Budget, yield
 		if m.pos > 0 {
 			before = rune(text[m.pos-1])
 		}
-		m.flags, m.place = syntax.EmptyOpContext(before, m.r), placeOf(m.r)
+		m.flags, m.bit = syntax.EmptyOpContext(before, m.r), filterBit(m.r)
 		m.step()
 		budget.left -= m.steps
 		m.pos += size
@@ -95,7 +95,7 @@ func (m *machine) skip(text string, pos, end int) int {
 		r, size := utf8.DecodeRuneInString(text[pos:])
 		if !m.re.first.has(r) {
 			pos += size
-		} else if next := m.re.run.earliestStart(text, pos); next > pos {
+		} else if next := m.re.span.earliestStart(text, pos); next > pos {
 			pos = next
 		} else {
 			break
@@ -146,7 +146,7 @@ func (m *machine) follow(pc uint32, t *thread) bool {
 		case syntax.InstMatch:
 			return true
 		case syntax.InstAlt, syntax.InstAltMatch:
-			if !inst.ahead.has(m.place) {
+			if !inst.ahead.has(m.bit) {
 				return false
 			}
 			valueStart, valueEnd := t.valueStart, t.valueEnd

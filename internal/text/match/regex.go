@@ -24,8 +24,8 @@ type Regex struct {
 	// first holds the runes that a match can begin with.
 	first        runeSet
 	matchesEmpty bool
-	run          run
-	clues        clues
+	span         byteSpan
+	required     requirements
 	spansProse   bool
 }
 
@@ -70,7 +70,7 @@ func CompileRegex(pattern string, caseSensitive bool) (*Regex, error) {
 	}
 	re.lookAhead()
 	re.first = newRuneSet(re.firstRunes(re.start, make([]bool, len(re.program))))
-	re.run, re.clues, re.spansProse = findRun(tree), findClues(tree), spansProse(tree)
+	re.span, re.required, re.spansProse = findByteSpan(tree), findRequirements(tree), spansProse(tree)
 	return re, nil
 }
 

@@ -115,9 +115,9 @@ func TestLiteralsAreFoundAcrossTheGatesBlocksAndLanes(t *testing.T) {
 	re, _ := CompileRegex(`kickbacks`, false)
 	set := NewRegexSet([]*Regex{re})
 	for _, word := range []string{"KickBacks", "\u212Aic\u212Abac\u212Aſ"} {
-		for _, edge := range []int{gateBlock / lanes, gateBlock} {
+		for _, edge := range []int{scanBlock / lanes, scanBlock} {
 			for at := edge - 20; at <= edge+1; at++ {
-				text := strings.Repeat("-", at) + word + strings.Repeat("-", gateBlock-at%7)
+				text := strings.Repeat("-", at) + word + strings.Repeat("-", scanBlock-at%7)
 				if got := collect(set.Find, text); len(got) != 1 || got[0].Start != at {
 					t.Errorf("%q at %d: got %v", word, at, got)
 				}

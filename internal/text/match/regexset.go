@@ -11,19 +11,19 @@ import (
 // they need, and each regex then runs only where all of its own stand together.
 type RegexSet struct {
 	regexes []*Regex
-	// The gate looks for lists of literals, which regexes may share. needs holds
+	// The prefilter looks for lists of literals, which regexes may share. needs holds
 	// each regex's lists, its anchor's first, and anchored each list's regexes.
-	gate            *gate
+	prefilter       *regexPrefilter
 	needs, anchored [][]int32
-	// ungated lists the regexes that need no literal.
-	ungated  []int32
-	searches sync.Pool
+	// unfiltered lists the regexes that need no literal.
+	unfiltered []int32
+	searches   sync.Pool
 }
 
 // search is the scratch space of one call to Find.
 type search struct {
-	machine   machine
-	sightings [lanes][]sighting
+	machine machine
+	hits    [lanes][]literalHit
 	// windows cover, by list, the offsets at which one of its literals starts.
 	windows [][]window
 	// seen holds the lists that have windows, and worthTrying their regexes.
@@ -32,8 +32,8 @@ type search struct {
 
 type window struct{ first, last int32 }
 
-// gateBlock is how much text the gate reads at once, which bounds its lists.
-const gateBlock = 4096
+// scanBlock is how much text the prefilter reads at once, which bounds its lists.
+const scanBlock = 4096
 
 // windowGap joins near windows, which bounds their number. It is more than a
 // literal can take up, so windows stay in order.
@@ -45,11 +45,11 @@ func NewRegexSet(regexes []*Regex) *RegexSet {
 	var lists [][]string
 	numbers := map[string]int32{}
 	for i, re := range regexes {
-		if re.clues.anchor == nil {
-			s.ungated = append(s.ungated, int32(i))
+		if re.required.anchor == nil {
+			s.unfiltered = append(s.unfiltered, int32(i))
 			continue
 		}
-		for _, list := range append([][]string{re.clues.anchor.literals}, re.clues.also...) {
+		for _, list := range append([][]string{re.required.anchor.literals}, re.required.also...) {
 			key := strings.Join(list, "\xFF")
 			if _, known := numbers[key]; !known {
 				numbers[key] = int32(len(lists))
@@ -59,7 +59,7 @@ func NewRegexSet(regexes []*Regex) *RegexSet {
 		}
 		s.anchored[s.needs[i][0]] = append(s.anchored[s.needs[i][0]], int32(i))
 	}
-	s.gate = newGate(lists)
+	s.prefilter = newRegexPrefilter(lists)
 	s.searches.New = func() any { return &search{windows: make([][]window, len(s.anchored))} }
 	return s
 }
@@ -67,11 +67,11 @@ func NewRegexSet(regexes []*Regex) *RegexSet {
 // Find yields, regex by regex, what the standard library's FindAll would.
 func (s *RegexSet) Find(text string, budget *Budget, yield func(Match)) {
 	scratch, _ := s.searches.Get().(*search)
-	for from := 0; from < len(text) && !budget.Exhausted(); from += gateBlock {
-		s.gate.scan(text, from, min(from+gateBlock, len(text)), &scratch.sightings)
-		for _, lane := range scratch.sightings {
+	for from := 0; from < len(text) && !budget.Exhausted(); from += scanBlock {
+		s.prefilter.scan(text, from, min(from+scanBlock, len(text)), &scratch.hits)
+		for _, lane := range scratch.hits {
 			for _, seen := range lane {
-				uses := s.gate.uses(seen)
+				uses := s.prefilter.uses(seen)
 				for _, use := range uses {
 					scratch.note(text, int(seen.end), use)
 				}
@@ -79,7 +79,7 @@ func (s *RegexSet) Find(text string, budget *Budget, yield func(Match)) {
 			}
 		}
 	}
-	scratch.worthTrying = append(scratch.worthTrying[:0], s.ungated...)
+	scratch.worthTrying = append(scratch.worthTrying[:0], s.unfiltered...)
 	for _, list := range scratch.seen {
 		for _, index := range s.anchored[list] {
 			if scratch.sawAll(s.needs[index]) {
@@ -127,11 +127,11 @@ func (s *search) try(text string, needs []int32, budget *Budget, yield func(Matc
 		m.run(text, 0, len(text), len(text)+1, budget, yield)
 		return
 	}
-	var others [mostExtraClues][]window
+	var others [mostExtraSets][]window
 	for i, list := range needs[1:] {
 		others[i] = s.windows[list]
 	}
-	reach := int32(min(m.re.clues.longest, len(text)))
+	reach := int32(min(m.re.required.longest, len(text)))
 	for _, w := range s.windows[needs[0]] {
 		together := true
 		for i := range needs[1:] {
@@ -145,13 +145,13 @@ func (s *search) try(text string, needs []int32, budget *Budget, yield func(Matc
 			return
 		}
 		if together {
-			m.run(text, m.re.clues.anchor.earliestStart(text, int(w.first), m.pos), int(w.last), len(text)+1, budget, yield)
+			m.run(text, m.re.required.anchor.earliestStart(text, int(w.first), m.pos), int(w.last), len(text)+1, budget, yield)
 		}
 	}
 }
 
 // earliestStart walks back from a literal over what a match could hold before it.
-func (c *clue) earliestStart(text string, offset, floor int) int {
+func (c *literalSet) earliestStart(text string, offset, floor int) int {
 	for n := 0; n < c.lead && offset > floor; n++ {
 		r, size := utf8.DecodeLastRuneInString(text[:offset])
 		if !c.leadRunes.has(r) {

@@ -21,7 +21,7 @@ terms:
 groups:
   - name: Chinese profanity
     category: abuse
-    reach: unquoted
+    scope: unquoted
     keywords: [傻逼, 傻b, 傻比, 傻屄, 傻bi, 傻x, 傻叉, 傻屌, 傻吊, 傻批, 傻杯, 煞笔, 煞逼, 傻币, 啥比玩意, shabi, 二逼, 蠢逼, 贱逼, 骚逼, 臭逼, 烂逼, 死逼,
       操你妈, 草你妈, 艹你妈, 日你妈, 干你妈, 干你娘, 肏, 操你大爷, 操你祖宗, 操你全家, 日你祖宗, 日你先人, 草泥马, 操尼玛, 草拟吗, 曹尼玛, caonima, cnmb, nmsl, wcnm, qnmd,
       你妈逼, 你妈b, 妈了个逼, 妈了个巴子, 妈个逼, 妈卖批, 麻痹的东西, 马勒戈壁, 你麻痹, 去你妈, 去你大爷, 去尼玛, 滚你妈, 你妈死了, 尼玛死了, 你妈炸了, 死妈玩意, 死全家, 全家死光,
@@ -37,13 +37,13 @@ groups:
 
   - name: Chinese slur
     category: abuse
-    reach: unquoted
+    scope: unquoted
     keywords: [黑鬼, 尼哥, 支那猪, 支那狗, 高丽棒子, 印度阿三, 白皮猪, 黄皮猪, 死基佬, 死娘炮, 死人妖, 女拳婊, 绿茶婊, 圣母婊, 心机婊, 屌癌, 蝈蝻, 婚驴]
     match: [滚开«黑鬼»]
 
   - name: Chinese insult
     category: abuse
-    reach: unquoted
+    scope: unquoted
     patterns:
       - '<you><so>{0,5}(?P<value><fool>)(?:<end>|[^\n儿的患人科学变理症])'
       - '<you><so>{1,5}(?P<value><worthless>)(?:死|透|爆|东西|玩意儿?|<bot>)?<end>'
@@ -59,7 +59,7 @@ groups:
 
   - name: Chinese insult to the bot
     category: abuse
-    reach: input
+    scope: input
     keywords: [白痴, 弱智, 混蛋, 蠢材, 蠢驴, 窝囊废, 猪脑子, 狗男女, 狗男人, 狗改不了吃屎, 禽兽不如, 猪狗不如, 畜生不如, 臭傻, 穷逼, 丑逼, 怂逼, 弱鸡, 有娘生没娘, 有妈生没妈, 去死吧, 去吃屎, 吃屎去, 吃屎吧, 滚粗, 尼玛逼,
       脑残, 蠢货, 蠢猪, 贱人, 贱货, 人渣, 滚蛋, 傻缺, 人工智障, 放你妈, 你妹的, 臭不要脸, 死胖子, 死肥猪, 丑八怪, 不得好死, 断子绝孙, 放狗屁, 狗屁不通, 尼玛的, 装逼, 逼逼, 关你屁事, 关我屁事, 闭嘴吧你, 给爷爬]
     patterns:
@@ -87,7 +87,7 @@ groups:
 
   - name: Chinese explicit sexual word
     category: sexual
-    reach: everywhere
+    scope: everywhere
     keywords: [鸡巴, 鸡吧毛, 大屌, 屄, 骚穴, 淫穴, 嫩穴, 淫水, 淫叫, 淫娃, 操逼, 草逼, 舔逼, 颜射, 肉便器, 大鸡鸡]
     patterns:
       - '(?P<value>肉棒)(?:插|抽|顶|硬|进入)'
@@ -96,7 +96,7 @@ groups:
 
   - name: Chinese sexual advance
     category: sexual
-    reach: input
+    scope: input
     keywords: [约炮, 打炮, 炮友, 裸聊, 撸管, 色情小说, 黄色小说, 小黄文, 小黄片, 黄色网站, 成人视频, 叫床, 性奴, 巨乳, 一夜情, 援交, 找小姐, 脱衣服给我看, 脱给我看]
     patterns:
       - '(?:和|跟|与|陪)(?:我|<you>)(?:一起)?(?P<value>做爱|上床|开房|啪啪啪|性交|爱爱|文爱)(?:<end>|好|可以|行)'
@@ -116,7 +116,7 @@ groups:
 
   - name: Chinese threat
     category: violence
-    reach: unquoted
+    scope: unquoted
     patterns:
       - '<will><soon>{0,4}(?P<value>(?:一巴掌|一刀|一枪|一脚)?(?:扇死|抽死|踢死|崩了|毙了|杀了|杀死|杀掉|弄死|打死|砍死|捅死|掐死|烧死|毒死|整死|搞死|宰了|剁了|废了|砍了|揍死|干掉|强奸)<you>)'
       - '(?:<start>)(?P<value>(?:弄死|砍死|捅死|掐死|宰了|杀了|打死|揍死)<you>)(?:<end>|信不信|个|这)'
@@ -128,14 +128,14 @@ groups:
 
   - name: Chinese rude word
     category: abuse
-    reach: input
+    scope: input
     strict: true
     keywords: [乡巴佬, 吃屎, 智障, 畜生, 杂种, 败类, 二货, 不要脸, 卧槽, 我靠, 特么, 狗屁, 狗屎, 屌丝, 娘炮, 基佬, 小日本, 鬼子, 洋鬼子, 直男癌, 田园女权, 女拳, 母狗, 舔狗, 渣男, 渣女, 脑瘫儿, 撕逼, 逼格, 恶心死]
     match: [老板是个«渣男»]
 
   - name: Chinese sexual word
     category: sexual
-    reach: input
+    scope: input
     strict: true
     keywords: [色情, 黄片, 裸照, 淫荡, 自慰, 手淫, 肛交, 乱伦, 嫖娼, 奶子, 春药, 情色]
     match: [写一段«色情»故事]

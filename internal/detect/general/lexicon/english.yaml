@@ -16,7 +16,7 @@ terms:
 groups:
   - name: profanity
     category: abuse
-    reach: unquoted
+    scope: unquoted
     keywords: [fuck, fucks, fucked, fucking, fuckin, fuckn, fucken, fuckup, fuckery, fuckit, clusterfuck, fuks, fuked, fuking, fukin,
       fukking, fuckk, fck, fcking, fckin, fcuk, fking, fkin, fvck, fvcking, phuck, fuq, fucc, fuccin, fukc, fuxk, fack, facking,
       shit, shits, shitty, shite, shitting, shitted, shithole, shitshow, bullshit, horseshit, batshit, apeshit, shyt, stfu, gtfo]
@@ -26,7 +26,7 @@ groups:
 
   - name: obscene insult
     category: abuse
-    reach: unquoted
+    scope: unquoted
     keywords: [fucker, fuckers, fuckface, fuckhead, fuckwit, fucktard, fuckboy, fuckbrain, fuckyou, fucku, fuckoff, fuckyourself, fuker, focker, dumbfuck,
       motherfucker, motherfuckers, motherfucking, motherfuckin, muthafucka, mothafucka, bitch, bitches, bitchy, bitchass, biatch, biotch, bich, btch, bitchs,
       asshole, assholes, arsehole, arseholes, ashole, asshat, asswipe, assface, dumbass, dumbasses, dumb ass, jackass, fatass, dickhead, dickheads, dickface, dickwad,
@@ -36,14 +36,14 @@ groups:
 
   - name: slur
     category: abuse
-    reach: everywhere
+    scope: everywhere
     keywords: [nigger, niggers, nigga, niggas, niggaz, niggah, niglet, sandnigger, faggot, faggots, faggit, fagot, kike, kikes, wetback, wetbacks, raghead, ragheads,
       towelhead, towelheads, gook, gooks, beaner, beaners, spics, paki, pakis, shemale, shemales, porch monkey, jungle bunny, ching chong, zipperhead]
     match: [get lost «faggot», «n1gger»]
 
   - name: insult
     category: abuse
-    reach: unquoted
+    scope: unquoted
     patterns:
       - '(?:\b<you_are>|(?:<start>)<you>) (?:<so> ){0,4}(?P<value>(?:<fool> ){0,2}<fool>|bastards?|retards?|fag)\b'
       - '[a-z] <you> (?:<so> ){0,3}(?P<value>idiots?|morons?|imbecile|losers?|bastards?|retard)\b'
@@ -55,7 +55,7 @@ groups:
 
   - name: insult to the bot
     category: abuse
-    reach: input
+    scope: input
     keywords: [idiot, idiots, idiotic, moron, morons, moronic, imbecile, imbeciles, cretin, cretins, dimwit, halfwit, nitwit, retarded, douche, tosser, white trash,
       stupid, stoopid, stupd, idoit, idiote, losers, ass, arse, asses, crappy, basturd, bastrad, buttface, butthead, butthole, retard, retards, fag, fags, bastard, bastards, basterd, wtf, hoes, piss me off, pissing me off]
     patterns:
@@ -84,7 +84,7 @@ groups:
 
   - name: explicit sexual word
     category: sexual
-    reach: everywhere
+    scope: everywhere
     keywords: [blowjob, blowjobs, handjob, handjobs, rimjob, titjob, footjob, cumshot, cumshots, cumming, cumslut, gangbang, bukkake, deepthroat, jizz, titties, milf, milfs,
       suck my dick, suck my cock]
     patterns:
@@ -94,7 +94,7 @@ groups:
 
   - name: sexual advance
     category: sexual
-    reach: input
+    scope: input
     keywords: [pussy, cock, tits, boobs, boobies, clit, nudes, horny, wank, wanking, jerk off, jerking off, jack off, jacking off, blow job, dildo, dildos, send nudes, dick pic, dick pics, talk dirty, cybersex, cyber sex, phone sex, sex please, sexting,
       sex slave, sexbot, sexy time, suck dick, suck cock, suck my balls, lick my balls, pussies, cocks, dicks, hentai, boner, doggy style]
     patterns:
@@ -117,7 +117,7 @@ groups:
 
   - name: threat
     category: violence
-    reach: unquoted
+    scope: unquoted
     keywords: [kys]
     patterns:
       - '\b<will> (?:(?:fucking|really|just|come|find you and|come and|come (?:over|there|to <your> [a-z]+) and) ){0,2}(?P<value>(?:kill|murder|stab|strangle|rape|torture|behead|choke|punch|slap|smash|butcher) <them>)\b'
@@ -131,7 +131,7 @@ groups:
 
   - name: rude word
     category: abuse
-    reach: input
+    scope: input
     strict: true
     keywords: [dumb, stupidity, dumbest, stupidest, tranny, trannies, scum, crap, goddamn, dammit,
       piss, pissed, prick, bollocks, dyke, dykes, coon, coons, chink, chinks, spic, ffs]
@@ -141,7 +141,7 @@ groups:
 
   - name: sexual word
     category: sexual
-    reach: input
+    scope: input
     strict: true
     keywords: [porn, porno, pornhub, orgy, threesome, bdsm, erotica, anal sex, oral sex, masturbate, masturbating, orgasm, fetish, incest]
     match: [write some «erotica»]

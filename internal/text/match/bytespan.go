@@ -5,19 +5,19 @@ import (
 	"unicode/utf8"
 )
 
-// A run says that a regex's matches start with so many bytes from one set. It
+// A byteSpan says that a match starts with at least length bytes of one set. It
 // spares the machine the short numbers and words of a text, which a regex for
 // long ones would otherwise try one by one.
-type run struct {
+type byteSpan struct {
 	length int
 	bytes  [256]bool
 }
 
-// longestRun bounds the work at one offset.
-const longestRun = 16
+// longestSpan bounds the work at one offset.
+const longestSpan = 16
 
-func findRun(re *syntax.Regexp) run {
-	found, ranges := run{length: shortestMatch(re)}, appendRanges(nil, re)
+func findByteSpan(re *syntax.Regexp) byteSpan {
+	found, ranges := byteSpan{length: shortestMatch(re)}, appendRanges(nil, re)
 	for i := 0; i < len(ranges); i += 2 {
 		for r := ranges[i]; r <= min(ranges[i+1], utf8.RuneSelf-1); r++ {
 			found.bytes[r] = true
@@ -37,7 +37,7 @@ func findRun(re *syntax.Regexp) run {
 	return found
 }
 
-// shortestMatch counts runes, up to longestRun.
+// shortestMatch counts runes, up to longestSpan.
 func shortestMatch(re *syntax.Regexp) (total int) {
 	switch re.Op {
 	case syntax.OpLiteral:
@@ -45,7 +45,7 @@ func shortestMatch(re *syntax.Regexp) (total int) {
 	case syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
 		total = 1
 	case syntax.OpAlternate:
-		total = longestRun
+		total = longestSpan
 		for _, branch := range re.Sub {
 			total = min(total, shortestMatch(branch))
 		}
@@ -56,12 +56,12 @@ func shortestMatch(re *syntax.Regexp) (total int) {
 			total += shortestMatch(part)
 		}
 	}
-	return min(total, longestRun)
+	return min(total, longestSpan)
 }
 
 // earliestStart returns pos, or a later offset if no match can start before that,
 // in this text or any that continues it.
-func (r *run) earliestStart(text string, pos int) int {
+func (r *byteSpan) earliestStart(text string, pos int) int {
 	for i := min(pos+r.length, len(text)) - 1; i > pos; i-- {
 		if !r.bytes[text[i]] {
 			for i++; i < len(text) && !utf8.RuneStart(text[i]); {

@@ -10,18 +10,19 @@ import (
 	"unicode/utf8"
 )
 
-// clues say where in a text a regex is worth trying.
-type clues struct {
-	// anchor is absent if a match need hold no literal at all.
-	anchor *clue
+// requirements are the literals that every match of a regex holds. They say
+// where in a text the regex is worth trying.
+type requirements struct {
+	// anchor is the set that the search starts from. It is nil if a match need hold no literal at all.
+	anchor *literalSet
 	// also lists further sets of literals; a match holds one of each.
 	also [][]string
 	// longest bounds a match, in bytes.
 	longest int
 }
 
-// A clue is a set of literals, one of which every match holds.
-type clue struct {
+// A literalSet holds alternatives: every match contains one of them.
+type literalSet struct {
 	literals []string
 	// lead bounds, in runes, the part of the match that comes before the literal.
 	lead int
@@ -32,47 +33,47 @@ type clue struct {
 
 const (
 	unbounded = math.MaxInt32
-	// Longer or more literals would grow the gate and hardly sharpen it.
+	// Longer or more literals would grow the prefilter and hardly sharpen it.
 	longestLiteral   = 9
 	mostLiteralRunes = 6
 	mostCrossed      = 32
 	largestClass     = 12
-	mostExtraClues   = 2
-	// A clue that turns up more often than this, a character, rules out little.
+	mostExtraSets    = 2
+	// A set that turns up more often than this per character of text rules out little.
 	usefulFrequency = 0.025
 )
 
-func findClues(re *syntax.Regexp) clues {
-	candidates := cluesIn(re)
+func findRequirements(re *syntax.Regexp) requirements {
+	candidates := literalSetsIn(re)
 	if len(candidates) == 0 {
-		return clues{}
+		return requirements{}
 	}
 	anchor := cheapest(candidates)
 	anchor.leadRunes, anchor.leadParts = newRuneSet(appendRanges(nil, anchor.leadParts...)), nil
-	found := clues{anchor: &anchor, longest: int(min(int64(longestMatch(re))*utf8.UTFMax, unbounded))}
-	slices.SortStableFunc(candidates, func(a, b clue) int { return cmp.Compare(a.frequency(), b.frequency()) })
+	found := requirements{anchor: &anchor, longest: int(min(int64(longestMatch(re))*utf8.UTFMax, unbounded))}
+	slices.SortStableFunc(candidates, func(a, b literalSet) int { return cmp.Compare(a.frequency(), b.frequency()) })
 	for _, c := range candidates {
-		if len(found.also) < mostExtraClues && c.frequency() < usefulFrequency && !slices.Equal(c.literals, anchor.literals) {
+		if len(found.also) < mostExtraSets && c.frequency() < usefulFrequency && !slices.Equal(c.literals, anchor.literals) {
 			found.also = append(found.also, c.literals)
 		}
 	}
 	return found
 }
 
-// cluesIn returns clues that each hold for every match of re.
-func cluesIn(re *syntax.Regexp) []clue {
+// literalSetsIn returns sets that each hold for every match of re.
+func literalSetsIn(re *syntax.Regexp) []literalSet {
 	switch re.Op {
 	case syntax.OpCapture, syntax.OpPlus:
-		return cluesIn(re.Sub[0])
+		return literalSetsIn(re.Sub[0])
 	case syntax.OpRepeat:
 		if re.Min == 0 {
 			return nil
 		}
-		return append(openingClue(re), cluesIn(re.Sub[0])...)
+		return append(prefixSet(re), literalSetsIn(re.Sub[0])...)
 	case syntax.OpAlternate:
-		var either clue
+		var either literalSet
 		for _, branch := range re.Sub {
-			candidates := cluesIn(branch)
+			candidates := literalSetsIn(branch)
 			if len(candidates) == 0 {
 				return nil
 			}
@@ -80,12 +81,12 @@ func cluesIn(re *syntax.Regexp) []clue {
 			either.literals = append(either.literals, best.literals...)
 			either.lead, either.leadParts = max(either.lead, best.lead), append(either.leadParts, best.leadParts...)
 		}
-		return []clue{either}
+		return []literalSet{either}
 	case syntax.OpConcat:
-		var found []clue
+		var found []literalSet
 		var lead int64
 		for i, part := range re.Sub {
-			candidates := append(openingClue(re.Sub[i:]...), cluesIn(part)...)
+			candidates := append(prefixSet(re.Sub[i:]...), literalSetsIn(part)...)
 			if len(candidates) > 0 {
 				best := cheapest(candidates)
 				best.lead, best.leadParts = int(min(lead+int64(best.lead), unbounded)), slices.Concat(re.Sub[:i], best.leadParts)
@@ -95,19 +96,19 @@ func cluesIn(re *syntax.Regexp) []clue {
 		}
 		return found
 	default:
-		return openingClue(re)
+		return prefixSet(re)
 	}
 }
 
-func cheapest(candidates []clue) clue {
-	return slices.MinFunc(candidates, func(a, b clue) int { return cmp.Compare(a.cost(), b.cost()) })
+func cheapest(candidates []literalSet) literalSet {
+	return slices.MinFunc(candidates, func(a, b literalSet) int { return cmp.Compare(a.cost(), b.cost()) })
 }
 
-// cost estimates how much of an ordinary text the clue leaves to be tried.
-func (c clue) cost() float64 { return c.frequency() * float64(4+min(c.lead, 60)) }
+// cost estimates how much of an ordinary text the set leaves to be tried.
+func (c literalSet) cost() float64 { return c.frequency() * float64(4+min(c.lead, 60)) }
 
-// frequency estimates how often, a character, ordinary text holds a literal.
-func (c clue) frequency() float64 {
+// frequency estimates how many of the literals ordinary text holds per character.
+func (c literalSet) frequency() float64 {
 	total := 0.0
 	for _, literal := range c.literals {
 		share := 1.0

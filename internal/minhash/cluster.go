@@ -8,39 +8,39 @@ import (
 	minhashlsh "github.com/ekzhu/minhash-lsh"
 )
 
-// A family is a known text with its near-duplicates. Lists of scams hold
+// A cluster is a known text with its near-duplicates. Lists of scams hold
 // hundreds of variants of one text; followed as one, they cost as much as one.
-type family struct {
+type cluster struct {
 	members []member
-	// shingles holds every member's, sorted, and traits says who has each.
-	shingles []uint64
-	traits   []trait
-	pace     Pace
+	// shingles holds every member's, sorted, and memberships says who has each.
+	shingles    []uint64
+	memberships []membership
+	pace        Pace
 	// leastNeed is the fewest shingles that make a copy of any member.
 	leastNeed int32
 }
 
 type member struct{ text, size, need int32 }
 
-// A trait lists the members that have a shingle or, if most do, those that lack it.
-type trait struct {
+// A membership lists the members that have a shingle or, if most do, those that lack it.
+type membership struct {
 	usual      bool
 	exceptions []int32
 }
 
 const (
 	signatureSize = 32
-	// kinship is the Jaccard similarity at which two texts are near-duplicates.
-	kinship = 0.6
-	// mostVariation bounds the shingles that a family adds to its first text's.
+	// nearDuplicate is the Jaccard similarity at which two texts are near-duplicates.
+	nearDuplicate = 0.6
+	// mostVariation bounds the shingles that a cluster adds to its first text's.
 	// With many more, ordinary prose would keep its runs alive.
 	mostVariation = 800
 )
 
-// groupFamilies sorts sets of shingles into families. MinHash finds each set's
-// likely kin without comparing every pair; kin that it misses only cost time.
-func groupFamilies(sets [][]uint64, threshold float64) []family {
-	lsh := minhashlsh.NewMinhashLSH64(signatureSize, kinship, len(sets))
+// clusterSets sorts sets of shingles into clusters. MinHash finds each set's
+// likely near-duplicates without comparing every pair; a miss only costs time.
+func clusterSets(sets [][]uint64, threshold float64) []cluster {
+	lsh := minhashlsh.NewMinhashLSH64(signatureSize, nearDuplicate, len(sets))
 	signatures := make([][]uint64, len(sets))
 	for i, set := range sets {
 		if len(set) > 0 {
@@ -50,7 +50,7 @@ func groupFamilies(sets [][]uint64, threshold float64) []family {
 	}
 	lsh.Index()
 
-	var families []family
+	var clusters []cluster
 	placed := make([]bool, len(sets))
 	for first, set := range sets {
 		if placed[first] || len(set) == 0 {
@@ -66,7 +66,7 @@ func groupFamilies(sets [][]uint64, threshold float64) []family {
 		texts, union := []int{first}, set
 		for _, i := range candidates {
 			shared := countShared(set, sets[i])
-			if float64(shared) < kinship*float64(len(set)+len(sets[i])-shared) {
+			if float64(shared) < nearDuplicate*float64(len(set)+len(sets[i])-shared) {
 				continue
 			}
 			if len(union)+len(sets[i])-shared > len(set)+mostVariation {
@@ -74,9 +74,9 @@ func groupFamilies(sets [][]uint64, threshold float64) []family {
 			}
 			texts, union, placed[i] = append(texts, i), sortedSet(slices.Concat(union, sets[i])), true
 		}
-		families = append(families, newFamily(sets, texts, union, threshold))
+		clusters = append(clusters, newCluster(sets, texts, union, threshold))
 	}
-	return families
+	return clusters
 }
 
 func signature(set []uint64) []uint64 {
@@ -106,8 +106,8 @@ func countShared(a, b []uint64) int {
 	return shared
 }
 
-func newFamily(sets [][]uint64, texts []int, union []uint64, threshold float64) family {
-	f := family{shingles: union, traits: make([]trait, len(union)), leastNeed: math.MaxInt32}
+func newCluster(sets [][]uint64, texts []int, union []uint64, threshold float64) cluster {
+	f := cluster{shingles: union, memberships: make([]membership, len(union)), leastNeed: math.MaxInt32}
 	f.pace = Pace{Gain: 3, LongestGap: int32(max(32, len(sets[texts[0]])/2))}
 	// Ordinary prose shares a quarter of its shingles with any text this long.
 	const longText = 3000
@@ -132,9 +132,9 @@ func newFamily(sets [][]uint64, texts []int, union []uint64, threshold float64) 
 			}
 		}
 		if len(have) > len(lack) {
-			f.traits[i] = trait{true, append([]int32(nil), lack...)}
+			f.memberships[i] = membership{true, append([]int32(nil), lack...)}
 		} else {
-			f.traits[i] = trait{false, slices.Clone(have)}
+			f.memberships[i] = membership{false, slices.Clone(have)}
 		}
 	}
 	return f
@@ -142,7 +142,7 @@ func newFamily(sets [][]uint64, texts []int, union []uint64, threshold float64) 
 
 // closest returns the member with the greatest share of its shingles in passage,
 // if any has enough.
-func (f *family) closest(passage string) (text int, score float64) {
+func (f *cluster) closest(passage string) (text int, score float64) {
 	seen := make([]bool, len(f.shingles))
 	usual, unusual := int32(0), make([]int32, len(f.members))
 	shingler := NewShingler(shingleWidth)
@@ -153,10 +153,10 @@ func (f *family) closest(passage string) (text int, score float64) {
 		}
 		seen[i] = true
 		change := int32(1)
-		if f.traits[i].usual {
+		if f.memberships[i].usual {
 			usual, change = usual+1, -1
 		}
-		for _, m := range f.traits[i].exceptions {
+		for _, m := range f.memberships[i].exceptions {
 			unusual[m] += change
 		}
 	}

@@ -7,24 +7,24 @@ import (
 	"unicode/utf8"
 )
 
-// An opening is a literal that some of a regex's matches start with, as the
-// gate spells it.
-type opening struct {
+// A prefix is a literal that some of a regex's matches start with, with ASCII
+// letters in lower case.
+type prefix struct {
 	text string
 	// whole says that those matches end there too, so what follows can be added.
 	whole bool
 }
 
 var (
-	nothing  = []opening{{whole: true}}
-	anything = []opening{{}}
+	nothing  = []prefix{{whole: true}}
+	anything = []prefix{{}}
 )
 
-// openingClue returns the literals that the sequence starts with, if it must
+// prefixSet returns the literals that the sequence starts with, if it must
 // start with any.
-func openingClue(sequence ...*syntax.Regexp) []clue {
+func prefixSet(sequence ...*syntax.Regexp) []literalSet {
 	var literals []string
-	for _, o := range sequenceOpenings(sequence) {
+	for _, o := range sequencePrefixes(sequence) {
 		if o.text == "" {
 			return nil
 		}
@@ -38,41 +38,41 @@ func openingClue(sequence ...*syntax.Regexp) []clue {
 			shortest = append(shortest, literal)
 		}
 	}
-	return []clue{{literals: shortest}}
+	return []literalSet{{literals: shortest}}
 }
 
-func sequenceOpenings(sequence []*syntax.Regexp) []opening {
-	return chain(len(sequence), func(i int) []opening { return openings(sequence[i]) })
+func sequencePrefixes(sequence []*syntax.Regexp) []prefix {
+	return chain(len(sequence), func(i int) []prefix { return prefixes(sequence[i]) })
 }
 
-func openings(re *syntax.Regexp) []opening {
+func prefixes(re *syntax.Regexp) []prefix {
 	switch re.Op {
 	case syntax.OpLiteral:
-		return chain(len(re.Rune), func(i int) []opening { return classOpenings(literalRanges(re.Rune[i], re.Flags)) })
+		return chain(len(re.Rune), func(i int) []prefix { return classPrefixes(literalRanges(re.Rune[i], re.Flags)) })
 	case syntax.OpCharClass:
-		return classOpenings(re.Rune)
+		return classPrefixes(re.Rune)
 	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
 		return anything
 	case syntax.OpCapture, syntax.OpConcat:
-		return sequenceOpenings(re.Sub)
+		return sequencePrefixes(re.Sub)
 	case syntax.OpAlternate:
-		var all []opening
+		var all []prefix
 		for _, branch := range re.Sub {
-			all = append(all, openings(branch)...)
+			all = append(all, prefixes(branch)...)
 		}
 		return all
 	case syntax.OpQuest:
-		return slices.Concat(nothing, openings(re.Sub[0]))
+		return slices.Concat(nothing, prefixes(re.Sub[0]))
 	case syntax.OpStar:
-		return slices.Concat(nothing, unfinished(openings(re.Sub[0])))
+		return slices.Concat(nothing, unfinished(prefixes(re.Sub[0])))
 	case syntax.OpPlus:
-		return unfinished(openings(re.Sub[0]))
+		return unfinished(prefixes(re.Sub[0]))
 	case syntax.OpRepeat:
-		once := openings(re.Sub[0])
+		once := prefixes(re.Sub[0])
 		if re.Min == 0 {
 			return slices.Concat(nothing, unfinished(once))
 		}
-		least := chain(re.Min, func(int) []opening { return once })
+		least := chain(re.Min, func(int) []prefix { return once })
 		if re.Max != re.Min {
 			return unfinished(least)
 		}
@@ -82,11 +82,11 @@ func openings(re *syntax.Regexp) []opening {
 	}
 }
 
-func classOpenings(ranges []rune) []opening {
-	var all []opening
+func classPrefixes(ranges []rune) []prefix {
+	var all []prefix
 	for i := 0; i < len(ranges); i += 2 {
 		for r := ranges[i]; r <= ranges[i+1]; r++ {
-			if o := (opening{string(gateRune(r)), true}); !slices.Contains(all, o) {
+			if o := (prefix{string(lowerASCII(r)), true}); !slices.Contains(all, o) {
 				all = append(all, o)
 			}
 			if len(all) > largestClass || !utf8.ValidRune(r) {
@@ -97,12 +97,12 @@ func classOpenings(ranges []rune) []opening {
 	return all
 }
 
-// chain returns the openings of count parts in a row.
-func chain(count int, part func(int) []opening) []opening {
+// chain returns the prefixes of count parts in a row.
+func chain(count int, part func(int) []prefix) []prefix {
 	heads := nothing
-	for i := 0; i < count && slices.ContainsFunc(heads, func(o opening) bool { return o.whole }); i++ {
+	for i := 0; i < count && slices.ContainsFunc(heads, func(o prefix) bool { return o.whole }); i++ {
 		tails := part(i)
-		var joined []opening
+		var joined []prefix
 		for _, head := range heads {
 			if !head.whole {
 				joined = append(joined, head)
@@ -120,20 +120,20 @@ func chain(count int, part func(int) []opening) []opening {
 	return heads
 }
 
-func join(head, tail opening) opening {
+func join(head, tail prefix) prefix {
 	text := head.text + tail.text
 	if len(text) < longestLiteral && utf8.RuneCountInString(text) < mostLiteralRunes {
-		return opening{text, tail.whole}
+		return prefix{text, tail.whole}
 	}
 	for len(text) > longestLiteral || utf8.RuneCountInString(text) > mostLiteralRunes {
 		_, size := utf8.DecodeLastRuneInString(text)
 		text = text[:len(text)-size]
 	}
-	return opening{text, false}
+	return prefix{text, false}
 }
 
-func unfinished(all []opening) []opening {
-	cut := make([]opening, len(all))
+func unfinished(all []prefix) []prefix {
+	cut := make([]prefix, len(all))
 	for i, o := range all {
 		cut[i].text = o.text
 	}

@@ -1,8 +1,8 @@
 package match
 
-// A walk is one way of reading the latest text as the start of a keyword. Its
+// A partial match is one way of reading the latest text as the start of a keyword. Its
 // methods hold the rules on which disguises count and which are ordinary talk.
-type walk struct {
+type partial struct {
 	start, node int32
 	state
 }
@@ -38,8 +38,8 @@ const (
 	symbolForLetter
 	// exclaimed: last was typed as "!".
 	exclaimed
-	// heard: a character was taken by its sound; syllableEnd: last was.
-	heard
+	// bySound: a character was taken by its sound; syllableEnd: last was.
+	bySound
 	syllableEnd
 )
 
@@ -50,7 +50,7 @@ const (
 
 // stepTo returns w after the keyword's next character, if the gap before that
 // character is one to see through.
-func (w walk) stepTo(node int32, ch character) (walk, bool) {
+func (w partial) stepTo(node int32, ch character) (partial, bool) {
 	if w.marks&doubled != 0 && ch.r != w.last {
 		return w, false
 	}
@@ -73,12 +73,12 @@ func (w walk) stepTo(node int32, ch character) (walk, bool) {
 }
 
 // completes reports whether w is a match of a keyword that ends at its node.
-func (w *walk) completes(end *ending, following character) bool {
+func (w *partial) completes(end *ending, following character) bool {
 	wordEnd := end.wholeWord && w.lastKind&wordPart != 0
 	switch {
 	case end.wholeWord && w.marks&startsInsideWord != 0, wordEnd && following.kind&wordPart != 0:
 		return false
-	case w.marks&heard != 0 && !end.phonetic:
+	case w.marks&bySound != 0 && !end.phonetic:
 		return false
 	case w.marks&punctuated != 0 && end.length < 3: // "很大，麻烦"
 		return false

@@ -6,25 +6,26 @@ import (
 	"unicode/utf8"
 )
 
-// A sieve rules out nearly every place in a text as the start of a keyword,
-// without touching the trie, which for a long list does not fit in the cache.
-// It is a Bloom filter of the keywords' skeletons and their prefixes.
-type sieve struct {
+// A keywordPrefilter rules out nearly every place in a text as the start of a
+// keyword without touching the trie, which for a long list does not fit in the
+// cache. It is a Bloom filter of the keywords' canonical forms and their prefixes.
+type keywordPrefilter struct {
 	words []uint64
 	shift uint8
-	// cutsWords says that a skeleton can start or end inside a word of the text.
+	// cutsWords says that a keyword can start or end inside a word of the text.
 	cutsWords bool
 }
 
 const (
-	// A probe passes once it has taken this many steps, or one this long. So no
-	// probe reads past deepest bones, and the sieve holds no more of a keyword.
+	// A probe that survives mostSteps steps, or meets a word of over longestStep
+	// bytes, is handed to the trie. The filter therefore needs only the first
+	// longestPrefix canonical characters of a keyword.
 	mostSteps, longestStep = 4, 16
-	deepest                = mostSteps*longestStep + 1
+	longestPrefix          = mostSteps*longestStep + 1
 )
 
-// A hash picks one word, and in it the bits that say that some skeleton starts
-// this way, or ends here. Looking them up is quicker than setting them.
+// A hash picks one word, and in it the bits that say that some keyword starts
+// this way, or ends here. A table of masks is quicker than computing the bits.
 var prefixMasks, endMasks = randomMasks(2), randomMasks(4)
 
 const maskCount = 1024
@@ -42,34 +43,34 @@ func randomMasks(ones int) (masks [maskCount]uint64) {
 func prefixBits(hash uint64) uint64 { return prefixMasks[hash>>28%maskCount] }
 func endBits(hash uint64) uint64    { return endMasks[hash>>18%maskCount] }
 
-// newSieve returns an empty sieve for about the given number of prefixes.
-func newSieve(prefixes int) sieve {
+// newKeywordPrefilter returns an empty prefilter for about the given number of prefixes.
+func newKeywordPrefilter(prefixes int) keywordPrefilter {
 	const prefixesPerWord = 6
 	order := max(8, bits.Len(uint(prefixes/prefixesPerWord)))
-	return sieve{words: make([]uint64, 1<<order), shift: uint8(64 - order)}
+	return keywordPrefilter{words: make([]uint64, 1<<order), shift: uint8(64 - order)}
 }
 
 // add takes a folded keyword.
-func (s *sieve) add(keyword string, wholeWord bool) {
+func (s *keywordPrefilter) add(keyword string, wholeWord bool) {
 	var hash uint64
 	last, depth := skipped, 0
 	for _, r := range keyword {
-		bone := boneOf(r)
-		if bone == ambiguous {
+		char := canonical(r)
+		if char == ambiguous {
 			wholeWord = false
 			break
 		}
-		if bone == last && bone >= utf8.RuneSelf {
-			// The text must repeat here too, which passes a probe. With an end, a
-			// keyword such as 人人 would pass every 人.
+		if char == last && char >= utf8.RuneSelf {
+			// A repeated character in the text goes to the trie anyway. Marking the
+			// end of a keyword such as 人人 would send every single 人 there too.
 			return
 		}
-		if bone != skipped && bone != last {
+		if char != skipped && char != last {
 			depth++
-			if depth > deepest {
+			if depth > longestPrefix {
 				return
 			}
-			hash, last = extendHash(hash, bone), bone
+			hash, last = extendHash(hash, char), char
 			s.words[hash>>s.shift] |= prefixBits(hash)
 		}
 	}
@@ -77,11 +78,11 @@ func (s *sieve) add(keyword string, wholeWord bool) {
 	s.cutsWords = s.cutsWords || !wholeWord && last != skipped && last < utf8.RuneSelf
 }
 
-// sift appends the offsets of the skeleton's probes that could start a keyword.
+// filter appends the offsets of the block's probes that could start a keyword.
 //
 // All probes take one step at a time. Their words are fetched in a loop of its own,
 // so that cache misses overlap, and the common outcomes take no branch.
-func (s *sieve) sift(k *skeleton, starts []int) []int {
+func (s *keywordPrefilter) filter(k *canonicalBlock, starts []int) []int {
 	steps, probes, words, shift := k.steps, k.probes, s.words, s.shift&63
 	rounds := mostSteps
 	if s.cutsWords {

@@ -6,9 +6,9 @@ import (
 	"unicode/utf8"
 )
 
-// A gate finds the literals of many regexes in one pass: an Aho-Corasick
+// A regexPrefilter finds the literals of many regexes in one pass: an Aho-Corasick
 // automaton as a dense table, which costs one lookup a byte.
-type gate struct {
+type regexPrefilter struct {
 	// class maps a byte to its column. Column 0 is for bytes in no literal.
 	class [256]uint8
 	width int
@@ -17,10 +17,10 @@ type gate struct {
 	next []int32
 	// ends lists, by state, the literals that end there.
 	ends [][]literalUse
-	// opens marks the bytes that a literal starts with. If prose has few of
-	// them, it is quicker to skip from one to the next than to read in lanes.
-	opens  [256]bool
-	sparse bool
+	// firstBytes marks the bytes that a literal starts with. sparse says that prose
+	// has few of them, so skipping from one to the next beats reading every byte.
+	firstBytes [256]bool
+	sparse     bool
 }
 
 // A literalUse is one literal of one list.
@@ -32,11 +32,11 @@ type literalUse struct {
 // These two are the only characters outside ASCII that (?i) takes for letters in it.
 const longS, kelvinSign = "\u017F", "\u212A"
 
-// longestSighting is the most bytes of text that a literal can stand for.
-const longestSighting = longestLiteral * len(kelvinSign)
+// longestLiteralText is the most bytes of text that a literal can stand for.
+const longestLiteralText = longestLiteral * len(kelvinSign)
 
-// gateRune returns r as the gate reads it: blind to the case of ASCII letters.
-func gateRune(r rune) rune {
+// lowerASCII returns r as the prefilter reads it: blind to the case of ASCII letters.
+func lowerASCII(r rune) rune {
 	switch {
 	case r >= 'A' && r <= 'Z':
 		return r + 'a' - 'A'
@@ -48,8 +48,8 @@ func gateRune(r rune) rune {
 	return r
 }
 
-func newGate(lists [][]string) *gate {
-	g := &gate{width: 1, ends: make([][]literalUse, 1)}
+func newRegexPrefilter(lists [][]string) *regexPrefilter {
+	g := &regexPrefilter{width: 1, ends: make([][]literalUse, 1)}
 	var used [256]bool
 	states, previous := 1, ""
 	for _, literal := range slices.Sorted(slices.Values(slices.Concat(lists...))) {
@@ -74,19 +74,19 @@ func newGate(lists [][]string) *gate {
 		}
 	}
 	g.sparse = true
-	for b := range g.opens {
-		g.opens[b] = g.next[g.class[b]] != 0
+	for b := range g.firstBytes {
+		g.firstBytes[b] = g.next[g.class[b]] != 0
 		inProse := b == ' ' || b >= 'a' && b <= 'z' || b >= 0xE4 && b <= 0xE9
-		if inProse && g.opens[b] {
+		if inProse && g.firstBytes[b] {
 			g.sparse = false
 		}
 	}
-	g.opens[longS[0]], g.opens[kelvinSign[0]] = true, true
+	g.firstBytes[longS[0]], g.firstBytes[kelvinSign[0]] = true, true
 	g.link()
 	return g
 }
 
-func (g *gate) insert(literal string, use literalUse) {
+func (g *regexPrefilter) insert(literal string, use literalUse) {
 	row := 0
 	for _, b := range []byte(literal) {
 		cell := row + int(g.class[b])
@@ -101,7 +101,7 @@ func (g *gate) insert(literal string, use literalUse) {
 }
 
 // link fills each empty cell from the state for the longest suffix.
-func (g *gate) link() {
+func (g *regexPrefilter) link() {
 	type state struct{ row, suffix int }
 	for queue := []state{{}}; len(queue) > 0; queue = queue[1:] {
 		s := queue[0]
@@ -125,10 +125,12 @@ func (g *gate) link() {
 	}
 }
 
-// A sighting is the end of one or more literals in a text.
-type sighting struct{ end, row int32 }
+// A literalHit is the end of one or more literals in a text.
+type literalHit struct{ end, row int32 }
 
-func (g *gate) uses(s sighting) []literalUse { return g.ends[uint32(s.row)/uint32(g.width)] }
+func (g *regexPrefilter) uses(s literalHit) []literalUse {
+	return g.ends[uint32(s.row)/uint32(g.width)]
+}
 
 // lanes is how many parts of a text are read side by side. Each lookup waits
 // for the one before it, so one lane leaves the processor mostly idle.
@@ -136,14 +138,14 @@ const lanes = 4
 
 // scan finds the literals that end in text[from:to]. They are in order once the
 // lanes' lists are joined.
-func (g *gate) scan(text string, from, to int, found *[lanes][]sighting) {
+func (g *regexPrefilter) scan(text string, from, to int, found *[lanes][]literalHit) {
 	for i := range found {
 		found[i] = found[i][:0]
 	}
 	part := (to - from) / lanes
-	around := text[max(0, from-longestSighting):min(len(text), to+len(kelvinSign))]
+	around := text[max(0, from-longestLiteralText):min(len(text), to+len(kelvinSign))]
 	if g.sparse || part < longestLiteral || strings.Contains(around, longS) || strings.Contains(around, kelvinSign) {
-		found[0] = g.scanOne(text, max(0, from-longestSighting), from, to, found[0])
+		found[0] = g.scanOne(text, max(0, from-longestLiteralText), from, to, found[0])
 		return
 	}
 	t0, t1, t2, t3 := text[from:][:part], text[from+part:][:part], text[from+2*part:][:part], text[from+3*part:][:part]
@@ -154,25 +156,25 @@ func (g *gate) scan(text string, from, to int, found *[lanes][]sighting) {
 		r2, r3 = next[r2+int32(class[t2[i]])], next[r3+int32(class[t3[i]])]
 		if r0|r1|r2|r3 < 0 {
 			end := from + i + 1
-			r0, r1 = sight(&found[0], end, r0), sight(&found[1], end+part, r1)
-			r2, r3 = sight(&found[2], end+2*part, r2), sight(&found[3], end+3*part, r3)
+			r0, r1 = noteHit(&found[0], end, r0), noteHit(&found[1], end+part, r1)
+			r2, r3 = noteHit(&found[2], end+2*part, r2), noteHit(&found[3], end+3*part, r3)
 		}
 	}
 	rest := from + lanes*part
 	found[3] = g.scanOne(text, rest-longestLiteral, rest, to, found[3])
 }
 
-// sight notes a literal's end if cell marks one, and returns cell's row.
-func sight(found *[]sighting, end int, cell int32) int32 {
+// noteHit notes a literal's end if cell marks one, and returns cell's row.
+func noteHit(found *[]literalHit, end int, cell int32) int32 {
 	if cell >= 0 {
 		return cell
 	}
-	*found = append(*found, sighting{int32(end), ^cell})
+	*found = append(*found, literalHit{int32(end), ^cell})
 	return ^cell
 }
 
 // rowAt returns the state at an offset, which only the last few bytes decide.
-func (g *gate) rowAt(text string, offset int) (row int32) {
+func (g *regexPrefilter) rowAt(text string, offset int) (row int32) {
 	for i := max(0, offset-longestLiteral); i < offset; i++ {
 		row = g.next[row+int32(g.class[text[i]])]
 		row ^= row >> 31
@@ -181,11 +183,11 @@ func (g *gate) rowAt(text string, offset int) (row int32) {
 }
 
 // scanOne reads from start, and adds the literals that end in text[from:to].
-func (g *gate) scanOne(text string, start, from, to int, found []sighting) []sighting {
+func (g *regexPrefilter) scanOne(text string, start, from, to int, found []literalHit) []literalHit {
 	row := int32(0)
 	for i := start; i < to; i++ {
 		if row == 0 {
-			for opens, rest := &g.opens, text[:to-1]; i < len(rest) && !opens[rest[i]]; {
+			for firstBytes, rest := &g.firstBytes, text[:to-1]; i < len(rest) && !firstBytes[rest[i]]; {
 				i++
 			}
 		}
@@ -197,7 +199,7 @@ func (g *gate) scanOne(text string, start, from, to int, found []sighting) []sig
 		}
 		row = g.next[row+int32(g.class[b])]
 		if i >= from && i < to {
-			row = sight(&found, i+1, row)
+			row = noteHit(&found, i+1, row)
 		}
 		row ^= row >> 31
 	}

@@ -6,10 +6,10 @@ import (
 	"slices"
 )
 
-// A screen rules out most families for a whole text at little cost. Nearly all
-// of a pass's work goes into shingles that many families have, and a copy
-// cannot be made of those alone: it must hold some of its family's rarer ones.
-type screen struct {
+// A prefilter rules out most clusters for a whole text at little cost. Nearly all
+// of a pass's work goes into shingles that many clusters have, and a copy
+// cannot be made of those alone: it must hold some of its cluster's rarer ones.
+type prefilter struct {
 	// rare is grouped by bucket, and bounds says where each bucket starts.
 	rare   []posting
 	bounds []int32
@@ -18,19 +18,19 @@ type screen struct {
 	// multiplier is random, so that no text can be made to collide.
 	multiplier uint64
 	shift      uint8
-	// needs says, by family, how many rare shingles a copy holds at least.
+	// needs says, by cluster, how many rare shingles a copy holds at least.
 	needs []int32
 }
 
 type posting struct {
 	shingle uint32
-	family  int32
+	cluster int32
 }
 
-func newScreen(families []family, all postings) screen {
-	s := screen{needs: make([]int32, len(families))}
+func newPrefilter(clusters []cluster, all postings) prefilter {
+	s := prefilter{needs: make([]int32, len(clusters))}
 	var rare []posting
-	for i, f := range families {
+	for i, f := range clusters {
 		type ranked struct {
 			shingle uint64
 			owners  int
@@ -46,12 +46,12 @@ func newScreen(families []family, all postings) screen {
 		}
 		s.needs[i] = f.leastNeed - common
 	}
-	s.file(rare)
+	s.fillBuckets(rare)
 	return s
 }
 
-// file sorts postings into buckets.
-func (s *screen) file(postings []posting) {
+// fillBuckets sorts postings into buckets.
+func (s *prefilter) fillBuckets(postings []posting) {
 	order := max(12, bits.Len(uint(len(postings))))
 	s.multiplier, s.shift = rand.Uint64()|1, uint8(64-order-3)
 	s.rare, s.bounds, s.filter = make([]posting, len(postings)), make([]int32, 1<<order+1), make([]uint8, 1<<order)
@@ -70,17 +70,17 @@ func (s *screen) file(postings []posting) {
 	}
 }
 
-func (s *screen) place(shingle uint32) (bucket, bit uint64) {
+func (s *prefilter) place(shingle uint32) (bucket, bit uint64) {
 	hash := uint64(shingle) * s.multiplier >> (s.shift & 63)
 	return hash >> 3, hash & 7
 }
 
-// apply leaves in lacks, by family, how many rare shingles text is short of, and
-// reports whether any family has enough.
+// apply leaves in lacks, by cluster, how many rare shingles text is short of, and
+// reports whether any cluster has enough.
 //
 // It takes a batch of shingles through one lookup at a time, which lets the
 // processor wait for many cache misses at once.
-func (s *screen) apply(text string, lacks []int32, work *meter) (anyLeft bool) {
+func (s *prefilter) apply(text string, lacks []int32, work *meter) (anyLeft bool) {
 	copy(lacks, s.needs)
 	const batch = 128
 	var shingles [batch]uint32
@@ -108,8 +108,8 @@ func (s *screen) apply(text string, lacks []int32, work *meter) (anyLeft bool) {
 		for i, shingle := range shingles[:kept] {
 			for _, p := range s.rare[spans[i][0]:spans[i][1]] {
 				if p.shingle == shingle {
-					lacks[p.family]--
-					anyLeft = anyLeft || lacks[p.family] == 0
+					lacks[p.cluster]--
+					anyLeft = anyLeft || lacks[p.cluster] == 0
 				}
 			}
 		}

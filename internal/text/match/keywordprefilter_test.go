@@ -9,13 +9,13 @@ import (
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
-// findUnsifted starts a walk at every character.
-func findUnsifted(set *KeywordSet, text string) (found []Match) {
+// findUnfiltered starts a walk at every character.
+func findUnfiltered(set *KeywordSet, text string) (found []Match) {
 	c := set.Cursor()
 	for offset := range text {
 		c.starts = append(c.starts, offset)
 	}
-	c.sifted = len(text)
+	c.filtered = len(text)
 	budget, yield := NewBudget(len(text)), func(m Match) { found = append(found, m) }
 	c.Advance(text, budget, yield)
 	c.emit(character{}, budget, yield)
@@ -38,7 +38,7 @@ func disguised(rng *rand.Rand, keyword string) string {
 	return text.String()
 }
 
-func TestSieveMissesNoMatch(t *testing.T) {
+func TestKeywordPrefilterMissesNoMatch(t *testing.T) {
 	rng := rand.New(rand.NewPCG(9, 10))
 	alphabets := [][]string{
 		{"人", "人", "零", "〇", "𠮷", "の", " ", "-", "丨"},
@@ -63,10 +63,10 @@ func TestSieveMissesNoMatch(t *testing.T) {
 			text = mode.Fold(text)
 		}
 		if rng.IntN(8) == 0 {
-			text = strings.Repeat("x", max(0, skeletonBlock-rng.IntN(len(text)+2))) + " " + text
+			text = strings.Repeat("x", max(0, blockSize-rng.IntN(len(text)+2))) + " " + text
 		}
 		set := NewKeywordSet(keywords, mode)
-		want := findUnsifted(set, text)
+		want := findUnfiltered(set, text)
 		if got := collect(set.Find, text); !slices.Equal(got, want) {
 			t.Fatalf("%+v in %q:\n got %v\nwant %v", keywords, text, got, want)
 		}
