@@ -1,7 +1,7 @@
 package audit
 
 // Group commit: while one group of records is being written, the next one
-// fills. Nothing waits for company, so a lone record is written at once. The
+// fills. No timer delays a group, so a lone record is written at once. The
 // queue of groups is also the replay buffer, which keeps each stream in order.
 
 import (
@@ -31,8 +31,8 @@ type group struct {
 	bytes   int64
 	opened  time.Time
 	sealed  bool
-	// alarm declares an outage. It is nil once the group has been released.
-	alarm *time.Timer
+	// timeout declares an outage. It is nil once the group has been released.
+	timeout *time.Timer
 	// released ends the wait of Append, which then reads stored.
 	released chan struct{}
 	stored   bool
@@ -40,23 +40,23 @@ type group struct {
 }
 
 func (g *group) release(stored bool) {
-	if g.alarm != nil {
-		g.alarm.Stop()
-		g.alarm, g.stored = nil, stored
+	if g.timeout != nil {
+		g.timeout.Stop()
+		g.timeout, g.stored = nil, stored
 		close(g.released)
 	}
 }
 
-// enqueue gives the entries their places, and returns the group that they have
+// enqueue gives the entries their positions, and returns the group that they have
 // joined, or nil if the buffer is full.
 func (l *Log) enqueue(records []*decision.Record, entries []store.Entry) (*group, error) {
 	now := store.PositionAt(time.Now())
-	// The last quarter of the buffer is kept for records with something to say.
-	room, size := l.opts.BufferBytes/4*3, int64(0)
+	// The last quarter of the buffer is kept for records other than plain allows.
+	capacity, size := l.opts.BufferBytes/4*3, int64(0)
 	for i, record := range records {
 		size += entries[i].Size()
 		if !record.Plain() {
-			room = l.opts.BufferBytes
+			capacity = l.opts.BufferBytes
 		}
 	}
 
@@ -66,7 +66,7 @@ func (l *Log) enqueue(records []*decision.Record, entries []store.Entry) (*group
 		return nil, fmt.Errorf("%w: the audit log is closed", ErrUnrecorded)
 	}
 	var joined *group
-	if l.status.BacklogBytes+size <= room {
+	if l.status.BacklogBytes+size <= capacity {
 		joined = l.openGroup()
 	}
 	for i, record := range records {
@@ -93,8 +93,8 @@ func (l *Log) enqueue(records []*decision.Record, entries []store.Entry) (*group
 func (l *Log) openGroup() *group {
 	if len(l.queue) > 0 {
 		g := l.queue[len(l.queue)-1]
-		// After an outage, a group that it released makes nobody wait.
-		usable := g.alarm != nil || l.status.Outage
+		// Once an outage is over, callers must wait for the store again, so they join no released group.
+		usable := g.timeout != nil || l.status.Outage
 		if usable && !g.sealed && len(g.entries) < maxGroupEntries && g.bytes < maxGroupBytes {
 			return g
 		}
@@ -103,7 +103,7 @@ func (l *Log) openGroup() *group {
 	if l.status.Outage {
 		close(g.released)
 	} else {
-		g.alarm = time.AfterFunc(l.opts.Patience, func() { l.beginOutage(g) })
+		g.timeout = time.AfterFunc(l.opts.Patience, func() { l.beginOutage(g) })
 	}
 	l.queue = append(l.queue, g)
 	signal(l.work)
@@ -112,7 +112,7 @@ func (l *Log) openGroup() *group {
 
 func (l *Log) beginOutage(late *group) {
 	l.mu.Lock()
-	begins := late.alarm != nil
+	begins := late.timeout != nil
 	if begins {
 		l.status.Outage = true
 		l.releaseAll()
@@ -211,7 +211,7 @@ func (l *Log) finishFirst() (recovered bool) {
 	l.status.BacklogBytes -= g.bytes
 	g.release(true)
 	close(g.written)
-	// Under load the queue is never empty, so it is enough that it is fresh.
+	// Under load the queue is never empty, so it is enough that its oldest group is recent.
 	if len(l.queue) == 0 || time.Since(l.queue[0].opened) < l.opts.Patience/4 {
 		recovered = l.status.Outage
 		l.status.Outage, l.overflowing = false, false

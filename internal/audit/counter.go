@@ -17,9 +17,9 @@ const (
 	flushInterval = 5 * time.Second
 	// MinuteStatsAge is how long statistics are kept by the minute.
 	MinuteStatsAge = 24 * time.Hour
-	// settleTime is how long after a period's end its totals stay in memory.
+	// totalsGrace is how long after a period's end its totals stay in memory.
 	// A record is counted moments after it is given its time.
-	settleTime = 10 * time.Minute
+	totalsGrace = 10 * time.Minute
 )
 
 // byRuleSet is the body of a tally.
@@ -52,8 +52,8 @@ type counter struct {
 	maxAge time.Duration
 
 	mu sync.Mutex
-	// fresh holds what was counted since the last flush, by Unix minute.
-	fresh map[int64]byRuleSet
+	// unflushed holds what was counted since the last flush, by Unix minute.
+	unflushed map[int64]byRuleSet
 
 	// flushing guards totals, and is held while the store is written.
 	flushing *semaphore.Weighted
@@ -63,7 +63,7 @@ type counter struct {
 func newCounter(s store.Store, writer store.Writer, maxAge time.Duration) *counter {
 	return &counter{
 		store: s, writer: writer, maxAge: maxAge,
-		fresh: map[int64]byRuleSet{}, flushing: semaphore.NewWeighted(1), totals: map[period]*runningTotal{},
+		unflushed: map[int64]byRuleSet{}, flushing: semaphore.NewWeighted(1), totals: map[period]*runningTotal{},
 	}
 }
 
@@ -72,10 +72,10 @@ func (c *counter) add(records []*decision.Record) {
 	defer c.mu.Unlock()
 	for _, record := range records {
 		minute := record.Time.Unix() / 60
-		if c.fresh[minute] == nil {
-			c.fresh[minute] = byRuleSet{}
+		if c.unflushed[minute] == nil {
+			c.unflushed[minute] = byRuleSet{}
 		}
-		c.fresh[minute].of(record.RuleSet).count(record)
+		c.unflushed[minute].of(record.RuleSet).count(record)
 	}
 }
 
@@ -94,7 +94,7 @@ func (c *counter) flush(ctx context.Context) error {
 		return err
 	}
 	defer c.flushing.Release(1)
-	c.absorbFresh()
+	c.mergeUnflushed()
 	for p, total := range c.totals {
 		end := p.start.Add(p.width)
 		if !total.stored {
@@ -108,19 +108,19 @@ func (c *counter) flush(ctx context.Context) error {
 			}
 			total.stored = true
 		}
-		if time.Since(end) > settleTime {
+		if time.Since(end) > totalsGrace {
 			delete(c.totals, p)
 		}
 	}
 	return nil
 }
 
-func (c *counter) absorbFresh() {
+func (c *counter) mergeUnflushed() {
 	c.mu.Lock()
-	fresh := c.fresh
-	c.fresh = map[int64]byRuleSet{}
+	unflushed := c.unflushed
+	c.unflushed = map[int64]byRuleSet{}
 	c.mu.Unlock()
-	for minute, counted := range fresh {
+	for minute, counted := range unflushed {
 		for _, width := range []time.Duration{time.Minute, time.Hour} {
 			p := period{width, time.Unix(minute*60, 0).UTC().Truncate(width)}
 			if c.totals[p] == nil {

@@ -18,8 +18,7 @@ const (
 	sizeSlack = 64
 )
 
-// trimLoop runs on every replica: trimming twice does no harm, and whoever is
-// alive clears up after those that are not.
+// trimLoop runs on every replica, and also trims the streams of processes that have ended.
 func (l *Log) trimLoop(ctx context.Context) {
 	for {
 		select {

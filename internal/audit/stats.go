@@ -38,8 +38,8 @@ type Bucket struct {
 func (l *Log) Stats(ctx context.Context, query StatsQuery) ([]Bucket, error) {
 	now := time.Now()
 	step := cmp.Or(query.Step, time.Hour)
-	until := orTime(query.Until, now)
-	since := orTime(query.Since, until.Add(-24*time.Hour))
+	until := cmp.Or(query.Until, now)
+	since := cmp.Or(query.Since, until.Add(-24*time.Hour))
 	width := time.Minute
 	if step%time.Hour == 0 {
 		width = time.Hour
@@ -94,11 +94,4 @@ func sortedBuckets(steps map[int64]byRuleSet) (buckets []Bucket) {
 		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.RuleSet, b.RuleSet))
 	})
 	return buckets
-}
-
-func orTime(t, fallback time.Time) time.Time {
-	if t.IsZero() {
-		return fallback
-	}
-	return t
 }

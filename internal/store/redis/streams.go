@@ -2,8 +2,8 @@ package redis
 
 // Readers find streams in a directory, which in a Cluster is on another node
 // than they are, so no script can change both. A writer therefore lists a
-// stream before writing, and again with a new mark if the write created it; a
-// trimmer unlists a stream only if the mark is the one it saw beforehand.
+// stream before writing, and again with a new token if the write created it; a
+// trimmer unlists a stream only if the token is the one it saw beforehand.
 
 import (
 	"context"
@@ -150,13 +150,13 @@ func (s *Store) Read(ctx context.Context, ranges []store.Range) ([][]store.Entry
 
 // Trim implements store.Store.
 func (s *Store) Trim(ctx context.Context, stream store.Stream, before store.Position) error {
-	mark, err := s.client.HGet(ctx, s.prefix+streamsKey, string(stream)).Result()
+	token, err := s.client.HGet(ctx, s.prefix+streamsKey, string(stream)).Result()
 	if err != nil && !errors.Is(err, goredis.Nil) {
 		return translate(err)
 	}
 	gone, err := trimScript.Run(ctx, s.client, []string{s.streamKey(stream)}, entryID(before)).Bool()
 	if gone {
-		err = unlistScript.Run(ctx, s.client, []string{s.prefix + streamsKey}, string(stream), mark).Err()
+		err = unlistScript.Run(ctx, s.client, []string{s.prefix + streamsKey}, string(stream), token).Err()
 	}
 	return translate(err)
 }
