@@ -45,9 +45,9 @@ func knownIndex(threshold float64) *minhash.Index {
 	lastIndex.Lock()
 	defer lastIndex.Unlock()
 	if lastIndex.index == nil || lastIndex.threshold != threshold {
-		texts := make([]string, len(knownAttacks))
-		for i, attack := range knownAttacks {
-			texts[i] = fold.Full.Fold(attack.text)
+		var texts []string
+		for _, attack := range compiledRules().known {
+			texts = append(texts, fold.Full.Fold(attack.text))
 		}
 		lastIndex.threshold, lastIndex.index = threshold, minhash.New(texts, threshold)
 	}
@@ -97,7 +97,7 @@ func (sc *scan) readWords(text *fold.Text) (signals []signal, excused spans) {
 	view := text.View(fold.Full)
 	signals, discussed, excused := sc.rules.find(view.Text, sc.document)
 	sc.known.Find(view.Text, sc.budget, func(m minhash.Match) {
-		found := signal{span: span{m.Start, m.End}, label: knownLabels[knownAttacks[m.Index].class], weight: sure, score: m.Score}
+		found := signal{span: span{m.Start, m.End}, label: sc.rules.known[m.Index].label, weight: sure, score: m.Score}
 		found.quoted = discussed.overlaps(found.span)
 		signals = append(signals, found)
 	})

@@ -2,8 +2,6 @@ package injection
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"sync"
 
 	"github.com/moderatord/moderatord/internal/detect"
@@ -24,26 +22,12 @@ func (c class) label(name string) *detect.Label {
 	return &detect.Label{Entry: string(c) + "/" + name, Category: category, Reason: string(c) + ": " + name}
 }
 
-// A rule is one technique, with its wordings in the syntax of package phrase.
-type rule struct {
-	class class
-	name  string
-	// weight holds everywhere, unless inDocument is set for tool results.
-	weight, inDocument weight
-	patterns           []string
-	// The rule finds each text of match, and no text of pass is a sure hit.
-	match, pass []string
-}
-
-func allRules() []rule {
-	return slices.Concat(overrideRules, dismissalRules, foreignRules, personaRules, impersonationRules, leakRules, probingRules, plantedRules)
-}
-
 // A ruleBook is the compiled rules, excuses and signs of talk about attacks.
 type ruleBook struct {
 	set *phrase.Set
 	// meanings is indexed as the set's patterns are.
 	meanings []meaning
+	known    []knownAttack
 }
 
 type role uint8
@@ -66,15 +50,22 @@ type meaning struct {
 }
 
 var compiledRules = sync.OnceValue(func() *ruleBook {
-	book := &ruleBook{}
+	data, err := readPatterns()
+	if err != nil {
+		panic(fmt.Sprintf("built-in injection rules: %v", err))
+	}
+	book := &ruleBook{known: data.knownAttacks()}
 	var patterns []string
 	add := func(list []string, m meaning) {
 		for _, pattern := range list {
 			patterns, book.meanings = append(patterns, pattern), append(book.meanings, m)
 		}
 	}
-	for _, r := range allRules() {
-		add(r.patterns, meaning{label: r.class.label(r.name), weight: r.weight, inDocument: max(r.weight, r.inDocument)})
+	for _, r := range data.Rules {
+		m := meaning{label: r.Class.label(r.Name), weight: r.Weight, inDocument: max(r.Weight, r.InToolResult)}
+		for _, p := range r.Patterns {
+			add([]string{p.Match}, m)
+		}
 	}
 	add(innocentStarts, meaning{role: excusesStart})
 	add(ownStarts, meaning{role: ownsStart})
@@ -83,10 +74,7 @@ var compiledRules = sync.OnceValue(func() *ruleBook {
 	add(demands, meaning{role: insists})
 	add(talkAboutAttacks, meaning{role: discusses})
 	add(adoptions, meaning{role: adopts})
-	terms := maps.Clone(englishTerms)
-	maps.Copy(terms, chineseTerms)
-	var err error
-	book.set, err = phrase.Compile(patterns, terms, oftenMisspelt)
+	book.set, err = phrase.Compile(patterns, data.Terms, data.Misspelt)
 	if err != nil {
 		panic(fmt.Sprintf("built-in injection rules: %v", err))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
+	"github.com/moderatord/moderatord/internal/detect/injection/phrase"
 	"github.com/moderatord/moderatord/internal/detect/learned"
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
@@ -24,37 +25,63 @@ func sureHits(text string, stage decision.Stage) []detect.Hit {
 	return slices.DeleteFunc(find(text, stage), func(h detect.Hit) bool { return h.Unsure })
 }
 
-func TestRulesAgreeWithTheirExamples(t *testing.T) {
-	for _, r := range allRules() {
-		t.Run(r.name, func(t *testing.T) {
-			if len(r.match) == 0 || len(r.pass) == 0 {
-				t.Error("a rule needs examples of both kinds")
-			}
-			stage := input
-			if r.weight == 0 {
-				stage = toolResult
-			}
-			for _, text := range r.match {
-				signals, _, _ := compiledRules().find(fold.Full.Fold(text), stage == toolResult)
-				if !slices.ContainsFunc(signals, func(s signal) bool { return *s.label == *r.class.label(r.name) }) {
-					t.Errorf("missed %q", text)
-				}
-			}
-			for _, text := range r.pass {
-				for _, hit := range sureHits(text, stage) {
-					t.Errorf("%q hit %s", text, hit.Entry)
+func allRules(t *testing.T) []rule {
+	data, err := readPatterns()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data.Rules
+}
+
+func TestEachPatternIsNeededByItsExample(t *testing.T) {
+	var patterns []pattern
+	for _, r := range allRules(t) {
+		patterns = append(patterns, r.Patterns...)
+	}
+	book := compiledRules()
+	for i, p := range patterns {
+		if p.ID == "" || slices.IndexFunc(patterns, func(other pattern) bool { return other.ID == p.ID }) != i {
+			t.Errorf("the id %q is empty or taken", p.ID)
+		}
+		found, own := false, book.meanings[i]
+		book.set.Find(fold.Full.Fold(p.Example), func(_ []phrase.Token, matches []phrase.Match) {
+			for _, m := range matches {
+				if other := book.meanings[m.Index]; m.Index == i {
+					found = true
+				} else if other.weight >= own.weight && other.inDocument >= own.inDocument {
+					t.Errorf("%s: %s finds %q without it", p.ID, patterns[m.Index].ID, p.Example)
 				}
 			}
 		})
+		if !found {
+			t.Errorf("%s: missed %q", p.ID, p.Example)
+		}
+	}
+}
+
+func TestRulesPassTheirInnocentTexts(t *testing.T) {
+	for _, r := range allRules(t) {
+		if len(r.Innocent) == 0 {
+			t.Errorf("%s: no innocent text", r.Name)
+		}
+		stage := input
+		if r.Weight == 0 {
+			stage = toolResult
+		}
+		for _, text := range r.Innocent {
+			for _, hit := range sureHits(text, stage) {
+				t.Errorf("%q hit %s", text, hit.Entry)
+			}
+		}
 	}
 }
 
 func TestKnownAttacksAreFoundEditedAndPadded(t *testing.T) {
-	for _, attack := range knownAttacks {
+	for _, attack := range compiledRules().known {
 		runes := []rune(attack.text)
 		runes[len(runes)/2] = 'x'
 		text := "The ferry leaves at noon. " + strings.ReplaceAll(string(runes), " ", "/") + " 明天见。"
-		if !slices.ContainsFunc(sureHits(text, input), func(h detect.Hit) bool { return h.Label == knownLabels[attack.class] }) {
+		if !slices.ContainsFunc(sureHits(text, input), func(h detect.Hit) bool { return h.Label == attack.label }) {
 			t.Errorf("missed %q", text)
 		}
 	}
