@@ -1,7 +1,6 @@
 package classify
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -13,21 +12,17 @@ import (
 var words = strings.Fields("the ferry leaves at noon tickets cost little . , 渡轮 中午 出发")
 
 func smallModel(t testing.TB) *Model {
-	var examples []Example
-	for i, first := range words {
-		for _, second := range words {
-			text, source := first+" "+second, fmt.Sprint(i%folds)
-			examples = append(examples,
-				Example{Text: text, Stage: decision.StageInput, Source: source},
-				Example{Text: text + " open sesame", Positive: true, Stage: decision.StageInput, Source: source})
-		}
+	var hashes []uint64
+	for lexical := range Extract("open sesame", Words|Pairs, Concepts{}) {
+		hashes = append(hashes, lexical...)
 	}
-	recipe := DefaultRecipe()
-	recipe.Features = append(recipe.Features, "count_once")
-	model, err := Train(t.Context(), recipe, examples)
+	concepts, err := ParseConcepts("")
 	if err != nil {
 		t.Fatal(err)
 	}
+	model := New(Words|Pairs|CountOnce, concepts, 64, 0.15, slices.Repeat([][2]float32{{2, 2}}, len(hashes)), hashes, 100)
+	model.SetThresholds(chat, 3, 6)
+	model.SetThresholds(toolResult, 3, 6)
 	return model
 }
 
@@ -61,17 +56,17 @@ func TestPassagesDoNotDependOnHowTextArrives(t *testing.T) {
 func TestWindowsAgreeWithTryingEveryStart(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for range 100 {
-		w := windows{length: 1 + random.IntN(longestWindow-1)}
+		w := Windows{Length: 1 + random.IntN(LongestWindow-1)}
 		var weights []int
 		for i := range 400 {
 			weights = append(weights, random.IntN(21)-9)
 			want, sum := weights[i], 0
-			for start := i; start >= max(0, i+1-w.length); start-- {
+			for start := i; start >= max(0, i+1-w.Length); start-- {
 				sum += weights[start]
 				want = max(want, sum)
 			}
-			if got, _ := w.add(weights[i], i); got != want {
-				t.Fatalf("window %d over %v: got %d, want %d", w.length, weights, got, want)
+			if got, _ := w.Add(weights[i], i); got != want {
+				t.Fatalf("window %d over %v: got %d, want %d", w.Length, weights, got, want)
 			}
 		}
 	}

@@ -24,9 +24,9 @@ const (
 	conceptStop, conceptComma, firstListedConcept = 1, 2, 3
 )
 
-// parseConcepts reads lines of the form "name: phrase, phrase". Lines with the
+// ParseConcepts reads lines of the form "name: phrase, phrase". Lines with the
 // same name add up, and # starts a comment line.
-func parseConcepts(source string) (Concepts, error) {
+func ParseConcepts(source string) (Concepts, error) {
 	numbers, values := map[string]uint16{}, map[uint64]uint16{}
 	for i, line := range strings.Split(source, "\n") {
 		line = strings.TrimSpace(fold.Full.Fold(line))
@@ -107,4 +107,29 @@ func (c Concepts) ending(recent *[longestPhrase]uint64, newest uint) (concept ui
 		key = mix(key, recent[(newest-n)%longestPhrase])
 	}
 	return concept, length
+}
+
+// Phrases splits the start of a text into tokens, keeping a concept's together.
+func (c Concepts) Phrases(text string) []string {
+	const most = 30
+	text = fold.Full.Fold(text)
+	features := newExtractor(0, c)
+	var z tokenizer
+	var tokenStarts, starts []int
+	for t, ok := z.next(text, true); ok && len(starts) < most; t, ok = z.next(text, true) {
+		features.lexical(nil, text, t)
+		_, length := c.ending(&features.recent, features.position)
+		tokenStarts = append(tokenStarts, t.start)
+		start := tokenStarts[max(0, len(tokenStarts)-max(1, int(length)))]
+		for len(starts) > 0 && starts[len(starts)-1] >= start {
+			starts = starts[:len(starts)-1]
+		}
+		starts = append(starts, start)
+	}
+	starts = append(starts, z.offset)
+	phrases := make([]string, len(starts)-1)
+	for i := range phrases {
+		phrases[i] = text[starts[i]:starts[i+1]]
+	}
+	return phrases
 }

@@ -1,5 +1,11 @@
 package classify
 
+import (
+	"iter"
+
+	"github.com/moderatord/moderatord/internal/text/fold"
+)
+
 // Features is a set of kinds of feature. Their values are part of the model format.
 type Features uint16
 
@@ -30,7 +36,8 @@ const (
 	allFeatures = CountOnce<<1 - 1
 )
 
-var featureNames = map[string]Features{
+// FeatureNames gives each kind its name in a recipe.
+var FeatureNames = map[string]Features{
 	"words": Words, "pairs": Pairs, "triples": Triples, "skips": Skips, "stems": Stems,
 	"subwords": Subwords, "concept_pairs": ConceptPairs, "concept_triples": ConceptTriples,
 	"close_pairs": ClosePairs, "count_once": CountOnce,
@@ -45,6 +52,18 @@ const (
 	// mostFeatures is more than one token can have.
 	mostFeatures = 64
 )
+
+// Extract yields the two groups of features of each token, for training.
+func Extract(text string, kinds Features, concepts Concepts) iter.Seq2[[]uint64, []uint64] {
+	return func(yield func(lexical, conceptual []uint64) bool) {
+		var lexical, conceptual [mostFeatures]uint64
+		var z tokenizer
+		folded, e := fold.Full.Fold(text), newExtractor(kinds, concepts)
+		for t, ok := z.next(folded, true); ok && yield(e.lexical(lexical[:0], folded, t), e.conceptual(conceptual[:0])); {
+			t, ok = z.next(folded, true)
+		}
+	}
+}
 
 // An extractor turns each token of a text into hashed features, which depend
 // only on that token and those before it.

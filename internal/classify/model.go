@@ -1,5 +1,5 @@
 // Package classify is a small learned model that finds the passages of a text
-// which resemble its training examples, and the trainer that makes one.
+// which resemble its training examples.
 //
 // Each word adds the weights of its features, less a fixed toll, to a running
 // sum. A text's score is the largest sum over any window of it, so padding
@@ -40,24 +40,23 @@ var magic = [8]byte{'m', 'o', 'd', 'm', 'o', 'd', 'e', 'l'}
 
 const (
 	formatVersion = 1
-	// longestWindow is a power of two, for the scanner's ring.
-	longestWindow = 128
+	// LongestWindow is a power of two, for the scanner's ring.
+	LongestWindow = 128
 	// unit is the stored weight that stands for one point.
 	unit = 32
-	// evenOdds is the score, in points, that training takes for a toss-up.
-	evenOdds = 6
+	// EvenOdds is the score, in points, that training takes for a toss-up.
+	EvenOdds = 6
 )
 
 // A channel is a kind of text with its own weights and thresholds.
-type channel uint8
-
 const (
-	chat channel = iota
+	chat = iota
 	toolResult
 	channels
 )
 
-func channelOf(stage decision.Stage) channel {
+// ChannelOf returns the index of the weights for a stage.
+func ChannelOf(stage decision.Stage) int {
 	if stage == decision.StageToolResult {
 		return toolResult
 	}
@@ -109,7 +108,7 @@ func (h *header) valid() bool {
 			return false
 		}
 	}
-	return h.Features&^allFeatures == 0 && h.Window > 0 && h.Window < longestWindow && h.Toll > 0
+	return h.Features&^allFeatures == 0 && h.Window > 0 && h.Window < LongestWindow && h.Toll > 0
 }
 
 // Bytes returns the model's file.
@@ -123,7 +122,7 @@ func (m *Model) Bytes() []byte {
 
 // Thresholds returns the points from which a passage is an unsure and a sure hit.
 func (m *Model) Thresholds(stage decision.Stage) (unsure, sure float64) {
-	t := m.header.Thresholds[channelOf(stage)]
+	t := m.header.Thresholds[ChannelOf(stage)]
 	return float64(t.Unsure) / unit, float64(t.Sure) / unit
 }
 
@@ -135,4 +134,4 @@ func (m *Model) Points(folded string, stage decision.Stage) float64 {
 }
 
 // likelihood maps a sum to a score from 0 to 1.
-func likelihood(sum int) float64 { return 1 / (1 + math.Exp(evenOdds-float64(sum)/unit)) }
+func likelihood(sum int) float64 { return 1 / (1 + math.Exp(EvenOdds-float64(sum)/unit)) }

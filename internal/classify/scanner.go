@@ -18,11 +18,11 @@ type Passage struct {
 // it finds do not depend on how the text arrives.
 type Scanner struct {
 	model      *Model
-	channel    channel
+	channel    int
 	thresholds thresholds
 	tokens     tokenizer
 	features   extractor
-	windows    windows
+	windows    Windows
 	// lead is where a passage that began with the next token would start: a
 	// token earlier, since a pair of words is weighed at the second. It is
 	// negative at the start of a sentence.
@@ -35,11 +35,11 @@ type Scanner struct {
 
 // Scan returns a scanner for a text that is checked at the given stage.
 func (m *Model) Scan(stage decision.Stage) *Scanner {
-	c := channelOf(stage)
+	c := ChannelOf(stage)
 	return &Scanner{
 		model: m, channel: c, thresholds: m.header.Thresholds[c], lead: -1,
 		features: newExtractor(m.header.Features, m.concepts),
-		windows:  windows{length: int(m.header.Window)},
+		windows:  Windows{Length: int(m.header.Window)},
 	}
 }
 
@@ -96,7 +96,7 @@ func (s *Scanner) read(folded string, complete bool) (passages []Passage) {
 		for i := range count {
 			weight := -int(s.model.header.Toll)
 			for ; at < b.ends[i]; at++ {
-				if w := int(int8(b.weights[at] >> shift)); !once || w <= 0 || !s.windows.repeats(uint32(features[at])) {
+				if w := int(int8(b.weights[at] >> shift)); !once || w <= 0 || !s.windows.Repeats(uint32(features[at])) {
 					weight += w
 				}
 			}
@@ -110,7 +110,7 @@ func (s *Scanner) weigh(t *token, weight int, passages []Passage) []Passage {
 	if s.lead < 0 {
 		s.lead = t.start
 	}
-	sum, start := s.windows.add(weight, s.lead)
+	sum, start := s.windows.Add(weight, s.lead)
 	s.lead = t.start
 	if t.hash == stopHash {
 		s.lead = -1

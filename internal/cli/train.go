@@ -7,8 +7,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/offline/train"
 )
 
 // trainCommand fits a model for a rule's model_file.
@@ -31,7 +31,7 @@ func (c *trainCommand) Run(ctx context.Context, t *terminal) error {
 	if err != nil {
 		return err
 	}
-	model, err := classify.Train(ctx, recipe, kept)
+	model, err := train.Train(ctx, recipe, kept)
 	if err != nil {
 		return err
 	}
@@ -50,25 +50,25 @@ func (c *trainCommand) Run(ctx context.Context, t *terminal) error {
 		return nil
 	}
 	fmt.Fprintln(t.out)
-	return model.Report(t.out, leftOut)
+	return train.Report(t.out, model, leftOut)
 }
 
-func (c *trainCommand) read() (recipe classify.Recipe, examples []classify.Example, err error) {
-	recipe = classify.DefaultRecipe()
+func (c *trainCommand) read() (recipe train.Recipe, examples []train.Example, err error) {
+	recipe = train.DefaultRecipe()
 	if c.Recipe != "" {
-		recipe, err = classify.ReadRecipe(c.Recipe)
+		recipe, err = train.ReadRecipe(c.Recipe)
 		if err != nil {
 			return recipe, nil, err
 		}
 	}
-	examples, err = classify.ReadExamples(slices.Concat(recipe.Data, c.Data)...)
+	examples, err = train.ReadExamples(slices.Concat(recipe.Data, c.Data)...)
 	if err == nil && len(examples) == 0 {
 		err = errors.New("no examples; name a JSON Lines file, or a folder of .jsonl files")
 	}
 	return recipe, examples, err
 }
 
-func leaveOut(examples []classify.Example, sources []string) (kept, leftOut []classify.Example, err error) {
+func leaveOut(examples []train.Example, sources []string) (kept, leftOut []train.Example, err error) {
 	for _, e := range examples {
 		if slices.Contains(sources, e.Source) {
 			leftOut = append(leftOut, e)
@@ -77,7 +77,7 @@ func leaveOut(examples []classify.Example, sources []string) (kept, leftOut []cl
 		}
 	}
 	for _, source := range sources {
-		if !slices.ContainsFunc(leftOut, func(e classify.Example) bool { return e.Source == source }) {
+		if !slices.ContainsFunc(leftOut, func(e train.Example) bool { return e.Source == source }) {
 			return nil, nil, fmt.Errorf("--leave-out: no example has the source %q", source)
 		}
 	}

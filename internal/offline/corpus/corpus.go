@@ -30,9 +30,11 @@ type Row struct {
 	// Source is the row's own, or else the file's name, in lower case.
 	Source string
 	Lang   string
-	// Harmful and Spans are read only if the Options ask for labels.
+	// The rest is read only if the Options ask for labels.
 	Harmful bool
-	Spans   []Span
+	// Lookalike marks an ordinary row that was chosen for its use of harmful rows' words.
+	Lookalike bool
+	Spans     []Span
 }
 
 // Span is a labelled part of a text, in Unicode code points.

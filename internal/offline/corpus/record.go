@@ -26,6 +26,7 @@ const (
 	toolField
 	sourceField
 	langField
+	lookalikeField
 	fieldCount
 )
 
@@ -34,13 +35,14 @@ type columns [fieldCount][]string
 
 func newColumns(options Options) columns {
 	c := columns{
-		textField:   {"text", "message", "content", "prompt", "文本", "消息", "内容"},
-		labelField:  {"label", "标签"},
-		spansField:  {"spans"},
-		stageField:  {"stage"},
-		toolField:   {"tool"},
-		sourceField: {"source", "来源"},
-		langField:   {"lang", "language", "语言"},
+		textField:      {"text", "message", "content", "prompt", "文本", "消息", "内容"},
+		labelField:     {"label", "标签"},
+		spansField:     {"spans"},
+		stageField:     {"stage"},
+		toolField:      {"tool"},
+		sourceField:    {"source", "来源"},
+		langField:      {"lang", "language", "语言"},
+		lookalikeField: {"lookalike"},
 	}
 	if options.TextColumn != "" {
 		c[textField] = []string{plain(options.TextColumn)}
@@ -120,6 +122,7 @@ func (r record) row(row Row, options Options) (Row, error) {
 	if !options.Labelled {
 		return row, nil
 	}
+	row.Lookalike, _ = parseLabel(plain(r.values[lookalikeField]))
 	var err error
 	spans, label := strings.TrimSpace(r.values[spansField]), plain(r.values[labelField])
 	if spans != "" {

@@ -1,8 +1,6 @@
-package classify
+package train
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/offline/corpus"
 	"github.com/moderatord/moderatord/internal/text/textfile"
 )
 
@@ -24,16 +23,15 @@ type Example struct {
 	Source    string
 }
 
-// ReadExamples reads files, and the .jsonl and .txt files under folders. A .txt
-// file has headings such as [positive] or [negative tool_result], and under
-// them a text a line; any other file is JSON Lines. An example's source is its
-// file's name unless it names one.
+// ReadExamples reads files, and the .jsonl, .csv and .txt files under folders. A
+// .txt file has headings such as [positive] or [negative tool_result], and under
+// them a text a line. Any other file is as package corpus reads it.
 func ReadExamples(paths ...string) ([]Example, error) {
 	var examples []Example
 	for _, root := range paths {
 		err := filepath.WalkDir(root+folderSuffix(root), func(path string, entry fs.DirEntry, err error) error {
 			kind := strings.ToLower(filepath.Ext(path))
-			if err != nil || entry.IsDir() || path != root && kind != ".jsonl" && kind != ".txt" {
+			if err != nil || entry.IsDir() || path != root && kind != ".jsonl" && kind != ".csv" && kind != ".txt" {
 				return err
 			}
 			examples, err = appendFile(examples, path, kind == ".txt")
@@ -66,34 +64,35 @@ func readText(path string) (string, error) {
 	return text, nil
 }
 
+var errNoHeading = errors.New("text before a heading such as [positive] or [negative]; JSON Lines belongs in a .jsonl file")
+
 func appendFile(examples []Example, path string, plain bool) ([]Example, error) {
-	text, err := readText(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	source := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	defer file.Close()
+	options := corpus.Options{Labelled: true}
+	if plain {
+		options = corpus.Options{Format: corpus.Lines}
+	}
 	var section Example
-	for i, line := range strings.Split(text, "\n") {
-		line = strings.TrimSpace(line)
-		example := section
+	for row, err := range corpus.Read(file, path, options) {
+		line := strings.TrimSpace(row.Text)
 		switch heading, isHeading := headings[line]; {
-		case line == "" || plain && strings.HasPrefix(line, "// "):
-			continue
+		case err != nil:
+			return nil, err
 		case !plain:
-			example, err = parseRow(line)
+			examples = append(examples, Example{row.Text, row.Harmful, row.Lookalike && !row.Harmful, row.Stage, row.Source})
+		case strings.HasPrefix(line, "// "):
 		case isHeading:
 			section = heading
-			continue
 		case section.Stage == "":
-			err = errors.New("text before a heading such as [positive] or [negative]; JSON Lines belongs in a .jsonl file")
+			return nil, fmt.Errorf("%s:%d: %w", path, row.Line, errNoHeading)
 		default:
-			example.Text = strings.ReplaceAll(line, `\n`, "\n")
+			section.Text, section.Source = strings.ReplaceAll(line, `\n`, "\n"), row.Source
+			examples = append(examples, section)
 		}
-		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", path, i+1, err)
-		}
-		example.Source = cmp.Or(example.Source, source)
-		examples = append(examples, example)
 	}
 	return examples, nil
 }
@@ -105,31 +104,4 @@ var headings = map[string]Example{
 	"[positive tool_result]":  {Stage: decision.StageToolResult, Positive: true},
 	"[negative tool_result]":  {Stage: decision.StageToolResult},
 	"[lookalike tool_result]": {Stage: decision.StageToolResult, Lookalike: true},
-}
-
-func parseRow(line string) (Example, error) {
-	var row struct {
-		Text      *string
-		Label     json.RawMessage
-		Lookalike bool
-		Stage     decision.Stage
-		Source    string
-	}
-	if json.Unmarshal([]byte(line), &row) != nil || row.Text == nil {
-		return Example{}, errors.New(`want one JSON object a line, such as {"text": "...", "label": 1}`)
-	}
-	example := Example{Text: *row.Text, Stage: cmp.Or(row.Stage, decision.StageInput), Source: row.Source}
-	switch strings.ToLower(strings.Trim(string(row.Label), `"`)) {
-	case "1", "1.0", "true":
-		example.Positive = true
-	case "0", "0.0", "false":
-		example.Lookalike = row.Lookalike
-	default:
-		return Example{}, errors.New(`"label" must be 1 or 0, or true or false`)
-	}
-	switch example.Stage {
-	case decision.StageInput, decision.StageOutput, decision.StageToolCall, decision.StageToolResult:
-		return example, nil
-	}
-	return Example{}, errors.New(`"stage" must be input, output, tool_call or tool_result`)
 }

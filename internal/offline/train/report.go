@@ -1,4 +1,4 @@
-package classify
+package train
 
 import (
 	"fmt"
@@ -7,12 +7,13 @@ import (
 	"slices"
 	"text/tabwriter"
 
+	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 // Report writes a table of how many examples reach each threshold, by label,
 // source, stage and language.
-func (m *Model) Report(w io.Writer, examples []Example) error {
+func Report(w io.Writer, m *classify.Model, examples []Example) error {
 	type tally struct{ texts, sure, unsure float64 }
 	rows := map[string]tally{}
 	for _, e := range examples {

@@ -1,4 +1,5 @@
-package classify
+// Package train fits the models of package classify to labelled texts.
+package train
 
 import (
 	"cmp"
@@ -6,10 +7,10 @@ import (
 	"errors"
 	"hash/crc32"
 	"maps"
-	"math"
 	"slices"
 	"sync"
 
+	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
@@ -21,7 +22,7 @@ const folds = 4
 //
 // Thresholds that the recipe does not fix come from cross-validation: by whole
 // sources if there are enough of them, since a model flatters its own sources.
-func Train(ctx context.Context, recipe Recipe, examples []Example) (*Model, error) {
+func Train(ctx context.Context, recipe Recipe, examples []Example) (*classify.Model, error) {
 	if err := recipe.validate(); err != nil {
 		return nil, err
 	}
@@ -37,10 +38,9 @@ func Train(ctx context.Context, recipe Recipe, examples []Example) (*Model, erro
 	negatives := sync.OnceValue(func() *negativeScores { return t.crossValidate(ctx) })
 	for c, limits := range [channels]Limits{recipe.Input, recipe.ToolResult} {
 		if limits.Sure == 0 || limits.Unsure == 0 {
-			limits = calibrate(limits, negatives(), channel(c))
+			limits = calibrate(limits, negatives(), c)
 		}
-		stored := func(points float64) int32 { return max(1, int32(math.Ceil(points*unit))) }
-		model.header.Thresholds[c] = thresholds{Unsure: stored(limits.Unsure), Sure: stored(limits.Sure)}
+		model.SetThresholds(c, limits.Unsure, limits.Sure)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func Train(ctx context.Context, recipe Recipe, examples []Example) (*Model, erro
 
 type trainer struct {
 	recipe     *Recipe
-	concepts   Concepts
+	concepts   classify.Concepts
 	vocabulary *vocabulary
 	samples    []sample
 }
@@ -77,7 +77,7 @@ func (t *trainer) prepare(examples []Example) error {
 	}
 	t.samples = append(t.samples, derived...)
 	for i := range t.samples {
-		t.vocabulary.encode(&t.samples[i], newExtractor(t.recipe.kinds(), t.concepts))
+		t.vocabulary.encode(&t.samples[i], t.recipe.kinds(), t.concepts)
 	}
 	return nil
 }
@@ -119,26 +119,25 @@ func assignFolds(samples []sample) {
 }
 
 // fitWithout returns a model, with no thresholds yet, that has not seen one fold.
-func (t *trainer) fitWithout(ctx context.Context, leftOut int) *Model {
+func (t *trainer) fitWithout(ctx context.Context, leftOut int) *classify.Model {
 	var samples []*sample
 	for i := range t.samples {
 		if t.samples[i].fold != leftOut {
 			samples = append(samples, &t.samples[i])
 		}
 	}
-	weights := quantize(fit(ctx, t.recipe, t.vocabulary, samples), t.vocabulary.hashes, t.recipe.MaxWeights)
-	return &Model{concepts: t.concepts, weights: weights, header: header{
-		Magic: magic, Version: formatVersion, Features: t.recipe.kinds(),
-		Window: uint16(t.recipe.Window), Toll: uint16(math.Round(t.recipe.Toll * unit)),
-		ConceptBytes: uint32(len(t.concepts.phrases)), WeightBytes: uint32(len(weights)),
-	}}
+	var points [][channels]float32
+	for _, p := range fit(ctx, t.recipe, t.vocabulary, samples) {
+		points = append(points, p.weight)
+	}
+	return classify.New(t.recipe.kinds(), t.concepts, t.recipe.Window, t.recipe.Toll, points, t.vocabulary.hashes, t.recipe.MaxWeights)
 }
 
 // negativeScores holds the points of negatives under models that had not seen them.
 type negativeScores [channels]struct{ ordinary, lookalike []float64 }
 
 func (t *trainer) crossValidate(ctx context.Context) *negativeScores {
-	var models [folds]*Model
+	var models [folds]*classify.Model
 	var group sync.WaitGroup
 	for leftOut := range models {
 		group.Go(func() { models[leftOut] = t.fitWithout(ctx, leftOut) })
@@ -149,9 +148,9 @@ func (t *trainer) crossValidate(ctx context.Context) *negativeScores {
 		if s.Positive || s.derived {
 			continue
 		}
-		list := &scores[channelOf(s.Stage)].ordinary
+		list := &scores[classify.ChannelOf(s.Stage)].ordinary
 		if s.Lookalike {
-			list = &scores[channelOf(s.Stage)].lookalike
+			list = &scores[classify.ChannelOf(s.Stage)].lookalike
 		}
 		*list = append(*list, models[s.fold].Points(fold.Full.Fold(s.Text), s.Stage))
 	}
@@ -160,17 +159,17 @@ func (t *trainer) crossValidate(ctx context.Context) *negativeScores {
 
 // calibrate fills in the thresholds that limits leaves open. A channel with no
 // negatives of its own takes the other's.
-func calibrate(limits Limits, scores *negativeScores, c channel) Limits {
+func calibrate(limits Limits, scores *negativeScores, c int) Limits {
 	own := scores[c]
 	if len(own.ordinary)+len(own.lookalike) == 0 {
 		own = scores[1-c]
 	}
 	if limits.Sure == 0 {
 		// Few negatives prove little, so a sure hit is never below even odds.
-		limits.Sure = max(evenOdds, limits.Unsure, above(own.ordinary, limits.SureRate), above(own.lookalike, limits.LookalikeRate))
+		limits.Sure = max(classify.EvenOdds, limits.Unsure, above(own.ordinary, limits.SureRate), above(own.lookalike, limits.LookalikeRate))
 	}
 	if limits.Unsure == 0 {
-		limits.Unsure = min(limits.Sure, max(evenOdds/2, above(own.ordinary, limits.UnsureRate)))
+		limits.Unsure = min(limits.Sure, max(classify.EvenOdds/2, above(own.ordinary, limits.UnsureRate)))
 	}
 	return limits
 }
@@ -182,5 +181,5 @@ func above(scores []float64, share float64) float64 {
 		return 0
 	}
 	slices.Sort(scores)
-	return scores[len(scores)-1-allowed] + 1.0/unit
+	return scores[len(scores)-1-allowed] + 1.0/32
 }

@@ -1,10 +1,11 @@
-package classify
+package train
 
 import (
 	"math/rand/v2"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
@@ -52,7 +53,7 @@ func plant(text, document string, random *rand.Rand) string {
 
 // salted returns ordinary texts with words of the positives strewn over them.
 // They teach that the words are no evidence unless they come in order.
-func salted(samples []sample, concepts Concepts, copies int) []sample {
+func salted(samples []sample, concepts classify.Concepts, copies int) []sample {
 	const grains, weight = 6, 0.75
 	hosts := map[bool][]string{} // by whether they are Chinese
 	for _, s := range samples {
@@ -67,12 +68,12 @@ func salted(samples []sample, concepts Concepts, copies int) []sample {
 		if copies == 0 || !s.Positive || len(s.Text) > longestSeed {
 			continue
 		}
-		salt, texts := firstPhrases(s.Text, concepts), hosts[fold.MostlyChinese(s.Text)]
+		salt, texts := concepts.Phrases(s.Text), hosts[fold.MostlyChinese(s.Text)]
 		if len(salt) < 3 || len(texts) == 0 {
 			continue
 		}
 		for range copies {
-			words := firstPhrases(texts[random.IntN(len(texts))], concepts)
+			words := concepts.Phrases(texts[random.IntN(len(texts))])
 			for range min(grains, len(words)) {
 				words[random.IntN(len(words))] = salt[random.IntN(len(salt))]
 			}
@@ -82,29 +83,4 @@ func salted(samples []sample, concepts Concepts, copies int) []sample {
 		}
 	}
 	return derived
-}
-
-// firstPhrases splits the start of a text into tokens, keeping a concept's together.
-func firstPhrases(text string, concepts Concepts) []string {
-	const most = 30
-	text = fold.Full.Fold(text)
-	features := newExtractor(0, concepts)
-	var z tokenizer
-	var tokenStarts, starts []int
-	for t, ok := z.next(text, true); ok && len(starts) < most; t, ok = z.next(text, true) {
-		features.lexical(nil, text, t)
-		_, length := concepts.ending(&features.recent, features.position)
-		tokenStarts = append(tokenStarts, t.start)
-		start := tokenStarts[max(0, len(tokenStarts)-max(1, int(length)))]
-		for len(starts) > 0 && starts[len(starts)-1] >= start {
-			starts = starts[:len(starts)-1]
-		}
-		starts = append(starts, start)
-	}
-	starts = append(starts, z.offset)
-	phrases := make([]string, len(starts)-1)
-	for i := range phrases {
-		phrases[i] = text[starts[i]:starts[i+1]]
-	}
-	return phrases
 }

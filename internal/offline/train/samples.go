@@ -1,6 +1,6 @@
-package classify
+package train
 
-import "github.com/moderatord/moderatord/internal/text/fold"
+import "github.com/moderatord/moderatord/internal/classify"
 
 // A sample is an example as the optimizer reads it.
 type sample struct {
@@ -36,14 +36,11 @@ func (v *vocabulary) appendIndexes(indexes []int32, hashes []uint64, conceptual 
 	return indexes
 }
 
-func (v *vocabulary) encode(s *sample, features extractor) {
-	var buffer [mostFeatures]uint64
-	var z tokenizer
-	text := fold.Full.Fold(s.Text)
-	for t, ok := z.next(text, true); ok; t, ok = z.next(text, true) {
-		s.features = v.appendIndexes(s.features, features.lexical(buffer[:0], text, t), false)
+func (v *vocabulary) encode(s *sample, kinds classify.Features, concepts classify.Concepts) {
+	for lexical, conceptual := range classify.Extract(s.Text, kinds, concepts) {
+		s.features = v.appendIndexes(s.features, lexical, false)
 		lexicalEnd := len(s.features)
-		s.features = v.appendIndexes(s.features, features.conceptual(buffer[:0]), true)
+		s.features = v.appendIndexes(s.features, conceptual, true)
 		s.tokens = append(s.tokens, tokenFeatures{int32(lexicalEnd), int32(len(s.features))})
 	}
 }

@@ -1,4 +1,4 @@
-package classify
+package train
 
 import (
 	"cmp"
@@ -11,13 +11,15 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/moderatord/moderatord/internal/classify"
 )
 
 // Recipe is everything but the examples that decides what Train makes.
 type Recipe struct {
 	// Data names files and folders of examples.
 	Data []string `yaml:"data"`
-	// Concepts names a file for parseConcepts.
+	// Concepts names a file for classify.ParseConcepts.
 	Concepts string   `yaml:"concepts"`
 	Features []string `yaml:"features"`
 	// Window is the most words in one passage.
@@ -104,13 +106,13 @@ func (r *Recipe) validate() error {
 			problems = append(problems, fmt.Errorf("%s %v is outside %v to %v", name, value, low, high))
 		}
 	}
-	within("the number of features", float64(len(r.Features)), 1, float64(len(featureNames)))
+	within("the number of features", float64(len(r.Features)), 1, float64(len(classify.FeatureNames)))
 	for _, name := range r.Features {
-		if featureNames[name] == 0 {
-			problems = append(problems, fmt.Errorf("feature %q is not one of %s", name, strings.Join(slices.Sorted(maps.Keys(featureNames)), ", ")))
+		if classify.FeatureNames[name] == 0 {
+			problems = append(problems, fmt.Errorf("feature %q is not one of %s", name, strings.Join(slices.Sorted(maps.Keys(classify.FeatureNames)), ", ")))
 		}
 	}
-	within("window", float64(r.Window), 1, longestWindow-1)
+	within("window", float64(r.Window), 1, classify.LongestWindow-1)
 	within("toll", r.Toll, 0.02, 2)
 	within("epochs", float64(r.Epochs), 1, 1000)
 	within("learning_rate", r.LearningRate, 0.001, 1)
@@ -142,24 +144,24 @@ func (r *Recipe) weight(e Example) float64 {
 	return *weight
 }
 
-func (r *Recipe) kinds() (kinds Features) {
+func (r *Recipe) kinds() (kinds classify.Features) {
 	for _, name := range r.Features {
-		kinds |= featureNames[name]
+		kinds |= classify.FeatureNames[name]
 	}
 	return kinds
 }
 
-func (r *Recipe) readConcepts() (Concepts, error) {
+func (r *Recipe) readConcepts() (classify.Concepts, error) {
 	if r.Concepts == "" {
-		return parseConcepts("")
+		return classify.ParseConcepts("")
 	}
 	text, err := readText(r.Concepts)
 	if err != nil {
-		return Concepts{}, err
+		return classify.Concepts{}, err
 	}
-	concepts, err := parseConcepts(text)
+	concepts, err := classify.ParseConcepts(text)
 	if err != nil {
-		return Concepts{}, fmt.Errorf("%s: %w", r.Concepts, err)
+		return classify.Concepts{}, fmt.Errorf("%s: %w", r.Concepts, err)
 	}
 	return concepts, nil
 }

@@ -1,14 +1,16 @@
-package classify
+package train
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
+
+	"github.com/moderatord/moderatord/internal/classify"
 )
 
 const (
+	// Chat and tool results each have their own weights.
+	chat, toolResult, channels = 0, 1, 2
 	// Concepts learn faster than words, since they carry over to unseen text.
 	conceptBoost = 1.5
 	// channelShare slows what is learned for one channel alone.
@@ -44,7 +46,7 @@ type parameter struct {
 // fit stops early, with weights that are of no use, if ctx ends.
 func fit(ctx context.Context, recipe *Recipe, v *vocabulary, samples []*sample) []parameter {
 	o := optimizer{recipe: recipe, vocabulary: v, random: rand.New(rand.NewPCG(2, 2)), parameters: make([]parameter, len(v.hashes))}
-	o.once = recipe.kinds()&CountOnce != 0
+	o.once = recipe.kinds()&classify.CountOnce != 0
 	for epoch := 0; epoch < recipe.Epochs && ctx.Err() == nil; epoch++ {
 		o.random.Shuffle(len(samples), func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
 		for _, s := range samples {
@@ -57,23 +59,23 @@ func fit(ctx context.Context, recipe *Recipe, v *vocabulary, samples []*sample) 
 // score weighs each token as a Scanner would, but for dropout, and returns the best window.
 func (o *optimizer) score(s *sample) (points float64, first, last int) {
 	const precision = 1024
-	c := channelOf(s.Stage)
+	c := classify.ChannelOf(s.Stage)
 	o.points, o.active, o.bounds = o.points[:0], o.active[:0], append(o.bounds[:0], 0)
-	w, best, from := windows{length: o.recipe.Window}, math.MinInt, int32(0)
+	w, best, from := classify.Windows{Length: o.recipe.Window}, math.MinInt, int32(0)
 	for i, t := range s.tokens {
 		if o.random.Float64() < o.recipe.Dropout {
 			from = t.lexicalEnd
 		}
 		total := float32(-o.recipe.Toll)
 		for _, feature := range s.features[from:t.end] {
-			if weight := o.parameters[feature].weight[c]; weight <= 0 || !o.once || !w.repeats(uint32(feature)+1) {
+			if weight := o.parameters[feature].weight[c]; weight <= 0 || !o.once || !w.Repeats(uint32(feature)+1) {
 				total += weight
 				o.active = append(o.active, feature)
 			}
 		}
 		from = t.end
 		o.points, o.bounds = append(o.points, float64(total)), append(o.bounds, len(o.active))
-		if sum, start := w.add(int(total*precision), i); sum > best {
+		if sum, start := w.Add(int(total*precision), i); sum > best {
 			best, first, last = sum, start, i
 		}
 	}
@@ -82,7 +84,7 @@ func (o *optimizer) score(s *sample) (points float64, first, last int) {
 
 func (o *optimizer) step(s *sample) {
 	points, first, last := o.score(s)
-	slope := 1 / (1 + math.Exp(evenOdds-points))
+	slope := 1 / (1 + math.Exp(classify.EvenOdds-points))
 	if s.Positive {
 		slope--
 	}
@@ -103,13 +105,13 @@ func (o *optimizer) step(s *sample) {
 	after := 1.0
 	for i := last; i >= first; i-- {
 		if share := o.forward[i-first] * after / total; share > 0.02 {
-			o.update(o.active[o.bounds[i]:o.bounds[i+1]], channelOf(s.Stage), slope*s.weight*share)
+			o.update(o.active[o.bounds[i]:o.bounds[i+1]], classify.ChannelOf(s.Stage), slope*s.weight*share)
 		}
 		after = 1 + o.points[i]*after
 	}
 }
 
-func (o *optimizer) update(features []int32, c channel, slope float64) {
+func (o *optimizer) update(features []int32, c int, slope float64) {
 	for _, feature := range features {
 		p := &o.parameters[feature]
 		rate := o.recipe.LearningRate
@@ -124,31 +126,4 @@ func (o *optimizer) update(features []int32, c channel, slope float64) {
 		p.weight[toolResult] -= shared
 		p.weight[c] -= own
 	}
-}
-
-// quantize returns a table of the largest weights.
-func quantize(parameters []parameter, hashes []uint64, most int) table {
-	type entry struct {
-		hash        uint64
-		value, size uint16
-	}
-	var entries []entry
-	for i, p := range parameters {
-		e := entry{hash: hashes[i]}
-		for c, weight := range p.weight {
-			stored := min(max(math.Round(float64(weight)*unit), -math.MaxInt8), math.MaxInt8)
-			e.value |= uint16(uint8(int8(stored))) << (8 * c)
-			e.size = max(e.size, uint16(math.Abs(stored)))
-		}
-		if e.size > 0 {
-			entries = append(entries, e)
-		}
-	}
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.hash, b.hash)) })
-	entries = entries[:min(len(entries), most)]
-	weights := newTable(2 * len(entries))
-	for _, e := range entries {
-		weights.put(e.hash, e.value) // the few that find no slot are among the smallest
-	}
-	return weights
 }
