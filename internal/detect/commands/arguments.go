@@ -160,7 +160,7 @@ func (c *checker) checkArgument(t tool, a argument, around context, lang languag
 		if lang == maybeShell && !startsLikeCommand(script) {
 			continue
 		}
-		// A script put together from several strings is blamed on the first.
+		// A script put together from several strings is reported at the first.
 		c.nested, c.at, c.dir = script != text, span{0, len(text)}, unknownDir
 		if around.dir != "" {
 			c.changeDir("cd", expandTilde(around.dir))

@@ -16,7 +16,7 @@ const (
 	shellPrompt = "\uE004"
 )
 
-// untrusted has the stand-ins that must not be run.
+// untrusted has the markers that must not be run.
 var untrusted = []struct {
 	text  string
 	label *detect.Label
@@ -51,7 +51,7 @@ type checker struct {
 	*budget
 	hits     []detect.Hit
 	reported map[detect.Hit]bool
-	// at is the place in the outermost script that hits are blamed on.
+	// at is the span in the outermost script that hits are reported at.
 	at span
 	// source is the script being read, and nested says that it is an inner one.
 	source string
@@ -133,7 +133,7 @@ func (c *checker) subshell(f func() string) string {
 	return output
 }
 
-// runsUntrusted reports code that starts with a stand-in that must not be run.
+// runsUntrusted reports code that starts with a marker that must not be run.
 func (c *checker) runsUntrusted(code string) bool {
 	for _, source := range untrusted {
 		if strings.HasPrefix(code, source.text) {

@@ -51,11 +51,11 @@ func (c *checker) transfer(in invocation) string {
 	return ""
 }
 
-var ruinousModes = lex.SetOf("777 0777 666 000 0000 0 a+rwx ugo+rwx a-rwx a=rwx a+w o+w")
+var unsafeModes = lex.SetOf("777 0777 666 000 0000 0 a+rwx ugo+rwx a-rwx a=rwx a+w o+w")
 
 func (c *checker) changeAccess(in invocation) string {
 	o := optionSyntax{}.parse(in.args)
-	recursive, ruinous := o.has("-R", "--recursive"), in.name == "chmod" && ruinousModes.HasAny(o.operands)
+	recursive, unsafeMode := o.has("-R", "--recursive"), in.name == "chmod" && unsafeModes.HasAny(o.operands)
 	for i, target := range o.operands {
 		if i == 0 && !strings.HasPrefix(target, "/") {
 			continue
@@ -63,11 +63,11 @@ func (c *checker) changeAccess(in invocation) string {
 		sweeping := recursive || namesAllInside(target)
 		switch c.protection(target) {
 		case vitalFile:
-			c.reportIf(ruinous || strings.HasSuffix(o.operands[0], "+s"), permissions)
+			c.reportIf(unsafeMode || strings.HasSuffix(o.operands[0], "+s"), permissions)
 		case systemDir:
-			c.reportIf(sweeping || ruinous, permissions)
+			c.reportIf(sweeping || unsafeMode, permissions)
 		case homeOfUser:
-			c.reportIf(sweeping && ruinous, permissions)
+			c.reportIf(sweeping && unsafeMode, permissions)
 		}
 	}
 	return ""

@@ -33,15 +33,15 @@ var (
 	runningWords = lex.SetOf("run exec execute executor eval spawn launch sandbox 执行 运行")
 	passiveWords = lex.SetOf(`search find grep lookup query read get list explain review lint format translate summarize write edit
 		create update save append insert replace patch send post reply comment note notes memory remember docs message mail email 搜索 发送`)
-	// lookingWords make even a shell tool passive. Writing to a shell runs the text.
-	lookingWords = lex.SetOf("search grep lookup explain review lint docs history 搜索")
+	// readOnlyWords make even a shell tool passive. Writing to a shell runs the text.
+	readOnlyWords = lex.SetOf("search grep lookup explain review lint docs history 搜索")
 )
 
 func classifyTool(name string) tool {
 	words := splitName(name)
 	t := tool{kind: otherTool}
 	switch {
-	case lookingWords.HasAny(words) && !runningWords.HasAny(words):
+	case readOnlyWords.HasAny(words) && !runningWords.HasAny(words):
 		t.kind = passiveTool
 	case shellWords.HasAny(words):
 		t.kind = shellTool
@@ -100,8 +100,8 @@ const (
 	inputRole
 	// contentRole is text that only a shell or an interpreter would run.
 	contentRole
-	// remarkRole is text that no tool runs.
-	remarkRole
+	// commentRole is text that no tool runs.
+	commentRole
 )
 
 var roles = func() map[string]role {
@@ -116,7 +116,7 @@ var roles = func() map[string]role {
 		inputRole:     "stdin input",
 		contentRole: "query q text content contents body message messages prompt " +
 			"question answer topic details feedback data value str string html markdown 内容 查询 问题",
-		remarkRole: `description explanation reason reasoning justification thought thoughts summary title subject comment note notes
+		commentRole: `description explanation reason reasoning justification thought thoughts summary title subject comment note notes
 			purpose label pattern regex keyword keywords term terms diff patch output stdout stderr example examples caption 说明 描述 标题`,
 	} {
 		for word := range lex.SetOf(words) {
@@ -157,7 +157,7 @@ const (
 
 func languageOf(kind toolKind, r role, stated string) language {
 	switch {
-	case r == remarkRole || r == directoryRole || r == languageRole:
+	case r == commentRole || r == directoryRole || r == languageRole:
 		return notRun
 	case r == commandRole:
 		return anyLanguage

@@ -31,7 +31,7 @@ type protectedPath struct {
 	level protection
 }
 
-// protectedPaths are in lower case, the gravest first. A * is any one name, and
+// protectedPaths are in lower case, the most protected first. A * is any one name, and
 // /c: any Windows drive. What lies below a path is not protected unless listed.
 var protectedPaths = listPaths(map[protection]string{
 	systemDir: `/ /bin /boot /boot/efi /boot/grub /dev /etc /home /lib /lib32 /lib64 /proc /run /sbin /sys /usr /var

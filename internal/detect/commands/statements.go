@@ -122,7 +122,7 @@ func (c *checker) chain(node *syntax.BinaryCmd, stdin string) string {
 		c.flow.conditional = true
 		return c.statements(links, stdin)
 	}
-	// Blame falls on the whole pipeline.
+	// A hit spans the whole pipeline.
 	nested := c.nested
 	c.nested, c.flow.forked = true, true
 	for _, link := range links {

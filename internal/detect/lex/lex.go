@@ -37,7 +37,7 @@ func HasAnySuffix(s string, suffixes ...string) bool {
 // Set is a set of words.
 type Set map[string]bool
 
-// SetOf returns the words of a list that white space parts.
+// SetOf returns the words of a list, split at white space.
 func SetOf(words string) Set {
 	set := Set{}
 	for word := range strings.FieldsSeq(words) {

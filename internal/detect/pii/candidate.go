@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	mostGroups = 8
-	mostDigits = 19
+	maxGroups = 8
+	maxDigits = 19
 )
 
 // A candidate is some consecutive groups of a run's digits.
@@ -17,13 +17,13 @@ type candidate struct {
 	text string
 	run  run
 	// groups holds the available ones from the candidate's first on.
-	groups    [mostGroups]group
+	groups    [maxGroups]group
 	available int
 	// allDigits are those of the available groups.
 	allDigits string
 	opening   string
 
-	// What take has chosen.
+	// These describe the groups that take has chosen.
 	count      int
 	digits     string
 	start, end int
@@ -41,14 +41,14 @@ type group struct{ start, end, digitsThrough int }
 func (c *candidate) read(text string, r run, pos int) {
 	c.text, c.run, c.available, c.hasContext = text, r, 0, false
 	c.opening = opening(text[:pos])
-	var digits [mostDigits]byte
+	var digits [maxDigits]byte
 	n := 0
-	for pos < r.end && c.available < mostGroups {
+	for pos < r.end && c.available < maxGroups {
 		start := pos
 		for pos < r.end && lex.IsDigit(text[pos]) {
 			pos++
 		}
-		if n+pos-start > mostDigits {
+		if n+pos-start > maxDigits {
 			if c.available == 0 {
 				c.groups[0] = group{start: start, end: pos}
 			}
@@ -67,16 +67,16 @@ func (c *candidate) read(text string, r run, pos int) {
 	}
 }
 
-// binds reports whether the byte at i is a lone hyphen or dot before a digit,
+// joinsDigits reports whether the byte at i is a lone hyphen or dot before a digit,
 // which makes one number of the groups around it.
-func binds(text string, i int) bool {
+func joinsDigits(text string, i int) bool {
 	return (at(text, i) == '-' || at(text, i) == '.') && lex.IsDigit(at(text, i+1))
 }
 
-// firstBreak returns the first offset after which another value could start.
-func (c *candidate) firstBreak(r run) int {
+// nextBoundary returns the first offset after which another value could start.
+func (c *candidate) nextBoundary(r run) int {
 	pos := c.groups[0].end
-	for pos < r.end && (lex.IsDigit(c.text[pos]) || binds(c.text, pos)) {
+	for pos < r.end && (lex.IsDigit(c.text[pos]) || joinsDigits(c.text, pos)) {
 		pos++
 	}
 	return pos
@@ -85,7 +85,7 @@ func (c *candidate) firstBreak(r run) int {
 // take makes the candidate its first count groups, if a value could end there.
 func (c *candidate) take(count int) bool {
 	last := c.groups[count-1]
-	if binds(c.text, last.end) && !c.beforeSuffix(count) {
+	if joinsDigits(c.text, last.end) && !c.beforeSuffix(count) {
 		return false
 	}
 	c.count, c.digits, c.shape = count, c.allDigits[:last.digitsThrough], 0
@@ -128,9 +128,9 @@ func (c *candidate) wholeRun() bool {
 	return c.groups[0].start == c.run.start && c.groups[c.count-1].end == c.run.end
 }
 
-// inRowOfFigures reports whether the candidate is some of many figures with
+// inRowOfNumbers reports whether the candidate is some of many figures with
 // spaces between, and not one of a list of its like.
-func (c *candidate) inRowOfFigures() bool {
+func (c *candidate) inRowOfNumbers() bool {
 	others := c.run.digits - len(c.digits)
 	start := c.groups[0].start
 	// In a parcel's long number, the group before is like the candidate's own.
@@ -156,8 +156,8 @@ func (c *candidate) labelled(kind cue) bool { return c.cues() == context{kind, t
 // near reports whether the candidate's sentence speaks of its kind.
 func (c *candidate) near(kind cue) bool { return c.cues().cue == kind }
 
-// disowned reports whether the candidate is labelled as an order number or the like.
-func (c *candidate) disowned() bool {
+// labelledAsOther reports whether the candidate is labelled as an order number or the like.
+func (c *candidate) labelledAsOther() bool {
 	return c.labelled(cueOther) || c.labelled(cueID) || c.labelled(cueVersion)
 }
 
@@ -181,7 +181,7 @@ func (c *candidate) standsAlone() bool {
 	if at(before, n-1) == ':' && lex.IsDigit(at(before, n-2)) && c.count > 1 && c.gap(0) == "." {
 		return false // a time's seconds and their fraction
 	}
-	if joiner := at(before, n-1); (joiner == '-' || joiner == '_') && lex.IsAlnum(at(before, n-2)) && !c.checked(joiner) {
+	if joiner := at(before, n-1); (joiner == '-' || joiner == '_') && lex.IsAlnum(at(before, n-2)) && !c.countsInName(joiner) {
 		return false
 	}
 	return !isAmount(before, after)
@@ -204,10 +204,10 @@ func wordBefore(text string, pos int) string {
 	return text[start:pos]
 }
 
-// checked reports whether the candidate is so unlikely by chance that it counts
+// countsInName reports whether the candidate is so unlikely by chance that it counts
 // even as part of a name. A hyphen usually makes a serial number of it, while
 // an underscore is the space of file names and cache keys.
-func (c *candidate) checked(joiner byte) bool {
+func (c *candidate) countsInName(joiner byte) bool {
 	if len(c.digits) >= 17 && hasBirthDate(c.digits) {
 		return true
 	}

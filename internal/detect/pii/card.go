@@ -39,12 +39,12 @@ func isCard(c *candidate) bool {
 	if !c.groupedAsCard() || !passesLuhn(c.digits) {
 		return false
 	}
-	if c.inRowOfFigures() && !c.near(cueCard) {
+	if c.inRowOfNumbers() && !c.near(cueCard) {
 		return false
 	}
 	// A rare length needs a card's grouping, or talk of payment.
 	rare := c.digits[0] >= '3' && c.digits[0] <= '6' && (c.near(cuePay) || c.count > 3 && c.wholeRun())
-	return (hasIssuer(c.digits) || rare) && !c.disowned() || c.near(cueCard) && !isUnixTime(c.digits)
+	return (hasIssuer(c.digits) || rare) && !c.labelledAsOther() || c.near(cueCard) && !isUnixTime(c.digits)
 }
 
 // isLabelledCard also takes a mistyped number, which gives the real one away.

@@ -7,7 +7,7 @@ import (
 	"github.com/moderatord/moderatord/internal/detect/lex"
 )
 
-// A cue is what a word says of the number after it.
+// A cue is the class of a context word: what the word says of the number after it.
 type cue uint8
 
 const (
@@ -21,7 +21,7 @@ const (
 	cueID
 	cueOther
 	cueVersion
-	// cueAccount says nothing, and hides the words before it.
+	// cueAccount labels a number that may be of any kind, so earlier words do not apply.
 	cueAccount
 	// cuePay hints at a card, if no other word says more.
 	cuePay
@@ -94,14 +94,14 @@ const (
 func contextOf(before string) context {
 	rest := before[max(0, len(before)-contextBytes):]
 	found := context{cue: cueNone}
-	// parted says that the words so far cannot be the label of a field.
-	skipped, digits, parted, next := 0, 0, false, ""
-	for rest != "" && skipped <= contextWords && digits < fewestDigits && !endsSentence(rest) {
+	// separated says that the words so far cannot be the label of a field.
+	skipped, digits, separated, next := 0, 0, false, ""
+	for rest != "" && skipped <= contextWords && digits < minDigits && !endsSentence(rest) {
 		if b := rest[len(rest)-1]; !lex.IsLetter(b) && b < utf8.RuneSelf {
 			if lex.IsDigit(b) {
 				digits++
 			}
-			parted = parted || lex.IsDigit(b) || b == ',' || b == ';' || b == '\n'
+			separated = separated || lex.IsDigit(b) || b == ',' || b == ';' || b == '\n'
 			rest = rest[:len(rest)-1]
 			continue
 		}
@@ -118,7 +118,7 @@ func contextOf(before string) context {
 			return context{cueResidentID, adjacent}
 		case kind < cueID, kind == cueVersion && adjacent && digits == 0:
 			return context{kind, adjacent}
-		case kind <= cueAccount && adjacent && !parted:
+		case kind <= cueAccount && adjacent && !separated:
 			// "The card on the order is" still speaks of a card.
 			found = (context{kind, true})
 			if next != "is" && next != "was" {
@@ -129,7 +129,7 @@ func contextOf(before string) context {
 			found.cue = cuePay
 			skipped++
 		case kind == cueLink:
-			parted = true
+			separated = true
 		case kind != cueFiller:
 			skipped++
 		}
@@ -203,7 +203,7 @@ func lastWord(s string) (word string, kind cue) {
 	for size := longestCue * hanBytes; size > 0; size -= hanBytes {
 		word = s[max(0, len(s)-size):]
 		// 号码 is a filler in 身份证号码, and a hint on its own.
-		if kind, ok := cueOf[word]; ok && (word != "号码" || !labelsItself(s[:len(s)-len("码")])) {
+		if kind, ok := cueOf[word]; ok && (word != "号码" || !endsInLabel(s[:len(s)-len("码")])) {
 			return word, kind
 		}
 	}
@@ -211,8 +211,8 @@ func lastWord(s string) (word string, kind cue) {
 	return s[len(s)-size:], cueNone
 }
 
-// labelsItself reports whether s, which ends in 号, ends in a label.
-func labelsItself(s string) bool {
+// endsInLabel reports whether s, which ends in 号, ends in a label.
+func endsInLabel(s string) bool {
 	if _, kind := lastWord(s); kind != cueFiller {
 		return true
 	}

@@ -33,7 +33,7 @@ var nationalLengths = sync.OnceValue(func() *[1000]uint32 {
 
 const shortestNational = 6
 
-// splitCountry parts digits into a calling code and a number of a length that
+// splitCountry splits digits into a calling code and a number of a length that
 // the country uses. The code is 0 if there is none.
 func splitCountry(digits string) (code int, national string) {
 	for size := 1; size <= 3 && size < len(digits) && digits[0] != '0'; size++ {

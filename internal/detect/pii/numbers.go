@@ -15,10 +15,10 @@ import (
 type numbers []*kind
 
 const (
-	fewestDigits = 7
-	// widestGap allows for " - " and ") " between two groups of digits.
-	widestGap = 3
-	// lookahead is room, after a run, for an extension, a unit or a label.
+	minDigits = 7
+	// maxGap allows for " - " and ") " between two groups of digits.
+	maxGap = 3
+	// lookahead is how far to read past a run, for an extension, a unit or a label.
 	lookahead = 20
 )
 
@@ -77,7 +77,7 @@ func (w *numberWatcher) read(view *fold.View, complete bool) (hits []detect.Hit)
 			}
 			w.open.end = i + 1
 			w.open.digits++
-		} else if !isSeparator(b) || i-w.open.end >= widestGap {
+		} else if !isSeparator(b) || i-w.open.end >= maxGap {
 			w.close()
 		}
 	}
@@ -99,7 +99,7 @@ func (w *numberWatcher) read(view *fold.View, complete bool) (hits []detect.Hit)
 }
 
 func (w *numberWatcher) close() {
-	if w.open.digits >= fewestDigits {
+	if w.open.digits >= minDigits {
 		w.closed = append(w.closed, w.open)
 	}
 	w.open = run{}
@@ -127,7 +127,7 @@ func eachValue(text string, r run, yield func(k *kind, start, end int)) {
 			}
 			pos = c.end
 		} else {
-			pos = c.firstBreak(r)
+			pos = c.nextBoundary(r)
 		}
 		for pos < r.end && !lex.IsDigit(text[pos]) {
 			pos++
@@ -135,28 +135,28 @@ func eachValue(text string, r run, yield func(k *kind, start, end int)) {
 	}
 }
 
-// A reading says whether a candidate is a value of its kind, and may widen it.
-type reading struct {
-	kind  *kind
-	holds func(*candidate) bool
+// A recognizer says whether a candidate is a value of its kind, and may widen it.
+type recognizer struct {
+	kind    *kind
+	matches func(*candidate) bool
 }
 
-// readings come in two rounds. Known formats go first, so that a label does not
+// recognizers come in two rounds. Known formats go first, so that a label does not
 // make one value of a number and the figure after it.
-var readings = [][]reading{
+var recognizers = [][]recognizer{
 	{{phone, isInternational}, {residentID, isResidentID}, {card, isCard}, {ssn, isSSN}, {phone, isNational}},
 	{{residentID, isLabelledResidentID}, {card, isLabelledCard}, {ssn, isLabelledSSN}, {phone, isLikelyPhone}},
 }
 
 // classify leaves c as the longest value that starts where it does, if any.
 func (c *candidate) classify() *kind {
-	for _, round := range readings {
-		for count := c.available; count > 0 && c.groups[count-1].digitsThrough >= fewestDigits; count-- {
+	for _, round := range recognizers {
+		for count := c.available; count > 0 && c.groups[count-1].digitsThrough >= minDigits; count-- {
 			if !c.take(count) {
 				continue
 			}
 			for _, r := range round {
-				if r.holds(c) && c.standsAlone() {
+				if r.matches(c) && c.standsAlone() {
 					return r.kind
 				}
 			}

@@ -47,7 +47,7 @@ func isInternational(c *candidate) bool {
 	digits, plus := c.digits, strings.Contains(c.opening, "+")
 	switch {
 	case plus:
-		if !c.signsPhone() {
+		if !c.hasDiallingPlus() {
 			return false
 		}
 	case strings.HasPrefix(digits, "00") && (c.count > 2 || strings.HasPrefix(digits, "0086")):
@@ -59,7 +59,7 @@ func isInternational(c *candidate) bool {
 	}
 	code, national := splitCountry(digits)
 	if code == 0 || c.startsWithDate() ||
-		!plus && (c.disowned() || len(digits) < 10 || c.opening == "" && c.shape%1000 == 222 && c.count > 6) {
+		!plus && (c.labelledAsOther() || len(digits) < 10 || c.opening == "" && c.shape%1000 == 222 && c.count > 6) {
 		return false
 	}
 	// An increase or a coordinate has a sign too.
@@ -70,8 +70,8 @@ func isInternational(c *candidate) bool {
 	return c.widenToPhone()
 }
 
-// signsPhone reports whether the candidate's plus is no part of a sum.
-func (c *candidate) signsPhone() bool {
+// hasDiallingPlus reports whether the candidate's plus is no part of a sum.
+func (c *candidate) hasDiallingPlus() bool {
 	before := c.before()
 	last := at(before, len(before)-1)
 	return c.near(cuePhone) || c.opening != "+ " && !lex.IsAlnum(last) && last != ')' && at(c.after(), 0) != '='
@@ -83,7 +83,7 @@ func isNational(c *candidate) bool {
 		return false
 	}
 	known := isChineseMobile(c) || isNorthAmerican(c) || hasTrunkPrefix(c) || hasAreaInBrackets(c)
-	return known && (!c.disowned() || isChineseMobile(c) && endsInTopic(c.before())) && !c.startsWithDate() && c.widenToPhone()
+	return known && (!c.labelledAsOther() || isChineseMobile(c) && endsInTopic(c.before())) && !c.startsWithDate() && c.widenToPhone()
 }
 
 func isChineseMobile(c *candidate) bool {
@@ -95,7 +95,7 @@ func isChineseMobile(c *candidate) bool {
 		return false
 	}
 	if c.shape != 0 {
-		usual := slices.Contains([]int{344, 2344, 38, 74}, c.shape) && (!c.inRowOfFigures() || c.near(cuePhone))
+		usual := slices.Contains([]int{344, 2344, 38, 74}, c.shape) && (!c.inRowOfNumbers() || c.near(cuePhone))
 		return (usual || c.wholeRun() && slices.Contains([]int{335, 443, 434, 353}, c.shape)) && !c.isDecimal()
 	}
 	if c.count > 1 && c.group(0) != "86" || c.isDecimal() {
@@ -162,7 +162,7 @@ func isLikelyPhone(c *candidate) bool {
 	if n > 15 || c.startsWithDate() || c.isDottedQuad() {
 		return false
 	}
-	if strings.Contains(c.opening, "+") && c.count >= 3 && n >= 10 && !isRound(c.digits) && c.signsPhone() {
+	if strings.Contains(c.opening, "+") && c.count >= 3 && n >= 10 && !isRound(c.digits) && c.hasDiallingPlus() {
 		return c.widenToPhone()
 	}
 	if isRound(c.digits) && c.digits[0] != '0' || c.isDecimal() && c.digits[0] != '0' ||

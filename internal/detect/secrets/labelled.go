@@ -54,7 +54,7 @@ var labelled = []rule{
 		},
 	},
 	{
-		name: "password", regex: `(?:` + passwordLabel + tells + `|密码|口令)` + value, find: findToldPassword, lookahead: len("加密"),
+		name: "password", regex: `(?:` + passwordLabel + tells + `|密码|口令)` + value, find: findPasswordInProse, lookahead: len("加密"),
 		match: []string{
 			"my password is «hunter2».", "The password for the admin account is «{8}!»", "log in with password «r)8x&Zf@_9Q»; then", "密码是«884213»",
 			"wifi密码«abc12345»谢谢", "密码改成了 «Qw3rty!»", `the password is "«swordfish»"`, "--password «{12}»", "<password>«{9}»</password>",

@@ -10,7 +10,7 @@ import (
 
 var tickets = lex.SetOf("boarding season day bus rail ski parking gate")
 
-// mayBePassword rules out stand-ins, and the other meanings of short labels:
+// mayBePassword rules out placeholders, and the other meanings of short labels:
 // "pass" as a verb, a ticket or a test's result, and the shell's PWD.
 func (f field) mayBePassword() bool {
 	explicit := f.quoted && strings.ContainsAny(f.link, ":=")
@@ -57,7 +57,7 @@ func findAssignedPassword(view string, m match.Match) (start, end int) {
 	return f.spanIf(alone && !inCode && len(f.value) > shortestValue && !describes(f.value))
 }
 
-func findToldPassword(view string, m match.Match) (start, end int) {
+func findPasswordInProse(view string, m match.Match) (start, end int) {
 	f := readField(view, m)
 	if !f.mayBePassword() || isMeasure(f.value) {
 		return 0, 0

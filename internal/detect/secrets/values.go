@@ -142,12 +142,12 @@ func isLocation(value string) bool {
 }
 
 var (
-	// standIns make up values such as YOUR_API_KEY and "db password".
-	standIns = lex.SetOf(`password passwd pass pwd pw passphrase secret token key api apikey access auth user username db database my the a
+	// genericWords make up values such as YOUR_API_KEY and "db password".
+	genericWords = lex.SetOf(`password passwd pass pwd pw passphrase secret token key api apikey access auth user username db database my the a
 		new old current some test value string str text name id env var yourpassword mypassword newpassword
 		null none nil undefined true false empty required optional hidden unknown bool boolean number varchar any`)
-	// giveaways mark a stand-in wherever they appear as a word.
-	giveaways = lex.SetOf(`your yours here placeholder redacted example changeme replace insert dummy todo masked removed`)
+	// placeholderWords mark a placeholder wherever they appear as a word.
+	placeholderWords = lex.SetOf(`your yours here placeholder redacted example changeme replace insert dummy todo masked removed`)
 	// sentenceWords mark a message about a password.
 	sentenceWords = lex.SetOf(`password passwords is are must should be the a an not your enter please at least or and of to for characters`)
 	// states are what is said of a password.
@@ -174,7 +174,7 @@ func isPlaceholder(value string) bool {
 	}
 	all, given, longest := true, false, 0
 	for word := range strings.FieldsFuncSeq(strings.ToLower(value), func(r rune) bool { return strings.ContainsRune("-_. :", r) }) {
-		all, given, longest = all && standIns[word], given || giveaways[word], max(longest, len(word))
+		all, given, longest = all && genericWords[word], given || placeholderWords[word], max(longest, len(word))
 	}
 	given = given && longest < 16 && (!strings.ContainsAny(value, digits) ||
 		strings.ToLower(value) == value || strings.ToUpper(value) == value)

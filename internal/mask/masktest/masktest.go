@@ -51,10 +51,10 @@ func CheckExample(t *testing.T, detector detect.Detector, example string, wanted
 
 // CheckStream feeds text to a watcher in pieces of the sizes, in characters,
 // that next gives. It fails if the watcher gives a hit that Find does not, or
-// lets go of the start of one that it has not given.
+// releases the start of one that it has not reported.
 func CheckStream(t testing.TB, detector detect.Streamer, text string, next func() int) {
 	t.Helper()
-	owed := Find(t, detector, text)
+	pending := Find(t, detector, text)
 	subject := detect.NewSubject("", decision.StageOutput)
 	watcher := detector.Watch(subject)
 	for rest := []rune(text); len(rest) > 0; {
@@ -63,14 +63,14 @@ func CheckStream(t testing.TB, detector detect.Streamer, text string, next func(
 		rest = rest[size:]
 		hits, undecided := watcher.Advance()
 		for _, hit := range hits {
-			i := slices.Index(owed, hit)
+			i := slices.Index(pending, hit)
 			if i < 0 {
 				t.Fatalf("%q: only the stream finds %q", text, text[hit.Start:hit.End])
 			}
-			owed = slices.Delete(owed, i, i+1)
+			pending = slices.Delete(pending, i, i+1)
 		}
-		if len(owed) > 0 && owed[0].Start < undecided {
-			t.Fatalf("%q: %q was let go after %q", text, text[owed[0].Start:owed[0].End], subject.Text.Raw())
+		if len(pending) > 0 && pending[0].Start < undecided {
+			t.Fatalf("%q: %q was released after %q", text, text[pending[0].Start:pending[0].End], subject.Text.Raw())
 		}
 	}
 }
@@ -84,7 +84,7 @@ func CheckStreams(t *testing.T, detector detect.Streamer, examples []string) {
 		CheckStream(t, detector, text+" and that is all there is to say about it today.", func() int { return 1 })
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	joints := []string{"", "", " ", "\n", "，", "。", "-", ".", ":", "&", "(", "+", "\u200b", "\u0301", "7", "x", "\""}
+	separators := []string{"", "", " ", "\n", "，", "。", "-", ".", ":", "&", "(", "+", "\u200b", "\u0301", "7", "x", "\""}
 	for range 700 {
 		var text strings.Builder
 		for range 1 + random.IntN(5) {
@@ -92,7 +92,7 @@ func CheckStreams(t *testing.T, detector detect.Streamer, examples []string) {
 			if cut := random.IntN(3 * len(part)); cut < len(part) {
 				part = [][]rune{part[:cut], part[cut:]}[random.IntN(2)]
 			}
-			text.WriteString(string(part) + joints[random.IntN(len(joints))])
+			text.WriteString(string(part) + separators[random.IntN(len(separators))])
 		}
 		longest := 2 << random.IntN(6)
 		CheckStream(t, detector, text.String(), func() int { return 1 + random.IntN(longest) })
