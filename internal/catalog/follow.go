@@ -133,7 +133,7 @@ func (c *Catalog) load(ctx context.Context, e entry, head store.Change) (entry, 
 	next := entry{head: head}
 	if !head.Deleted() {
 		var err error
-		next.source, err = c.store.Source(ctx, head.Name, head.Revision)
+		next.source, err = store.ReadSource(ctx, c.store, head.Name, head.Revision)
 		if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrDamaged) {
 			// The head stays as it was, so that each poll looks again.
 			return c.keepLastGood(e, head, err), nil

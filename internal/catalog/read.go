@@ -134,7 +134,7 @@ func (c *Catalog) source(ctx context.Context, name, revision string) (ruleset.So
 	if name == ruleset.DefaultName && revision == c.builtin.Revision() {
 		return engine.Default(), nil
 	}
-	src, err := c.store.Source(ctx, name, revision)
+	src, err := store.ReadSource(ctx, c.store, name, revision)
 	if errors.Is(err, store.ErrNotFound) {
 		return src, revisionNotFound(name, revision)
 	}

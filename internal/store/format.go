@@ -3,13 +3,7 @@ package store
 // The stored format, version 1. What is written here must open in every later
 // release: JSON fields may be added, and anything else takes a new version.
 //
-// Rule sets. Each name has a history of Changes, as JSON, ordered by sequence;
-// the last is its head. Each name also has a table of blobs:
-//
-//	file:<sha256>        the bytes of a rule set's text or of a file that it names
-//	revision:<revision>  JSON: {"text": <sha256>, "files": {<name>: <sha256>}}
-//
-// so that a long word list is kept once, however often the rules around it change.
+// Rule sets are described in blobs.go.
 //
 // Audit log. Each process draws a random writer id and appends to two streams
 // of its own: "<writer>p" for plain allows and "<writer>n" for all else. An
@@ -48,34 +42,6 @@ func CheckFormat(found string) error {
 	}
 	return nil
 }
-
-// ChangeKind says how a change came about.
-type ChangeKind string
-
-// The kinds of change.
-const (
-	KindPublish  ChangeKind = "publish"
-	KindRollback ChangeKind = "rollback"
-	KindDelete   ChangeKind = "delete"
-)
-
-// Change is one entry in a rule set's history.
-type Change struct {
-	Name     string     `json:"name"`
-	Sequence int64      `json:"sequence"`
-	Kind     ChangeKind `json:"kind"`
-	// Revision is empty in a tombstone.
-	Revision string    `json:"revision,omitempty"`
-	Author   string    `json:"author,omitempty"`
-	Time     time.Time `json:"time"`
-	// Token is random, and is the rule set's etag while this change is its head.
-	Token string `json:"token"`
-	// Restored says that a replica put the change back after the store lost it.
-	Restored bool `json:"restored,omitempty"`
-}
-
-// Deleted reports whether the change is a tombstone.
-func (c Change) Deleted() bool { return c.Kind == KindDelete }
 
 // Writer names one run of one process.
 type Writer string

@@ -9,8 +9,6 @@ import (
 	"context"
 	"errors"
 	"time"
-
-	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
 // Callers test for these with errors.Is. Any other error means that the store
@@ -29,22 +27,7 @@ var (
 
 // Store is safe for concurrent use. Every write may be repeated without harm.
 type Store interface {
-	// Commit appends change to its rule set's history and makes it the head,
-	// if the head's token is previous ("" for no head). Otherwise it returns
-	// ErrConflict, unless this very change is already in the history. src is
-	// the source of change.Revision, and is ignored for a tombstone.
-	Commit(ctx context.Context, change Change, src ruleset.Source, previous string) error
-	// Head returns a rule set's latest change, which may be a tombstone.
-	Head(ctx context.Context, name string) (Change, error)
-	// Heads returns every head, tombstones included, in order of name.
-	Heads(ctx context.Context) ([]Change, error)
-	// History returns up to limit changes, newest first, whose sequence is
-	// below before. Zero starts at the head.
-	History(ctx context.Context, name string, before int64, limit int) ([]Change, error)
-	// Source returns any revision that was ever committed under name.
-	Source(ctx context.Context, name, revision string) (ruleset.Source, error)
-	// Changes signals commits until ctx ends. Signals may be lost, so poll too.
-	Changes(ctx context.Context) <-chan struct{}
+	RuleSets
 
 	// Append stores entries of one writer, all or none. An entry that is not
 	// past the end of its stream is taken for a repeat, and dropped.
@@ -62,6 +45,9 @@ type Store interface {
 	// [from, to), oldest first. from is a multiple of width.
 	Tallies(ctx context.Context, width time.Duration, from, to time.Time) ([]Tally, error)
 
+	// Persist returns once the rule sets committed so far would outlive a crash
+	// of the store's process, or says why they would not. It may take seconds.
+	Persist(ctx context.Context) error
 	// Warnings describes the settings under which the store would lose data.
 	Warnings(ctx context.Context) ([]string, error)
 	// Shared reports whether other processes may be using the store.

@@ -58,11 +58,13 @@ func Open(folder string) (*Store, error) {
 		return nil, fmt.Errorf("create the store's folder: %w", err)
 	}
 	path := filepath.Join(folder, fileName)
-	// Retention frees many pages, and a stored list of them would be rewritten
-	// by every commit. It is rebuilt on opening instead.
-	db, err := bbolt.Open(path, 0o600, &bbolt.Options{
-		Timeout: lockTimeout, NoFreelistSync: true, FreelistType: bbolt.FreelistMapType,
-	})
+	var db *bbolt.DB
+	err := verify(path)
+	if err == nil {
+		// Retention frees many pages, and a stored list of them would be rewritten
+		// by every commit. It is rebuilt on opening instead.
+		db, err = bbolt.Open(path, 0o600, &bbolt.Options{Timeout: lockTimeout, NoFreelistSync: true, FreelistType: bbolt.FreelistMapType})
+	}
 	if errors.Is(err, bolterrors.ErrTimeout) {
 		return nil, fmt.Errorf("%s is in use by another process; stop it, or give this one another --store (replicas share a Redis)", path)
 	}
@@ -113,6 +115,9 @@ func (s *Store) update(write func(*bbolt.Tx) error) error {
 	}
 	return err
 }
+
+// Persist has nothing to do: every write is synced.
+func (s *Store) Persist(context.Context) error { return nil }
 
 // Warnings returns none: the file has no setting that loses data.
 func (s *Store) Warnings(context.Context) ([]string, error) { return nil, nil }

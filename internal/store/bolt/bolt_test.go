@@ -1,6 +1,9 @@
 package bolt
 
 import (
+	"bytes"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -31,4 +34,31 @@ func TestSecondOpenSaysTheStoreIsInUse(t *testing.T) {
 	if _, err := Open(folder); err == nil || !strings.Contains(err.Error(), "in use") {
 		t.Fatalf("got %v", err)
 	}
+}
+
+func TestDamagedFileIsRefusedAndLeftAlone(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	path, s := filepath.Join(folder, fileName), storetest.Must(Open(folder))
+	src := storetest.Listing(storetest.Words(3000))
+	storetest.Is(t, s.Commit(t.Context(), store.Change{Name: "a", Sequence: 1, Revision: src.Revision(), Token: "t"}, src, ""), nil)
+	var used int
+	storetest.Is(t, s.db.View(func(tx *bbolt.Tx) error { used = int(tx.Size()); return nil }), nil)
+	storetest.Is(t, s.Close(), nil)
+	whole := storetest.Must(os.ReadFile(path))
+
+	files := [][]byte{[]byte("not a database"), whole[:used-1], append(whole[:used/2:used/2], make([]byte, used)...)}
+	for size := 0; size < used; size += os.Getpagesize() / 2 {
+		files = append(files, whole[:size])
+	}
+	for _, content := range files {
+		storetest.Is(t, os.WriteFile(path, content, 0o600), nil)
+		if _, err := Open(folder); err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), "backup") {
+			t.Fatalf("%d bytes: got %v", len(content), err)
+		}
+		storetest.Equal(t, bytes.Equal(storetest.Must(os.ReadFile(path)), content), true)
+	}
+	// The rest of the file is only room to grow.
+	storetest.Is(t, os.WriteFile(path, whole[:used], 0o600), nil)
+	storetest.Is(t, storetest.Must(Open(folder)).Close(), nil)
 }

@@ -47,19 +47,6 @@ func (s *Store) Commit(_ context.Context, change store.Change, src ruleset.Sourc
 	return err
 }
 
-func putBlobs(tx *bbolt.Tx, name []byte, blobs map[string][]byte) error {
-	bucket, err := tx.Bucket(blobsBucket).CreateBucketIfNotExists(name)
-	if err != nil {
-		return err
-	}
-	for key, blob := range blobs {
-		if err := bucket.Put([]byte(key), blob); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func readHead(tx *bbolt.Tx, name string) (head store.Change, err error) {
 	encoded := tx.Bucket(headsBucket).Get([]byte(name))
 	if encoded == nil {
@@ -110,24 +97,6 @@ func (s *Store) History(_ context.Context, name string, before int64, limit int)
 		return nil
 	})
 	return changes, err
-}
-
-// Source implements store.Store.
-func (s *Store) Source(_ context.Context, name, revision string) (src ruleset.Source, err error) {
-	err = s.db.View(func(tx *bbolt.Tx) error {
-		blobs := tx.Bucket(blobsBucket).Bucket([]byte(name))
-		if blobs == nil {
-			return store.ErrNotFound
-		}
-		src, err = store.Unpack(revision, func(key string) ([]byte, error) {
-			if blob := blobs.Get([]byte(key)); blob != nil {
-				return bytes.Clone(blob), nil
-			}
-			return nil, store.ErrNotFound
-		})
-		return err
-	})
-	return src, err
 }
 
 // Changes implements store.Store.

@@ -45,13 +45,18 @@ func (s *Store) Commit(ctx context.Context, change store.Change, src ruleset.Sou
 	if err != nil {
 		return err
 	}
-	keys := []string{s.prefix + formatKey, s.prefix + headsKey, s.prefix + historyKey + change.Name, s.prefix + blobsKey + change.Name}
 	args := []any{store.Format, s.prefix + changesChannel, change.Name, previous, change.Sequence, encoded}
+	return s.writeRuleSet(ctx, commitScript, change.Name, args, blobs)
+}
+
+// writeRuleSet runs a script that takes blobs after its other arguments, and returns 0 for a conflict.
+func (s *Store) writeRuleSet(ctx context.Context, script *goredis.Script, name string, args []any, blobs map[string][]byte) error {
 	for key, blob := range blobs {
 		args = append(args, key, blob)
 	}
-	committed, err := commitScript.Run(ctx, s.client, keys, args...).Bool()
-	if err == nil && !committed {
+	keys := []string{s.prefix + formatKey, s.prefix + headsKey, s.prefix + historyKey + name, s.prefix + blobsKey + name}
+	written, err := script.Run(ctx, s.client, keys, args...).Bool()
+	if err == nil && !written {
 		return store.ErrConflict
 	}
 	return translate(err)
@@ -109,20 +114,12 @@ func decodeChanges(encoded []string) ([]store.Change, error) {
 	return changes, nil
 }
 
-// Source implements store.Store.
-func (s *Store) Source(ctx context.Context, name, revision string) (ruleset.Source, error) {
-	return store.Unpack(revision, func(key string) ([]byte, error) {
-		blob, err := s.client.HGet(ctx, s.prefix+blobsKey+name, key).Bytes()
-		return blob, translate(err)
-	})
-}
-
 // Changes implements store.Store. It also signals each reconnection, since
 // what was announced meanwhile is gone.
 func (s *Store) Changes(ctx context.Context) <-chan struct{} {
 	signals := make(chan struct{}, 1)
 	go func() {
-		subscription := s.client.Subscribe(ctx, s.prefix+changesChannel)
+		subscription := s.client.Subscribe(ctx, s.prefix+changesChannel, s.prefix+chunkReadersChannel)
 		context.AfterFunc(ctx, func() { _ = subscription.Close() })
 		for range subscription.ChannelWithSubscriptions() {
 			select {

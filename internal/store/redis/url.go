@@ -130,10 +130,7 @@ func sentinel(raw string) (target, error) {
 		return target{}, errors.New("the Sentinel URL needs ?master_name=NAME")
 	}
 	opts.ContextTimeoutEnabled, opts.DialerRetries = true, cmp.Or(opts.DialerRetries, 1)
-	if opts.TLSConfig != nil {
-		// Verify each server by its own address, not by the first Sentinel's.
-		opts.TLSConfig.ServerName = ""
-	}
+	opts.Dialer = nodeDialer(opts.TLSConfig, opts.DialTimeout, opts.SentinelAddrs)
 	return target{
 		connect:     func() goredis.UniversalClient { return goredis.NewFailoverClient(opts) },
 		description: fmt.Sprintf("Redis %q through Sentinel at %s, database %d", opts.MasterName, strings.Join(opts.SentinelAddrs, " "), opts.DB),
@@ -148,8 +145,14 @@ func cluster(raw string) (target, error) {
 	}
 	opts.ContextTimeoutEnabled, opts.DialerRetries = true, cmp.Or(opts.DialerRetries, 1)
 	opts.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	opts.Dialer = nodeDialer(opts.TLSConfig, opts.DialTimeout, opts.Addrs)
+	opts.ClusterStateReloadInterval = topologyMaxAge
 	return target{
-		connect:     func() goredis.UniversalClient { return goredis.NewClusterClient(opts) },
+		connect: func() goredis.UniversalClient {
+			client := goredis.NewClusterClient(opts)
+			client.OnNewNode(func(node *goredis.Client) { node.AddHook(topologyHook{}) })
+			return client
+		},
 		description: "Redis Cluster at " + strings.Join(opts.Addrs, " "),
 		tls:         opts.TLSConfig,
 	}, nil

@@ -23,13 +23,7 @@ func (s *Store) Warnings(ctx context.Context) ([]string, error) {
 		warnings = append(warnings, found...)
 		return err
 	}
-	var err error
-	switch client := s.client.(type) {
-	case *goredis.ClusterClient:
-		err = client.ForEachMaster(ctx, inspect)
-	case *goredis.Client:
-		err = inspect(ctx, client)
-	}
+	err := s.forEachPrimary(ctx, inspect)
 	slices.Sort(warnings)
 	return slices.Compact(warnings), translate(err)
 }
@@ -52,7 +46,7 @@ func inspectNode(ctx context.Context, node *goredis.Client) (warnings []string, 
 	}
 	if info.Item("Persistence", "aof_enabled") == "0" {
 		warnings = append(warnings, "Redis has appendonly off, "+
-			"so a restart loses the rule sets and audit records written since its last snapshot, if it takes any; set appendonly yes")
+			"so a restart loses the audit records written since its last snapshot, and a publish needs a snapshot to last; set appendonly yes")
 	}
 	return warnings, info.Err()
 }

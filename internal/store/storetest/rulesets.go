@@ -33,7 +33,7 @@ func publish(t *testing.T, s store.Store, previous store.Change, src ruleset.Sou
 func emptyStoreHasNothing(t *testing.T, s store.Store) {
 	_, err := s.Head(t.Context(), "a")
 	Is(t, err, store.ErrNotFound)
-	_, err = s.Source(t.Context(), "a", anySource.Revision())
+	_, err = store.ReadSource(t.Context(), s, "a", anySource.Revision())
 	Is(t, err, store.ErrNotFound)
 	Equal(t, Must(s.Heads(t.Context())), nil)
 	Equal(t, Must(s.History(t.Context(), "a", 0, 10)), nil)
@@ -56,8 +56,8 @@ func everyRevisionComesBackExactly(t *testing.T, s store.Store) {
 	}
 	other := publish(t, s, store.Change{Name: "a"}, anySource)
 	for _, src := range sources {
-		Equal(t, Must(s.Source(t.Context(), "b", src.Revision())), src)
-		_, err := s.Source(t.Context(), "a", src.Revision())
+		Equal(t, Must(store.ReadSource(t.Context(), s, "b", src.Revision())), src)
+		_, err := store.ReadSource(t.Context(), s, "a", src.Revision())
 		Is(t, err, store.ErrNotFound)
 	}
 	Equal(t, Must(s.Heads(t.Context())), []store.Change{other, head})
@@ -102,16 +102,14 @@ func historyPagesAndKeepsTombstones(t *testing.T, s store.Store) {
 		head = publish(t, s, head, ruleset.Source{Text: fmt.Sprint(i)})
 		history = slices.Insert(history, 0, head)
 	}
-	tombstone := after(head, anySource)
-	tombstone.Kind, tombstone.Revision = store.KindDelete, ""
-	Is(t, s.Commit(t.Context(), tombstone, ruleset.Source{}, head.Token), nil)
+	tombstone := remove(t, s, head)
 
 	Equal(t, Must(s.Heads(t.Context())), []store.Change{tombstone})
 	Equal(t, Must(s.History(t.Context(), "a", 0, 2)), []store.Change{tombstone, head})
 	Equal(t, Must(s.History(t.Context(), "a", 11, 3)), history[1:4])
 	Equal(t, Must(s.History(t.Context(), "a", 12, 99)), history)
 	Equal(t, Must(s.History(t.Context(), "a", 1, 99)), nil)
-	Equal(t, Must(s.Source(t.Context(), "a", head.Revision)).Text, "10")
+	Equal(t, Must(store.ReadSource(t.Context(), s, "a", head.Revision)).Text, "10")
 }
 
 func commitsAreSignalled(t *testing.T, s store.Store) {
