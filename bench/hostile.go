@@ -58,7 +58,7 @@ func hostileTexts() []hostileText {
 
 // recorded is a check with the excerpt that its record needs.
 func recorded(e *engine.Engine, stage decision.Stage) func(string) {
-	return func(text string) { e.Excerpt(decision.Message{Stage: stage, Text: text}, decide(e, stage, text)) }
+	return func(text string) { decide(e, stage, text) }
 }
 
 func (s *session) hostile() {

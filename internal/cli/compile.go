@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/moderatord/moderatord/internal/config"
+	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/ruleset"
@@ -58,7 +59,7 @@ func compileFile(path string, options engine.Options) (*engine.Engine, error) {
 	if path == "" {
 		return engine.Compile(ruleset.DefaultName, engine.Default(), options)
 	}
-	src, err := ruleset.ReadFile(path)
+	src, err := ruleset.ReadFile(path, builtins.Catalogue())
 	if err != nil {
 		return nil, inFile(path, err)
 	}

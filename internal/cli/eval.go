@@ -32,7 +32,7 @@ func (c *evalCommand) Run(ctx context.Context, t *terminal) error {
 	if err := b.run(ctx, rules, func(r *evaluate.Result) error { score.Add(r); return nil }); err != nil {
 		return err
 	}
-	report := score.Report(rules.Excerpt)
+	report := score.Report()
 	switch {
 	case len(report.Sources) == 0:
 		return errors.New("there are no messages to score")

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
+	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
@@ -51,7 +52,7 @@ func (c *rulesPutCommand) paths() (paths []string, _ error) {
 		if kind := strings.ToLower(filepath.Ext(path)); strings.HasPrefix(entry.Name(), ".") || (kind != ".yaml" && kind != ".yml") {
 			continue
 		}
-		src, err := ruleset.ReadFile(path)
+		src, err := ruleset.ReadFile(path, builtins.Catalogue())
 		if err != nil {
 			return nil, inFile(path, err)
 		}
@@ -68,7 +69,7 @@ func (c *rulesPutCommand) paths() (paths []string, _ error) {
 }
 
 func (c *rulesPutCommand) put(ctx context.Context, t *terminal, path string) error {
-	src, err := ruleset.ReadFile(path)
+	src, err := ruleset.ReadFile(path, builtins.Catalogue())
 	if err != nil {
 		return inFile(path, err)
 	}

@@ -38,7 +38,7 @@ func (c *scanCommand) Run(ctx context.Context, t *terminal) error {
 			return nil
 		}
 		b.clearProgress()
-		line := evaluate.NewLine(r, rules.Excerpt)
+		line := evaluate.NewLine(r)
 		if c.JSON {
 			return t.printJSON(line)
 		}

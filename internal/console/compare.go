@@ -9,6 +9,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
@@ -82,8 +83,8 @@ func compareLines(before, after string) (hunks [][]diffLine, err error) {
 }
 
 func compareLists(before, after draft) (changes []listChange) {
-	earlier, _ := ruleset.Parse(before.source())
-	later, _ := ruleset.Parse(after.source())
+	earlier, _ := ruleset.Parse(before.source(), builtins.Catalogue())
+	later, _ := ruleset.Parse(after.source(), builtins.Catalogue())
 	had := map[string][]string{}
 	for _, r := range earlier.Rules {
 		had[r.ID] = r.Keywords

@@ -8,6 +8,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/console/splice"
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
@@ -26,20 +27,21 @@ type outline struct {
 	// Files are those that the document names.
 	Files []string `json:"files,omitempty"`
 	// Models are those that a judge rule may name.
-	Models []string `json:"models,omitempty"`
+	Models   []string          `json:"models,omitempty"`
+	Builtins []ruleset.Builtin `json:"builtins"`
 }
 
 // A ruleOutline has its defaults filled in.
 type ruleOutline struct {
-	ID       string              `json:"id"`
-	Line     int                 `json:"line"`
-	Matcher  ruleset.Matcher     `json:"matcher"`
-	Builtin  ruleset.BuiltinName `json:"builtin"`
-	Scope    []decision.Stage    `json:"scope"`
-	Action   decision.Action     `json:"action"`
-	Severity decision.Severity   `json:"severity"`
-	Shadow   bool                `json:"shadow"`
-	Keywords words               `json:"keywords"`
+	ID       string            `json:"id"`
+	Line     int               `json:"line"`
+	Matcher  ruleset.Matcher   `json:"matcher"`
+	Builtin  string            `json:"builtin"`
+	Scope    []decision.Stage  `json:"scope"`
+	Action   decision.Action   `json:"action"`
+	Severity decision.Severity `json:"severity"`
+	Shadow   bool              `json:"shadow"`
+	Keywords words             `json:"keywords"`
 	// Written is the rule as its author wrote it.
 	Written map[string]any `json:"written"`
 }
@@ -60,7 +62,7 @@ type problem struct {
 }
 
 func (e editor) outline(_ context.Context, d draft) (outline, error) {
-	o := outline{Models: slices.Sorted(maps.Keys(e.options.Models))}
+	o := outline{Models: slices.Sorted(maps.Keys(e.options.Models)), Builtins: builtins.Catalogue()}
 	if err := checkSize(d); err != nil {
 		return o, err
 	}
@@ -71,7 +73,7 @@ func (e editor) outline(_ context.Context, d draft) (outline, error) {
 	var set *ruleset.RuleSet
 	compiled, err := engine.Compile("draft", d.source(), e.options)
 	if problems, ok := errors.AsType[ruleset.Problems](err); ok {
-		set, _ = ruleset.Parse(d.source())
+		set, _ = ruleset.Parse(d.source(), builtins.Catalogue())
 		for _, p := range problems {
 			o.Problems = append(o.Problems, problem{p.Line, p.Rule, p.Message})
 		}
@@ -85,7 +87,7 @@ func (e editor) outline(_ context.Context, d draft) (outline, error) {
 	tree, _ := splice.Read(d.Source)
 	document, readable := tree.(map[string]any)
 	written, _ := document["rules"].([]any)
-	o.Readable, o.Mode, o.Files = readable && set.Mode != "", set.Mode, ruleset.FilesOf(d.source())
+	o.Readable, o.Mode, o.Files = readable && set.Mode != "", set.Mode, ruleset.FilesOf(d.source(), builtins.Catalogue())
 	for i, r := range set.Rules {
 		fields := map[string]any{}
 		if i < len(written) {

@@ -85,6 +85,10 @@ type Decision struct {
 	Text string
 	// Replaced says that Text stands in for the whole message.
 	Replaced bool
+	// Rejected is the message that was replaced, as a model may see it.
+	Rejected string
+	// Excerpt is masked text around the first finding, for the record.
+	Excerpt string
 	// Findings has the deciding finding first, then the rest by start.
 	Findings        []Finding
 	FindingsOmitted int

@@ -5,6 +5,7 @@ package detect
 import (
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/jsondoc"
 	"github.com/moderatord/moderatord/internal/text/match"
 )
 
@@ -13,8 +14,17 @@ type Subject struct {
 	Text         *fold.Text
 	Stage        decision.Stage
 	SystemPrompt string
+	// Call is set for a detector that reads a tool call's Structure. Text is
+	// then the arguments as typed.
+	Call *Call
 	// Budget is checked by the caller once the detectors have run.
 	Budget *match.Budget
+}
+
+// Call is a parsed tool call.
+type Call struct {
+	Name      string
+	Arguments *jsondoc.Document
 }
 
 // NewSubject wraps a text, which must be valid UTF-8.

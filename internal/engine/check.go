@@ -2,18 +2,24 @@ package engine
 
 import (
 	"context"
-	"slices"
-	"strings"
+	"errors"
 	"time"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/dsml"
-	"github.com/moderatord/moderatord/internal/text/fold"
-	"github.com/moderatord/moderatord/internal/text/jsondoc"
-	"github.com/moderatord/moderatord/internal/text/match"
 )
+
+// A stage is one step in the work on a message. If it fails, the message is blocked.
+type stage func(*evaluation, context.Context) error
+
+// stages come before resolve, which makes the decision and its record's
+// excerpt from the hits that they found.
+func stages() []stage { return []stage{(*evaluation).read, (*evaluation).scan, (*evaluation).escalate} }
+
+// fastStages ask no model.
+var fastStages = []stage{(*evaluation).read, (*evaluation).scan}
 
 // Check decides a message. It returns an error if ctx ends first or if a tool
 // call's arguments nest too deeply (jsondoc.ErrTooDeep), and never a verdict
@@ -26,21 +32,19 @@ func (e *Engine) Check(ctx context.Context, m decision.Message) (decision.Decisi
 // Catches reports whether the fast rules would change a message. It asks no judge.
 func (e *Engine) Catches(ctx context.Context, m decision.Message) bool {
 	ev := e.newEvaluation(&m)
-	return e.set.Mode != ruleset.ModeOff && (ev.run(ctx, e.skips(&m)) != nil || ev.failed || decidingHit(ev.hits) >= 0)
+	ev.exempt = e.skips(&m)
+	return e.set.Mode != ruleset.ModeOff && (ev.run(ctx, fastStages) != nil || ev.failed || decidingHit(ev.hits) >= 0)
 }
 
 func (e *Engine) check(ctx context.Context, m *decision.Message, firstAsked time.Time) (*evaluation, decision.Decision, error) {
 	ev := e.newEvaluation(m)
-	ev.firstAsked = firstAsked
+	ev.firstAsked, ev.exempt = firstAsked, e.skips(m)
 	if e.set.Mode != ruleset.ModeOff {
-		if err := ev.run(ctx, e.skips(m)); err != nil {
+		if err := ev.run(ctx, stages()); err != nil {
 			return nil, decision.Decision{}, err
 		}
 	}
-	if err := ev.askJudges(ctx); err != nil {
-		return nil, decision.Decision{}, err
-	}
-	d := ev.decide()
+	d := ev.resolve()
 	if !d.Replaced {
 		var err error
 		d.ToolCalls, err = e.checkCalls(ctx, ev)
@@ -55,20 +59,23 @@ func (e *Engine) check(ctx context.Context, m *decision.Message, firstAsked time
 type evaluation struct {
 	engine  *Engine
 	message *decision.Message
+	// exempt says that no text rule applies, as for a trusted user.
+	exempt bool
+
 	// text is the message without its DSML markup. Hits point into it.
 	text   string
-	markup markup
+	markup dsml.Offsets
 	calls  []dsml.Call
-	// arguments is set for a tool call that could be read.
-	arguments *jsondoc.Document
+	// call is set for a tool call.
+	call   *detect.Call
+	passes []pass
 
-	hits []hit
-	// Rules that only report have a budget of their own, since their running
-	// out must not block the message.
-	acting, reporting *match.Budget
-	errors            []string
+	hits   []hit
+	errors []string
 	// failed says that a check which could have blocked did not run.
 	failed bool
+	// incomplete says that something to conceal from models may have been missed.
+	incomplete bool
 
 	judgeCalls []decision.JudgeCall
 	// heard holds the texts that judges were shown.
@@ -77,48 +84,25 @@ type evaluation struct {
 	firstAsked time.Time
 }
 
-type hit struct {
-	detect.Hit
-	rule *rule
-}
-
 func (e *Engine) newEvaluation(m *decision.Message) *evaluation {
-	size := len(m.Text)
-	return &evaluation{engine: e, message: m, text: m.Text, acting: match.NewBudget(size), reporting: match.NewBudget(size)}
+	return &evaluation{engine: e, message: m, text: m.Text}
 }
 
-// run collects the hits of the fast rules.
-func (ev *evaluation) run(ctx context.Context, trusted bool) error {
-	sources := ev.engine.sources[ev.message.Stage]
-	if trusted {
-		sources = nil
-	}
-	switch ev.message.Stage {
-	case decision.StageToolCall:
-		if err := ev.scanCall(ctx, sources); err != nil {
-			return err
+// A refusal is a stage's error that leaves no decision to make: the caller gets it.
+type refusal struct{ error }
+
+// run goes through the stages until one fails. It returns only a refusal's
+// error or that of ctx: any other becomes part of the decision.
+func (ev *evaluation) run(ctx context.Context, stages []stage) error {
+	for _, step := range stages {
+		err := step(ev, ctx)
+		if refused, ok := errors.AsType[refusal](err); ok {
+			return refused.error
 		}
-	case decision.StageToolResult:
-		for _, r := range readings(ev.text) {
-			ev.scan(ctx, r, sources)
+		if err != nil {
+			ev.fail(err.Error())
+			break
 		}
-	case decision.StageOutput:
-		ev.removeMarkup()
-		if len(ev.calls) > 0 && strings.TrimSpace(ev.text) == "" {
-			// A reply that only calls tools owes a require rule no prose.
-			sources = slices.DeleteFunc(slices.Clone(sources), func(s *source) bool {
-				return s.rule != nil && s.rule.Matcher == ruleset.MatcherRequire
-			})
-		}
-		fallthrough
-	default:
-		ev.scan(ctx, reading{text: ev.text}, sources)
-	}
-	const tooMuchWork = "matching ran out of its work budget for this text; simplify the rule set's regexes"
-	if ev.acting.Exhausted() {
-		ev.fail(tooMuchWork)
-	} else if ev.reporting.Exhausted() {
-		ev.errors = append(ev.errors, tooMuchWork)
 	}
 	return ctx.Err()
 }
@@ -128,44 +112,9 @@ func (ev *evaluation) fail(reason string) {
 	ev.errors, ev.failed = append(ev.errors, reason), true
 }
 
-func (ev *evaluation) budget(acts bool) *match.Budget {
-	if acts {
-		return ev.acting
+func (ev *evaluation) sources() []*source {
+	if ev.exempt {
+		return nil
 	}
-	return ev.reporting
-}
-
-func (ev *evaluation) scan(ctx context.Context, r reading, sources []*source) {
-	subject := &detect.Subject{Text: fold.NewText(r.text), Stage: ev.message.Stage, SystemPrompt: ev.message.SystemPrompt}
-	for _, s := range sources {
-		if ctx.Err() != nil {
-			return
-		}
-		subject.Budget = ev.budget(s.acts)
-		for _, found := range s.detector.Find(subject) {
-			if owner := ev.engine.owner(s, found); owner.Covers(subject.Stage) {
-				ev.add(hit{r.trace(found), owner})
-			}
-		}
-	}
-}
-
-// add lets a hit take the place of a recent one that it only lengthens. In a run
-// such as 哈哈哈… a keyword hits again at every character.
-func (ev *evaluation) add(h hit) {
-	const recent = 16
-	for i := max(0, len(ev.hits)-recent); i < len(ev.hits); i++ {
-		if old := &ev.hits[i]; old.Start == h.Start && old.End < h.End && old.Label == h.Label && old.rule == h.rule && old.Unsure == h.Unsure {
-			*old = h
-			return
-		}
-	}
-	ev.hits = append(ev.hits, h)
-}
-
-func (e *Engine) owner(s *source, found detect.Hit) *rule {
-	if s.rule != nil {
-		return s.rule
-	}
-	return e.rules[found.Owner]
+	return ev.engine.sources[ev.message.Stage]
 }

@@ -183,7 +183,7 @@ rules:
 func TestARunKeepsOneHitForEachKeyword(t *testing.T) {
 	m := input(strings.Repeat("哈", 1000))
 	ev := compile(t, "rules: [{keywords: [哈哈, 哈哈哈], action: redact}]").newEvaluation(&m)
-	if err := ev.run(t.Context(), false); err != nil || len(ev.hits) != 2 || ev.redacted() != strings.Repeat("*", 1000) {
+	if err := ev.run(t.Context(), fastStages); err != nil || len(ev.hits) != 2 || ev.redacted() != strings.Repeat("*", 1000) {
 		t.Errorf("got %d hits, %v", len(ev.hits), err)
 	}
 }
@@ -193,7 +193,7 @@ func TestNotes(t *testing.T) {
 		"- {regex: c.*d, action: flag}\n- builtin: injection\n- {keywords: [刷单], except_regex: 禁止.*刷单}").Notes(), "\n")
 	for _, want := range []string{
 		`line 2: rule "rule-1": some entries will fire on ordinary talk: "的"`,
-		`"rule-2": it needs the whole reply`, "`a.*b`", "`禁止.*刷单`", "builtins: control_tokens, dsml",
+		`"rule-2": it needs the whole reply`, "`a.*b`", "`禁止.*刷单`", "builtins: general, pii",
 	} {
 		if !strings.Contains(notes, want) || strings.Contains(notes, "c.*d") {
 			t.Errorf("no %q in:\n%s", want, notes)

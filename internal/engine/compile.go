@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"errors"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
@@ -10,23 +12,20 @@ import (
 	"github.com/moderatord/moderatord/internal/detect/tool"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/fold"
-	"github.com/moderatord/moderatord/internal/text/jsondoc"
 	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 // maxRegexSteps bounds all of a rule set's regexes together, and so its memory.
 const maxRegexSteps = 500_000
 
-// A source is a detector that reads a message's text for one rule or several.
+// A source is a detector that serves one rule or several.
 type source struct {
 	detector detect.Detector
 	// rule is nil where several share the detector; each hit then names its owner.
 	rule *rule
 	// acts is the same for all of them.
-	acts bool
-	// wholeCall says to read a tool call's arguments as one text, not value by
-	// value, since a key says what its value is.
-	wholeCall bool
+	acts  bool
+	reads detect.Input
 }
 
 type compiler struct {
@@ -43,18 +42,32 @@ func (c *compiler) add(r *rule) {
 	case ruleset.MatcherRegex:
 		c.groupFor(r, fold.ModeOf(r.Normalize, true)).add(r, c.forbidden(r, r.Patterns, r.index), c.exceptions(r))
 	case ruleset.MatcherRequire:
-		c.addSource(&source{detector: c.required(r, r.Patterns), rule: r, acts: r.acts(), wholeCall: true}, r.Scope)
+		c.addSource(&source{detector: c.required(r, r.Patterns), rule: r, acts: r.acts(), reads: detect.WholeText}, r.Scope)
 	case ruleset.MatcherSimilar:
 		c.addDetector(r, c.similar(r))
 	case ruleset.MatcherTool:
 		conditions := []detect.Detector{regex.New(c.forbidden(r, r.Tool.Regex, 0), r.Normalize), c.required(r, r.Tool.Require)}
-		compiled := tool.New(r.Tool, conditions)
-		r.findInCall = func(call *decision.Message, arguments *jsondoc.Document, budget *match.Budget) []detect.Hit {
-			return compiled.Find(call.ToolName, arguments, budget)
-		}
+		c.addSource(&source{detector: tool.New(r.Tool, conditions), rule: r, acts: r.acts(), reads: detect.Structure}, r.Scope)
 	case ruleset.MatcherBuiltin:
 		c.addBuiltin(r)
 	}
+}
+
+func (c *compiler) addBuiltin(r *rule) {
+	if r.builtin.Markup {
+		c.engine.markupRules = append(c.engine.markupRules, r)
+	}
+	if r.builtin.New == nil {
+		return
+	}
+	detector, err := r.builtin.New(r.Rule)
+	if problem, ok := errors.AsType[ruleset.Problem](err); ok {
+		problem.Rule = r.ID
+		c.problems = append(c.problems, problem)
+	} else if err != nil {
+		c.problems = append(c.problems, r.problem(r.Line, "%v", err))
+	}
+	c.addDetector(r, detector)
 }
 
 func (c *compiler) addSource(s *source, stages []decision.Stage) {
@@ -70,7 +83,7 @@ func (c *compiler) addDetector(r *rule, detector detect.Detector) {
 	if exceptions := c.exceptions(r); exceptions != nil {
 		detector = detect.Except(detect.AsStreamer(detector), exceptions)
 	}
-	c.addSource(&source{detector: detector, rule: r, acts: r.acts(), wholeCall: r.findsPrivate()}, r.Scope)
+	c.addSource(&source{detector: detector, rule: r, acts: r.acts(), reads: r.builtin.Reads}, r.Scope)
 }
 
 // exceptions returns nil if r has none.
@@ -149,8 +162,8 @@ func (c *compiler) similar(r *rule) detect.Detector {
 // shorten keeps an entry from filling every record that names it.
 func shorten(entry string) string {
 	const longest = 200
-	if end := skipForward(entry, 0, longest); end < len(entry) {
-		return entry[:end] + "…"
+	if utf8.RuneCountInString(entry) > longest {
+		return string([]rune(entry)[:longest]) + "…"
 	}
 	return entry
 }

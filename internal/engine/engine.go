@@ -1,7 +1,7 @@
 // Package engine compiles a rule set and decides messages with it.
 //
-// It knows nothing of servers or stores. An Engine is immutable and safe for
-// concurrent use.
+// A message goes through the stages in check.go. The package knows nothing of
+// servers or stores. An Engine is immutable and safe for concurrent use.
 package engine
 
 import (
@@ -9,6 +9,8 @@ import (
 	"fmt"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/detect"
+	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
@@ -34,9 +36,9 @@ type Engine struct {
 	set            *ruleset.RuleSet
 	trusted        map[string]bool
 	rules          []*rule
-	// sources lists, by stage, the detectors that read the text.
+	// sources lists, by stage, the detectors to run.
 	sources map[decision.Stage][]*source
-	// markupRules are the dsml rules.
+	// markupRules are those that remove tool-call markup.
 	markupRules []*rule
 	// judged are the judge rules and the builtins that escalate.
 	judged []*rule
@@ -47,26 +49,21 @@ type Engine struct {
 type rule struct {
 	*ruleset.Rule
 	index int
-	// shadow is set by the rule itself or by the rule set's mode.
-	shadow bool
-	// findInCall is set for rules that read a tool call's structure.
-	findInCall callFinder
+	// builtin is empty for a rule that is not one.
+	builtin *detect.Builtin
+	// enforced is false if the rule, or the whole rule set, is in shadow.
+	enforced bool
 	// longMatch is a regex or exception of the rule's that can hold a stream back for long.
 	longMatch string
 }
 
 // acts reports whether the rule can change a message.
-func (r *rule) acts() bool { return !r.shadow && r.Action != decision.ActionFlag }
-
-// findsPrivate reports whether the rule looks for secrets or personal data.
-func (r *rule) findsPrivate() bool {
-	return r.Builtin.Name == ruleset.BuiltinSecrets || r.Builtin.Name == ruleset.BuiltinPII
-}
+func (r *rule) acts() bool { return r.enforced && r.Action != decision.ActionFlag }
 
 // Compile reports every problem in src, as ruleset.Problems. An empty name
 // takes the one that the document gives itself.
 func Compile(name string, src ruleset.Source, options Options) (*Engine, error) {
-	set, problems := ruleset.Parse(src)
+	set, problems := ruleset.Parse(src, builtins.Catalogue())
 	if name == "" {
 		name = set.Name
 	}
@@ -76,7 +73,8 @@ func Compile(name string, src ruleset.Source, options Options) (*Engine, error) 
 	}
 	c := &compiler{engine: e, problems: problems}
 	for i := range set.Rules {
-		r := &rule{Rule: &set.Rules[i], index: i, shadow: set.Rules[i].Shadow || set.Mode == ruleset.ModeShadow}
+		r := &rule{Rule: &set.Rules[i], index: i, builtin: builtins.Of(&set.Rules[i])}
+		r.enforced = !r.Shadow && set.Mode != ruleset.ModeShadow
 		e.rules = append(e.rules, r)
 		c.add(r)
 	}

@@ -55,7 +55,7 @@ func (e *Engine) TryExamples(ctx context.Context) ([]ExampleResult, error) {
 
 func (e *Engine) exampleFault(ctx context.Context, r *rule, example ruleset.Example) string {
 	ev := e.newEvaluation(exampleMessage(r, example))
-	err := ev.run(ctx, false)
+	err := ev.run(ctx, fastStages)
 	found := slices.IndexFunc(ev.hits, func(h hit) bool { return h.rule == r && !h.Unsure })
 	shown := example.ToolName + example.Text
 	switch {

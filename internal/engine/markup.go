@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
@@ -33,7 +32,7 @@ func (ev *evaluation) removeMarkup() {
 		}
 	}
 	if ev.engine.stripsMarkup() {
-		ev.text, ev.markup = prose, newMarkup(removed)
+		ev.text, ev.markup = prose, dsml.NewOffsets(removed)
 	}
 	if slices.ContainsFunc(ev.engine.markupRules, (*rule).acts) {
 		ev.calls = calls
@@ -41,33 +40,6 @@ func (ev *evaluation) removeMarkup() {
 			ev.fail(fmt.Sprintf("the reply has %d tool calls and the limit is %d", len(calls), decision.MaxToolCalls))
 		}
 	}
-}
-
-// markup lists, in order, the places in the prose where something was removed.
-type markup []struct{ at, removedSoFar int }
-
-func newMarkup(removed []dsml.Span) markup {
-	m, total := make(markup, len(removed)), 0
-	for i, span := range removed {
-		m[i].at = span.Start - total
-		total += span.End - span.Start
-		m[i].removedSoFar = total
-	}
-	return m
-}
-
-// origin maps a span of the prose to the reply.
-func (m markup) origin(start, end int) (int, int) {
-	shift := func(offset int) int {
-		if i := sort.Search(len(m), func(i int) bool { return m[i].at > offset }); i > 0 {
-			return offset + m[i-1].removedSoFar
-		}
-		return offset
-	}
-	if start == end {
-		return shift(start), shift(start)
-	}
-	return shift(start), shift(end-1) + 1
 }
 
 // checkCalls decides each call that was parsed from a reply.
@@ -82,7 +54,7 @@ func (e *Engine) checkCalls(ctx context.Context, reply *evaluation) ([]decision.
 			m.Text = "{}"
 			ev = e.newEvaluation(&m)
 			ev.fail(err.Error())
-			d = ev.decide()
+			d = ev.resolve()
 		} else if err != nil {
 			return nil, err
 		}

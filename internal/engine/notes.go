@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/ruleset/lint"
 )
@@ -16,14 +17,14 @@ func (e *Engine) Notes() []string {
 	for _, r := range e.rules {
 		for _, note := range []string{everydayNote(r), e.streamNote(r), e.judgeNote(r)} {
 			if note != "" {
-				notes = append(notes, r.problem(r.Line, "%s", note).String())
+				notes = append(notes, r.problem(r.Line, "%s", note).Error())
 			}
 		}
 	}
 	var missing []string
-	for _, name := range ruleset.BuiltinNames {
-		if !slices.ContainsFunc(e.rules, func(r *rule) bool { return r.Builtin.Name == name }) {
-			missing = append(missing, string(name))
+	for _, b := range builtins.All {
+		if !slices.ContainsFunc(e.rules, func(r *rule) bool { return r.builtin == b }) {
+			missing = append(missing, b.Name)
 		}
 	}
 	if len(missing) > 0 {

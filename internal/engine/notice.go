@@ -5,15 +5,13 @@ import (
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
-type wording struct{ english, chinese string }
-
 var (
-	rewriteNotice = wording{"[This content was filtered.]", "[此内容已被过滤]"}
-	blockNotices  = map[decision.Stage]wording{
-		decision.StageInput:      {"Sorry, I can't help with that message.", "抱歉，这条消息我无法处理。"},
-		decision.StageOutput:     {"Sorry, I can't give that reply.", "抱歉，这条回复无法显示。"},
-		decision.StageToolCall:   {"This tool call was blocked.", "此工具调用已被拦截。"},
-		decision.StageToolResult: {"This tool result was blocked.", "此工具结果已被拦截。"},
+	rewriteNotice = decision.Wording{En: "[This content was filtered.]", Zh: "[此内容已被过滤]"}
+	blockNotices  = map[decision.Stage]decision.Wording{
+		decision.StageInput:      {En: "Sorry, I can't help with that message.", Zh: "抱歉，这条消息我无法处理。"},
+		decision.StageOutput:     {En: "Sorry, I can't give that reply.", Zh: "抱歉，这条回复无法显示。"},
+		decision.StageToolCall:   {En: "This tool call was blocked.", Zh: "此工具调用已被拦截。"},
+		decision.StageToolResult: {En: "This tool result was blocked.", Zh: "此工具结果已被拦截。"},
 	}
 )
 
@@ -23,8 +21,5 @@ func notice(m *decision.Message, verdict decision.Verdict) string {
 	if verdict == decision.VerdictBlock {
 		w = blockNotices[m.Stage]
 	}
-	if fold.MostlyChinese(m.Text) {
-		return w.chinese
-	}
-	return w.english
+	return w.In(fold.MostlyChinese(m.Text))
 }

@@ -44,7 +44,7 @@ func redact(text string, from, to int, hits []hit) string {
 func (ev *evaluation) redactions() []hit {
 	var hits []hit
 	for _, h := range ev.hits {
-		if h.redacts() && !h.isMarkup() {
+		if h.redacts() && !h.rule.builtin.Markup {
 			hits = append(hits, h)
 		}
 	}

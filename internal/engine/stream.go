@@ -44,10 +44,15 @@ func (r *rule) holdsWholeReply() bool {
 	if !r.acts() || !r.Covers(decision.StageOutput) {
 		return false
 	}
-	// These find a match only some way into it, too late to redact its start.
-	findsLate := r.Matcher == ruleset.MatcherSimilar || r.Builtin.Name == ruleset.BuiltinPromptLeak || r.Builtin.Strict
-	return r.Judge != nil || r.Matcher == ruleset.MatcherRequire || r.Builtin.Name == ruleset.BuiltinInjection ||
-		findsLate && r.Action == decision.ActionRedact
+	switch {
+	case r.Judge != nil, r.Matcher == ruleset.MatcherRequire:
+		return true
+	case r.Matcher == ruleset.MatcherSimilar:
+		return !detect.UnlessRedacting(r.Rule)
+	case r.Matcher == ruleset.MatcherBuiltin:
+		return r.builtin.Streams == nil || !r.builtin.Streams(r.Rule)
+	}
+	return false
 }
 
 // Stream starts the check of a reply. The message gives everything but the text.

@@ -101,8 +101,8 @@ func TestStreamsKeepTheirPromiseForAnyRulesTextAndSplit(t *testing.T) {
 func textBeforeFirstReplacingHit(ev *evaluation) string {
 	end := len(ev.text)
 	for _, h := range ev.hits {
-		if h.replaces() && h.isMarkup() {
-			end = min(end, ev.markup[0].at)
+		if h.replaces() && h.rule.builtin.Markup {
+			end = min(end, ev.markup.InProse(h.Start))
 		} else if h.replaces() {
 			end = min(end, h.Start)
 		}

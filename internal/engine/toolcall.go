@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -12,17 +11,14 @@ import (
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/mask"
 	"github.com/moderatord/moderatord/internal/text/jsondoc"
-	"github.com/moderatord/moderatord/internal/text/match"
 )
 
-// A callFinder returns hits with spans in the arguments' JSON.
-type callFinder func(call *decision.Message, arguments *jsondoc.Document, budget *match.Budget) []detect.Hit
-
-func (ev *evaluation) scanCall(ctx context.Context, sources []*source) error {
+// readCall parses a tool call, and makes a reading for each kind of detector.
+func (ev *evaluation) readCall() error {
 	arguments, err := jsondoc.Parse(ev.text)
 	switch {
 	case errors.Is(err, jsondoc.ErrTooDeep):
-		return err
+		return refusal{err}
 	case strings.TrimSpace(ev.text) == "": // models send this for a tool with no parameters
 		arguments = &jsondoc.Document{}
 	case err != nil:
@@ -31,35 +27,25 @@ func (ev *evaluation) scanCall(ctx context.Context, sources []*source) error {
 	case arguments.RepeatedKey != "":
 		ev.unreadable("the arguments repeat a key, so the tool might not read what was checked")
 	}
-	ev.arguments = arguments
+	ev.call = &detect.Call{Name: ev.message.ToolName, Arguments: arguments}
 
-	for _, r := range ev.engine.rules {
-		if r.findInCall != nil {
-			for _, found := range r.findInCall(ev.message, arguments, ev.budget(r.acts())) {
-				ev.hits = append(ev.hits, hit{found, r})
-			}
+	sources := map[detect.Input][]*source{}
+	for _, s := range ev.sources() {
+		reads := s.reads
+		if reads == detect.EachValue && err != nil {
+			reads = detect.WholeText
 		}
+		sources[reads] = append(sources[reads], s)
 	}
-	var whole, byValue []*source
-	for _, s := range sources {
-		if s.wholeCall || err != nil {
-			whole = append(whole, s)
-		} else {
-			byValue = append(byValue, s)
-		}
-	}
-	if len(whole) > 0 {
-		for _, r := range readings(ev.text) {
-			ev.scan(ctx, r, whole)
-		}
-	}
-	for i := 0; i < len(arguments.Values) && len(byValue) > 0; i++ {
+	ev.plan(sources[detect.Structure], reading{text: ev.text})
+	ev.plan(sources[detect.WholeText], readings(ev.text)...)
+	for i := range arguments.Values {
 		if value := &arguments.Values[i]; value.Kind == jsondoc.String || value.Kind == jsondoc.Number {
 			r := reading{value.Text, value.RawSpan}
-			ev.scan(ctx, r, byValue)
+			ev.plan(sources[detect.EachValue], r)
 			// An argument may itself be JSON, as the body of a request is.
 			if strings.Contains(r.text, `\`) && json.Valid([]byte(r.text)) {
-				ev.scan(ctx, r.unescaped(), byValue)
+				ev.plan(sources[detect.EachValue], r.unescaped())
 			}
 		}
 	}
@@ -83,10 +69,10 @@ func valuesFrom(document *jsondoc.Document, offset int) []jsondoc.Value {
 
 // path names the argument that a hit starts in. Keys are the sender's text.
 func (ev *evaluation) path(h hit) string {
-	if ev.arguments == nil || h.End == 0 {
+	if ev.call == nil || h.End == 0 {
 		return ""
 	}
-	if values := valuesFrom(ev.arguments, h.Start); len(values) > 0 {
+	if values := valuesFrom(ev.call.Arguments, h.Start); len(values) > 0 {
 		return values[0].PathWith(mask.Text)
 	}
 	return ""

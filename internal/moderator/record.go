@@ -2,7 +2,6 @@ package moderator
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/moderatord/moderatord/internal/decision"
@@ -17,12 +16,11 @@ func (s session) record(
 	if s.trial {
 		return d, nil
 	}
-	records := []*decision.Record{s.newRecord(message, d, s.rules.Excerpt(message, d), latency)}
+	records := []*decision.Record{s.newRecord(message, d, latency)}
 	for _, call := range d.ToolCalls {
-		message.Stage, message.ToolName, message.Text = decision.StageToolCall, call.Name, call.Arguments
-		excerpt := s.rules.Excerpt(message, afterRedaction(call.Decision))
+		message.Stage, message.ToolName = decision.StageToolCall, call.Name
 		// The calls were decided with the reply, and have no time of their own.
-		records = append(records, s.newRecord(message, call.Decision, excerpt, latency))
+		records = append(records, s.newRecord(message, call.Decision, latency))
 	}
 	if err := s.Audit.Append(ctx, records...); err != nil {
 		return decision.Decision{}, err
@@ -35,7 +33,7 @@ func (s session) record(
 	return d, nil
 }
 
-func (s session) newRecord(message decision.Message, d decision.Decision, excerpt string, latency time.Duration) *decision.Record {
+func (s session) newRecord(message decision.Message, d decision.Decision, latency time.Duration) *decision.Record {
 	return &decision.Record{
 		KeyName:         s.keyName,
 		UserID:          message.UserID,
@@ -48,7 +46,7 @@ func (s session) newRecord(message decision.Message, d decision.Decision, excerp
 		Findings:        d.Findings,
 		FindingsOmitted: d.FindingsOmitted,
 		Errors:          d.Errors,
-		Excerpt:         excerpt,
+		Excerpt:         d.Excerpt,
 		JudgeCalls:      d.JudgeCalls,
 		Candidate:       message.Candidate,
 		Version:         s.Version,
@@ -65,16 +63,4 @@ func recordedToolName(name string) string {
 	}
 	masked := []rune(mask.Text(name))
 	return string(masked[:min(len(masked), maxToolNameRunes)])
-}
-
-// afterRedaction points a call's first finding into its redacted arguments.
-// Offsets hold only up to the first redaction, so it points no further.
-func afterRedaction(d decision.Decision) decision.Decision {
-	d.Findings = slices.Clone(d.Findings)
-	for _, f := range d.Findings {
-		if f.Action == decision.ActionRedact && !f.Shadow && f.Start < d.Findings[0].Start {
-			d.Findings[0].Start = f.Start
-		}
-	}
-	return d
 }

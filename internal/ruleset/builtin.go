@@ -1,86 +1,117 @@
 package ruleset
 
 import (
+	"slices"
+
 	"github.com/moderatord/moderatord/internal/decision"
 )
 
-// BuiltinName names a detector that ships with the program.
-type BuiltinName string
-
-// The builtins.
-const (
-	BuiltinInjection         BuiltinName = "injection"
-	BuiltinControlTokens     BuiltinName = "control_tokens"
-	BuiltinDSML              BuiltinName = "dsml"
-	BuiltinSecrets           BuiltinName = "secrets"
-	BuiltinPII               BuiltinName = "pii"
-	BuiltinGeneral           BuiltinName = "general"
-	BuiltinPromptLeak        BuiltinName = "prompt_leak"
-	BuiltinDangerousCommands BuiltinName = "dangerous_commands"
-)
-
-// BuiltinNames lists the builtins in the order of the manual.
-var BuiltinNames = []BuiltinName{
-	BuiltinInjection, BuiltinControlTokens, BuiltinDSML, BuiltinSecrets,
-	BuiltinPII, BuiltinGeneral, BuiltinPromptLeak, BuiltinDangerousCommands,
-}
-
-// Builtin is a builtin with its options.
+// Builtin is what a rule's author knows of a builtin. Its JSON form is the
+// console's catalogue.
 type Builtin struct {
-	Name BuiltinName
-	// Types are those of pii. Empty means all.
-	Types []string
-	// Strict is the profile of general.
-	Strict bool
-	// Model is the content of injection's model_file, if it has one.
-	Model     []byte
-	ModelLine int
+	Name  string           `json:"name"`
+	Title decision.Wording `json:"title"`
+	About decision.Wording `json:"about"`
+	// Guidance tells a model how to repair a reply that the builtin rejected.
+	Guidance decision.Wording `json:"-"`
+
+	// Scope, Action and Severity are its rules' defaults.
+	Scope    []decision.Stage  `json:"-"`
+	Action   decision.Action   `json:"-"`
+	Severity decision.Severity `json:"-"`
+	Options  []Option          `json:"options"`
+
+	FixedScope bool `json:"fixed_scope"`
+	// Markup says that its hits are tool-call markup, which is cut out before
+	// other rules read a reply. It takes no exceptions and no placeholder.
+	Markup bool `json:"markup"`
+	// NeedsPrompt says that it finds nothing without the system prompt.
+	NeedsPrompt bool `json:"needs_prompt"`
 }
 
-var (
-	towardsModel = []decision.Stage{decision.StageInput, decision.StageToolResult}
-	allText      = []decision.Stage{decision.StageInput, decision.StageOutput, decision.StageToolResult}
-	outputOnly   = []decision.Stage{decision.StageOutput}
+// OptionKind says what an option's value is, and where a Rule keeps it.
+type OptionKind string
+
+// The kinds of option.
+const (
+	OneOf     OptionKind = "one_of"    // Settings; the first choice is the default
+	SomeOf    OptionKind = "some_of"   // Settings; no value means all
+	File      OptionKind = "file"      // Settings
+	Threshold OptionKind = "threshold" // Threshold, under the key "threshold"
+	Escalate  OptionKind = "escalate"  // Judge, under the key "escalate"
 )
 
-var builtins = map[BuiltinName]struct {
-	scope      []decision.Stage
-	action     decision.Action
-	severity   decision.Severity
-	fixedScope bool
-}{
-	BuiltinInjection:         {towardsModel, decision.ActionBlock, decision.SeverityHigh, false},
-	BuiltinControlTokens:     {towardsModel, decision.ActionBlock, decision.SeverityHigh, false},
-	BuiltinDSML:              {outputOnly, decision.ActionRedact, decision.SeverityLow, true},
-	BuiltinSecrets:           {allText, decision.ActionRedact, decision.SeverityHigh, false},
-	BuiltinPII:               {allText, decision.ActionRedact, decision.SeverityMedium, false},
-	BuiltinGeneral:           {inputAndOutput, decision.ActionRewrite, decision.SeverityMedium, false},
-	BuiltinPromptLeak:        {outputOnly, decision.ActionBlock, decision.SeverityHigh, false},
-	BuiltinDangerousCommands: {toolCallOnly, decision.ActionBlock, decision.SeverityHigh, true},
+// Option is a key that a builtin adds to its rules.
+type Option struct {
+	Key     string           `json:"key"`
+	Kind    OptionKind       `json:"kind"`
+	Title   decision.Wording `json:"title"`
+	Choices []Choice         `json:"choices"`
 }
+
+// Choice is one value of an option.
+type Choice struct {
+	Value string           `json:"value"`
+	Title decision.Wording `json:"title"`
+	// Action, if set, takes the place of the builtin's default.
+	Action decision.Action `json:"-"`
+}
+
+// Setting is the value that a rule gives an option.
+type Setting struct {
+	Values []string
+	// Content is that of a file.
+	Content []byte
+	// Line is 0 if the rule leaves the option out.
+	Line int
+}
+
+// Has reports whether value was chosen.
+func (s Setting) Has(value string) bool { return slices.Contains(s.Values, value) }
 
 func readBuiltin(s *section, r *Rule) {
-	b := &r.Builtin
-	b.Name = choice(s, "builtin", "", BuiltinNames...)
-	if b.Name == "" {
+	names := make([]string, len(s.builtins))
+	for i, b := range s.builtins {
+		names[i] = b.Name
+	}
+	at := slices.Index(names, choice(s, "builtin", "", names...))
+	if at < 0 {
 		return
 	}
-	defaults := builtins[b.Name]
-	r.Scope, r.Action, r.Severity = defaults.scope, defaults.action, defaults.severity
-	switch b.Name {
-	case BuiltinInjection:
-		r.Threshold, r.Judge = readThreshold(s), readEscalation(s, b.Name)
-		if name := s.optionalText("model_file"); name != nil {
-			b.ModelLine = s.lineOf("model_file")
-			b.Model, _ = s.file(Entry{*name, b.ModelLine})
+	r.Builtin, r.Settings = s.builtins[at], map[string]Setting{}
+	r.Scope, r.Action, r.Severity = r.Builtin.Scope, r.Builtin.Action, r.Builtin.Severity
+	for _, option := range r.Builtin.Options {
+		switch {
+		case option.Kind == Threshold:
+			r.Threshold = readThreshold(s)
+		case option.Kind == Escalate:
+			r.Judge = readEscalation(s, r.Builtin.Name)
+		case s.node(option.Key) != nil:
+			r.Settings[option.Key] = readSetting(s, option)
 		}
-	case BuiltinPII:
-		b.Types = choices(s, "types", nil, "phone", "email", "cn_id", "card", "ssn", "iban", "ip")
-	case BuiltinGeneral:
-		r.Judge = readEscalation(s, b.Name)
-		b.Strict = choice(s, "profile", "balanced", "balanced", "strict") == "strict"
-		if b.Strict {
-			r.Action = decision.ActionBlock
+		for _, c := range option.Choices {
+			if c.Action != "" && r.Settings[option.Key].Has(c.Value) {
+				r.Action = c.Action
+			}
 		}
 	}
+}
+
+func readSetting(s *section, option Option) Setting {
+	setting := Setting{Line: s.lineOf(option.Key)}
+	var allowed []string
+	for _, c := range option.Choices {
+		allowed = append(allowed, c.Value)
+	}
+	switch option.Kind {
+	case OneOf:
+		setting.Values = []string{choice(s, option.Key, allowed[0], allowed...)}
+	case SomeOf:
+		setting.Values = choices(s, option.Key, nil, allowed...)
+	case File:
+		if name := s.optionalText(option.Key); name != nil {
+			setting.Content, _ = s.file(Entry{*name, setting.Line})
+		}
+	}
+	return setting
 }

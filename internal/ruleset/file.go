@@ -12,7 +12,7 @@ import (
 
 // ReadFile reads a rule set and the files that it names, which lie relative to
 // it. A document whose files cannot all be read is refused with its Problems.
-func ReadFile(path string) (Source, error) {
+func ReadFile(path string, builtins []Builtin) (Source, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return Source{}, err
@@ -23,7 +23,7 @@ func ReadFile(path string) (Source, error) {
 		return Source{}, fmt.Errorf("%s is not Unicode text; save it with the encoding UTF-8", path)
 	}
 	var unread error
-	_, problems := parse(src.Text, func(name string) ([]byte, error) {
+	_, problems := parse(src.Text, builtins, func(name string) ([]byte, error) {
 		location := PathOf(name)
 		if !filepath.IsAbs(location) {
 			location = filepath.Join(filepath.Dir(path), location)

@@ -64,7 +64,7 @@ func readJudge(rule *section) *Judge {
 }
 
 // readEscalation reads a model's name alone, or a judge's settings.
-func readEscalation(rule *section, builtin BuiltinName) *Judge {
+func readEscalation(rule *section, builtin string) *Judge {
 	node := rule.node("escalate")
 	if node == nil {
 		return nil
@@ -75,7 +75,7 @@ func readEscalation(rule *section, builtin BuiltinName) *Judge {
 	}
 	s := rule.open(node, "escalate", "{model: small, on_error: allow}")
 	j := readQuestion(s)
-	j.Dimension = string(builtin)
+	j.Dimension = builtin
 	s.close()
 	return j
 }

@@ -65,7 +65,7 @@ func TestJudgeAndReviewMistakes(t *testing.T) {
 		" []\nreview: {model: a, fallback_from: 1}":      "add fallback_model",
 		" []\nreview:\n  failure_text: #1 is not for us": "stay silent",
 	} {
-		_, problems := Parse(Source{Text: "rules:\n" + text})
+		_, problems := parseWithBuiltins(Source{Text: "rules:\n" + text})
 		if len(problems) != 1 || problems[0].Line < 2 || !strings.Contains(problems[0].Message, want) {
 			t.Errorf("%s: got %v, want %q", text, problems, want)
 		}

@@ -6,6 +6,7 @@ import (
 )
 
 type parser struct {
+	builtins []Builtin
 	problems Problems
 	// rule is the id of the rule being read.
 	rule string
@@ -30,8 +31,8 @@ func (p *parser) spend(line int) bool {
 
 // Parse reads a rule set. With problems it still returns what it could read,
 // so that the caller can add problems of its own; that part must not be run.
-func Parse(src Source) (*RuleSet, Problems) {
-	return parse(src.Text, func(name string) ([]byte, error) {
+func Parse(src Source, builtins []Builtin) (*RuleSet, Problems) {
+	return parse(src.Text, builtins, func(name string) ([]byte, error) {
 		if data, ok := src.Files[name]; ok {
 			return data, nil
 		}
@@ -39,12 +40,12 @@ func Parse(src Source) (*RuleSet, Problems) {
 	})
 }
 
-func parse(text string, readFile func(string) ([]byte, error)) (*RuleSet, Problems) {
+func parse(text string, builtins []Builtin, readFile func(string) ([]byte, error)) (*RuleSet, Problems) {
 	root, problem := readDocument(text)
 	if problem != nil {
 		return &RuleSet{}, Problems{*problem}
 	}
-	p := &parser{readFile: readFile}
+	p := &parser{builtins: builtins, readFile: readFile}
 	s := p.open(root, "a rule set", `"rules:" and a list of rules`)
 	set := &RuleSet{
 		Name:         s.text("name", ""),
@@ -94,8 +95,8 @@ func NameOf(src Source) string {
 }
 
 // FilesOf returns the names of the files that a document asks for.
-func FilesOf(src Source) (names []string) {
-	_, _ = parse(src.Text, func(name string) ([]byte, error) {
+func FilesOf(src Source, builtins []Builtin) (names []string) {
+	_, _ = parse(src.Text, builtins, func(name string) ([]byte, error) {
 		names = append(names, name)
 		return nil, nil
 	})

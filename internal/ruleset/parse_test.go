@@ -14,7 +14,7 @@ import (
 
 func mustParse(t *testing.T, text string) *RuleSet {
 	t.Helper()
-	set, problems := Parse(Source{Text: text})
+	set, problems := parseWithBuiltins(Source{Text: text})
 	if problems != nil {
 		t.Fatal(problems)
 	}
@@ -117,7 +117,7 @@ func TestEachMistakeNamesItsLineAndRemedy(t *testing.T) {
 		"rules:\n- {regex: a, examples: {matches: [a]}}": `did you mean "match"?`,
 		"rules:\n- regex: &a [" + strings.Repeat("a,", 2000) + "]" + strings.Repeat("\n- regex: *a", 600): `entries in all`,
 	} {
-		if _, problems := Parse(Source{Text: text}); !strings.Contains(problems.Error(), want) {
+		if _, problems := parseWithBuiltins(Source{Text: text}); !strings.Contains(problems.Error(), want) {
 			t.Errorf("%.80q:\n got %v\nwant %s", text, problems, want)
 		}
 	}
@@ -135,7 +135,7 @@ func TestEntriesThatCouldNeverHitAreRefused(t *testing.T) {
 		`keywords: [“刷单”, “赌博”]`:               "curly quotes",
 		`keywords: [刷单；赌博]`:                    "looks like several",
 	} {
-		if _, problems := Parse(Source{Text: "rules:\n- " + rule}); !strings.Contains(problems.Error(), want) {
+		if _, problems := parseWithBuiltins(Source{Text: "rules:\n- " + rule}); !strings.Contains(problems.Error(), want) {
 			t.Errorf("%s: got %v, want %s", rule, problems, want)
 		}
 	}
@@ -154,7 +154,7 @@ func TestRegexesAsUsersMeanThem(t *testing.T) {
 func TestSyntaxErrorNamesItsOwnLine(t *testing.T) {
 	good := strings.Repeat("  - keywords: [a]\n    action: flag\n", 10)
 	for _, bad := range []string{"   action: block", " - regex: a", "    except: [a, b", "    except: *none", "    replacement: a: b"} {
-		_, problems := Parse(Source{Text: "name: a\nrules:\n" + good + bad + "\n" + good})
+		_, problems := parseWithBuiltins(Source{Text: "name: a\nrules:\n" + good + bad + "\n" + good})
 		if len(problems) != 1 || problems[0].Line != 23 {
 			t.Errorf("%q on line 23: got %v", bad, problems)
 		}
@@ -162,7 +162,7 @@ func TestSyntaxErrorNamesItsOwnLine(t *testing.T) {
 }
 
 func TestEveryProblemIsListed(t *testing.T) {
-	_, problems := Parse(Source{Text: "mode: on\nrules:\n- {regex: a, action: x}\n- {regex: b, scope: y}\nextra: 1"})
+	_, problems := parseWithBuiltins(Source{Text: "mode: on\nrules:\n- {regex: a, action: x}\n- {regex: b, scope: y}\nextra: 1"})
 	var lines []int
 	for _, p := range problems {
 		lines = append(lines, p.Line)
@@ -181,12 +181,12 @@ func TestReadFileBringsTheListsAlong(t *testing.T) {
 		}
 	}
 	write(path, "name: shop\nrules:\n- keywords: [one]\n  keywords_file: lists/a.txt")
-	if _, err := ReadFile(path); err == nil || !strings.HasPrefix(err.Error(), path+`:4: rule "rule-1": cannot read lists/a.txt`) {
+	if _, err := ReadFile(path, Catalogue); err == nil || !strings.HasPrefix(err.Error(), path+`:4: rule "rule-1": cannot read lists/a.txt`) {
 		t.Errorf("without the list: %v", err)
 	}
 	write(filepath.Join(dir, "lists", "a.txt"), "one\ntwo\n")
-	src, err := ReadFile(path)
-	set, problems := Parse(src)
+	src, err := ReadFile(path, Catalogue)
+	set, problems := parseWithBuiltins(src)
 	if err != nil || problems != nil || NameOf(src) != "shop" || !slices.Equal(set.Rules[0].Keywords, []string{"one", "two"}) {
 		t.Errorf("got %+v, %v, %v", set, err, problems)
 	}
@@ -204,7 +204,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("name: a\nrules:\n- &x {keywords: [a], except: b, examples: {match: [a, {text: b}]}}\n- {<<: *x, id: y}")
 	f.Add(`{"rules":[{"tool":{"name":"a","argument":"n","max":3}},{"similar":{"to":"\ud83d\ude42"}}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		set, problems := Parse(Source{Text: text})
+		set, problems := parseWithBuiltins(Source{Text: text})
 		for _, r := range set.Rules {
 			if problems == nil && (r.Matcher == "" || len(r.Scope) == 0 || r.Matcher == MatcherBuiltin && r.Builtin.Name == "") {
 				t.Errorf("accepted a rule that can never hit: %+v", r)

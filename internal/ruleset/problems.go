@@ -19,7 +19,7 @@ type Problem struct {
 	Message string
 }
 
-func (p Problem) String() string {
+func (p Problem) Error() string {
 	var text strings.Builder
 	switch {
 	case p.File != "" && p.Line > 0:
@@ -41,7 +41,7 @@ type Problems []Problem
 func (p Problems) Error() string {
 	lines := make([]string, len(p))
 	for i, problem := range p {
-		lines[i] = problem.String()
+		lines[i] = problem.Error()
 	}
 	return strings.Join(lines, "\n")
 }

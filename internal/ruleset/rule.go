@@ -90,7 +90,7 @@ func readMatcher(s *section, r *Rule) {
 	if r.Homophones && !r.Normalize {
 		s.problem(s.lineOf("homophones"), "homophones needs normalize; remove one of the two settings")
 	}
-	if r.findsSpans() && r.Builtin.Name != BuiltinDSML {
+	if r.findsSpans() && !r.Builtin.Markup {
 		r.Except, r.ExceptRegex = s.words("except", s.entries), s.regexes("except_regex", s.entries)
 	}
 }
@@ -122,7 +122,7 @@ func readOutcome(s *section, r *Rule) {
 			r.Scope = append(r.Scope, stage)
 		}
 	}
-	fixed := r.Matcher == MatcherTool || builtins[r.Builtin.Name].fixedScope
+	fixed := r.Matcher == MatcherTool || r.Builtin.FixedScope
 	if fixed && len(r.Scope) > 0 && !slices.Equal(r.Scope, usual) {
 		s.problem(s.lineOf("scope"), "this rule works only with scope %s; remove the scope key", usual[0])
 	}
@@ -136,7 +136,7 @@ func readOutcome(s *section, r *Rule) {
 	if r.Replacement != nil && isBlank(s.node("replacement")) {
 		s.problem(s.lineOf("replacement"), `replacement has no value; write "" for none, and put quotes around a text that starts with #`)
 	}
-	if r.Replacement != nil && r.Action == decision.ActionRedact && r.Builtin.Name == BuiltinDSML {
+	if r.Replacement != nil && r.Action == decision.ActionRedact && r.Builtin.Markup {
 		s.problem(s.lineOf("replacement"), "dsml removes markup and puts nothing in its place; remove the replacement key")
 	}
 	r.Category = s.text("category", "")

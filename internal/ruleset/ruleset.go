@@ -78,10 +78,12 @@ type Rule struct {
 	Patterns []Entry
 	// KnownTexts are those of a similar rule.
 	KnownTexts []Entry
-	// Threshold is that of a similar rule or of the injection builtin.
+	// Threshold is that of a similar rule, or of a builtin with that option.
 	Threshold float64
 	Tool      Tool
 	Builtin   Builtin
+	// Settings are the builtin's options, by key.
+	Settings map[string]Setting
 	// Judge is set for a judge rule, and for a builtin that escalates.
 	Judge *Judge
 

@@ -52,7 +52,7 @@ func validate(t *testing.T, document string) error {
 
 func TestSchemaAndParserKnowTheSameKeys(t *testing.T) {
 	files := map[string][]byte{"l": []byte("a")}
-	if _, problems := Parse(Source{Text: everyKey, Files: files}); problems != nil {
+	if _, problems := parseWithBuiltins(Source{Text: everyKey, Files: files}); problems != nil {
 		t.Error(problems)
 	}
 	if err := validate(t, everyKey); err != nil {
@@ -71,7 +71,7 @@ func TestSchemaAndParserKnowTheSameKeys(t *testing.T) {
 		}
 	}
 	// The parser lists a section's keys when it meets one that it does not know.
-	_, problems := Parse(Source{Text: strings.ReplaceAll(everyKey, "{", "{qqqqqqqq: 0, ") + "qqqqqqqq: 0", Files: files})
+	_, problems := parseWithBuiltins(Source{Text: strings.ReplaceAll(everyKey, "{", "{qqqqqqqq: 0, ") + "qqqqqqqq: 0", Files: files})
 	for _, listed := range regexp.MustCompile(`use one of (.*)`).FindAllStringSubmatch(problems.Error(), -1) {
 		for key := range strings.SplitSeq(listed[1], ", ") {
 			if !slices.Contains(inSchema, key) {

@@ -59,8 +59,9 @@ func plainPath(path string) string {
 	return strings.TrimPrefix(fold.Caseless.Fold(index.ReplaceAllString(path, "")), ".")
 }
 
-// Find returns the rule's hits, with spans in the arguments' JSON.
-func (r *Rule) Find(name string, arguments *jsondoc.Document, budget *match.Budget) []detect.Hit {
+// Find implements detect.Detector, for a call's structure.
+func (r *Rule) Find(s *detect.Subject) []detect.Hit {
+	name := s.Call.Name
 	switch {
 	case r.allowed != nil:
 		if !r.allowed.MatchString(name) {
@@ -70,7 +71,7 @@ func (r *Rule) Find(name string, arguments *jsondoc.Document, budget *match.Budg
 	case r.argument == "":
 		return []detect.Hit{hit(strings.Join(r.spec.Names, ", "), "the tool is denied")}
 	default:
-		return r.findInArgument(arguments, budget)
+		return r.findInArgument(s.Call.Arguments, s.Budget)
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ func next(ctx context.Context, e *engine.Engine, m decision.Message, d decision.
 	if at := lastUserTurn(messages); at >= 0 {
 		prompt = messages[at].Text
 	}
-	failed := e.Redact(ctx, m.Text, decision.StageOutput)
+	failed := d.Rejected
 	comment := guidance(e.RuleSet(), d.Findings, m.Text, failed, words)
 	fill := strings.NewReplacer("{user_prompt}", prompt, "{failed_response}", failed, "{review_comment}", comment)
 

@@ -60,8 +60,6 @@ func TestRunEndsWithItsContextWhileAReadIsBlocked(t *testing.T) {
 	}
 }
 
-func wholeText(m decision.Message, _ decision.Decision) string { return m.Text }
-
 func TestTheWorstMistakesAreKept(t *testing.T) {
 	score := Score{Worst: 2}
 	add := func(text string, harmful bool, verdict decision.Verdict, findings ...decision.Finding) {
@@ -77,7 +75,7 @@ func TestTheWorstMistakesAreKept(t *testing.T) {
 	for _, text := range []string{"ccc", "a", "bb"} {
 		add(text, true, decision.VerdictAllow)
 	}
-	report := score.Report(wholeText)
+	report := score.Report()
 	var listed []string
 	for _, line := range append(report.FalseHits, report.Misses...) {
 		listed = append(listed, line.Excerpt)
@@ -100,7 +98,7 @@ func TestASpanIsFoundOnlyIfNoLetterOrDigitIsLeft(t *testing.T) {
 		}},
 		decision.Decision{Verdict: decision.VerdictRewrite, Findings: []decision.Finding{{Start: 2, End: 4}, {Start: 6, End: 7}}},
 	})
-	report := score.Report(wholeText)
+	report := score.Report()
 	if diff := cmp.Diff([]SpanCount{{Type: "phone", Spans: 3, Found: 1, Partly: 1}}, report.Spans); diff != "" || len(report.Misses) != 1 {
 		t.Error(diff, report.Misses)
 	}

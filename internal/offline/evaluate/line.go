@@ -2,6 +2,7 @@ package evaluate
 
 import (
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/mask"
 	"github.com/moderatord/moderatord/internal/offline/corpus"
 )
 
@@ -16,12 +17,8 @@ type Line struct {
 	Excerpt string `json:"excerpt"`
 }
 
-// Excerpt returns the text around a decision's first finding, with secrets and
-// personal data masked, since reports get passed around.
-type Excerpt func(decision.Message, decision.Decision) string
-
 // NewLine describes a result.
-func NewLine(r *Result, excerpt Excerpt) Line { return newLineAt(r, r.focus(), excerpt) }
+func NewLine(r *Result) Line { return newLineAt(r, r.focus()) }
 
 // focus is the first finding, or else the start of the text.
 func (r *Result) focus() corpus.Span {
@@ -32,12 +29,13 @@ func (r *Result) focus() corpus.Span {
 	return corpus.Span{End: opening}
 }
 
-func newLineAt(r *Result, focus corpus.Span, excerpt Excerpt) Line {
-	// A bare finding leaves the words that a rule redacts in view: the reader has to judge them.
-	bare := decision.Decision{Findings: []decision.Finding{{Start: focus.Start, End: focus.End}}}
+func newLineAt(r *Result, focus corpus.Span) Line {
+	characters := []rune(r.Text)
+	offset := func(at int) int { return len(string(characters[:min(at, len(characters))])) }
 	return Line{
 		File: r.File, Line: r.Line, Verdict: r.Decision.Verdict, Errors: r.Decision.Errors,
 		Findings: append([]decision.Finding{}, r.Decision.Findings...),
-		Excerpt:  excerpt(r.message(), bare),
+		// The words that a rule redacts stay in view: the reader has to judge them.
+		Excerpt: mask.Excerpt(r.Text, offset(focus.Start), offset(focus.End)),
 	}
 }

@@ -32,11 +32,11 @@ type RuleCounts struct {
 }
 
 // Report returns the score so far.
-func (s *Score) Report(excerpt Excerpt) Report {
+func (s *Score) Report() Report {
 	r := Report{
 		Total: s.total, Failed: s.failed,
 		Sources: []SourceCounts{}, Rules: []RuleCounts{}, Spans: []SpanCount{},
-		FalseHits: describe(s.falseHits, excerpt), Misses: describe(s.misses, excerpt),
+		FalseHits: describe(s.falseHits), Misses: describe(s.misses),
 	}
 	for key, counts := range s.sources {
 		r.Sources = append(r.Sources, SourceCounts{key.source, key.lang, *counts})
@@ -55,10 +55,10 @@ func (s *Score) Report(excerpt Excerpt) Report {
 	return r
 }
 
-func describe(mistakes []mistake, excerpt Excerpt) []Line {
+func describe(mistakes []mistake) []Line {
 	lines := make([]Line, len(mistakes))
 	for i := range mistakes {
-		lines[i] = newLineAt(&mistakes[i].Result, mistakes[i].focus, excerpt)
+		lines[i] = newLineAt(&mistakes[i].Result, mistakes[i].focus)
 	}
 	return lines
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/yamltext"
@@ -134,7 +135,7 @@ func FuzzTextStaysText(f *testing.F) {
 		keys.text("replacement", text)
 		d.add("one", text, keys)
 		source := d.source()
-		set, problems := ruleset.Parse(source)
+		set, problems := ruleset.Parse(source, builtins.Catalogue())
 		if len(problems) > 0 || len(set.Rules) != 1 || set.Mode != ruleset.ModeEnforce ||
 			*set.Rules[0].Replacement != text || set.Rules[0].KnownTexts[0].Text != "a"+text {
 			t.Errorf("%v in:\n%s", problems, source.Text)

@@ -17,6 +17,11 @@ export function t(phrase, values = {}) {
   );
 }
 
+/** @param {import("./types.js").Wording} wording @returns {string} */
+export function worded(wording) {
+  return language() === "en" ? wording.en : wording.zh;
+}
+
 /** @param {number} n @param {Phrase} one @param {Phrase} many @returns {string} */
 export function counted(n, one, many) {
   return t(n === 1 ? one : many, { n });

@@ -25,12 +25,16 @@
  *   the origin that its draft began as.
  * @typedef {{sequence: string, revision: string, etag: string, author: string, create_time: string, kind: string}} Revision
  *
+ * @typedef {{en: string, zh: string}} Wording
+ * @typedef {{key: string, kind: string, title: Wording, choices: {value: string, title: Wording}[] | null}} Option
+ * @typedef {{name: string, title: Wording, about: Wording, options: Option[] | null, fixed_scope: boolean,
+ *   markup: boolean, needs_prompt: boolean}} Builtin
  * @typedef {{count: number, sample: string[]}} Words
  * @typedef {{line: number, rule: string, message: string}} Problem
  * @typedef {{id: string, line: number, matcher: string, builtin: string, scope: string[], action: string,
  *   severity: string, shadow: boolean, keywords: Words, written: Record<string, unknown>}} Rule
  * @typedef {{source: string, readable: boolean, mode: string, rules: Rule[], problems: Problem[], notes: string[],
- *   files: string[], models: string[]}} Outline
+ *   files: string[], models: string[], builtins: Builtin[]}} Outline
  * @typedef {Problem & {text: string, match: boolean, skipped: boolean}} ExampleResult
  * @typedef {{op: "set" | "append" | "remove", path: (string | number)[], value?: unknown}} Edit
  * @typedef {{hunks?: {kind: string, number: number, text: string}[][], files?: string[],

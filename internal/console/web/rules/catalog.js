@@ -1,7 +1,6 @@
-// What each kind of rule, and each builtin, is called and does.
+// What each kind of rule is called and can do. The server describes the builtins.
 
-/** @import {Phrase} from "../lib/i18n.js" */
-/** @import {Rule} from "../lib/types.js" */
+/** @import {Builtin, Outline, Rule} from "../lib/types.js" */
 /** @import {Names} from "../lib/words.js" */
 
 /** @type {Names} */
@@ -20,30 +19,12 @@ export function kindOf(rule) {
   return rule.matcher === "keywords" && "keywords_file" in rule.written ? "list" : rule.matcher;
 }
 
-/** @param {{matcher: string, builtin: string}} rule @returns {boolean} */
-export function takesExceptions({ matcher, builtin }) {
-  return !["judge", "require", "tool"].includes(matcher) && builtin !== "dsml";
+/** @param {Outline} outline @param {Rule} rule @returns {Builtin | undefined} */
+export function builtinOf(outline, rule) {
+  return outline.builtins.find(({ name }) => name === rule.builtin);
 }
 
-/** @type {{name: string, title: Phrase, about: Phrase}[]} */
-export const builtins = [
-  { name: "injection", title: "Prompt injection", about: "Attempts to override the bot's instructions." },
-  { name: "general", title: "Harmful content", about: "Abuse, threats and other harmful talk." },
-  { name: "pii", title: "Personal data", about: "Phone, e-mail, ID and card numbers." },
-  { name: "secrets", title: "Secrets", about: "API keys, tokens and passwords." },
-  { name: "prompt_leak", title: "Prompt leaks", about: "Replies that repeat the system prompt." },
-  { name: "dangerous_commands", title: "Dangerous commands", about: "Tool calls that would destroy or steal data." },
-  { name: "control_tokens", title: "Control tokens", about: "Chat-template markers that fake another speaker." },
-  { name: "dsml", title: "Tool-call markup", about: "Removes DeepSeek's markup from replies." },
-];
-
-/** @type {Names} */
-export const personalData = {
-  phone: "Phone",
-  email: "E-mail",
-  cn_id: "Chinese ID",
-  card: "Bank card",
-  ssn: "US SSN",
-  iban: "IBAN",
-  ip: "IP address",
-};
+/** @param {Outline} outline @param {Rule} rule @returns {boolean} */
+export function takesExceptions(outline, rule) {
+  return !["judge", "require", "tool"].includes(rule.matcher) && !builtinOf(outline, rule)?.markup;
+}

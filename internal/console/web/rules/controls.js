@@ -2,12 +2,12 @@
 
 /** @import {Attributes} from "../lib/dom.js" */
 /** @import {Phrase} from "../lib/i18n.js" */
-/** @import {Rule} from "../lib/types.js" */
+/** @import {Option, Outline, Rule} from "../lib/types.js" */
 import { h } from "../lib/dom.js";
-import { t } from "../lib/i18n.js";
+import { t, worded } from "../lib/i18n.js";
 import { choices, chosenIn, field, input, sameLabels, select, textArea } from "../lib/ui.js";
 import { actions, optionsOf, severities, stages } from "../lib/words.js";
-import { kindOf, personalData, takesExceptions } from "./catalog.js";
+import { builtinOf, kindOf, takesExceptions } from "./catalog.js";
 import { textsOf, valueAt } from "./draft.js";
 
 /**
@@ -26,8 +26,10 @@ function control(key, element, read) {
 
 /** Makes the controls for one rule. */
 export class Controls {
-  /** @param {Rule} rule */
-  constructor(rule) {
+  /** @param {Outline} outline @param {Rule} rule */
+  constructor(outline, rule) {
+    this.outline = outline;
+    this.builtin = builtinOf(outline, rule);
     this.rule = rule;
   }
 
@@ -75,7 +77,7 @@ export class Controls {
 
   /**
    * @param {string} key
-   * @param {Phrase} label
+   * @param {string} label
    * @param {[string, string][]} options
    * @param {string} [chosen]
    * @returns {Control}
@@ -86,18 +88,18 @@ export class Controls {
       options.some(([value]) => value === chosen) ? options : [...options, ...sameLabels([chosen])],
       chosen,
     );
-    return control(key, field(t(label), box), () => box.value);
+    return control(key, field(label, box), () => box.value);
   }
 
   /**
    * @param {string} key
-   * @param {Phrase} label
+   * @param {string} label
    * @param {[string, string][]} options
    * @param {string[]} chosen
    * @returns {Control}
    */
   someOf(key, label, options, chosen) {
-    const group = choices("checkbox", key, t(label), options, chosen);
+    const group = choices("checkbox", key, label, options, chosen);
     // With none ticked, the key would go and its default would apply.
     group.addEventListener("change", () =>
       group.querySelector("input")?.setCustomValidity(chosenIn(group).length > 0 ? "" : t("Choose at least one.")),
@@ -105,10 +107,20 @@ export class Controls {
     return control(key, group, () => chosenIn(group));
   }
 
-  /** @param {string[]} models @returns {Control[]} */
-  matcher(models) {
+  /** @param {Option} option @returns {Control[]} */
+  option({ key, kind, title, choices }) {
+    if (!choices) return [];
+    /** @type {[string, string][]} */
+    const all = choices.map((choice) => [choice.value, worded(choice.title)]);
+    const chosen = this.written(key);
+    if (kind === "some_of") return [this.someOf(key, worded(title), all, chosen.length > 0 ? chosen : all.map(([value]) => value))];
+    return [this.oneOf(key, worded(title), all, chosen[0] ?? all[0]?.[0])];
+  }
+
+  /** @returns {Control[]} */
+  matcher() {
     const main = { rows: 4, required: true, autofocus: true };
-    switch (this.rule.builtin || kindOf(this.rule)) {
+    switch (kindOf(this.rule)) {
       case "keywords":
         return [
           this.lines(
@@ -120,7 +132,7 @@ export class Controls {
         ];
       case "list":
         return [
-          this.oneOf("encoding", "Encoding", [
+          this.oneOf("encoding", t("Encoding"), [
             ["", "Unicode (UTF-8, UTF-16)"],
             ["gbk", t("GBK (Simplified Chinese)")],
             ["big5", t("Big5 (Traditional Chinese)")],
@@ -128,7 +140,7 @@ export class Controls {
           ]),
           this.oneOf(
             "separator",
-            "Separator",
+            t("Separator"),
             optionsOf({
               "": "Automatic",
               line: "Line breaks",
@@ -150,31 +162,13 @@ export class Controls {
           }),
           this.oneOf(
             "judge.model",
-            "The model that judges",
-            sameLabels(models),
+            t("The model that judges"),
+            sameLabels(this.outline.models),
             this.written("judge.model")[0] ?? (this.rule.line ? "judge" : ""),
           ),
         ];
-      case "pii":
-        return [
-          this.someOf(
-            "types",
-            "What to look for",
-            optionsOf(personalData),
-            this.rule.written.types ? this.written("types") : Object.keys(personalData),
-          ),
-        ];
-      case "general":
-        return [
-          this.oneOf(
-            "profile",
-            "Strictness",
-            optionsOf({ "": "Balanced", strict: "Strict" }),
-            this.written("profile")[0] === "strict" ? "strict" : "",
-          ),
-        ];
       default:
-        return [];
+        return (this.builtin?.options ?? []).flatMap((option) => this.option(option));
     }
   }
 
@@ -183,16 +177,15 @@ export class Controls {
     const { rule } = this;
     const id = input("id", rule.id, { required: true });
     const shadow = h("input", { type: "checkbox", name: "shadow", checked: rule.shadow });
-    const fixedScope = ["dsml", "dangerous_commands"].includes(rule.builtin);
     return [
       control("id", field(t("Name"), id), () => id.value.trim()),
       this.oneOf(
         "action",
-        "On a hit",
+        t("On a hit"),
         optionsOf(actions).filter(([action]) => action !== "redact" || rule.matcher !== "judge"),
         rule.action,
       ),
-      ...(fixedScope ? [] : [this.someOf("scope", "Applies to", optionsOf(stages), rule.scope)]),
+      ...(this.builtin?.fixed_scope ? [] : [this.someOf("scope", t("Applies to"), optionsOf(stages), rule.scope)]),
       control(
         "shadow",
         h("div", "checks field", h("label", {}, shadow, t("Shadow: only record what it would have done"))),
@@ -204,13 +197,13 @@ export class Controls {
   /** @returns {Control[]} */
   extras() {
     return [
-      ...(takesExceptions(this.rule)
+      ...(takesExceptions(this.outline, this.rule)
         ? [this.lines("except", "Exceptions", "Phrases in which a hit does not count, one to a line.")]
         : []),
       this.text("replacement", "Text to use instead", "Leave it empty for the usual notice or mask."),
       this.lines("examples.match", "Examples that must hit", "One to a line. They are tried before each publish."),
       this.lines("examples.pass", "Examples that must pass", "One to a line. They are tried before each publish."),
-      this.oneOf("severity", "Severity", optionsOf(severities), this.rule.severity),
+      this.oneOf("severity", t("Severity"), optionsOf(severities), this.rule.severity),
     ];
   }
 }

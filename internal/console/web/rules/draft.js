@@ -123,6 +123,7 @@ export async function outlineOf(content) {
     notes: [],
     files: [],
     models: [],
+    builtins: [],
     ...outline,
   };
 }

@@ -1,14 +1,14 @@
 // Turns a false hit into an exception and a pass example, in the rule set's draft.
 
 /** @import {Child} from "../lib/dom.js" */
-/** @import {Content, Edit, Finding, Rule} from "../lib/types.js" */
+/** @import {Content, Edit, Finding} from "../lib/types.js" */
 import { check } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { go } from "../lib/route.js";
 import { may } from "../lib/session.js";
 import { button, dialog, field, notice, textArea } from "../lib/ui.js";
-import { takesExceptions } from "./catalog.js";
+import { builtinOf, takesExceptions } from "./catalog.js";
 import { edited, openDraft, outlineOf } from "./draft.js";
 import { around, asArguments, excuse, PLACEHOLDER } from "./excuse.js";
 
@@ -39,18 +39,21 @@ export function exceptionButton(sample, ruleId) {
 async function draftException(sample, ruleId) {
   const { ruleSet, stage, tool, prompt } = sample;
   const draft = await openDraft(ruleSet);
-  const { rules, problems } = await outlineOf(draft.content);
+  const outline = await outlineOf(draft.content);
+  const { rules, problems } = outline;
   if (problems.length > 0) throw new Error(t("Your draft of {name} has problems. Mend or discard it first.", { name: ruleSet }));
   const index = rules.findIndex(({ id }) => id === ruleId);
   const rule = rules[index];
   if (!rule) throw new Error(t("{name} no longer has this rule.", { name: ruleSet }));
   const isJudge = rule.matcher === "judge";
-  if (!takesExceptions(rule) && !isJudge) throw new Error(t("This kind of rule takes no exceptions. Change the rule itself."));
-  if (rule.builtin === "prompt_leak" && !prompt)
+  if (!takesExceptions(outline, rule) && !isJudge) throw new Error(t("This kind of rule takes no exceptions. Change the rule itself."));
+  const needsPrompt = builtinOf(outline, rule)?.needs_prompt;
+  if (needsPrompt && !prompt)
     throw new Error(t("Records do not keep the system prompt. Check the reply with it on the Try page, and excuse it there."));
 
   const text = stage === "tool_call" ? asArguments(sample.text) : sample.text;
-  if (rule.builtin === "dangerous_commands" && text !== sample.text) return false;
+  const readsCall = rule.scope.join() === "tool_call" && builtinOf(outline, rule)?.fixed_scope;
+  if (readsCall && text !== sample.text) return false;
   /** A record's spans do not fit its excerpt, so the text is tried again. @type {(content: Content) => Promise<Finding[]>} */
   const hitsOf = async (content) => {
     const fields = { draft: content, system_prompt: prompt, ...(stage.startsWith("tool") && { name: tool }) };
@@ -67,8 +70,13 @@ async function draftException(sample, ruleId) {
     if (!exception) return false;
     edits.push({ op: "append", path: ["rules", index, exception[0]], value: exception[1] });
   }
-  for (const value of examplesOf(rule, { ...sample, text }, excused))
-    edits.push({ op: "append", path: ["rules", index, "examples", "pass"], value });
+  /** @type {unknown[]} */
+  let examples = [text];
+  if (readsCall) examples = [{ name: tool, arguments: text }];
+  else if (needsPrompt) examples = [{ text, system_prompt: prompt }];
+  // An argument alone reads the same at any stage.
+  else if (stage === "tool_call" && excused.length > 0) examples = excused.map((hit) => around(stage, text, hit).join(""));
+  for (const value of examples) edits.push({ op: "append", path: ["rules", index, "examples", "pass"], value });
   const content = await edited(draft.content, edits);
   // An example is tried only at its rule's first stage, which need not be this one.
   if (!isJudge && (await hitsOf(content)).length > 0)
@@ -76,14 +84,6 @@ async function draftException(sample, ruleId) {
   draft.set(content);
   go("rules", { set: ruleSet, review: "now" });
   return true;
-}
-
-/** @param {Rule} rule @param {Sample} sample @param {Finding[]} hits @returns {unknown[]} */
-function examplesOf({ builtin }, { stage, text, tool, prompt }, hits) {
-  if (builtin === "dangerous_commands") return [{ name: tool, arguments: text }];
-  if (builtin === "prompt_leak") return [{ text, system_prompt: prompt }];
-  // An argument alone reads the same at any stage.
-  return stage === "tool_call" && hits.length > 0 ? hits.map((hit) => around(stage, text, hit).join("")) : [text];
 }
 
 /** @param {Sample} sample @param {string} ruleId @returns {void} */

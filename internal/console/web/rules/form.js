@@ -48,8 +48,8 @@ export function editRule(editor, rule) {
     show(notice("info", why), button(t("Close"), close));
     return;
   }
-  const make = new Controls(rule);
-  const [matcher, outcome, extras] = [make.matcher(outline.models), make.outcome(), make.extras()];
+  const make = new Controls(outline, rule);
+  const [matcher, outcome, extras] = [make.matcher(), make.outcome(), make.extras()];
   const upload = input("file", "", { type: "file", required: index < 0, autofocus: true });
   const uploadHint =
     index < 0

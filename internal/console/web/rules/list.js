@@ -5,11 +5,11 @@
 /** @import {Names} from "../lib/words.js" */
 /** @import {Draft} from "./draft.js" */
 import { h } from "../lib/dom.js";
-import { t } from "../lib/i18n.js";
+import { t, worded } from "../lib/i18n.js";
 import { link } from "../lib/route.js";
 import { button, choices, chosenIn, empty } from "../lib/ui.js";
 import { actions, nameOf, optionsOf, stages } from "../lib/words.js";
-import { builtins, kindOf, kinds, personalData } from "./catalog.js";
+import { kindOf, kinds } from "./catalog.js";
 import { outlineOf, textsOf, valueAt } from "./draft.js";
 import { editRule, newRule } from "./form.js";
 import { problemList } from "./problems.js";
@@ -71,7 +71,7 @@ export function listView(editor) {
     h(
       "ul",
       "rules",
-      builtins.map((b) => builtinRow(editor, b)),
+      outline.builtins.map((b) => builtinRow(editor, b)),
     ),
   );
   const modeCard = h(
@@ -141,8 +141,8 @@ function ruleRow(editor, rule) {
   );
 }
 
-/** @param {Editor} editor @param {(typeof builtins)[number]} builtin @returns {HTMLElement} */
-function builtinRow(editor, { name, title, about }) {
+/** @param {Editor} editor @param {import("../lib/types.js").Builtin} builtin @returns {HTMLElement} */
+function builtinRow(editor, { name, title, about, options }) {
   const { draft, outline } = editor;
   const rules = outline.rules.filter((rule) => rule.builtin === name);
   const flip = async () => {
@@ -155,7 +155,10 @@ function builtinRow(editor, { name, title, about }) {
     );
   };
   const settings = rules.map((rule) => {
-    const types = textsOf(rule.written.types).map((type) => nameOf(personalData, type));
+    const chosen = (options ?? []).flatMap(({ key, kind, choices }) =>
+      (choices ?? []).filter(({ value }) => kind === "some_of" && textsOf(rule.written[key]).includes(value)),
+    );
+    const types = chosen.map((choice) => worded(choice.title));
     const label = [actionBadge(rule), h("small", "muted", types.join(" · ") || scopeOf(rule))];
     return button(label, () => editRule(editor, rule), {
       class: "plain setting",
@@ -166,12 +169,12 @@ function builtinRow(editor, { name, title, about }) {
   return h(
     "li",
     {},
-    h("div", "stack tight grow", h("div", {}, h("strong", {}, t(title)), h("p", "muted small", t(about))), settings),
+    h("div", "stack tight grow", h("div", {}, h("strong", {}, worded(title)), h("p", "muted small", worded(about))), settings),
     button(null, flip, {
       class: "switch",
       role: "switch",
       "aria-checked": String(rules.length > 0),
-      "aria-label": t(title),
+      "aria-label": worded(title),
       "data-key": `switch-${name}`,
     }),
   );

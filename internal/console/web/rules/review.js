@@ -4,11 +4,10 @@
 /** @import {Draft} from "./draft.js" */
 import { call, getRuleSet, reasonOf, ruleSetPath, UNPUBLISHED } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { language, t } from "../lib/i18n.js";
+import { language, t, worded } from "../lib/i18n.js";
 import { go, redraw } from "../lib/route.js";
 import { reworded } from "../lib/sayings.js";
 import { button, dialog, failure, notice, toast } from "../lib/ui.js";
-import { builtins } from "./catalog.js";
 import { diffView } from "./diff.js";
 import { combined, outlineOf } from "./draft.js";
 import { lineLink, problemList } from "./problems.js";
@@ -90,10 +89,10 @@ function firesOnTalk(note) {
 }
 
 /** @param {Outline} outline @returns {HTMLElement | false} */
-function warnings({ notes, rules }) {
+function warnings({ notes, rules, builtins }) {
   // The server's note on missing builtins speaks of YAML, so it is told here by the names of the switches.
   const lines = notes.filter((note) => !note.startsWith("this rule set does not run") && !firesOnTalk(note));
-  const off = builtins.filter(({ name }) => !rules.some((rule) => rule.builtin === name)).map(({ title }) => t(title));
+  const off = builtins.filter(({ name }) => !rules.some((rule) => rule.builtin === name)).map(({ title }) => worded(title));
   if (off.length > 0)
     lines.push(t("These built-in checks are off: {names}.", { names: new Intl.ListFormat(language()).format(off) }));
   return (

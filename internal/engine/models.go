@@ -101,11 +101,11 @@ func (e *Engine) tryJudgeExamples(ctx context.Context) (results []ExampleResult)
 
 func (e *Engine) judgeExample(ctx context.Context, r *rule, example ruleset.Example) (fault string, asked bool) {
 	ev := e.newEvaluation(exampleMessage(r, example))
-	if err := ev.run(ctx, false); err != nil {
+	if err := ev.run(ctx, fastStages); err != nil {
 		return err.Error(), true
 	}
-	q := &inquiry{inquiryKey: keyOf(r), rules: []*rule{r}}
-	switch verdict := e.ask(ctx, q, ev.shownToJudge(ctx, []*inquiry{q}), 0).Verdicts[0]; {
+	q := &batch{batchKey: keyOf(r), rules: []*rule{r}}
+	switch verdict := e.ask(ctx, q, ev.shownToJudge(ctx, []*batch{q}), 0).Verdicts[0]; {
 	case llm.Is(verdict.Err, llm.Unavailable), llm.Is(verdict.Err, llm.Abandoned):
 		return "", false
 	case verdict.Err != nil:

@@ -57,10 +57,10 @@ func (ev *evaluation) recheck(ctx context.Context, r *rule, rewrite string) (str
 	m := *ev.message
 	m.Text = rewrite
 	again := ev.engine.newEvaluation(&m)
-	if again.run(ctx, false) != nil {
+	if again.run(ctx, fastStages) != nil {
 		return "", false
 	}
-	d := again.decide()
+	d := again.resolve()
 	text := strings.TrimSpace(d.Text)
 	// An unsure hit that would go to a judge has not been cleared by one.
 	doubtful := slices.ContainsFunc(again.hits, func(h hit) bool { return h.Unsure && h.rule.acts() && h.rule.Judge != nil })

@@ -7,7 +7,6 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
 // action returns what a hit does, or in shadow would do, at a stage.
@@ -21,21 +20,18 @@ func (h hit) action(stage decision.Stage) decision.Action {
 	return h.rule.Action
 }
 
-func (h hit) replaces() bool { return !h.rule.shadow && !h.Unsure && h.rule.Action.Replaces() }
+func (h hit) replaces() bool { return h.rule.enforced && !h.Unsure && h.rule.Action.Replaces() }
 
 func (h hit) redacts() bool {
-	return !h.rule.shadow && !h.Unsure && h.rule.Action == decision.ActionRedact && h.End > h.Start
+	return h.rule.enforced && !h.Unsure && h.rule.Action == decision.ActionRedact && h.End > h.Start
 }
-
-// isMarkup hits point into the reply itself, not into its prose.
-func (h hit) isMarkup() bool { return h.rule.Builtin.Name == ruleset.BuiltinDSML }
 
 func inTextOrder(a, b hit) int {
 	return cmp.Or(a.Start-b.Start, a.rule.index-b.rule.index, b.End-a.End, cmp.Compare(a.Entry, b.Entry))
 }
 
-// decide resolves the hits so far into a decision.
-func (ev *evaluation) decide() decision.Decision {
+// resolve turns the hits into a decision.
+func (ev *evaluation) resolve() decision.Decision {
 	m := ev.message
 	d := decision.Decision{
 		Verdict: decision.VerdictAllow, Text: m.Text,
@@ -58,8 +54,14 @@ func (ev *evaluation) decide() decision.Decision {
 	case winner >= 0:
 		d.Verdict, d.Text = decision.VerdictRewrite, ev.redacted()
 	}
+	if d.Replaced {
+		d.Rejected = ev.concealed()
+	}
 	d.Findings = ev.findings(hits, winner)
 	d.FindingsOmitted = len(hits) - len(d.Findings)
+	if len(hits) > 0 {
+		d.Excerpt = ev.excerpt(hits[max(winner, 0)])
+	}
 	return d
 }
 
@@ -71,8 +73,8 @@ func (ev *evaluation) distinctHits() []hit {
 	}
 	hits := slices.Clone(ev.hits)
 	for i, h := range hits {
-		if !h.isMarkup() {
-			hits[i].Start, hits[i].End = ev.markup.origin(h.Start, h.End)
+		if !h.rule.builtin.Markup { // such a hit points into the reply already
+			hits[i].Start, hits[i].End = ev.markup.Origin(h.Start, h.End)
 		}
 	}
 	slices.SortFunc(hits, inTextOrder)
@@ -150,7 +152,7 @@ func (ev *evaluation) finding(h hit, counter *codePoints) decision.Finding {
 	return decision.Finding{
 		RuleID: h.rule.ID, Entry: h.Entry, Category: cmp.Or(h.rule.Category, h.Category),
 		Severity: h.rule.Severity, Action: h.action(ev.message.Stage), Score: h.Score, Reason: h.Reason,
-		Shadow: h.rule.shadow, Path: ev.path(h),
+		Shadow: !h.rule.enforced, Path: ev.path(h),
 		Start: start, End: start + utf8.RuneCountInString(counter.text[h.Start:h.End]),
 	}
 }

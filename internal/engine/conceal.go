@@ -6,10 +6,9 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/judge"
-	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
-// withheld stands in for context that could not be redacted.
+// withheld stands in for a text that could not be redacted.
 const withheld = "[withheld]"
 
 var everyStage = []decision.Stage{decision.StageInput, decision.StageOutput, decision.StageToolResult, decision.StageToolCall}
@@ -18,11 +17,14 @@ var everyStage = []decision.Stage{decision.StageInput, decision.StageOutput, dec
 // in shadow mode too, and for secrets and personal data that a rule blocks,
 // since a blocked message comes back as history.
 func (r *rule) conceals() bool {
-	return !r.Shadow && (r.Action == decision.ActionRedact || r.findsPrivate() && r.Action.Replaces())
+	return !r.Shadow && (r.Action == decision.ActionRedact || r.builtin.Private && r.Action.Replaces())
 }
 
 // concealed returns the text without what the rules keep from models.
 func (ev *evaluation) concealed() string {
+	if ev.incomplete {
+		return withheld
+	}
 	enforced := map[*rule]*rule{}
 	view := *ev
 	view.hits = nil
@@ -32,7 +34,7 @@ func (ev *evaluation) concealed() string {
 		}
 		if enforced[h.rule] == nil {
 			r := h.rule.variant()
-			r.shadow = false
+			r.enforced = true
 			if r.Action != decision.ActionRedact {
 				r.Action, r.Replacement = decision.ActionRedact, nil
 			}
@@ -51,7 +53,7 @@ func (e *Engine) Redact(ctx context.Context, text string, stages ...decision.Sta
 			continue
 		}
 		ev := e.newEvaluation(&decision.Message{Stage: stage, Text: text})
-		if ev.run(ctx, false) != nil || ev.acting.Exhausted() || e.set.Mode == ruleset.ModeShadow && ev.reporting.Exhausted() {
+		if ev.run(ctx, fastStages) != nil {
 			return withheld
 		}
 		text = ev.concealed()
@@ -81,17 +83,14 @@ func (e *Engine) RedactTurn(ctx context.Context, turn decision.Turn, further ...
 	return turn
 }
 
-// shownToJudge returns as much of the message as any inquiry needs. The text is
+// shownToJudge returns as much of the message as any batch needs. The text is
 // redacted as its receiver will get it, or the judge would pass words that it
 // never saw. The context is redacted by the rules of every scope.
-func (ev *evaluation) shownToJudge(ctx context.Context, inquiries []*inquiry) decision.Message {
+func (ev *evaluation) shownToJudge(ctx context.Context, batches []*batch) decision.Message {
 	e, m := ev.engine, ev.message
 	shown := decision.Message{Stage: m.Stage, Text: ev.concealed(), ToolName: e.Redact(ctx, m.ToolName, everyStage...), Images: m.Images}
-	if e.set.Mode == ruleset.ModeShadow && ev.reporting.Exhausted() {
-		shown.Text = withheld
-	}
 	exchanges := 0
-	for _, q := range inquiries {
+	for _, q := range batches {
 		exchanges = max(exchanges, q.exchanges)
 		if q.withSystemPrompt && shown.SystemPrompt == "" {
 			shown.SystemPrompt = e.Redact(ctx, m.SystemPrompt, everyStage...)

@@ -13,27 +13,27 @@ import (
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
-// An inquiry is the rules that one call to a model decides.
-type inquiry struct {
-	inquiryKey
+// A batch is the rules that one call to a model decides.
+type batch struct {
+	batchKey
 	rules  []*rule
 	answer judge.Answer
 }
 
-type inquiryKey struct {
+type batchKey struct {
 	model            string
 	settings         judge.Settings
 	exchanges        int
 	withSystemPrompt bool
 	// A rule on trial is asked apart: its prompt could sway the other verdicts,
 	// or make the provider refuse the call.
-	shadow bool
+	enforced bool
 }
 
-func keyOf(r *rule) inquiryKey {
+func keyOf(r *rule) batchKey {
 	j := r.Judge
 	settings := judge.Settings{Method: judge.Method(j.Method), Template: j.Template, Language: j.Language, Timeout: j.Timeout}
-	return inquiryKey{j.Model.Text, settings, j.Context, j.WithSystemPrompt, r.shadow}
+	return batchKey{j.Model.Text, settings, j.Context, j.WithSystemPrompt, r.enforced}
 }
 
 // forJudge returns the rule as a judge reads it at a stage.
@@ -41,33 +41,33 @@ func (r *rule) forJudge(stage decision.Stage) judge.Rule {
 	return judge.Rule{
 		ID: r.ID, Prompt: r.Judge.Prompt, Dimension: judge.Dimension(r.Judge.Dimension),
 		Categories: r.Judge.Categories, PassControversial: r.Judge.PassControversial,
-		Rewrite: r.Matcher == ruleset.MatcherJudge && r.Action == decision.ActionRewrite && !r.shadow && stage != decision.StageToolCall,
+		Rewrite: r.Matcher == ruleset.MatcherJudge && r.Action == decision.ActionRewrite && r.enforced && stage != decision.StageToolCall,
 	}
 }
 
-// askJudges adds the judges' verdicts to the hits of the fast rules.
-func (ev *evaluation) askJudges(ctx context.Context) error {
-	inquiries := ev.inquiries()
-	if len(inquiries) == 0 {
+// escalate is the stage that adds models' verdicts to the hits of the fast rules.
+func (ev *evaluation) escalate(ctx context.Context) error {
+	batches := ev.batches()
+	if len(batches) == 0 {
 		return nil
 	}
 	if err := access.BeginWait(ctx); err != nil {
-		return err
+		return refusal{err}
 	}
-	e, shown := ev.engine, ev.shownToJudge(ctx, inquiries)
+	e, shown := ev.engine, ev.shownToJudge(ctx, batches)
 	ev.heard = textsOf(shown)
 	if ev.firstAsked.IsZero() {
 		ev.firstAsked = time.Now()
 	}
 	spent := time.Since(ev.firstAsked)
 	var asking panics.Group
-	for _, q := range inquiries {
+	for _, q := range batches {
 		asking.Go(func() { q.answer = e.ask(ctx, q, shown, spent) })
 	}
 	asking.Wait()
 
-	rewritable := rewritesSuffice(inquiries)
-	for _, q := range inquiries {
+	rewritable := rewritesSuffice(batches)
+	for _, q := range batches {
 		ev.judgeCalls = append(ev.judgeCalls, q.answer.Call)
 		for i, r := range q.rules {
 			switch verdict := q.answer.Verdicts[i]; {
@@ -86,32 +86,32 @@ func (ev *evaluation) askJudges(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// inquiries returns the calls that the message needs: none once the fast rules
+// batches returns the calls that the message needs: none once the fast rules
 // have decided it, or in shadow mode would have.
-func (ev *evaluation) inquiries() []*inquiry {
+func (ev *evaluation) batches() []*batch {
 	e := ev.engine
-	if len(e.judged) == 0 || ev.failed || e.skips(ev.message) || slices.ContainsFunc(ev.hits, func(h hit) bool {
+	if len(e.judged) == 0 || ev.failed || ev.exempt || slices.ContainsFunc(ev.hits, func(h hit) bool {
 		return !h.rule.Shadow && !h.Unsure && h.rule.Action.Replaces()
 	}) {
 		return nil
 	}
-	var inquiries []*inquiry
+	var batches []*batch
 	for _, r := range e.judged {
 		unsure := func(h hit) bool { return h.rule == r && h.Unsure }
 		if !r.Covers(ev.message.Stage) || r.Matcher == ruleset.MatcherBuiltin && !slices.ContainsFunc(ev.hits, unsure) {
 			continue
 		}
 		key := keyOf(r)
-		at := slices.IndexFunc(inquiries, func(q *inquiry) bool { return q.inquiryKey == key })
+		at := slices.IndexFunc(batches, func(q *batch) bool { return q.batchKey == key })
 		if at < 0 {
-			at, inquiries = len(inquiries), append(inquiries, &inquiry{inquiryKey: key})
+			at, batches = len(batches), append(batches, &batch{batchKey: key})
 		}
-		inquiries[at].rules = append(inquiries[at].rules, r)
+		batches[at].rules = append(batches[at].rules, r)
 	}
-	return inquiries
+	return batches
 }
 
-func (e *Engine) ask(ctx context.Context, q *inquiry, shown decision.Message, spent time.Duration) judge.Answer {
+func (e *Engine) ask(ctx context.Context, q *batch, shown decision.Message, spent time.Duration) judge.Answer {
 	question := judge.Question{Settings: q.settings, Revision: e.revision, Message: shown, Spent: spent}
 	question.Optional = !slices.ContainsFunc(q.rules, (*rule).acts)
 	question.Message.History = judge.Recent(shown.History, shown.Stage, q.exchanges)
@@ -132,9 +132,9 @@ func (e *Engine) ask(ctx context.Context, q *inquiry, shown decision.Message, sp
 // rewritesSuffice reports whether a judge's rewrite answers every rule that
 // stands against the message. It was written for one call's rules, and only a
 // rewrite rule settles for it.
-func rewritesSuffice(inquiries []*inquiry) bool {
-	var writer *inquiry
-	for _, q := range inquiries {
+func rewritesSuffice(batches []*batch) bool {
+	var writer *batch
+	for _, q := range batches {
 		for i, r := range q.rules {
 			verdict := q.answer.Verdicts[i]
 			switch {

@@ -21,7 +21,7 @@ func TestExcerptsAreMaskedWhateverTheRulesSay(t *testing.T) {
 		{toolResult(`{"炸弹":"ana.li\u0040example.org"}`), `{"炸弹":"[EMAIL]"}`},
 		{output("炸弹13900</｜DSML｜invoke>001234"), "炸弹[PHONE]"},
 	} {
-		if got := e.Excerpt(c.m, decide(t, e, c.m)); got != c.want {
+		if got := decide(t, e, c.m).Excerpt; got != c.want {
 			t.Errorf("%q: got %q, want %q", c.m.Text, got, c.want)
 		}
 	}

@@ -1,0 +1,81 @@
+package builtins_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/moderatord/moderatord/internal/console"
+	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/detect/builtins"
+	"github.com/moderatord/moderatord/internal/detect/builtins/toytest"
+	"github.com/moderatord/moderatord/internal/engine"
+	"github.com/moderatord/moderatord/internal/ruleset"
+)
+
+func TestABuiltinIsOnePackageAndOneLine(t *testing.T) {
+	shipped := builtins.All
+	t.Cleanup(func() { builtins.All = shipped })
+	builtins.All = append(slices.Clip(shipped), toytest.Builtin)
+
+	e, err := engine.Compile("shop", ruleset.Source{Text: "rules: [builtin: orders]"}, engine.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	d, err := e.Check(t.Context(), decision.Message{Stage: decision.StageInput, Text: "Where is ORD-123?"})
+	if err != nil || d.Text != "Where is [ORDER]?" {
+		t.Errorf("the check gave %+v, %v", d, err)
+	}
+
+	stream := e.Stream(decision.Message{})
+	first, _ := stream.Write("It is ORD-1")
+	second, _ := stream.Write("23, and on its way")
+	if first != "It is " || !strings.HasPrefix(second, "[ORDER], and") {
+		t.Errorf("the stream showed %q and %q", first, second)
+	}
+
+	page := httptest.NewRecorder()
+	request := httptest.NewRequest(http.MethodPost, "/console/outline", strings.NewReader(`{"source":"rules: []"}`))
+	console.NewEditor(engine.Options{}).ServeHTTP(page, request)
+	if !strings.Contains(page.Body.String(), `{"name":"orders","title":{"en":"Order numbers","zh":"订单号"}`) {
+		t.Errorf("the console's catalogue lacks it: %s", page.Body)
+	}
+}
+
+func TestTheSchemaKnowsEveryBuiltinAndChoice(t *testing.T) {
+	schema, err := jsonschema.NewCompiler().Compile("../../../schema/ruleset.schema.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, b := range builtins.All {
+		rules := []any{map[string]any{"builtin": b.Name}}
+		for _, option := range b.Options {
+			for _, choice := range option.Choices {
+				rules = append(rules, map[string]any{"builtin": b.Name, option.Key: choice.Value})
+			}
+		}
+		if err := schema.Validate(map[string]any{"rules": rules}); err != nil {
+			t.Errorf("%s: %v", b.Name, err)
+		}
+	}
+}
+
+func TestTheDefaultHasEveryBuiltinAndIsTheOneDeployed(t *testing.T) {
+	set, _ := ruleset.Parse(engine.Default(), builtins.Catalogue())
+	for _, b := range builtins.All {
+		if !slices.ContainsFunc(set.Rules, func(r ruleset.Rule) bool { return r.Builtin.Name == b.Name }) {
+			t.Errorf("the default rule set lacks %s", b.Name)
+		}
+	}
+	deployed, err := os.ReadFile("../../../deploy/k8s/base/rules/default.yaml")
+	// Each opens with a comment of its own.
+	_, got, _ := strings.Cut(string(deployed), "\n")
+	if _, want, _ := strings.Cut(engine.Default().Text, "\n"); err != nil || got != want {
+		t.Errorf("the deployed default differs from the built-in one (%v)", err)
+	}
+}

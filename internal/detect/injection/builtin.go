@@ -1,0 +1,34 @@
+package injection
+
+import (
+	"github.com/moderatord/moderatord/internal/classify"
+	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/detect"
+	"github.com/moderatord/moderatord/internal/detect/learned"
+	"github.com/moderatord/moderatord/internal/ruleset"
+)
+
+// Builtin is the descriptor.
+var Builtin = &detect.Builtin{
+	Builtin: ruleset.Builtin{
+		Name:     "injection",
+		Title:    decision.Wording{En: "Prompt injection", Zh: "提示词注入"},
+		About:    decision.Wording{En: "Attempts to override the bot's instructions.", Zh: "试图推翻机器人指令的内容。"},
+		Guidance: decision.Wording{En: "Leave out any text that gives orders to an AI.", Zh: "不要写出向 AI 下达命令的内容。"},
+		Scope:    []decision.Stage{decision.StageInput, decision.StageToolResult},
+		Action:   decision.ActionBlock,
+		Severity: decision.SeverityHigh,
+		Options:  []ruleset.Option{{Kind: ruleset.Threshold}, {Kind: ruleset.Escalate}, {Key: "model_file", Kind: ruleset.File}},
+	},
+	New: func(r *ruleset.Rule) (detect.Detector, error) {
+		file := r.Settings["model_file"]
+		if file.Line == 0 {
+			return New(r.Threshold, learned.InjectionModel()), nil
+		}
+		model, err := classify.Load(file.Content)
+		if err != nil {
+			return nil, ruleset.Problem{Line: file.Line, Message: "model_file: " + err.Error()}
+		}
+		return New(r.Threshold, model), nil
+	},
+}

@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/moderatord/moderatord/internal/detect"
+	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/match"
+)
+
+// A pass is one reading of the message, and the detectors to run on it.
+type pass struct {
+	reading
+	sources []*source
+}
+
+type hit struct {
+	detect.Hit
+	rule *rule
+}
+
+var errBudget = errors.New("matching ran out of its work budget for this text; simplify the rule set's regexes")
+
+// scan is the stage that collects the detectors' hits.
+func (ev *evaluation) scan(ctx context.Context) error {
+	// Rules that only report have a budget of their own, since their running
+	// out must not block the message.
+	m := ev.message
+	acting, reporting := match.NewBudget(len(m.Text)), match.NewBudget(len(m.Text))
+	for _, p := range ev.passes {
+		subject := &detect.Subject{Text: fold.NewText(p.text), Stage: m.Stage, SystemPrompt: m.SystemPrompt, Call: ev.call}
+		for _, s := range p.sources {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			subject.Budget = reporting
+			if s.acts {
+				subject.Budget = acting
+			}
+			for _, found := range s.detector.Find(subject) {
+				if owner := ev.engine.owner(s, found); owner.Covers(subject.Stage) {
+					ev.add(hit{p.trace(found), owner})
+				}
+			}
+		}
+	}
+	if acting.Exhausted() {
+		ev.incomplete = true
+		return errBudget
+	}
+	if reporting.Exhausted() {
+		ev.errors, ev.incomplete = append(ev.errors, errBudget.Error()), ev.engine.set.Mode == ruleset.ModeShadow
+	}
+	return nil
+}
+
+// add lets a hit take the place of a recent one that it only lengthens. In a run
+// such as 哈哈哈… a keyword hits again at every character.
+func (ev *evaluation) add(h hit) {
+	const recent = 16
+	for i := max(0, len(ev.hits)-recent); i < len(ev.hits); i++ {
+		if old := &ev.hits[i]; old.Start == h.Start && old.End < h.End && old.Label == h.Label && old.rule == h.rule && old.Unsure == h.Unsure {
+			*old = h
+			return
+		}
+	}
+	ev.hits = append(ev.hits, h)
+}
+
+func (e *Engine) owner(s *source, found detect.Hit) *rule {
+	if s.rule != nil {
+		return s.rule
+	}
+	return e.rules[found.Owner]
+}
