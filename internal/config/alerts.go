@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -12,65 +13,55 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/observe/alert"
-	"github.com/moderatord/moderatord/internal/text/yamltext"
+	"github.com/moderatord/moderatord/internal/text/yamlread"
 )
 
 const maxBurst = 1000
 
-var alertKinds = []string{
-	string(alert.Webhook), string(alert.Slack), string(alert.WeCom), string(alert.DingTalk), string(alert.Feishu), string(alert.OneBot),
-}
-
-func (r *reader) alerts(n *yaml.Node) (targets []alert.Target) {
-	if n.Kind != yaml.SequenceNode {
-		if !isNull(n) {
-			r.problem(n, "alerts must be a list, with entries such as `- {type: webhook, url_env: ALERT_URL}`")
+func readAlerts(file section) (targets []alert.Target) {
+	for i, entry := range file.Items("alerts") {
+		before := file.ProblemCount()
+		t := readAlert(file.open(entry, "an alert", "{type: webhook, url_env: ALERT_URL}"))
+		if fault := alertFault(t); fault != "" && file.ProblemCount() == before {
+			file.problemf(entry.Line, "%s", fault)
 		}
-		return nil
-	}
-	for i, entry := range n.Content {
-		t := r.alert(yamltext.Resolve(entry))
-		if t.Name == "" {
-			t.Name = fmt.Sprintf("%s-%d", t.Kind, i+1)
-		}
+		t.Name = cmp.Or(t.Name, fmt.Sprintf("%s-%d", t.Kind, i+1))
 		if slices.ContainsFunc(targets, func(other alert.Target) bool { return other.Name == t.Name }) {
-			r.problem(entry, "an earlier alert has the same name; rename one")
+			file.problemf(entry.Line, "an earlier alert has the same name; rename one")
 		}
 		targets = append(targets, t)
 	}
 	return targets
 }
 
-func (r *reader) alert(n *yaml.Node) alert.Target {
-	t, before := alert.NewTarget(), len(r.problems)
-	once := func(field *alert.Secret, what, key string, read func(*yaml.Node, string) string) func(*yaml.Node) {
-		return func(n *yaml.Node) {
-			if *field != "" {
-				r.problem(n, "an alert has one %s; remove %s", what, key)
-			}
-			*field = alert.Secret(read(n, key))
-		}
+func readAlert(s section) alert.Target {
+	t := alert.NewTarget()
+	t.Kind = yamlread.Choice(s.Mapping, "type", "", alert.Webhook, alert.Slack, alert.WeCom, alert.DingTalk, alert.Feishu, alert.OneBot)
+	t.Name = s.text("name")
+	t.URL, t.Secret = alert.Secret(cmp.Or(s.text("url"), s.secret("url"))), alert.Secret(s.secret("secret"))
+	if s.Has("url") && (s.Has("url_env") || s.Has("url_file")) {
+		s.problemf(s.LineOf("url"), "an alert has one URL; keep one of url, url_env and url_file")
 	}
-	r.fields(n, "an alert", fields{
-		"type":        func(n *yaml.Node) { t.Kind = alert.Kind(r.oneOf(n, "type", alertKinds...)) },
-		"name":        func(n *yaml.Node) { t.Name = r.text(n, "name") },
-		"url":         once(&t.URL, "URL", "url", r.text),
-		"url_env":     once(&t.URL, "URL", "url_env", r.secretFromEnv),
-		"url_file":    once(&t.URL, "URL", "url_file", r.secretFromFile),
-		"secret_env":  once(&t.Secret, "secret", "secret_env", r.secretFromEnv),
-		"secret_file": once(&t.Secret, "secret", "secret_file", r.secretFromFile),
-		"user_id":     func(n *yaml.Node) { t.UserID = r.qqNumber(n) },
-		"findings":    func(n *yaml.Node) { t.Findings = r.alertFilter(n) },
-		"trouble":     func(n *yaml.Node) { t.Trouble = r.boolean(n, "trouble") },
-		"excerpt":     func(n *yaml.Node) { t.Excerpt = r.boolean(n, "excerpt") },
-		"burst":       func(n *yaml.Node) { t.Burst = r.integer(n, "burst", 1, maxBurst) },
-		"interval":    func(n *yaml.Node) { t.Interval = r.alertInterval(n) },
-	})
-	if len(r.problems) == before {
-		if fault := alertFault(t); fault != "" {
-			r.problem(n, "%s", fault)
+	if node := s.Node("user_id"); node != nil {
+		number, err := strconv.ParseInt(node.Value, 10, 64)
+		if err != nil || number <= 0 {
+			s.problemf(node.Line, "user_id must be one QQ number; add an alert for each further one")
 		}
+		t.UserID = number
 	}
+	if node := s.Node("findings"); node != nil {
+		t.Findings = readAlertFilter(s, node)
+	}
+	t.Trouble, t.Excerpt = s.Flag("trouble", t.Trouble), s.Flag("excerpt", t.Excerpt)
+	t.Burst = s.Integer("burst", t.Burst, 1, maxBurst)
+	if node := s.Node("interval"); node != nil {
+		interval, err := time.ParseDuration(node.Value)
+		if err != nil || interval < time.Second || interval > 24*time.Hour {
+			s.problemf(node.Line, "interval must be a time from 1s to 24h, such as 5m")
+		}
+		t.Interval = interval
+	}
+	s.Close()
 	return t
 }
 
@@ -97,60 +88,33 @@ func alertFault(t alert.Target) string {
 	return ""
 }
 
-// alertFilter reads `false`, or a mapping that replaces the default filter whole.
-func (r *reader) alertFilter(n *yaml.Node) *alert.Filter {
-	if n.Kind != yaml.MappingNode {
-		if wanted := true; n.Decode(&wanted) != nil || wanted {
-			r.problem(n, "findings must be false, or a mapping such as {severity: high, categories: [injection, secret]}")
+// readAlertFilter reads `false`, or a mapping that replaces the default filter whole.
+func readAlertFilter(target section, node *yaml.Node) *alert.Filter {
+	if node.Kind != yaml.MappingNode {
+		wanted := true
+		if err := node.Decode(&wanted); err != nil || wanted {
+			target.problemf(node.Line, "findings must be false, or a mapping such as {severity: high, categories: [injection, secret]}")
 		}
 		return nil
 	}
-	f := &alert.Filter{}
-	r.fields(n, "findings", fields{
-		"severity": func(n *yaml.Node) {
-			f.Severity = decision.Severity(r.oneOf(n, "severity",
-				string(decision.SeverityHigh), string(decision.SeverityMedium), string(decision.SeverityLow)))
-		},
-		"categories": func(n *yaml.Node) { f.Categories = r.alertNames(n, "categories") },
-		"rule_sets":  func(n *yaml.Node) { f.RuleSets = r.alertNames(n, "rule_sets") },
-		"rules":      func(n *yaml.Node) { f.Rules = r.alertNames(n, "rules") },
-		"unsure":     func(n *yaml.Node) { f.Unsure = r.boolean(n, "unsure") },
-		"shadow":     func(n *yaml.Node) { f.Shadow = r.boolean(n, "shadow") },
-	})
-	return f
+	s := target.open(node, "findings", "")
+	defer s.Close()
+	return &alert.Filter{
+		Severity:   yamlread.Choice(s.Mapping, "severity", "", decision.SeverityHigh, decision.SeverityMedium, decision.SeverityLow),
+		Categories: readNames(s, "categories"),
+		RuleSets:   readNames(s, "rule_sets"),
+		Rules:      readNames(s, "rules"),
+		Unsure:     s.Flag("unsure", false),
+		Shadow:     s.Flag("shadow", false),
+	}
 }
 
-// alertNames reads one name or a list of them.
-func (r *reader) alertNames(n *yaml.Node, what string) (names []string) {
-	items := []*yaml.Node{n}
-	if n.Kind == yaml.SequenceNode {
-		items = n.Content
-	}
-	if len(items) == 0 {
-		r.problem(n, "%s is empty; list some, or leave it out to mean any", what)
-	}
-	for _, item := range items {
-		name := r.text(yamltext.Resolve(item), "each of "+what)
-		if strings.ContainsAny(name, ",，、") {
-			r.problem(item, "%s has a comma inside a name; write a list, as in [a, b], with ASCII commas", what)
+func readNames(s section, key string) (names []string) {
+	for _, entry := range s.NonEmptyEntries(key) {
+		if strings.ContainsAny(entry.Text, ",，、") {
+			s.problemf(entry.Line, "%s has a comma inside a name; write a list, as in [a, b], with ASCII commas", key)
 		}
-		names = append(names, name)
+		names = append(names, strings.TrimSpace(entry.Text))
 	}
 	return names
-}
-
-func (r *reader) qqNumber(n *yaml.Node) int64 {
-	number, err := strconv.ParseInt(n.Value, 10, 64)
-	if err != nil || number <= 0 {
-		r.problem(n, "user_id must be one QQ number; add an alert for each further one")
-	}
-	return number
-}
-
-func (r *reader) alertInterval(n *yaml.Node) time.Duration {
-	interval, err := time.ParseDuration(n.Value)
-	if err != nil || interval < time.Second || interval > 24*time.Hour {
-		r.problem(n, "interval must be a time from 1s to 24h, such as 5m")
-	}
-	return interval
 }

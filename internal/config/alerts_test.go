@@ -47,9 +47,9 @@ alerts:
 func TestAlertMistakesNeverQuoteTheURL(t *testing.T) {
 	t.Setenv("TEST_SECRET", "whsec_!"+fakeKey)
 	for entry, want := range map[string]string{
-		"URL":                                 "must be a mapping",
+		"URL":                                 "must be keys with values",
 		"{url: URL}":                          "needs a type and a URL",
-		"{type: URL}":                         "type must be one of",
+		"{type: URL}":                         "use one of webhook, slack",
 		"{type: slack, url_env: URL}":         "environment variable",
 		"{type: slack, url: " + fakeKey + "}": "whole http or https address",
 		"{type: slack, url: URL, url_env: TEST_SECRET}":      "has one URL",

@@ -6,18 +6,20 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-
-	"go.yaml.in/yaml/v3"
+	"path/filepath"
 
 	"github.com/moderatord/moderatord/internal/access"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/observe/alert"
+	"github.com/moderatord/moderatord/internal/text/yamlread"
 )
+
+// maxValues is far beyond any real file.
+const maxValues = 1_000_000
 
 // Config is the server's configuration. The zero value is that of no file.
 type Config struct {
@@ -43,45 +45,33 @@ func Load(path string) (*Config, error) {
 // Parse reads the text of the config file at path. Files that it names are
 // relative to that file's folder.
 func Parse(path string, text []byte) (*Config, error) {
-	var document, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	err := decoder.Decode(&document)
-	if err == nil {
-		err = decoder.Decode(&second)
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s: %w%s", path, err, syntaxHint(text))
-	}
-	r := &reader{path: path}
-	if len(second.Content) > 0 && !isNull(second.Content[0]) {
-		r.problem(&second, "a second YAML document starts here; remove the ---")
-	}
+	var problems []error
+	r := &yamlread.Reader{Secret: true, MaxValues: maxValues, Report: func(line int, message i18n.Text) {
+		problems = append(problems, fmt.Errorf("%s:%d: %w", path, line, message))
+	}}
 	c := &Config{}
-	if len(document.Content) > 0 {
-		r.fields(document.Content[0], "the config file", fields{
-			"models": func(n *yaml.Node) { c.Models = r.models(n) },
-			"keys":   func(n *yaml.Node) { c.Keys = r.keys(n) },
-			"tls":    func(n *yaml.Node) { c.TLS = r.tls(n) },
-			"alerts": func(n *yaml.Node) { c.Alerts = r.alerts(n) },
-		})
+	if root := r.Document(string(text)); root != nil {
+		s := section{r.Open(root, "the config file", "models: {}"), filepath.Dir(path)}
+		c.Models, c.Keys, c.TLS, c.Alerts = readModels(s), readKeys(s), readTLS(s), readAlerts(s)
+		s.Close()
 	}
-	if len(r.problems) > 0 {
-		return nil, errors.Join(r.problems...)
+	if len(problems) > 0 {
+		return nil, errors.Join(problems...)
 	}
 	return c, nil
 }
 
-// syntaxHint names the usual causes of a syntax error, which are hard to see.
-func syntaxHint(text []byte) string {
-	for _, cause := range [][2]string{
-		{"```", "remove the ``` lines"},
-		{"\n\t", "indent with spaces, not tabs"},
-		{"\u00a0", "replace the no-break spaces with ordinary ones"},
-		{"：", "write an ASCII colon and a space after each key, not ："},
-	} {
-		if bytes.Contains(text, []byte(cause[0])) {
-			return "; " + cause[1]
-		}
+// readTLS gives paths alone: the files are the server's to read, and to read again.
+func readTLS(file section) (files access.TLSFiles) {
+	if file.Node("tls") == nil {
+		return files
 	}
-	return ""
+	before := file.ProblemCount()
+	s := file.open(file.Node("tls"), "tls", "{cert_file: cert.pem, key_file: key.pem}")
+	files = access.TLSFiles{Cert: s.path("cert_file"), Key: s.path("key_file"), ClientCA: s.path("client_ca_file")}
+	s.Close()
+	if s.ProblemCount() == before && (files.Cert == "" || files.Key == "") {
+		s.problemf(s.Line, "tls needs both cert_file and key_file")
+	}
+	return files
 }

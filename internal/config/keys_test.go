@@ -43,12 +43,12 @@ func TestMistakesInKeysAreRefused(t *testing.T) {
 	bot := keyLine("bot", "role: check")
 	for entries, want := range map[string]string{
 		"  - {name: bot, role: check, sha256: " + fakeKey + "}": "not the key",
-		"  - " + fakeKey:                                          "a key must be a mapping",
+		"  - " + fakeKey:                                          "a key must be keys with values",
 		keyLine("bot", "rule_sets: [a]"):                          "needs name, sha256 and role",
-		keyLine("bot", "role: root"):                              "role must be one of",
-		keyLine("bot", "role: check, rule_set: a"):                `no setting "rule_set"`,
-		keyLine("bot", "role: check, rule_sets: []"):              "at least one name",
-		keyLine("bot", "role: check, rule_sets: null"):            "at least one name",
+		keyLine("bot", "role: root"):                              "use one of check, audit, admin",
+		keyLine("bot", "role: check, rule_set: a"):                `unknown key "rule_set" here; did you mean "rule_sets"?`,
+		keyLine("bot", "role: check, rule_sets: []"):              "at least one entry",
+		keyLine("bot", "role: check, rule_sets: null"):            "at least one entry",
 		keyLine("bot", "role: check, rule_sets: ['*']"):           "whole names",
 		keyLine("bot", "role: check, rate_limit: 0"):              "above 0",
 		keyLine("bot", "role: check, rate_limit: 10/s"):           "calls a second",

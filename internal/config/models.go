@@ -12,6 +12,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/text/yamlread"
 )
 
 const (
@@ -19,6 +20,7 @@ const (
 	JudgeKeyEnv = "MODERATORD_JUDGE_KEY"
 
 	maxConcurrency = 4096
+	exampleModel   = `{url: "http://127.0.0.1:11434/v1", model: qwen3}`
 )
 
 // AddJudge adds the model that --judge-url and --judge-model describe. It does
@@ -48,66 +50,67 @@ func (c *Config) AddJudge(address, model string) error {
 	return nil
 }
 
-func (r *reader) models(n *yaml.Node) map[string]llm.Endpoint {
+func readModels(file section) map[string]llm.Endpoint {
+	if yamlread.IsBlank(file.Node("models")) {
+		return nil
+	}
+	s := file.open(file.Node("models"), "models", "{small: "+exampleModel+"}")
 	models := map[string]llm.Endpoint{}
-	r.entries(n, "models", func(key, value *yaml.Node) {
-		if name := r.text(key, "a model's name"); name != "" {
-			models[name] = r.model(key, value)
+	for _, key := range s.Keys {
+		name := strings.TrimSpace(key.Value)
+		if name == "" {
+			s.problemf(key.Line, "a model's name must be a text that is not empty")
 		}
-	})
+		models[name] = readModel(s, key)
+	}
 	return models
 }
 
-func (r *reader) model(name, n *yaml.Node) (e llm.Endpoint) {
-	before := len(r.problems)
-	setKey := func(at *yaml.Node, key string) {
-		if e.Key != "" {
-			r.problem(at, "a model has one key; keep api_key_env or api_key_file")
-		}
-		e.Key = llm.Key(key)
+func readModel(models section, name *yaml.Node) llm.Endpoint {
+	before := models.ProblemCount()
+	s := models.open(models.Node(name.Value), "a model", exampleModel)
+	e := llm.Endpoint{
+		URL:         s.text("url"),
+		Model:       s.text("model"),
+		Key:         llm.Key(s.secret("api_key")),
+		Multimodal:  s.Flag("multimodal", false),
+		Proxy:       s.Flag("proxy", false),
+		Concurrency: s.Integer("concurrency", 0, 1, maxConcurrency),
+		ExtraBody:   readExtraBody(s),
+		Guard:       yamlread.Choice(s.Mapping, "guard", "", llm.LlamaGuard, llm.Qwen3Guard),
 	}
-	r.fields(n, "a model", fields{
-		"url": func(n *yaml.Node) {
-			e.URL = strings.TrimSpace(n.Value)
-			if err := checkURL(e.URL); err != nil {
-				r.problem(n, "url %v", err)
-			}
-		},
-		"model":        func(n *yaml.Node) { e.Model = r.text(n, "model") },
-		"api_key_env":  func(n *yaml.Node) { setKey(n, r.secretFromEnv(n, "api_key_env")) },
-		"api_key_file": func(n *yaml.Node) { setKey(n, r.secretFromFile(n, "api_key_file")) },
-		"multimodal":   func(n *yaml.Node) { e.Multimodal = r.boolean(n, "multimodal") },
-		"proxy":        func(n *yaml.Node) { e.Proxy = r.boolean(n, "proxy") },
-		"concurrency":  func(n *yaml.Node) { e.Concurrency = r.integer(n, "concurrency", 1, maxConcurrency) },
-		"extra_body":   func(n *yaml.Node) { e.ExtraBody = r.extraBody(n) },
-		"guard": func(n *yaml.Node) {
-			e.Guard = llm.Guard(r.oneOf(n, "guard", string(llm.LlamaGuard), string(llm.Qwen3Guard)))
-		},
-	})
-	if len(r.problems) == before && (e.URL == "" || e.Model == "") {
-		r.problem(name, `a model needs both url and model, as in {url: "http://127.0.0.1:11434/v1", model: qwen3}`)
+	s.Close()
+	if err := checkURL(e.URL); e.URL != "" && err != nil {
+		s.problemf(s.LineOf("url"), "url %v", err)
+	}
+	if s.ProblemCount() == before && (e.URL == "" || e.Model == "") {
+		s.problemf(name.Line, "a model needs both url and model, as in %s", exampleModel)
 	}
 	return e
 }
 
-func (r *reader) extraBody(n *yaml.Node) map[string]any {
+func readExtraBody(model section) map[string]any {
+	if yamlread.IsBlank(model.Node("extra_body")) {
+		return nil
+	}
+	s := model.open(model.Node("extra_body"), "extra_body", "{temperature: 0}")
 	body := map[string]any{}
-	r.entries(n, "extra_body", func(key, node *yaml.Node) {
+	for _, key := range s.Keys {
 		switch key.Value {
 		case "model", "messages", "stream", "response_format", "tools", "tool_choice":
-			r.problem(key, "extra_body cannot set %s, which moderatord sets itself; remove it", key.Value)
-			return
+			s.problemf(key.Line, "extra_body cannot set %s, which moderatord sets itself; remove it", key.Value)
 		}
 		var value any
-		err := node.Decode(&value)
+		err := s.Node(key.Value).Decode(&value)
 		if err == nil {
 			_, err = json.Marshal(value)
 		}
+		// The error is not passed on, since it quotes the value.
 		if err != nil {
-			r.problem(node, "extra_body has a value that JSON cannot hold; quote its keys, and give each once")
+			s.problemf(s.LineOf(key.Value), "extra_body has a value that JSON cannot hold; quote its keys, and give each once")
 		}
 		body[key.Value] = value
-	})
+	}
 	return body
 }
 
