@@ -62,9 +62,11 @@ type Record struct {
 	// How long deciding took, without transport and storage.
 	Latency *durationpb.Duration `protobuf:"bytes,17,opt,name=latency,proto3" json:"latency,omitempty"`
 	// Set for a reply under review.
-	Candidate     *Candidate `protobuf:"bytes,18,opt,name=candidate,proto3" json:"candidate,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Candidate *Candidate `protobuf:"bytes,18,opt,name=candidate,proto3" json:"candidate,omitempty"`
+	// As in the decision. Older records have none.
+	ErrorExplanations []*Explanation `protobuf:"bytes,19,rep,name=error_explanations,json=errorExplanations,proto3" json:"error_explanations,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Record) Reset() {
@@ -219,6 +221,13 @@ func (x *Record) GetLatency() *durationpb.Duration {
 func (x *Record) GetCandidate() *Candidate {
 	if x != nil {
 		return x.Candidate
+	}
+	return nil
+}
+
+func (x *Record) GetErrorExplanations() []*Explanation {
+	if x != nil {
+		return x.ErrorExplanations
 	}
 	return nil
 }
@@ -1141,7 +1150,7 @@ var File_moderator_v1_audit_proto protoreflect.FileDescriptor
 
 const file_moderator_v1_audit_proto_rawDesc = "" +
 	"\n" +
-	"\x18moderator/v1/audit.proto\x12\fmoderator.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bmoderator/v1/decision.proto\"\xa5\x05\n" +
+	"\x18moderator/v1/audit.proto\x12\fmoderator.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bmoderator/v1/decision.proto\"\xef\x05\n" +
 	"\x06Record\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x19\n" +
@@ -1162,7 +1171,8 @@ const file_moderator_v1_audit_proto_rawDesc = "" +
 	"judgeCalls\x12\x18\n" +
 	"\aversion\x18\x10 \x01(\tR\aversion\x123\n" +
 	"\alatency\x18\x11 \x01(\v2\x19.google.protobuf.DurationR\alatency\x125\n" +
-	"\tcandidate\x18\x12 \x01(\v2\x17.moderator.v1.CandidateR\tcandidate\"\x8d\x01\n" +
+	"\tcandidate\x18\x12 \x01(\v2\x17.moderator.v1.CandidateR\tcandidate\x12H\n" +
+	"\x12error_explanations\x18\x13 \x03(\v2\x19.moderator.v1.ExplanationR\x11errorExplanations\"\x8d\x01\n" +
 	"\tCandidate\x12\x18\n" +
 	"\aattempt\x18\x01 \x01(\x05R\aattempt\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\tR\x05model\x12#\n" +
@@ -1284,6 +1294,7 @@ var file_moderator_v1_audit_proto_goTypes = []any{
 	(Verdict)(0),                  // 17: moderator.v1.Verdict
 	(*Finding)(nil),               // 18: moderator.v1.Finding
 	(*durationpb.Duration)(nil),   // 19: google.protobuf.Duration
+	(*Explanation)(nil),           // 20: moderator.v1.Explanation
 }
 var file_moderator_v1_audit_proto_depIdxs = []int32{
 	15, // 0: moderator.v1.Record.time:type_name -> google.protobuf.Timestamp
@@ -1293,40 +1304,41 @@ var file_moderator_v1_audit_proto_depIdxs = []int32{
 	2,  // 4: moderator.v1.Record.judge_calls:type_name -> moderator.v1.JudgeCall
 	19, // 5: moderator.v1.Record.latency:type_name -> google.protobuf.Duration
 	1,  // 6: moderator.v1.Record.candidate:type_name -> moderator.v1.Candidate
-	17, // 7: moderator.v1.ListRecordsRequest.verdict:type_name -> moderator.v1.Verdict
-	16, // 8: moderator.v1.ListRecordsRequest.stage:type_name -> moderator.v1.Stage
-	15, // 9: moderator.v1.ListRecordsRequest.start_time:type_name -> google.protobuf.Timestamp
-	15, // 10: moderator.v1.ListRecordsRequest.end_time:type_name -> google.protobuf.Timestamp
-	0,  // 11: moderator.v1.ListRecordsResponse.records:type_name -> moderator.v1.Record
-	0,  // 12: moderator.v1.GetRecordResponse.record:type_name -> moderator.v1.Record
-	17, // 13: moderator.v1.WatchRecordsRequest.verdict:type_name -> moderator.v1.Verdict
-	16, // 14: moderator.v1.WatchRecordsRequest.stage:type_name -> moderator.v1.Stage
-	15, // 15: moderator.v1.WatchRecordsRequest.start_time:type_name -> google.protobuf.Timestamp
-	0,  // 16: moderator.v1.WatchRecordsResponse.record:type_name -> moderator.v1.Record
-	15, // 17: moderator.v1.GetStatsRequest.start_time:type_name -> google.protobuf.Timestamp
-	15, // 18: moderator.v1.GetStatsRequest.end_time:type_name -> google.protobuf.Timestamp
-	19, // 19: moderator.v1.GetStatsRequest.step:type_name -> google.protobuf.Duration
-	12, // 20: moderator.v1.GetStatsResponse.total:type_name -> moderator.v1.Counts
-	11, // 21: moderator.v1.GetStatsResponse.buckets:type_name -> moderator.v1.StatsBucket
-	15, // 22: moderator.v1.StatsBucket.start_time:type_name -> google.protobuf.Timestamp
-	12, // 23: moderator.v1.StatsBucket.counts:type_name -> moderator.v1.Counts
-	13, // 24: moderator.v1.Counts.hits:type_name -> moderator.v1.Counts.HitsEntry
-	14, // 25: moderator.v1.Counts.shadow_hits:type_name -> moderator.v1.Counts.ShadowHitsEntry
-	19, // 26: moderator.v1.Counts.latency_p50:type_name -> google.protobuf.Duration
-	19, // 27: moderator.v1.Counts.latency_p99:type_name -> google.protobuf.Duration
-	3,  // 28: moderator.v1.AuditService.ListRecords:input_type -> moderator.v1.ListRecordsRequest
-	5,  // 29: moderator.v1.AuditService.GetRecord:input_type -> moderator.v1.GetRecordRequest
-	7,  // 30: moderator.v1.AuditService.WatchRecords:input_type -> moderator.v1.WatchRecordsRequest
-	9,  // 31: moderator.v1.AuditService.GetStats:input_type -> moderator.v1.GetStatsRequest
-	4,  // 32: moderator.v1.AuditService.ListRecords:output_type -> moderator.v1.ListRecordsResponse
-	6,  // 33: moderator.v1.AuditService.GetRecord:output_type -> moderator.v1.GetRecordResponse
-	8,  // 34: moderator.v1.AuditService.WatchRecords:output_type -> moderator.v1.WatchRecordsResponse
-	10, // 35: moderator.v1.AuditService.GetStats:output_type -> moderator.v1.GetStatsResponse
-	32, // [32:36] is the sub-list for method output_type
-	28, // [28:32] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	20, // 7: moderator.v1.Record.error_explanations:type_name -> moderator.v1.Explanation
+	17, // 8: moderator.v1.ListRecordsRequest.verdict:type_name -> moderator.v1.Verdict
+	16, // 9: moderator.v1.ListRecordsRequest.stage:type_name -> moderator.v1.Stage
+	15, // 10: moderator.v1.ListRecordsRequest.start_time:type_name -> google.protobuf.Timestamp
+	15, // 11: moderator.v1.ListRecordsRequest.end_time:type_name -> google.protobuf.Timestamp
+	0,  // 12: moderator.v1.ListRecordsResponse.records:type_name -> moderator.v1.Record
+	0,  // 13: moderator.v1.GetRecordResponse.record:type_name -> moderator.v1.Record
+	17, // 14: moderator.v1.WatchRecordsRequest.verdict:type_name -> moderator.v1.Verdict
+	16, // 15: moderator.v1.WatchRecordsRequest.stage:type_name -> moderator.v1.Stage
+	15, // 16: moderator.v1.WatchRecordsRequest.start_time:type_name -> google.protobuf.Timestamp
+	0,  // 17: moderator.v1.WatchRecordsResponse.record:type_name -> moderator.v1.Record
+	15, // 18: moderator.v1.GetStatsRequest.start_time:type_name -> google.protobuf.Timestamp
+	15, // 19: moderator.v1.GetStatsRequest.end_time:type_name -> google.protobuf.Timestamp
+	19, // 20: moderator.v1.GetStatsRequest.step:type_name -> google.protobuf.Duration
+	12, // 21: moderator.v1.GetStatsResponse.total:type_name -> moderator.v1.Counts
+	11, // 22: moderator.v1.GetStatsResponse.buckets:type_name -> moderator.v1.StatsBucket
+	15, // 23: moderator.v1.StatsBucket.start_time:type_name -> google.protobuf.Timestamp
+	12, // 24: moderator.v1.StatsBucket.counts:type_name -> moderator.v1.Counts
+	13, // 25: moderator.v1.Counts.hits:type_name -> moderator.v1.Counts.HitsEntry
+	14, // 26: moderator.v1.Counts.shadow_hits:type_name -> moderator.v1.Counts.ShadowHitsEntry
+	19, // 27: moderator.v1.Counts.latency_p50:type_name -> google.protobuf.Duration
+	19, // 28: moderator.v1.Counts.latency_p99:type_name -> google.protobuf.Duration
+	3,  // 29: moderator.v1.AuditService.ListRecords:input_type -> moderator.v1.ListRecordsRequest
+	5,  // 30: moderator.v1.AuditService.GetRecord:input_type -> moderator.v1.GetRecordRequest
+	7,  // 31: moderator.v1.AuditService.WatchRecords:input_type -> moderator.v1.WatchRecordsRequest
+	9,  // 32: moderator.v1.AuditService.GetStats:input_type -> moderator.v1.GetStatsRequest
+	4,  // 33: moderator.v1.AuditService.ListRecords:output_type -> moderator.v1.ListRecordsResponse
+	6,  // 34: moderator.v1.AuditService.GetRecord:output_type -> moderator.v1.GetRecordResponse
+	8,  // 35: moderator.v1.AuditService.WatchRecords:output_type -> moderator.v1.WatchRecordsResponse
+	10, // 36: moderator.v1.AuditService.GetStats:output_type -> moderator.v1.GetStatsResponse
+	33, // [33:37] is the sub-list for method output_type
+	29, // [29:33] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_moderator_v1_audit_proto_init() }

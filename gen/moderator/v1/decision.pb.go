@@ -278,9 +278,11 @@ type Decision struct {
 	// The revision of that rule set.
 	Revision string `protobuf:"bytes,8,opt,name=revision,proto3" json:"revision,omitempty"`
 	// The checks that could not run, and why.
-	Errors        []string `protobuf:"bytes,9,rep,name=errors,proto3" json:"errors,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Errors []string `protobuf:"bytes,9,rep,name=errors,proto3" json:"errors,omitempty"`
+	// The same errors, in the same order, with their codes.
+	ErrorExplanations []*Explanation `protobuf:"bytes,10,rep,name=error_explanations,json=errorExplanations,proto3" json:"error_explanations,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Decision) Reset() {
@@ -376,6 +378,87 @@ func (x *Decision) GetErrors() []string {
 	return nil
 }
 
+func (x *Decision) GetErrorExplanations() []*Explanation {
+	if x != nil {
+		return x.ErrorExplanations
+	}
+	return nil
+}
+
+// A sentence with its code and arguments, for a program to act on or translate.
+// The English may be reworded between releases; a code keeps its arguments.
+type Explanation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as "UNKNOWN_KEY". Empty for words that are not the server's own.
+	Code string `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	// The sentence in English.
+	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	// Each argument, by name, as it stands in the text.
+	Args map[string]string `protobuf:"bytes,3,rep,name=args,proto3" json:"args,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Those arguments that are sentences with a code of their own.
+	Parts         map[string]*Explanation `protobuf:"bytes,4,rep,name=parts,proto3" json:"parts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Explanation) Reset() {
+	*x = Explanation{}
+	mi := &file_moderator_v1_decision_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Explanation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Explanation) ProtoMessage() {}
+
+func (x *Explanation) ProtoReflect() protoreflect.Message {
+	mi := &file_moderator_v1_decision_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Explanation.ProtoReflect.Descriptor instead.
+func (*Explanation) Descriptor() ([]byte, []int) {
+	return file_moderator_v1_decision_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Explanation) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *Explanation) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Explanation) GetArgs() map[string]string {
+	if x != nil {
+		return x.Args
+	}
+	return nil
+}
+
+func (x *Explanation) GetParts() map[string]*Explanation {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
 // One hit of one rule.
 type Finding struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -400,14 +483,19 @@ type Finding struct {
 	// Where the hit starts, in Unicode code points of the original text.
 	Start int32 `protobuf:"varint,10,opt,name=start,proto3" json:"start,omitempty"`
 	// Where the hit ends (exclusive), in Unicode code points.
-	End           int32 `protobuf:"varint,11,opt,name=end,proto3" json:"end,omitempty"`
+	End int32 `protobuf:"varint,11,opt,name=end,proto3" json:"end,omitempty"`
+	// The reason's code, as in an Explanation. Empty for a judge's own words,
+	// and in older records.
+	ReasonCode string `protobuf:"bytes,12,opt,name=reason_code,json=reasonCode,proto3" json:"reason_code,omitempty"`
+	// The reason's arguments, as in an Explanation.
+	ReasonArgs    map[string]string `protobuf:"bytes,13,rep,name=reason_args,json=reasonArgs,proto3" json:"reason_args,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_moderator_v1_decision_proto_msgTypes[1]
+	mi := &file_moderator_v1_decision_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -419,7 +507,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_decision_proto_msgTypes[1]
+	mi := &file_moderator_v1_decision_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -432,7 +520,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_decision_proto_rawDescGZIP(), []int{1}
+	return file_moderator_v1_decision_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Finding) GetRuleId() string {
@@ -512,11 +600,25 @@ func (x *Finding) GetEnd() int32 {
 	return 0
 }
 
+func (x *Finding) GetReasonCode() string {
+	if x != nil {
+		return x.ReasonCode
+	}
+	return ""
+}
+
+func (x *Finding) GetReasonArgs() map[string]string {
+	if x != nil {
+		return x.ReasonArgs
+	}
+	return nil
+}
+
 var File_moderator_v1_decision_proto protoreflect.FileDescriptor
 
 const file_moderator_v1_decision_proto_rawDesc = "" +
 	"\n" +
-	"\x1bmoderator/v1/decision.proto\x12\fmoderator.v1\"\xa8\x02\n" +
+	"\x1bmoderator/v1/decision.proto\x12\fmoderator.v1\"\xf2\x02\n" +
 	"\bDecision\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12/\n" +
 	"\averdict\x18\x02 \x01(\x0e2\x15.moderator.v1.VerdictR\averdict\x12\x12\n" +
@@ -526,7 +628,21 @@ const file_moderator_v1_decision_proto_rawDesc = "" +
 	"\x10findings_omitted\x18\x06 \x01(\x05R\x0ffindingsOmitted\x12\x19\n" +
 	"\brule_set\x18\a \x01(\tR\aruleSet\x12\x1a\n" +
 	"\brevision\x18\b \x01(\tR\brevision\x12\x16\n" +
-	"\x06errors\x18\t \x03(\tR\x06errors\"\xb8\x02\n" +
+	"\x06errors\x18\t \x03(\tR\x06errors\x12H\n" +
+	"\x12error_explanations\x18\n" +
+	" \x03(\v2\x19.moderator.v1.ExplanationR\x11errorExplanations\"\xb8\x02\n" +
+	"\vExplanation\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\tR\x04code\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x127\n" +
+	"\x04args\x18\x03 \x03(\v2#.moderator.v1.Explanation.ArgsEntryR\x04args\x12:\n" +
+	"\x05parts\x18\x04 \x03(\v2$.moderator.v1.Explanation.PartsEntryR\x05parts\x1a7\n" +
+	"\tArgsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aS\n" +
+	"\n" +
+	"PartsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12/\n" +
+	"\x05value\x18\x02 \x01(\v2\x19.moderator.v1.ExplanationR\x05value:\x028\x01\"\xe0\x03\n" +
 	"\aFinding\x12\x17\n" +
 	"\arule_id\x18\x01 \x01(\tR\x06ruleId\x12\x14\n" +
 	"\x05entry\x18\x02 \x01(\tR\x05entry\x12\x1a\n" +
@@ -539,7 +655,14 @@ const file_moderator_v1_decision_proto_rawDesc = "" +
 	"\x04path\x18\t \x01(\tR\x04path\x12\x14\n" +
 	"\x05start\x18\n" +
 	" \x01(\x05R\x05start\x12\x10\n" +
-	"\x03end\x18\v \x01(\x05R\x03end*]\n" +
+	"\x03end\x18\v \x01(\x05R\x03end\x12\x1f\n" +
+	"\vreason_code\x18\f \x01(\tR\n" +
+	"reasonCode\x12F\n" +
+	"\vreason_args\x18\r \x03(\v2%.moderator.v1.Finding.ReasonArgsEntryR\n" +
+	"reasonArgs\x1a=\n" +
+	"\x0fReasonArgsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*]\n" +
 	"\aVerdict\x12\x17\n" +
 	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rVERDICT_ALLOW\x10\x01\x12\x13\n" +
@@ -576,25 +699,34 @@ func file_moderator_v1_decision_proto_rawDescGZIP() []byte {
 }
 
 var file_moderator_v1_decision_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_moderator_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_moderator_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_moderator_v1_decision_proto_goTypes = []any{
-	(Verdict)(0),     // 0: moderator.v1.Verdict
-	(Action)(0),      // 1: moderator.v1.Action
-	(Severity)(0),    // 2: moderator.v1.Severity
-	(Stage)(0),       // 3: moderator.v1.Stage
-	(*Decision)(nil), // 4: moderator.v1.Decision
-	(*Finding)(nil),  // 5: moderator.v1.Finding
+	(Verdict)(0),        // 0: moderator.v1.Verdict
+	(Action)(0),         // 1: moderator.v1.Action
+	(Severity)(0),       // 2: moderator.v1.Severity
+	(Stage)(0),          // 3: moderator.v1.Stage
+	(*Decision)(nil),    // 4: moderator.v1.Decision
+	(*Explanation)(nil), // 5: moderator.v1.Explanation
+	(*Finding)(nil),     // 6: moderator.v1.Finding
+	nil,                 // 7: moderator.v1.Explanation.ArgsEntry
+	nil,                 // 8: moderator.v1.Explanation.PartsEntry
+	nil,                 // 9: moderator.v1.Finding.ReasonArgsEntry
 }
 var file_moderator_v1_decision_proto_depIdxs = []int32{
 	0, // 0: moderator.v1.Decision.verdict:type_name -> moderator.v1.Verdict
-	5, // 1: moderator.v1.Decision.findings:type_name -> moderator.v1.Finding
-	2, // 2: moderator.v1.Finding.severity:type_name -> moderator.v1.Severity
-	1, // 3: moderator.v1.Finding.action:type_name -> moderator.v1.Action
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	6, // 1: moderator.v1.Decision.findings:type_name -> moderator.v1.Finding
+	5, // 2: moderator.v1.Decision.error_explanations:type_name -> moderator.v1.Explanation
+	7, // 3: moderator.v1.Explanation.args:type_name -> moderator.v1.Explanation.ArgsEntry
+	8, // 4: moderator.v1.Explanation.parts:type_name -> moderator.v1.Explanation.PartsEntry
+	2, // 5: moderator.v1.Finding.severity:type_name -> moderator.v1.Severity
+	1, // 6: moderator.v1.Finding.action:type_name -> moderator.v1.Action
+	9, // 7: moderator.v1.Finding.reason_args:type_name -> moderator.v1.Finding.ReasonArgsEntry
+	5, // 8: moderator.v1.Explanation.PartsEntry.value:type_name -> moderator.v1.Explanation
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_moderator_v1_decision_proto_init() }
@@ -608,7 +740,7 @@ func file_moderator_v1_decision_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_moderator_v1_decision_proto_rawDesc), len(file_moderator_v1_decision_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   2,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -320,9 +320,11 @@ type PutRuleSetResponse struct {
 	RuleSet *RuleSet `protobuf:"bytes,1,opt,name=rule_set,json=ruleSet,proto3" json:"rule_set,omitempty"`
 	// What the author should know: warnings, builtins that the rule set lacks,
 	// and rules that delay a stream.
-	Notes         []string `protobuf:"bytes,2,rep,name=notes,proto3" json:"notes,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Notes []string `protobuf:"bytes,2,rep,name=notes,proto3" json:"notes,omitempty"`
+	// The same notes, in the same order, with their codes.
+	NoteExplanations []*Explanation `protobuf:"bytes,3,rep,name=note_explanations,json=noteExplanations,proto3" json:"note_explanations,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *PutRuleSetResponse) Reset() {
@@ -365,6 +367,13 @@ func (x *PutRuleSetResponse) GetRuleSet() *RuleSet {
 func (x *PutRuleSetResponse) GetNotes() []string {
 	if x != nil {
 		return x.Notes
+	}
+	return nil
+}
+
+func (x *PutRuleSetResponse) GetNoteExplanations() []*Explanation {
+	if x != nil {
+		return x.NoteExplanations
 	}
 	return nil
 }
@@ -905,7 +914,7 @@ var File_moderator_v1_rule_set_proto protoreflect.FileDescriptor
 
 const file_moderator_v1_rule_set_proto_rawDesc = "" +
 	"\n" +
-	"\x1bmoderator/v1/rule_set.proto\x12\fmoderator.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe2\x02\n" +
+	"\x1bmoderator/v1/rule_set.proto\x12\fmoderator.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bmoderator/v1/decision.proto\"\xe2\x02\n" +
 	"\aRuleSet\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\tR\x06source\x126\n" +
@@ -938,10 +947,11 @@ const file_moderator_v1_rule_set_proto_rawDesc = "" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\\\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\xa4\x01\n" +
 	"\x12PutRuleSetResponse\x120\n" +
 	"\brule_set\x18\x01 \x01(\v2\x15.moderator.v1.RuleSetR\aruleSet\x12\x14\n" +
-	"\x05notes\x18\x02 \x03(\tR\x05notes\"C\n" +
+	"\x05notes\x18\x02 \x03(\tR\x05notes\x12F\n" +
+	"\x11note_explanations\x18\x03 \x03(\v2\x19.moderator.v1.ExplanationR\x10noteExplanations\"C\n" +
 	"\x11GetRuleSetRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\tR\brevision\"F\n" +
@@ -1013,6 +1023,7 @@ var file_moderator_v1_rule_set_proto_goTypes = []any{
 	nil,                             // 14: moderator.v1.RuleSet.FilesEntry
 	nil,                             // 15: moderator.v1.PutRuleSetRequest.FilesEntry
 	(*timestamppb.Timestamp)(nil),   // 16: google.protobuf.Timestamp
+	(*Explanation)(nil),             // 17: moderator.v1.Explanation
 }
 var file_moderator_v1_rule_set_proto_depIdxs = []int32{
 	14, // 0: moderator.v1.RuleSet.files:type_name -> moderator.v1.RuleSet.FilesEntry
@@ -1020,27 +1031,28 @@ var file_moderator_v1_rule_set_proto_depIdxs = []int32{
 	16, // 2: moderator.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
 	15, // 3: moderator.v1.PutRuleSetRequest.files:type_name -> moderator.v1.PutRuleSetRequest.FilesEntry
 	0,  // 4: moderator.v1.PutRuleSetResponse.rule_set:type_name -> moderator.v1.RuleSet
-	0,  // 5: moderator.v1.GetRuleSetResponse.rule_set:type_name -> moderator.v1.RuleSet
-	0,  // 6: moderator.v1.ListRuleSetsResponse.rule_sets:type_name -> moderator.v1.RuleSet
-	1,  // 7: moderator.v1.ListRevisionsResponse.revisions:type_name -> moderator.v1.Revision
-	0,  // 8: moderator.v1.RollbackRuleSetResponse.rule_set:type_name -> moderator.v1.RuleSet
-	2,  // 9: moderator.v1.RuleSetService.PutRuleSet:input_type -> moderator.v1.PutRuleSetRequest
-	4,  // 10: moderator.v1.RuleSetService.GetRuleSet:input_type -> moderator.v1.GetRuleSetRequest
-	6,  // 11: moderator.v1.RuleSetService.ListRuleSets:input_type -> moderator.v1.ListRuleSetsRequest
-	8,  // 12: moderator.v1.RuleSetService.ListRevisions:input_type -> moderator.v1.ListRevisionsRequest
-	10, // 13: moderator.v1.RuleSetService.RollbackRuleSet:input_type -> moderator.v1.RollbackRuleSetRequest
-	12, // 14: moderator.v1.RuleSetService.DeleteRuleSet:input_type -> moderator.v1.DeleteRuleSetRequest
-	3,  // 15: moderator.v1.RuleSetService.PutRuleSet:output_type -> moderator.v1.PutRuleSetResponse
-	5,  // 16: moderator.v1.RuleSetService.GetRuleSet:output_type -> moderator.v1.GetRuleSetResponse
-	7,  // 17: moderator.v1.RuleSetService.ListRuleSets:output_type -> moderator.v1.ListRuleSetsResponse
-	9,  // 18: moderator.v1.RuleSetService.ListRevisions:output_type -> moderator.v1.ListRevisionsResponse
-	11, // 19: moderator.v1.RuleSetService.RollbackRuleSet:output_type -> moderator.v1.RollbackRuleSetResponse
-	13, // 20: moderator.v1.RuleSetService.DeleteRuleSet:output_type -> moderator.v1.DeleteRuleSetResponse
-	15, // [15:21] is the sub-list for method output_type
-	9,  // [9:15] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	17, // 5: moderator.v1.PutRuleSetResponse.note_explanations:type_name -> moderator.v1.Explanation
+	0,  // 6: moderator.v1.GetRuleSetResponse.rule_set:type_name -> moderator.v1.RuleSet
+	0,  // 7: moderator.v1.ListRuleSetsResponse.rule_sets:type_name -> moderator.v1.RuleSet
+	1,  // 8: moderator.v1.ListRevisionsResponse.revisions:type_name -> moderator.v1.Revision
+	0,  // 9: moderator.v1.RollbackRuleSetResponse.rule_set:type_name -> moderator.v1.RuleSet
+	2,  // 10: moderator.v1.RuleSetService.PutRuleSet:input_type -> moderator.v1.PutRuleSetRequest
+	4,  // 11: moderator.v1.RuleSetService.GetRuleSet:input_type -> moderator.v1.GetRuleSetRequest
+	6,  // 12: moderator.v1.RuleSetService.ListRuleSets:input_type -> moderator.v1.ListRuleSetsRequest
+	8,  // 13: moderator.v1.RuleSetService.ListRevisions:input_type -> moderator.v1.ListRevisionsRequest
+	10, // 14: moderator.v1.RuleSetService.RollbackRuleSet:input_type -> moderator.v1.RollbackRuleSetRequest
+	12, // 15: moderator.v1.RuleSetService.DeleteRuleSet:input_type -> moderator.v1.DeleteRuleSetRequest
+	3,  // 16: moderator.v1.RuleSetService.PutRuleSet:output_type -> moderator.v1.PutRuleSetResponse
+	5,  // 17: moderator.v1.RuleSetService.GetRuleSet:output_type -> moderator.v1.GetRuleSetResponse
+	7,  // 18: moderator.v1.RuleSetService.ListRuleSets:output_type -> moderator.v1.ListRuleSetsResponse
+	9,  // 19: moderator.v1.RuleSetService.ListRevisions:output_type -> moderator.v1.ListRevisionsResponse
+	11, // 20: moderator.v1.RuleSetService.RollbackRuleSet:output_type -> moderator.v1.RollbackRuleSetResponse
+	13, // 21: moderator.v1.RuleSetService.DeleteRuleSet:output_type -> moderator.v1.DeleteRuleSetResponse
+	16, // [16:22] is the sub-list for method output_type
+	10, // [10:16] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_moderator_v1_rule_set_proto_init() }
@@ -1048,6 +1060,7 @@ func file_moderator_v1_rule_set_proto_init() {
 	if File_moderator_v1_rule_set_proto != nil {
 		return
 	}
+	file_moderator_v1_decision_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

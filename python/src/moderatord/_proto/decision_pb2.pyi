@@ -55,7 +55,7 @@ STAGE_TOOL_CALL: Stage
 STAGE_TOOL_RESULT: Stage
 
 class Decision(_message.Message):
-    __slots__ = ("id", "verdict", "text", "replaced", "findings", "findings_omitted", "rule_set", "revision", "errors")
+    __slots__ = ("id", "verdict", "text", "replaced", "findings", "findings_omitted", "rule_set", "revision", "errors", "error_explanations")
     ID_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
@@ -65,6 +65,7 @@ class Decision(_message.Message):
     RULE_SET_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
     ERRORS_FIELD_NUMBER: _ClassVar[int]
+    ERROR_EXPLANATIONS_FIELD_NUMBER: _ClassVar[int]
     id: str
     verdict: Verdict
     text: str
@@ -74,10 +75,44 @@ class Decision(_message.Message):
     rule_set: str
     revision: str
     errors: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., text: _Optional[str] = ..., replaced: bool = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., findings_omitted: _Optional[int] = ..., rule_set: _Optional[str] = ..., revision: _Optional[str] = ..., errors: _Optional[_Iterable[str]] = ...) -> None: ...
+    error_explanations: _containers.RepeatedCompositeFieldContainer[Explanation]
+    def __init__(self, id: _Optional[str] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., text: _Optional[str] = ..., replaced: bool = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., findings_omitted: _Optional[int] = ..., rule_set: _Optional[str] = ..., revision: _Optional[str] = ..., errors: _Optional[_Iterable[str]] = ..., error_explanations: _Optional[_Iterable[_Union[Explanation, _Mapping]]] = ...) -> None: ...
+
+class Explanation(_message.Message):
+    __slots__ = ("code", "text", "args", "parts")
+    class ArgsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    class PartsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Explanation
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Explanation, _Mapping]] = ...) -> None: ...
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    ARGS_FIELD_NUMBER: _ClassVar[int]
+    PARTS_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    text: str
+    args: _containers.ScalarMap[str, str]
+    parts: _containers.MessageMap[str, Explanation]
+    def __init__(self, code: _Optional[str] = ..., text: _Optional[str] = ..., args: _Optional[_Mapping[str, str]] = ..., parts: _Optional[_Mapping[str, Explanation]] = ...) -> None: ...
 
 class Finding(_message.Message):
-    __slots__ = ("rule_id", "entry", "category", "severity", "action", "score", "reason", "shadow", "path", "start", "end")
+    __slots__ = ("rule_id", "entry", "category", "severity", "action", "score", "reason", "shadow", "path", "start", "end", "reason_code", "reason_args")
+    class ReasonArgsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     RULE_ID_FIELD_NUMBER: _ClassVar[int]
     ENTRY_FIELD_NUMBER: _ClassVar[int]
     CATEGORY_FIELD_NUMBER: _ClassVar[int]
@@ -89,6 +124,8 @@ class Finding(_message.Message):
     PATH_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
+    REASON_CODE_FIELD_NUMBER: _ClassVar[int]
+    REASON_ARGS_FIELD_NUMBER: _ClassVar[int]
     rule_id: str
     entry: str
     category: str
@@ -100,4 +137,6 @@ class Finding(_message.Message):
     path: str
     start: int
     end: int
-    def __init__(self, rule_id: _Optional[str] = ..., entry: _Optional[str] = ..., category: _Optional[str] = ..., severity: _Optional[_Union[Severity, str]] = ..., action: _Optional[_Union[Action, str]] = ..., score: _Optional[float] = ..., reason: _Optional[str] = ..., shadow: bool = ..., path: _Optional[str] = ..., start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
+    reason_code: str
+    reason_args: _containers.ScalarMap[str, str]
+    def __init__(self, rule_id: _Optional[str] = ..., entry: _Optional[str] = ..., category: _Optional[str] = ..., severity: _Optional[_Union[Severity, str]] = ..., action: _Optional[_Union[Action, str]] = ..., score: _Optional[float] = ..., reason: _Optional[str] = ..., shadow: bool = ..., path: _Optional[str] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., reason_code: _Optional[str] = ..., reason_args: _Optional[_Mapping[str, str]] = ...) -> None: ...
