@@ -3,9 +3,9 @@ package cli
 import (
 	"net/http"
 
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/console"
 	"github.com/moderatord/moderatord/internal/engine"
+	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/server"
 )
 
@@ -14,6 +14,6 @@ func consoleMounts(options engine.Options) []server.Mount {
 	return []server.Mount{
 		{Pattern: console.HomePattern, Handler: pages, Need: access.Public},
 		{Pattern: console.AssetsPattern, Handler: pages, Need: access.Public},
-		{Pattern: console.EditorPattern, Handler: console.NewEditor(options), Need: access.Admin, Lane: access.Management},
+		{Pattern: console.EditorPattern, Handler: console.NewEditor(options), Need: access.Admin},
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/server/auth"
 )
 
 type keysCommand struct {
@@ -23,7 +23,7 @@ type keysNewCommand struct {
 }
 
 func (c *keysNewCommand) Run(_ context.Context, t *terminal) error {
-	if err := access.CheckName(c.Name); err != nil {
+	if err := auth.CheckName(c.Name); err != nil {
 		return fmt.Errorf("--name %w", err)
 	}
 	// An unset shell variable must not make a key for every rule set.
@@ -37,8 +37,8 @@ func (c *keysNewCommand) Run(_ context.Context, t *terminal) error {
 		}
 		limit = `, rule_sets: ["` + strings.Join(c.RuleSets, `", "`) + `"]`
 	}
-	secret := access.NewSecret()
-	hash := fmt.Sprintf("%x", access.HashOf(secret))
+	secret := auth.NewSecret()
+	hash := fmt.Sprintf("%x", auth.HashOf(secret))
 	entry := fmt.Sprintf("{name: %q, sha256: %q, role: %s%s}", c.Name, hash, c.Role, limit)
 	if c.JSON {
 		return json.NewEncoder(t.out).Encode(map[string]string{"key": secret, "sha256": hash, "config": entry})

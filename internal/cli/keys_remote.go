@@ -12,7 +12,7 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 
-	"github.com/moderatord/moderatord/internal/access"
+	"github.com/moderatord/moderatord/internal/server/auth"
 )
 
 // credentialFlags say who calls a server, and how the two know each other.
@@ -50,7 +50,7 @@ func (f credentialFlags) transport() (credentials.TransportCredentials, error) {
 	if f.TLSCA != "" {
 		content, err := os.ReadFile(f.TLSCA)
 		if err == nil {
-			config.RootCAs, err = access.ParseAuthorities(string(content))
+			config.RootCAs, err = auth.ParseAuthorities(string(content))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("--tls-ca: %w", err)

@@ -11,12 +11,12 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/config"
 	"github.com/moderatord/moderatord/internal/moderator"
 	"github.com/moderatord/moderatord/internal/server"
+	"github.com/moderatord/moderatord/internal/server/auth"
 	"github.com/moderatord/moderatord/internal/store"
 	"github.com/moderatord/moderatord/internal/store/backend"
 )
@@ -81,8 +81,8 @@ func (c *serveCommand) Run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	defer watchers.close(ctx)
-	keys := access.NewKeyring(settings.Keys)
-	certificates, err := access.LoadCertificates(settings.TLS)
+	keys := auth.NewKeyring(settings.Keys)
+	certificates, err := auth.LoadCertificates(settings.TLS)
 	if err != nil {
 		return err
 	}
@@ -126,6 +126,7 @@ func (c *serveCommand) Run(ctx context.Context, t *terminal) error {
 		Keys:             keys,
 		Certificates:     certificates,
 		MaxTextBytes:     c.MaxTextBytes,
+		MemoryLimit:      memoryLimit(logger),
 		MaxConnectionAge: c.MaxConnectionAge,
 		DrainDelay:       c.DrainDelay,
 		DrainTimeout:     c.DrainTimeout,

@@ -11,10 +11,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/observe/alert"
+	"github.com/moderatord/moderatord/internal/server/auth"
 	"github.com/moderatord/moderatord/internal/text/yamlread"
 )
 
@@ -24,8 +24,8 @@ const maxValues = 1_000_000
 // Config is the server's configuration. The zero value is that of no file.
 type Config struct {
 	Models map[string]llm.Endpoint
-	Keys   []access.Key
-	TLS    access.TLSFiles
+	Keys   []auth.Key
+	TLS    auth.TLSFiles
 	Alerts []alert.Target
 }
 
@@ -62,13 +62,13 @@ func Parse(path string, text []byte) (*Config, error) {
 }
 
 // readTLS gives paths alone: the files are the server's to read, and to read again.
-func readTLS(file section) (files access.TLSFiles) {
+func readTLS(file section) (files auth.TLSFiles) {
 	if file.Node("tls") == nil {
 		return files
 	}
 	before := file.ProblemCount()
 	s := file.open(file.Node("tls"), "tls", "{cert_file: cert.pem, key_file: key.pem}")
-	files = access.TLSFiles{Cert: s.path("cert_file"), Key: s.path("key_file"), ClientCA: s.path("client_ca_file")}
+	files = auth.TLSFiles{Cert: s.path("cert_file"), Key: s.path("key_file"), ClientCA: s.path("client_ca_file")}
 	s.Close()
 	if s.ProblemCount() == before && (files.Cert == "" || files.Key == "") {
 		s.problemf(s.Line, "tls needs both cert_file and key_file")

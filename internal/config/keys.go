@@ -5,22 +5,23 @@ import (
 	"math"
 	"slices"
 
-	"github.com/moderatord/moderatord/internal/access"
+	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/server/auth"
 	"github.com/moderatord/moderatord/internal/text/yamlread"
 )
 
 const maxRate = 10_000_000
 
-func readKeys(file section) (keys []access.Key) {
-	names, hashes := map[string]int{}, map[access.Hash]int{}
+func readKeys(file section) (keys []auth.Key) {
+	names, hashes := map[string]int{}, map[auth.Hash]int{}
 	for _, entry := range file.Items("keys") {
 		before := file.ProblemCount()
 		key := readKey(file.open(entry, "a key", "the line that `moderatord keys new` prints"))
 		switch {
 		case file.ProblemCount() > before:
 			continue
-		case key.Name == "" || key.Hash == access.Hash{} || key.Role == "":
+		case key.Name == "" || key.Hash == auth.Hash{} || key.Role == "":
 			file.problemf(entry.Line, "a key needs name, sha256 and role; `moderatord keys new` prints such a line")
 			continue
 		case names[key.Name] != 0:
@@ -34,8 +35,8 @@ func readKeys(file section) (keys []access.Key) {
 	return keys
 }
 
-func readKey(s section) access.Key {
-	key := access.Key{
+func readKey(s section) auth.Key {
+	key := auth.Key{
 		Name: s.Text("name", ""),
 		Hash: readKeyHash(s),
 		Role: yamlread.Choice(s.Mapping, "role", "", access.RoleCheck, access.RoleAudit, access.RoleAdmin),
@@ -45,7 +46,7 @@ func readKey(s section) access.Key {
 	}
 	key.Burst = s.Integer("burst", int(math.Ceil(key.RateLimit)), 1, maxRate)
 	s.Close()
-	if err := access.CheckName(key.Name); s.Has("name") && err != nil {
+	if err := auth.CheckName(key.Name); s.Has("name") && err != nil {
 		s.problemf(s.LineOf("name"), "name %v", err)
 	}
 	if slices.ContainsFunc(key.RuleSets, func(name string) bool { return ruleset.CheckName(name) != nil }) {
@@ -61,14 +62,14 @@ func readKey(s section) access.Key {
 	return key
 }
 
-func readKeyHash(s section) (hash access.Hash) {
+func readKeyHash(s section) (hash auth.Hash) {
 	decoded, err := hex.DecodeString(s.Text("sha256", ""))
 	copy(hash[:], decoded)
 	switch {
 	case !s.Has("sha256"):
 	case err != nil || len(decoded) != len(hash):
 		s.problemf(s.LineOf("sha256"), "sha256 must be the 64 hex digits of the key's hash, not the key; `moderatord keys new` prints both")
-	case hash == access.HashOf("") || hash == access.HashOf("\n"):
+	case hash == auth.HashOf("") || hash == auth.HashOf("\n"):
 		s.problemf(s.LineOf("sha256"), "sha256 is the hash of an empty key; make one with `moderatord keys new`")
 	}
 	return hash

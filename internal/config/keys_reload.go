@@ -9,7 +9,7 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/moderatord/moderatord/internal/access"
+	"github.com/moderatord/moderatord/internal/server/auth"
 )
 
 const reloadInterval = 500 * time.Millisecond
@@ -18,14 +18,14 @@ const reloadInterval = 500 * time.Millisecond
 // polls, which also sees a swapped symlink and works on every file system.
 type Reloader struct {
 	Path         string
-	Keys         *access.Keyring
-	Certificates *access.Certificates
+	Keys         *auth.Keyring
+	Certificates *auth.Certificates
 	Logger       *slog.Logger
 
 	// good is the latest that parsed, from the text parsed.
 	good         *Config
 	seen, parsed []byte
-	inForce      []access.Key
+	inForce      []auth.Key
 	reported     string
 }
 

@@ -11,13 +11,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/access/accesstest"
+	"github.com/moderatord/moderatord/internal/moderator/access"
+	"github.com/moderatord/moderatord/internal/server/auth"
 )
 
 // keyLine is the entry of a key whose secret is its name.
 func keyLine(name, rest string) string {
-	return fmt.Sprintf("  - {name: %s, sha256: \"%x\", %s}\n", name, access.HashOf(name), rest)
+	return fmt.Sprintf("  - {name: %s, sha256: \"%x\", %s}\n", name, auth.HashOf(name), rest)
 }
 
 func TestKeysAndTLS(t *testing.T) {
@@ -25,11 +26,11 @@ func TestKeysAndTLS(t *testing.T) {
 		"role: admin, rule_sets: a, rate_limit: 1, burst: 9") +
 		"tls: {cert_file: cert.pem, key_file: ../key.pem}\n"
 	want := &Config{
-		Keys: []access.Key{
-			{Name: "bot", Hash: access.HashOf("bot"), Role: access.RoleCheck, RuleSets: []string{"a", "b"}, RateLimit: 2.5, Burst: 3},
-			{Name: "小王", Hash: access.HashOf("小王"), Role: access.RoleAdmin, RuleSets: []string{"a"}, RateLimit: 1, Burst: 9},
+		Keys: []auth.Key{
+			{Name: "bot", Hash: auth.HashOf("bot"), Role: access.RoleCheck, RuleSets: []string{"a", "b"}, RateLimit: 2.5, Burst: 3},
+			{Name: "小王", Hash: auth.HashOf("小王"), Role: access.RoleAdmin, RuleSets: []string{"a"}, RateLimit: 1, Burst: 9},
 		},
-		TLS: access.TLSFiles{Cert: filepath.Join("etc", "cert.pem"), Key: "key.pem"},
+		TLS: auth.TLSFiles{Cert: filepath.Join("etc", "cert.pem"), Key: "key.pem"},
 	}
 	for _, saved := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")} {
 		got, err := Parse(filepath.Join("etc", "c.yaml"), []byte(saved))
@@ -78,13 +79,13 @@ func follow(t *testing.T, text string) *followed {
 	if err != nil {
 		t.Fatal(err)
 	}
-	certificates, err := access.LoadCertificates(loaded.TLS)
+	certificates, err := auth.LoadCertificates(loaded.TLS)
 	if err != nil {
 		t.Fatal(err)
 	}
 	f := &followed{t: t}
 	f.Reloader = &Reloader{
-		Path: path, Keys: access.NewKeyring(loaded.Keys), Certificates: certificates,
+		Path: path, Keys: auth.NewKeyring(loaded.Keys), Certificates: certificates,
 		Logger: slog.New(slog.NewTextHandler(&f.log, nil)), good: loaded, inForce: loaded.Keys,
 	}
 	return f
@@ -128,7 +129,7 @@ func TestBadReloadKeepsTheLastGoodKeys(t *testing.T) {
 
 func TestHalfWrittenFileIsNotUsed(t *testing.T) {
 	f := follow(t, "keys:\n"+keyLine("old", "role: admin"))
-	f.save(fmt.Sprintf("keys:\n  - name: new\n    sha256: \"%x\"\n    role: admin\n", access.HashOf("new")), 1)
+	f.save(fmt.Sprintf("keys:\n  - name: new\n    sha256: \"%x\"\n    role: admin\n", auth.HashOf("new")), 1)
 	if f.admits("new") {
 		t.Error("a key was let in before its rule_sets were written")
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/panics"
@@ -51,7 +50,7 @@ func (ev *evaluation) escalate(ctx context.Context) error {
 	if len(batches) == 0 {
 		return nil
 	}
-	if err := access.BeginWait(ctx); err != nil {
+	if err := decision.BeginWait(ctx); err != nil {
 		return refusal{err}
 	}
 	e, shown := ev.engine, ev.shownToJudge(ctx, batches)

@@ -17,7 +17,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/decision"
@@ -26,6 +25,7 @@ import (
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 	"github.com/moderatord/moderatord/internal/moderator"
+	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/server"
 	"github.com/moderatord/moderatord/internal/store/bolt"
@@ -90,9 +90,9 @@ func start(t *testing.T, rules string, script ...llmtest.Step) *fixture {
 			f.records = append(f.records, made...)
 		},
 	}})
-	caller := must(access.NewKeyring(nil).Identify(nil))
+	caller := access.Caller{Role: access.RoleAdmin}
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r = r.WithContext(access.NewContext(r.Context(), &access.Call{Caller: caller}))
+		r = r.WithContext(access.NewContext(r.Context(), caller))
 		if r.URL.Path == "/moderations" {
 			f.proxy.Moderations(w, r)
 		} else {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/moderator/review"
@@ -36,11 +35,11 @@ func (e *Exchange) Check(ctx context.Context, message decision.Message) (decisio
 func (e *Exchange) CheckAgain(
 	ctx context.Context, message decision.Message, isNews func(decision.Decision) bool,
 ) (decision.Decision, error) {
-	ctx, endTurn, err := access.TakeTurn(ctx, len(message.Text))
+	ctx, endSearch, err := decision.BeginSearch(ctx, len(message.Text))
 	if err != nil {
 		return decision.Decision{}, err
 	}
-	defer endTurn()
+	defer endSearch()
 	start := time.Now()
 	d, err := e.session.rules.Check(ctx, message)
 	if err != nil || !isNews(d) {

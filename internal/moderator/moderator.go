@@ -10,11 +10,11 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
+	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
@@ -81,11 +81,11 @@ func (m *Moderator) begin(request Request) (s session, err error) {
 }
 
 func (s session) check(ctx context.Context, message decision.Message) (decision.Decision, error) {
-	ctx, endTurn, err := access.TakeTurn(ctx, len(message.Text))
+	ctx, endSearch, err := decision.BeginSearch(ctx, len(message.Text))
 	if err != nil {
 		return decision.Decision{}, err
 	}
-	defer endTurn()
+	defer endSearch()
 	start := time.Now()
 	d, err := s.rules.Check(ctx, message)
 	if err != nil {

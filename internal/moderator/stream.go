@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
 )
@@ -45,11 +44,11 @@ func (s *Stream) Write(piece string) (release string, halted bool) {
 // to show. It records even if ctx has ended, since text may have been shown.
 func (s *Stream) Close(ctx context.Context) (rest string, d decision.Decision, err error) {
 	s.message.Text = s.reply.Text()
-	ctx, endTurn, err := access.TakeTurn(ctx, len(s.message.Text))
+	ctx, endSearch, err := decision.BeginSearch(ctx, len(s.message.Text))
 	if err != nil {
-		ctx, endTurn, _ = access.TakeTurn(context.WithoutCancel(ctx), len(s.message.Text)) // only a context's end makes it fail
+		ctx, endSearch, _ = decision.BeginSearch(context.WithoutCancel(ctx), len(s.message.Text)) // only a context's end makes it fail
 	}
-	defer endTurn()
+	defer endSearch()
 	start := time.Now()
 	rest, d, err = s.reply.Close(ctx)
 	if err != nil && ctx.Err() != nil {

@@ -3,98 +3,158 @@ package server
 import (
 	"context"
 	"crypto/tls"
+	"net"
 	"slices"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/peer"
+	"google.golang.org/grpc/stats"
 	"google.golang.org/grpc/tap"
 
-	"github.com/moderatord/moderatord/internal/access"
+	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/moderator/access"
+	"github.com/moderatord/moderatord/internal/server/admission"
+	"github.com/moderatord/moderatord/internal/server/auth"
 )
 
 const (
-	// maxHeaderBytes replaces gRPC's 16 MiB and net/http's 1 MiB, which a stranger could fill.
+	// maxHeaderBytes replaces gRPC's 16 MiB and net/http's 1 MiB, which a caller with no key could fill.
 	maxHeaderBytes = 64 << 10
-	// streamWindow is what a client may send before the server agrees to read
-	// it. Left alone, gRPC grows it to 16 MiB for each call.
+	// streamWindow is what a client may send before the server reads the call.
+	// Left alone, gRPC grows it to 16 MiB for each call.
 	streamWindow     = 64 << 10
 	connectionWindow = 4 << 20
+	// maxMessageBytes is where gRPC itself refuses a message, with no reason in the
+	// status. It is above MaxRequestBytes, so that most oversized requests get ours.
+	maxMessageBytes = 2 * MaxRequestBytes
 )
 
-// admissionOptions make the public gRPC server check and count every call.
+// admissionOptions make the public gRPC server authenticate and count every call.
 func (s *server) admissionOptions() []grpc.ServerOption {
-	options := []grpc.ServerOption{
-		grpc.InTapHandle(s.checkHeaders),
+	transport := insecure.NewCredentials()
+	if s.opts.Certificates != nil {
+		transport = credentials.NewTLS(s.opts.Certificates.Config("h2"))
+	}
+	return []grpc.ServerOption{
+		grpc.Creds(countedTransport{transport, s.budget}),
+		grpc.StatsHandler(messageCounter{}),
+		grpc.InTapHandle(s.authenticate),
 		grpc.ChainStreamInterceptor(s.admitStream),
+		grpc.MaxRecvMsgSize(maxMessageBytes),
 		grpc.MaxHeaderListSize(maxHeaderBytes),
 		grpc.StaticStreamWindowSize(streamWindow),
 		grpc.StaticConnWindowSize(connectionWindow),
+		grpc.ForceServerCodecV2(newRawCodec()),
 	}
-	if s.opts.Certificates != nil {
-		options = append(options, grpc.Creds(credentials.NewTLS(s.opts.Certificates.Config("h2"))))
-	}
-	return options
 }
 
-// checkHeaders refuses a gRPC call before it has a goroutine or a buffer.
-func (s *server) checkHeaders(ctx context.Context, info *tap.Info) (context.Context, error) {
-	call := &access.Call{}
-	if policies[info.FullMethodName].need == access.Public {
-		return access.NewContext(ctx, call), nil
-	}
-	var err error
-	if s.opts.Certificates.Mutual() {
-		err = s.opts.Certificates.CheckPeer(connectionState(ctx))
-	}
-	if err == nil {
-		call.Caller, err = s.identify(info)
-	}
-	if err == nil {
-		err = call.Caller.Spend()
-	}
+// countedTransport makes each connection an admission.Conn, which its calls find with connectionOf.
+type countedTransport struct {
+	credentials.TransportCredentials
+	budget *admission.Budget
+}
+
+type connection struct {
+	credentials.AuthInfo
+	*admission.Conn
+}
+
+func (t countedTransport) ServerHandshake(raw net.Conn) (net.Conn, credentials.AuthInfo, error) {
+	conn, info, err := t.TransportCredentials.ServerHandshake(raw)
 	if err != nil {
-		return ctx, s.turnAway(info.FullMethodName, err)
+		return nil, nil, err
 	}
-	return access.NewContext(ctx, call), nil
+	counted := t.budget.NewConn(conn, maxMessageBytes)
+	return counted, connection{info, counted}, nil
 }
 
-// turnAway counts a refusal that no interceptor will see.
-func (s *server) turnAway(method string, err error) error {
-	refused := toStatus(err)
-	if _, known := policies[method]; known {
-		s.opts.Metrics.Refused(method, refused.Code())
-	}
-	return fitTrailers(refused.Err())
+func connectionOf(ctx context.Context) connection {
+	from, _ := peer.FromContext(ctx)
+	return from.AuthInfo.(connection)
 }
 
-// checkTwinHeaders finds the caller of an HTTP stream, which has been counted already.
-func (s *server) checkTwinHeaders(ctx context.Context, info *tap.Info) (context.Context, error) {
-	caller, err := s.identify(info)
-	if err != nil {
-		return ctx, toStatus(err).Err()
-	}
-	return access.NewContext(ctx, &access.Call{Caller: caller}), nil
-}
-
-func (s *server) identify(info *tap.Info) (access.Caller, error) {
-	caller, err := s.opts.Keys.Identify(info.Header["authorization"])
-	if err != nil {
-		return caller, err
-	}
-	return caller, authorize(caller, info.FullMethodName)
-}
-
-func connectionState(ctx context.Context) *tls.ConnectionState {
-	if from, ok := peer.FromContext(ctx); ok {
-		if info, ok := from.AuthInfo.(credentials.TLSInfo); ok {
-			return &info.State
-		}
+func (c connection) tlsState() *tls.ConnectionState {
+	if info, ok := c.AuthInfo.(credentials.TLSInfo); ok {
+		return &info.State
 	}
 	return nil
 }
 
-// admittingServer counts unary calls. An interceptor would come too late: after
+// messageCounter tells a connection of each whole message. No other hook knows its size before decompression.
+type messageCounter struct{}
+
+func (messageCounter) TagConn(ctx context.Context, _ *stats.ConnTagInfo) context.Context { return ctx }
+func (messageCounter) TagRPC(ctx context.Context, _ *stats.RPCTagInfo) context.Context   { return ctx }
+func (messageCounter) HandleConn(context.Context, stats.ConnStats)                       {}
+
+func (messageCounter) HandleRPC(ctx context.Context, event stats.RPCStats) {
+	if message, ok := event.(*stats.InPayload); ok {
+		connectionOf(ctx).Received(message.WireLength)
+	}
+}
+
+// authenticate refuses a gRPC call by its headers, before it has a goroutine or a buffer.
+func (s *server) authenticate(ctx context.Context, info *tap.Info) (context.Context, error) {
+	if policies[info.FullMethodName].need == access.Public {
+		return ctx, nil
+	}
+	if s.opts.Certificates.Mutual() {
+		if err := s.opts.Certificates.CheckPeer(connectionOf(ctx).tlsState()); err != nil {
+			return ctx, s.refused(info.FullMethodName, err)
+		}
+	}
+	id, err := s.identify(info)
+	if err == nil {
+		err = id.Allow()
+	}
+	if err != nil {
+		return ctx, s.refused(info.FullMethodName, err)
+	}
+	return withIdentity(ctx, id), nil
+}
+
+// authenticateTwin finds the caller of an HTTP stream, which has been admitted already.
+func (s *server) authenticateTwin(ctx context.Context, info *tap.Info) (context.Context, error) {
+	id, err := s.identify(info)
+	if err != nil {
+		return ctx, toStatus(err).Err()
+	}
+	return withIdentity(ctx, id), nil
+}
+
+func (s *server) identify(info *tap.Info) (auth.Identity, error) {
+	id, err := s.opts.Keys.Identify(info.Header["authorization"])
+	if err != nil {
+		return id, err
+	}
+	return id, authorize(id.Caller, info.FullMethodName)
+}
+
+type identityKey struct{}
+
+func withIdentity(ctx context.Context, id auth.Identity) context.Context {
+	return access.NewContext(context.WithValue(ctx, identityKey{}, id), id.Caller)
+}
+
+// refused counts a refusal that no interceptor will see.
+func (s *server) refused(method string, err error) error {
+	refusal := toStatus(err)
+	if _, known := policies[method]; known {
+		s.opts.Metrics.Refused(method, refusal.Code())
+	}
+	return fitTrailers(refusal.Err())
+}
+
+func (s *server) admit(p policy) (*admission.Call, error) {
+	if p.need == access.Public {
+		return s.healthBudget.Admit(p.class)
+	}
+	return s.budget.Admit(p.class)
+}
+
+// admittingServer admits unary calls. An interceptor would come too late: after
 // the request has been read.
 type admittingServer struct {
 	*grpc.Server
@@ -114,16 +174,17 @@ func (a admittingServer) RegisterService(desc *grpc.ServiceDesc, service any) {
 func (s *server) admitUnary(method string, next grpc.MethodHandler) grpc.MethodHandler {
 	p := policies[method]
 	return func(
-		service any, ctx context.Context, _ func(any) error, intercept grpc.UnaryServerInterceptor,
-	) (any, error) { //nolint:revive // gRPC's order
-		in, err := s.enter(ctx, p)
+		service any, ctx context.Context, receive func(any) error, intercept grpc.UnaryServerInterceptor, //nolint:revive // gRPC's order
+	) (any, error) {
+		call, err := s.admit(p)
 		if err != nil {
-			return nil, s.turnAway(method, err)
+			return nil, s.refused(method, err)
 		}
-		defer in.call.Leave()
+		defer call.Release()
+		ctx = decision.WithCapacity(ctx, call)
 		response, err := next(service, ctx, func(request any) error {
-			if err := in.receiveOnly(request); err != nil {
-				return s.turnAway(method, err)
+			if err := receiveRequest(ctx, p, s.opts.TransferTimeout, receive, request); err != nil {
+				return s.refused(method, err)
 			}
 			return nil
 		}, intercept)
@@ -132,36 +193,17 @@ func (s *server) admitUnary(method string, next grpc.MethodHandler) grpc.MethodH
 }
 
 func (s *server) admitStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, next grpc.StreamHandler) error {
-	in, err := s.enter(stream.Context(), policies[info.FullMethod])
-	if err != nil {
-		return err
-	}
-	defer in.call.Leave()
-	return fitTrailers(next(service, &admittedStream{ServerStream: stream, in: in, many: info.IsClientStream}))
-}
-
-func (s *server) enter(ctx context.Context, p policy) (inbox, error) {
-	in := inbox{call: access.CallFrom(ctx), limit: MaxRequestBytes, timeout: s.opts.TransferTimeout}
-	if p.need == access.Public {
-		in.limit = maxPublicRequestBytes
-	}
-	var err error
-	in.wire, err = wireOf(ctx)
-	if err == nil {
-		err = in.call.Enter(s.load, p.lane)
-	}
-	if err != nil {
-		return in, toStatus(err).Err()
-	}
-	return in, nil
-}
-
-// endWhenRevoked also ends a stream that is waiting to send or to receive.
-func endWhenRevoked(service any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, next grpc.StreamHandler) error {
-	w, err := wireOf(stream.Context())
+	p := policies[info.FullMethod]
+	call, err := s.admit(p)
 	if err != nil {
 		return toStatus(err).Err()
 	}
-	defer access.From(stream.Context()).OnRevoked(func() { _ = w.WriteStatus(toStatus(access.ErrRevoked)) })()
-	return next(service, stream)
+	defer call.Release()
+	ctx, cancel := context.WithCancelCause(decision.WithCapacity(stream.Context(), call))
+	defer cancel(nil)
+	admitted := &admittedStream{ServerStream: contextStream{stream, ctx}, cancel: cancel, policy: p, timeout: s.opts.TransferTimeout}
+	if info.IsClientStream {
+		admitted.timeout = streamIdleTimeout
+	}
+	return fitTrailers(next(service, admitted))
 }

@@ -19,19 +19,19 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
+	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/server/admission"
+	"github.com/moderatord/moderatord/internal/server/auth"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
-func withRoom(lane access.Lane, room access.Room) func(*Options, *catalog.Options) {
-	return func(o *Options, _ *catalog.Options) {
-		o.Rooms = access.DefaultRooms()
-		o.Rooms[lane] = room
-	}
+// withBudget leaves calls this many bytes.
+func withBudget(bytes int64) func(*Options, *catalog.Options) {
+	return func(o *Options, _ *catalog.Options) { o.MemoryLimit = 2 * bytes }
 }
 
 func (f *fixture) expectMetric(line string) {
@@ -65,7 +65,7 @@ func statusFrom(answers *bufio.Reader) int {
 func TestRateLimitIsPerKeyAndSharedByBothPorts(t *testing.T) {
 	f := start(t, withKeys)
 	must(0, f.keys.Replace(append(testKeys(),
-		access.Key{Name: "slow", Hash: access.HashOf("key-slow"), Role: access.RoleCheck, RateLimit: 1e-6, Burst: 3})))
+		auth.Key{Name: "slow", Hash: auth.HashOf("key-slow"), Role: access.RoleCheck, RateLimit: 1e-6, Burst: 3})))
 	must(f.CheckInput(as(t, "slow"), &pb.CheckInputRequest{}))
 	stream := f.openStream("slow")
 	if code, body := f.http("POST /v1/check/input", "{}", bearer("slow")...); code != http.StatusOK {
@@ -84,60 +84,57 @@ func TestRateLimitIsPerKeyAndSharedByBothPorts(t *testing.T) {
 	f.expectMetric(`{code="ResourceExhausted",method="CheckInput"} 1`)
 }
 
-func TestFullLaneRefusesAndStarvesNoOther(t *testing.T) {
-	f := start(t, withKeys, withRoom(access.Checks, access.Room{Calls: 1}))
+func TestOverloadIsRefusedUnrecordedAndSparesHealthChecks(t *testing.T) {
+	f := start(t, withKeys, withBudget(2*admission.CallBytes))
 	stalled, _ := f.stall(2)
-	expectError(t, errorOf(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{})),
-		codes.ResourceExhausted, reasonOverloaded, "no room for more checks")
-	if code, body := f.http("POST /v1/check/input", "{}",
-		bearer("check")...); code != http.StatusTooManyRequests || !strings.Contains(body, reasonOverloaded) {
+	f.stall(2)
+	expectError(t, errorOf(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{})), codes.ResourceExhausted, reasonOverloaded, "pause")
+	expectError(t, errorOf(must(f.CheckOutputStream(as(t, "check"))).Recv()), codes.ResourceExhausted, reasonOverloaded, "")
+	code, body := f.http("POST /v1/check/input", "{}", bearer("check")...)
+	if code != http.StatusTooManyRequests || !strings.Contains(body, reasonOverloaded) {
 		t.Errorf("over HTTP: %d %s", code, body)
 	}
-	f.expectMetric(`{code="ResourceExhausted",method="CheckInput"} 1`)
 	must(grpc_health_v1.NewHealthClient(f.conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{}))
-	if records := f.records(); len(records) != 0 {
-		t.Errorf("refusals left records: %v", records)
-	}
-	f.openStream("check")
 
 	stalled.Close()
-	redistest.Await(t, "room", func() bool { return errorOf(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{})) == nil })
+	redistest.Await(t, "capacity", func() bool { return errorOf(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{})) == nil })
+	if records := f.records(); len(records) != 1 {
+		t.Errorf("refusals left records: %v", records)
+	}
+	f.expectMetric(`{code="ResourceExhausted",method="CheckInput"}`)
 }
 
-func TestLargeRequestsShareTheirRoomAndSmallOnesPass(t *testing.T) {
-	f := start(t, withRoom(access.Checks, access.Room{Calls: 10, Bytes: 1 << 20}))
-	f.stall(1 << 20)
-	large := &pb.CheckInputRequest{Text: strings.Repeat("hello ", 20_000)}
+func TestLargeRequestsLeaveCapacityForSmallOnes(t *testing.T) {
+	f := start(t, withBudget(16<<20))
+	stream := f.openStream("")
+	f.stall(6 << 20)
+	large := &pb.CheckInputRequest{SystemPrompt: strings.Repeat("hello ", 1<<20)}
 	for _, err := range []error{
 		errorOf(f.CheckInput(t.Context(), large)), errorOf(f.CheckInput(t.Context(), large, grpc.UseCompressor(gzip.Name))),
 	} {
 		expectError(t, err, codes.ResourceExhausted, reasonOverloaded, "")
 	}
 	must(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "你好"}, grpc.UseCompressor(gzip.Name)))
+	must(0, stream.Send(&pb.CheckOutputStreamRequest{Text: "。"}))
+	must(stream.Recv())
+	// A stream keeps several views of its text.
+	_ = stream.Send(&pb.CheckOutputStreamRequest{Text: strings.Repeat("a", 300<<10)})
+	expectError(t, errorOf(stream.Recv()), codes.ResourceExhausted, reasonOverloaded, "")
 }
 
 func TestSlowJudgeHoldsUpNoFastCheck(t *testing.T) {
 	answer := make(chan struct{})
 	model := llmtest.New(t, llmtest.After(answer, llmtest.Verdicts(nil)))
-	f := start(t, withJudge(model), withRoom(access.Waiting, access.Room{Calls: 1}))
+	f := start(t, withJudge(model), withBudget(2*admission.CallBytes))
 	must(f.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "default", Source: judgedRules}))
 	first := make(chan error)
 	go func() { first <- errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "你好"})) }()
 	redistest.Await(t, "the question", func() bool { return len(model.Requests()) == 1 })
 
-	expectError(t, errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "再见"})),
-		codes.ResourceExhausted, reasonOverloaded, "wait for a model")
+	expectError(t, errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "再见"})), codes.ResourceExhausted, reasonOverloaded, "")
 	must(f.CheckInput(t.Context(), &pb.CheckInputRequest{RuleSet: "shop"}))
 	close(answer)
 	must(0, <-first)
-}
-
-func TestStreamsAreCounted(t *testing.T) {
-	f := start(t, withRoom(access.Streams, access.Room{Calls: 1}))
-	first := f.openStream("")
-	expectError(t, errorOf(must(f.CheckOutputStream(t.Context())).Recv()), codes.ResourceExhausted, reasonOverloaded, "streams")
-	_ = first.Send(&pb.CheckOutputStreamRequest{Text: strings.Repeat("a", access.OwnBytes/2)})
-	expectError(t, errorOf(first.Recv()), codes.ResourceExhausted, reasonOverloaded, "streams")
 }
 
 func TestSilentClientsLoseTheirPlaceAndWatchesDoNot(t *testing.T) {
@@ -194,8 +191,8 @@ func TestLongErrorsFitAClientWithTheUsualMetadataLimit(t *testing.T) {
 	}
 }
 
-func TestPanicsGiveTheirRoomBack(t *testing.T) {
-	f := start(t, withRoom(access.Checks, access.Room{Calls: 1}), func(o *Options, _ *catalog.Options) {
+func TestPanicsGiveTheirMemoryBack(t *testing.T) {
+	f := start(t, withBudget(admission.CallBytes), func(o *Options, _ *catalog.Options) {
 		o.Moderator.OnRecorded = func(_ context.Context, records []*decision.Record, _ *ruleset.RuleSet) {
 			if records[0].UserID == "unlucky" {
 				panic("unlucky")

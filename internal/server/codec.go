@@ -1,58 +1,71 @@
 package server
 
 import (
+	"cmp"
+	"context"
 	"unicode/utf8"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/encoding"
+	protocodec "google.golang.org/grpc/encoding/proto"
 	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
+
+	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/moderator/access"
 )
 
-// deferringCodec lets a request that does not parse reach the interceptors,
-// because grpc-go turns any error of a codec into an opaque INTERNAL. Such a
-// request arrives with all its bytes as unknown fields, which checkWire refuses.
-type deferringCodec struct{ encoding.CodecV2 }
+// rawRequest is a message as it arrived. It is parsed outside the codec, because
+// it has to be counted first, and gRPC turns a codec's error into a bare INTERNAL.
+type rawRequest struct{ data mem.BufferSlice }
 
-func (c deferringCodec) Unmarshal(data mem.BufferSlice, v any) error {
-	err := c.CodecV2.Unmarshal(data, v)
-	if err == nil {
-		return nil
-	}
-	request, ours := apiMessage(v)
-	if !ours {
-		return err
-	}
-	proto.Reset(request.Interface())
-	request.SetUnknown(data.Materialize())
+// rawCodec receives rawRequests, and sends protos.
+type rawCodec struct{ encoding.CodecV2 }
+
+func newRawCodec() rawCodec { return rawCodec{encoding.GetCodecV2(protocodec.Name)} }
+
+func (rawCodec) Unmarshal(data mem.BufferSlice, into any) error {
+	data.Ref()
+	into.(*rawRequest).data = data
 	return nil
 }
 
-// apiMessage tells this API's messages from those of health and reflection.
-func apiMessage(v any) (protoreflect.Message, bool) {
-	message, ok := v.(proto.Message)
-	if !ok {
-		return nil, false
+// parse returns the bytes that it has reserved for the request.
+func (raw rawRequest) parse(ctx context.Context, p policy, request any) (reserved int, err error) {
+	defer raw.data.Free()
+	size, limit := raw.data.Len(), MaxRequestBytes
+	if p.need == access.Public {
+		limit = maxPublicRequestBytes
 	}
-	reflected := message.ProtoReflect()
-	return reflected, reflected.Descriptor().ParentFile().Package() == moderatorv1.File_moderator_v1_decision_proto.Package()
+	if size > limit {
+		return 0, requestTooLarge("the request", size, limit)
+	}
+	if err := decision.Reserve(ctx, size); err != nil {
+		return 0, err
+	}
+	wire, message := raw.data.Materialize(), request.(proto.Message)
+	if size > uncountedBytes {
+		reserved, err = reserveItems(ctx, wireItems(message.ProtoReflect().Descriptor(), wire))
+		if err != nil {
+			return 0, err
+		}
+	}
+	return size + reserved, unmarshalStrictly(wire, message)
 }
 
-// checkWire refuses a request that did not parse, or that has a field unknown
-// to this server, which would otherwise go unchecked.
-func checkWire(v any) error {
-	request, ours := apiMessage(v)
-	if !ours || len(request.GetUnknown()) == 0 {
+// unmarshalStrictly also refuses a field that this server's API lacks, since its text would go unchecked.
+func unmarshalStrictly(wire []byte, request proto.Message) error {
+	err := proto.Unmarshal(wire, request)
+	descriptor := request.ProtoReflect().Descriptor()
+	if err == nil && (len(request.ProtoReflect().GetUnknown()) == 0 ||
+		descriptor.ParentFile().Package() != moderatorv1.File_moderator_v1_decision_proto.Package()) {
 		return nil
 	}
-	if err := findWireFault(request.Descriptor(), request.GetUnknown(), ""); err != nil {
-		return err
-	}
-	return malformedWire(request.Descriptor())
+	return cmp.Or(findWireFault(descriptor, wire, ""), malformedWire(descriptor))
 }
 
 // findWireFault recurses no deeper than the request types nest.

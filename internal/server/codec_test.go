@@ -4,8 +4,6 @@ import (
 	"testing"
 
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/encoding"
-	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
@@ -48,8 +46,7 @@ func FuzzNoUnreadableRequestPasses(f *testing.F) {
 	f.Fuzz(func(t *testing.T, wire []byte) {
 		var want, got pb.CheckInputRequest
 		readable := proto.Unmarshal(wire, &want) == nil && len(want.ProtoReflect().GetUnknown()) == 0
-		must(0, deferringCodec{encoding.GetCodecV2("proto")}.Unmarshal(mem.BufferSlice{mem.SliceBuffer(wire)}, &got))
-		if err := checkWire(&got); (err == nil) != readable || readable && !proto.Equal(&got, &want) {
+		if err := unmarshalStrictly(wire, &got); (err == nil) != readable || readable && !proto.Equal(&got, &want) {
 			t.Errorf("readable = %v, but the request is %v with the error %v", readable, &got, err)
 		}
 	})

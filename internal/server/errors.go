@@ -12,10 +12,12 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/catalog"
+	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/server/admission"
+	"github.com/moderatord/moderatord/internal/server/auth"
 	"github.com/moderatord/moderatord/internal/store"
 )
 
@@ -72,14 +74,14 @@ var knownErrors = []struct {
 	code   codes.Code
 	reason string
 }{
-	{access.ErrNoKey, codes.Unauthenticated, reasonNoKey},
-	{access.ErrUnknownKey, codes.Unauthenticated, reasonUnknownKey},
-	{access.ErrRevoked, codes.Unauthenticated, reasonRevoked},
-	{access.ErrNoCertificate, codes.Unauthenticated, reasonNoCertificate},
+	{auth.ErrNoKey, codes.Unauthenticated, reasonNoKey},
+	{auth.ErrUnknownKey, codes.Unauthenticated, reasonUnknownKey},
+	{auth.ErrRevoked, codes.Unauthenticated, reasonRevoked},
+	{auth.ErrNoCertificate, codes.Unauthenticated, reasonNoCertificate},
 	{access.ErrRole, codes.PermissionDenied, reasonRole},
 	{access.ErrRuleSet, codes.PermissionDenied, reasonRuleSetNotAllowed},
-	{access.ErrRateLimited, codes.ResourceExhausted, reasonRateLimited},
-	{access.ErrOverloaded, codes.ResourceExhausted, reasonOverloaded},
+	{auth.ErrRateLimited, codes.ResourceExhausted, reasonRateLimited},
+	{admission.ErrOverloaded, codes.ResourceExhausted, reasonOverloaded},
 	{audit.ErrUnrecorded, codes.Unavailable, reasonUnrecorded},
 	{audit.ErrNotFound, codes.NotFound, reasonRecordNotFound},
 	{audit.ErrPageToken, codes.InvalidArgument, reasonInvalidPageToken},
@@ -162,7 +164,7 @@ func classify(err error) *refusal {
 	return errInternal
 }
 
-// fromLibrary gives a reason to a status that gRPC or the gateway made.
+// fromLibrary gives a reason to a status that gRPC or grpc-gateway made.
 func fromLibrary(s *status.Status) *refusal {
 	reasons := map[codes.Code]string{
 		codes.InvalidArgument:   reasonMalformedRequest,

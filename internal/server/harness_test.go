@@ -19,10 +19,10 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/moderator"
+	"github.com/moderatord/moderatord/internal/server/auth"
 	"github.com/moderatord/moderatord/internal/store/bolt"
 )
 
@@ -39,7 +39,7 @@ type fixture struct {
 	pb.RuleSetServiceClient
 	pb.AuditServiceClient
 	t    *testing.T
-	keys *access.Keyring
+	keys *auth.Keyring
 	conn *grpc.ClientConn
 	url  string
 	// stop returns once the server has.
@@ -61,7 +61,7 @@ func start(t *testing.T, adjust ...func(*Options, *catalog.Options)) *fixture {
 	storage := must(bolt.Open(t.TempDir()))
 	records := audit.New(storage, audit.Options{Logger: logger, Patience: time.Minute})
 	opts := Options{
-		Keys: access.NewKeyring(nil), Moderator: &moderator.Moderator{Audit: records, Logger: logger},
+		Keys: auth.NewKeyring(nil), Moderator: &moderator.Moderator{Audit: records, Logger: logger},
 		MaxTextBytes: DefaultMaxTextBytes, DrainTimeout: time.Hour, Logger: logger,
 	}
 	catalogOpts := catalog.Options{Logger: logger}

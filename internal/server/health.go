@@ -10,8 +10,8 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/catalog"
+	"github.com/moderatord/moderatord/internal/moderator/access"
 )
 
 const healthInterval = 100 * time.Millisecond
@@ -27,7 +27,7 @@ func (s *server) serveReadiness(w http.ResponseWriter, r *http.Request) {
 	if err := s.readiness(); err != nil {
 		// The cause may name a rule set.
 		why := err.Error()
-		if _, refused := s.httpCaller(r, access.AuditAll); errors.Is(err, catalog.ErrNotReady) &&
+		if _, refused := s.identifyHTTP(r, access.AuditAll); errors.Is(err, catalog.ErrNotReady) &&
 			cmp.Or(refused, s.opts.Certificates.CheckPeer(r.TLS)) != nil {
 			why = "the rule sets are not all loaded; send an admin key to learn which"
 		}

@@ -21,7 +21,7 @@ func writeRoutingError(
 	writeError(w, &runtime.HTTPStatusError{HTTPStatus: httpStatus, Err: err})
 }
 
-func writeGatewayError(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, err error) {
+func writeTwinError(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, err error) {
 	writeError(w, err)
 }
 

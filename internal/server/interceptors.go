@@ -2,8 +2,8 @@ package server
 
 import (
 	"context"
+	"errors"
 	"net/http"
-	"strings"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -11,25 +11,44 @@ import (
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 
 	"github.com/moderatord/moderatord/internal/panics"
+	"github.com/moderatord/moderatord/internal/server/auth"
 )
 
-// interceptUnary and interceptStream wrap every call, from gRPC and from HTTP,
-// once it has been admitted.
+// interceptUnary wraps every unary call, from gRPC and from HTTP, once it has been admitted.
 func (s *server) interceptUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, next grpc.UnaryHandler) (_ any, err error) {
 	defer s.finish(info.FullMethod, &err)
-	if err := checkWire(request); err != nil {
-		return nil, err
-	}
 	return next(ctx, request)
 }
 
-func (s *server) interceptStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, next grpc.StreamHandler) (err error) {
-	defer s.finish(info.FullMethod, &err)
-	stream = wireCheckedStream{stream}
-	if strings.HasPrefix(info.FullMethod, "/"+moderatorv1.ModerationService_ServiceDesc.ServiceName+"/") {
-		return next(service, stream)
+// interceptStream ends a stream when its context does, its key is revoked or, if it would
+// never finish by itself, shutdown begins. A handler that is blocked in a send or a
+// receive wakes only once the call has ended, so it runs in a goroutine of its own.
+func (s *server) interceptStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, next grpc.StreamHandler) error {
+	ctx, cancel := context.WithCancelCause(stream.Context())
+	defer cancel(nil)
+	id, _ := ctx.Value(identityKey{}).(auth.Identity)
+	defer id.OnRevoked(cancel)()
+	if info.FullMethod != moderatorv1.ModerationService_CheckOutputStream_FullMethodName {
+		defer context.AfterFunc(s.draining, func() { cancel(errShuttingDown) })()
 	}
-	return s.endAtShutdown(service, stream, next)
+
+	handle := func() (err error) {
+		defer s.finish(info.FullMethod, &err)
+		return next(service, contextStream{stream, ctx})
+	}
+	handled := make(chan error, 1)
+	s.streams.Go(func() { handled <- handle() })
+	select {
+	case err := <-handled:
+		if ctx.Err() == nil {
+			return err
+		}
+	case <-ctx.Done():
+		if errors.Is(context.Cause(ctx), ctx.Err()) {
+			return <-handled // the caller has ended the call, which wakes the handler
+		}
+	}
+	return toStatus(context.Cause(ctx)).Err()
 }
 
 // finish turns a handler's error or panic into a status. It must be deferred.
@@ -51,44 +70,10 @@ func (s *server) finish(method string, err *error) {
 	*err = mapped.Err()
 }
 
-type wireCheckedStream struct{ grpc.ServerStream }
-
-func (s wireCheckedStream) RecvMsg(request any) error {
-	if err := s.ServerStream.RecvMsg(request); err != nil {
-		return err
-	}
-	return checkWire(request)
-}
-
-// endAtShutdown ends the streams that never finish by themselves (watches and
-// reflection), since a graceful stop waits for every stream.
-func (s *server) endAtShutdown(service any, stream grpc.ServerStream, next grpc.StreamHandler) error {
-	ctx, cancel := context.WithCancel(stream.Context())
-	defer cancel()
-	defer context.AfterFunc(s.draining, cancel)()
-
-	err := next(service, cancelableStream{stream, ctx})
-	if s.draining.Err() != nil {
-		return errShuttingDown
-	}
-	return err
-}
-
-type cancelableStream struct {
+// contextStream gives a stream another context.
+type contextStream struct {
 	grpc.ServerStream
 	ctx context.Context
 }
 
-func (s cancelableStream) Context() context.Context { return s.ctx }
-
-// RecvMsg may leave a receive pending, which ends when the handler returns.
-func (s cancelableStream) RecvMsg(request any) error {
-	received := make(chan error, 1)
-	go func() { received <- s.ServerStream.RecvMsg(request) }()
-	select {
-	case err := <-received:
-		return err
-	case <-s.ctx.Done():
-		return s.ctx.Err()
-	}
-}
+func (s contextStream) Context() context.Context { return s.ctx }

@@ -1,11 +1,13 @@
 package server
 
 import (
+	"context"
+
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/moderatord/moderatord/internal/access"
+	"github.com/moderatord/moderatord/internal/decision"
 )
 
 // An empty turn of history is two bytes on the wire and a hundred times that
@@ -17,14 +19,14 @@ const (
 	uncountedBytes = 1 << 10
 )
 
-// holdItems returns the bytes that it has made the call hold.
-func holdItems(call *access.Call, items int) (held int, err error) {
+// reserveItems returns the bytes that it has reserved.
+func reserveItems(ctx context.Context, items int) (reserved int, err error) {
 	if items > maxItems {
 		r := refuse(codes.ResourceExhausted, reasonRequestTooLarge,
 			"the request's lists have %d items, the limit is %d; send less history", items, maxItems)
 		return 0, r.over(items, maxItems)
 	}
-	return items * itemBytes, call.Hold(items * itemBytes)
+	return items * itemBytes, decision.Reserve(ctx, items*itemBytes)
 }
 
 // wireItems stops at a fault, as the parser will. It recurses no deeper than the request types nest.

@@ -8,7 +8,6 @@ import (
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/access"
 )
 
 func TestJSONItems(t *testing.T) {
@@ -26,13 +25,13 @@ func TestJSONItems(t *testing.T) {
 }
 
 func TestManyTinyItemsCountForWhatTheyTakeInMemory(t *testing.T) {
-	f := start(t, withRoom(access.Checks, access.Room{Calls: 1, Bytes: 2 << 20}))
+	f := start(t, withBudget(2<<20))
 	for _, c := range []struct {
 		images          int
 		reason, message string
 	}{
 		{maxItems, reasonRequestTooLarge, "100,001 items, the limit is 100,000"},
-		{10_000, reasonOverloaded, "no room"},
+		{10_000, reasonOverloaded, "overloaded"},
 	} {
 		request := &pb.CheckInputRequest{History: []*pb.Message{{Role: "user", Images: make([]string, c.images)}}}
 		expectError(t, errorOf(f.CheckInput(t.Context(), request)), codes.ResourceExhausted, c.reason, c.message)

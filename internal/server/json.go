@@ -20,7 +20,7 @@ import (
 // JSON is how the API's messages are printed, over HTTP and on the command line.
 var JSON = protojson.MarshalOptions{UseProtoNames: true, EmitUnpopulated: true}
 
-// strictJSON reads a body as exactly one message. The gateway's own decoder
+// strictJSON reads a body as exactly one message. grpc-gateway's own decoder
 // takes an empty body for an empty request, ignores what follows the first
 // value, and quotes the request in its errors.
 type strictJSON struct{ runtime.JSONPb }
@@ -80,7 +80,7 @@ func fieldNames(message protoreflect.MessageDescriptor) string {
 	return strings.Join(names, ", ")
 }
 
-// strictQuery refuses unknown parameters. The gateway's own parser skips them,
+// strictQuery refuses unknown parameters. grpc-gateway's own parser skips them,
 // so a misspelt filter would list everything and a misspelt etag guard nothing.
 type strictQuery struct{ runtime.DefaultQueryParser }
 
@@ -97,5 +97,5 @@ func (q *strictQuery) Parse(request proto.Message, values url.Values, bound *uti
 	return q.DefaultQueryParser.Parse(request, values, bound)
 }
 
-// The gateway keeps its query parser in a global, so it is set once, not per server.
+// grpc-gateway keeps its query parser in a global, so it is set once, not per server.
 func init() { runtime.SetQueryParameterParser(&strictQuery{})(nil) }

@@ -20,25 +20,26 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/catalog"
+	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/observe/metrics"
+	"github.com/moderatord/moderatord/internal/server/auth"
 )
 
 // testKeys has a key named for each role, and "shop-ROLE" limited to shop.
-func testKeys() (keys []access.Key) {
+func testKeys() (keys []auth.Key) {
 	for _, role := range []access.Role{access.RoleCheck, access.RoleAudit, access.RoleAdmin} {
 		name := string(role)
 		keys = append(keys,
-			access.Key{Name: name, Hash: access.HashOf("key-" + name), Role: role},
-			access.Key{Name: "shop-" + name, Hash: access.HashOf("key-shop-" + name), Role: role, RuleSets: []string{"shop"}},
+			auth.Key{Name: name, Hash: auth.HashOf("key-" + name), Role: role},
+			auth.Key{Name: "shop-" + name, Hash: auth.HashOf("key-shop-" + name), Role: role, RuleSets: []string{"shop"}},
 		)
 	}
 	return keys
 }
 
 func withKeys(o *Options, _ *catalog.Options) {
-	o.Keys, o.Metrics = access.NewKeyring(testKeys()), metrics.New("test", nil)
+	o.Keys, o.Metrics = auth.NewKeyring(testKeys()), metrics.New("test", nil)
 }
 
 // bearer gives the header of the named key, or none for no name.
@@ -253,6 +254,15 @@ func TestKeyNamesAreRecorded(t *testing.T) {
 	}
 }
 
+func TestKeyMayComeAsAnthropicClientsSendIt(t *testing.T) {
+	f := start(t, withKeys)
+	for key, want := range map[string]int{"key-check": http.StatusOK, "key-audit": http.StatusForbidden, "wrong": http.StatusUnauthorized} {
+		if code, body := f.http("POST /v1/check/input", "{}", "X-Api-Key", key); code != want {
+			t.Errorf("%s: %d %s", key, code, body)
+		}
+	}
+}
+
 func TestRevokingAKeyEndsItsStreams(t *testing.T) {
 	f := start(t, withKeys)
 	reply, kept := f.openStream("check"), f.openStream("admin")
@@ -261,7 +271,7 @@ func TestRevokingAKeyEndsItsStreams(t *testing.T) {
 	webWatch := f.open("GET /v1/audit/watch?rule_set=shop", "", "audit")
 	defer webWatch.Body.Close()
 
-	must(0, f.keys.Replace(slices.DeleteFunc(testKeys(), func(k access.Key) bool { return k.Name != "admin" })))
+	must(0, f.keys.Replace(slices.DeleteFunc(testKeys(), func(k auth.Key) bool { return k.Name != "admin" })))
 	expectError(t, errorOf(reply.Recv()), codes.Unauthenticated, reasonRevoked, "revoked")
 	expectError(t, errorOf(watch.Recv()), codes.Unauthenticated, reasonRevoked, "revoked")
 	if rest := string(must(io.ReadAll(webWatch.Body))); !strings.Contains(rest, reasonRevoked) {

@@ -28,6 +28,13 @@ func tooLarge(reason, what string, size, limit int, remedy string) *refusal {
 	return r.over(size, limit)
 }
 
+// requestTooLarge has the code that gRPC itself uses for this limit.
+func requestTooLarge(what string, size, limit int) error {
+	r := tooLarge(reasonRequestTooLarge, what, size, limit, "send less history or fewer inline images")
+	r.code = codes.ResourceExhausted
+	return r
+}
+
 func checkTextSize(what string, size, limit int) error {
 	if size > limit {
 		return tooLarge(reasonTextTooLarge, what, size, limit, "split it or raise --max-text-bytes")

@@ -10,9 +10,9 @@ import (
 	"google.golang.org/grpc"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/moderator"
+	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/jsondoc"
 )
@@ -168,14 +168,14 @@ func (s moderationService) relay(stream outputStream, reply *moderator.Stream, p
 func writePiece(ctx context.Context, reply *moderator.Stream, text string) (release string, halted bool, err error) {
 	// Beside the text, which is counted already, a stream keeps views of it to its end.
 	const views = 3
-	if err := access.CallFrom(ctx).Hold(views * len(text)); err != nil {
+	if err := decision.Reserve(ctx, views*len(text)); err != nil {
 		return "", false, err
 	}
-	_, endTurn, err := access.TakeTurn(ctx, len(text))
+	_, endSearch, err := decision.BeginSearch(ctx, len(text))
 	if err != nil {
 		return "", false, err
 	}
-	defer endTurn()
+	defer endSearch()
 	release, halted = reply.Write(text)
 	return release, halted, nil
 }

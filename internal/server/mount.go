@@ -4,11 +4,18 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"net/http"
+	"os"
 	"time"
 
-	"github.com/moderatord/moderatord/internal/access"
+	"google.golang.org/grpc/codes"
+
+	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/moderator/access"
+	"github.com/moderatord/moderatord/internal/server/admission"
+	"github.com/moderatord/moderatord/internal/server/auth"
 )
 
 // Mount puts a handler on the HTTP port, behind the same checks as the API:
@@ -22,23 +29,23 @@ type Mount struct {
 	Handler http.Handler
 	// Need must be set. A handler that is access.Public gets no caller and no body.
 	Need access.Permission
-	// Lane is where the calls are counted: access.Waiting for those that always
-	// ask a model. Their context ends when the key is revoked, with the cause access.ErrRevoked.
-	Lane access.Lane
+	// Class is admission.Chat for calls that always ask a model. Their context
+	// ends when the key is revoked, with the cause auth.ErrRevoked.
+	Class admission.Class
 	// Refuse, if set, writes refusals in the handler's own format.
 	Refuse func(w http.ResponseWriter, httpStatus int, reason, message string)
 	// Traced gives each request a span, for a handler that makes no RPC.
 	Traced bool
 }
 
-func (s *server) guard(m Mount) http.Handler {
+func (s *server) protect(m Mount) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		patient := &patientWriter{ResponseWriter: w, timeout: s.opts.TransferTimeout}
-		defer patient.extend()
-		err := s.serveMount(m, patient, r)
+		timed := &deadlineWriter{ResponseWriter: w, timeout: s.opts.TransferTimeout}
+		defer timed.extend()
+		err := s.serveMount(m, timed, r)
 		switch {
 		case err == nil:
-		case patient.started:
+		case timed.started:
 			// The client must not take half an answer for a whole one.
 			panic(http.ErrAbortHandler)
 		case m.Refuse != nil:
@@ -74,62 +81,95 @@ func (s *server) serveMount(m Mount, w http.ResponseWriter, r *http.Request) (er
 		w.Header().Set("Connection", "close")
 		return err
 	}
-	call := &access.Call{}
-	r = r.WithContext(access.NewContext(r.Context(), call))
 	if m.Need == access.Public {
 		r.Body = http.NoBody
 		m.Handler.ServeHTTP(w, r)
 		return nil
 	}
-	call.Caller, err = s.httpCaller(r, m.Need)
+	id, err := s.identifyHTTP(r, m.Need)
 	if err != nil {
 		return err
 	}
-	if err := call.Caller.Spend(); err != nil {
+	if err := id.Allow(); err != nil {
 		return err
 	}
-	if err := call.Enter(s.load, m.Lane); err != nil {
+	call, err := s.budget.Admit(m.Class)
+	if err != nil {
 		return err
 	}
-	defer call.Leave()
-	body, err := readBody(call, r)
+	defer call.Release()
+	ctx := decision.WithCapacity(access.NewContext(r.Context(), id.Caller), call)
+	body, err := readBody(ctx, r)
 	if err == nil && len(body) > uncountedBytes {
-		_, err = holdItems(call, jsonItems(body))
+		_, err = reserveItems(ctx, jsonItems(body))
 	}
 	if err != nil {
 		return err
 	}
-	r.Body, r.ContentLength = bufferedBody{bytes.NewReader(body), body}, int64(len(body))
-	if m.Lane == access.Waiting {
-		ctx, cancel := context.WithCancelCause(r.Context())
+	if m.Class == admission.Chat {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
 		defer cancel(nil)
-		defer call.Caller.OnRevoked(func() { cancel(access.ErrRevoked) })()
-		r = r.WithContext(ctx)
+		defer id.OnRevoked(cancel)()
 	}
+	r = r.WithContext(ctx)
+	r.Body, r.ContentLength = bufferedBody{bytes.NewReader(body), body}, int64(len(body))
 	m.Handler.ServeHTTP(w, r)
 	return nil
 }
 
-func (s *server) httpCaller(r *http.Request, need access.Permission) (access.Caller, error) {
-	caller, err := s.opts.Keys.Identify(r.Header["Authorization"])
-	return caller, cmp.Or(err, caller.May(need))
+func (s *server) identifyHTTP(r *http.Request, need access.Permission) (auth.Identity, error) {
+	authorization := r.Header["Authorization"]
+	// Anthropic's clients send their key in a header of its own.
+	if keys := r.Header["X-Api-Key"]; len(authorization) == 0 && len(keys) == 1 {
+		authorization = []string{"Bearer " + keys[0]}
+		r.Header["Authorization"] = authorization // for the twin's streams, which authenticate again
+	}
+	id, err := s.opts.Keys.Identify(authorization)
+	return id, cmp.Or(err, id.May(need))
 }
 
-func readBody(call *access.Call, r *http.Request) ([]byte, error) {
-	if r.ContentLength < 0 {
-		return readCounted(call, r.Body, MaxRequestBytes)
-	}
+// bodyCopies counts a body, and what its handler parses or rewrites of it.
+const bodyCopies = 2
+
+// readBody reserves a body's memory first or, if its size is not declared, as it arrives.
+func readBody(ctx context.Context, r *http.Request) ([]byte, error) {
 	if r.ContentLength > MaxRequestBytes {
-		return nil, requestTooLarge("the request", r.ContentLength, MaxRequestBytes)
+		return nil, requestTooLarge("the request", int(r.ContentLength), MaxRequestBytes)
 	}
-	if err := call.Hold(int(r.ContentLength)); err != nil {
-		return nil, err
+	if r.ContentLength >= 0 {
+		if err := decision.Reserve(ctx, bodyCopies*int(r.ContentLength)); err != nil {
+			return nil, err
+		}
+		body := make([]byte, r.ContentLength)
+		_, err := io.ReadFull(r.Body, body)
+		return body, bodyError(err)
 	}
-	body := make([]byte, r.ContentLength)
-	if _, err := io.ReadFull(r.Body, body); err != nil {
-		return nil, unreadable(err)
+	body, err := io.ReadAll(io.LimitReader(reservingReader{ctx, r.Body}, MaxRequestBytes+1))
+	if len(body) > MaxRequestBytes {
+		return nil, requestTooLarge("the request so far", len(body), MaxRequestBytes)
 	}
-	return body, nil
+	return body, bodyError(err)
+}
+
+func bodyError(err error) error {
+	switch {
+	case err == nil || errors.Is(err, admission.ErrOverloaded):
+		return err
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return errTooSlow
+	}
+	return refuse(codes.InvalidArgument, reasonMalformedRequest, "the body could not be read to its end")
+}
+
+type reservingReader struct {
+	ctx  context.Context
+	from io.Reader
+}
+
+func (r reservingReader) Read(into []byte) (int, error) {
+	n, err := r.from.Read(into)
+	return n, cmp.Or(decision.Reserve(r.ctx, bodyCopies*n), err)
 }
 
 // bufferedBody is a request's body once it has been counted and read.
@@ -140,40 +180,40 @@ type bufferedBody struct {
 
 func (bufferedBody) Close() error { return nil }
 
-// patientWriter gives up on a client that stops reading. The limit is on each
+// deadlineWriter gives up on a client that stops reading. The limit is on each
 // write, since judges and watches make a whole response take long.
-type patientWriter struct {
+type deadlineWriter struct {
 	http.ResponseWriter
 	timeout time.Duration
 	started bool
 }
 
-func (w *patientWriter) extend() {
+func (w *deadlineWriter) extend() {
 	// It fails only on a closed connection, as the write then does.
 	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(w.timeout))
 }
 
-func (w *patientWriter) WriteHeader(httpStatus int) {
+func (w *deadlineWriter) WriteHeader(httpStatus int) {
 	if w.started {
-		// The gateway sets a status for a watch that ends before its first record.
+		// grpc-gateway sets a status for a watch that ends before its first record.
 		return
 	}
 	w.started = true
 	w.ResponseWriter.WriteHeader(httpStatus)
 }
 
-func (w *patientWriter) Write(content []byte) (int, error) {
+func (w *deadlineWriter) Write(content []byte) (int, error) {
 	w.started = true
 	w.extend()
 	return w.ResponseWriter.Write(content)
 }
 
-func (w *patientWriter) FlushError() error {
+func (w *deadlineWriter) FlushError() error {
 	w.started = true
 	w.extend()
 	return http.NewResponseController(w.ResponseWriter).Flush()
 }
 
-func (w *patientWriter) Flush() { _ = w.FlushError() }
+func (w *deadlineWriter) Flush() { _ = w.FlushError() }
 
-func (w *patientWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+func (w *deadlineWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

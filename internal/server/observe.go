@@ -23,19 +23,12 @@ func (s *server) observeUnary(ctx context.Context, request any, info *grpc.Unary
 
 func (s *server) observeStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, next grpc.StreamHandler) error {
 	ctx, call := s.opts.Tracer.StartCall(stream.Context(), info.FullMethod)
-	err := next(service, tracedStream{stream, ctx})
+	err := next(service, contextStream{stream, ctx})
 	code := status.Code(err)
 	call.End(code)
 	s.opts.Metrics.Stream(info.FullMethod, code)
 	return err
 }
-
-type tracedStream struct {
-	grpc.ServerStream
-	ctx context.Context
-}
-
-func (s tracedStream) Context() context.Context { return s.ctx }
 
 // forwardTraceHeaders gives the W3C headers the names that they have in gRPC.
 func forwardTraceHeaders(header string) (string, bool) {

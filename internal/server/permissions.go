@@ -9,43 +9,45 @@ import (
 	"google.golang.org/grpc/reflection/grpc_reflection_v1alpha"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/access"
+
+	"github.com/moderatord/moderatord/internal/moderator/access"
+	"github.com/moderatord/moderatord/internal/server/admission"
 )
 
-// policy says who may make a call, and where it is counted.
+// policy says who may make a call, and how it is admitted.
 type policy struct {
-	need access.Permission
-	lane access.Lane
+	need  access.Permission
+	class admission.Class
 }
 
 // policies has every RPC. One that is missing here is served to nobody.
 var policies = map[string]policy{
-	moderatorv1.ModerationService_CheckInput_FullMethodName:        {access.Check, access.Checks},
-	moderatorv1.ModerationService_CheckOutput_FullMethodName:       {access.Check, access.Checks},
-	moderatorv1.ModerationService_CheckToolCall_FullMethodName:     {access.Check, access.Checks},
-	moderatorv1.ModerationService_CheckToolResult_FullMethodName:   {access.Check, access.Checks},
-	moderatorv1.ModerationService_Review_FullMethodName:            {access.Check, access.Checks},
-	moderatorv1.ModerationService_CheckOutputStream_FullMethodName: {access.Check, access.Streams},
+	moderatorv1.ModerationService_CheckInput_FullMethodName:        {access.Check, admission.Fast},
+	moderatorv1.ModerationService_CheckOutput_FullMethodName:       {access.Check, admission.Fast},
+	moderatorv1.ModerationService_CheckToolCall_FullMethodName:     {access.Check, admission.Fast},
+	moderatorv1.ModerationService_CheckToolResult_FullMethodName:   {access.Check, admission.Fast},
+	moderatorv1.ModerationService_Review_FullMethodName:            {access.Check, admission.Fast},
+	moderatorv1.ModerationService_CheckOutputStream_FullMethodName: {access.Check, admission.Slow},
 
-	moderatorv1.RuleSetService_PutRuleSet_FullMethodName:      {access.Admin, access.Management},
-	moderatorv1.RuleSetService_GetRuleSet_FullMethodName:      {access.Admin, access.Management},
-	moderatorv1.RuleSetService_ListRuleSets_FullMethodName:    {access.Admin, access.Management},
-	moderatorv1.RuleSetService_ListRevisions_FullMethodName:   {access.Admin, access.Management},
-	moderatorv1.RuleSetService_RollbackRuleSet_FullMethodName: {access.Admin, access.Management},
-	moderatorv1.RuleSetService_DeleteRuleSet_FullMethodName:   {access.Admin, access.Management},
+	moderatorv1.RuleSetService_PutRuleSet_FullMethodName:      {access.Admin, admission.Fast},
+	moderatorv1.RuleSetService_GetRuleSet_FullMethodName:      {access.Admin, admission.Fast},
+	moderatorv1.RuleSetService_ListRuleSets_FullMethodName:    {access.Admin, admission.Fast},
+	moderatorv1.RuleSetService_ListRevisions_FullMethodName:   {access.Admin, admission.Fast},
+	moderatorv1.RuleSetService_RollbackRuleSet_FullMethodName: {access.Admin, admission.Fast},
+	moderatorv1.RuleSetService_DeleteRuleSet_FullMethodName:   {access.Admin, admission.Fast},
 
-	moderatorv1.AuditService_ListRecords_FullMethodName:  {access.Audit, access.Management},
-	moderatorv1.AuditService_GetRecord_FullMethodName:    {access.Audit, access.Management},
-	moderatorv1.AuditService_GetStats_FullMethodName:     {access.Audit, access.Management},
-	moderatorv1.AuditService_WatchRecords_FullMethodName: {access.Audit, access.Watches},
+	moderatorv1.AuditService_ListRecords_FullMethodName:  {access.Audit, admission.Fast},
+	moderatorv1.AuditService_GetRecord_FullMethodName:    {access.Audit, admission.Fast},
+	moderatorv1.AuditService_GetStats_FullMethodName:     {access.Audit, admission.Fast},
+	moderatorv1.AuditService_WatchRecords_FullMethodName: {access.Audit, admission.Slow},
 
-	moderatorv1.AccessService_GetCaller_FullMethodName:                           {access.AnyKey, access.Management},
-	grpc_reflection_v1.ServerReflection_ServerReflectionInfo_FullMethodName:      {access.AnyKey, access.Watches},
-	grpc_reflection_v1alpha.ServerReflection_ServerReflectionInfo_FullMethodName: {access.AnyKey, access.Watches},
+	moderatorv1.AccessService_GetCaller_FullMethodName:                           {access.AnyKey, admission.Fast},
+	grpc_reflection_v1.ServerReflection_ServerReflectionInfo_FullMethodName:      {access.AnyKey, admission.Slow},
+	grpc_reflection_v1alpha.ServerReflection_ServerReflectionInfo_FullMethodName: {access.AnyKey, admission.Slow},
 
-	grpc_health_v1.Health_Check_FullMethodName: {access.Public, access.Probes},
-	grpc_health_v1.Health_List_FullMethodName:  {access.Public, access.Probes},
-	grpc_health_v1.Health_Watch_FullMethodName: {access.Public, access.HealthWatches},
+	grpc_health_v1.Health_Check_FullMethodName: {access.Public, admission.Fast},
+	grpc_health_v1.Health_List_FullMethodName:  {access.Public, admission.Fast},
+	grpc_health_v1.Health_Watch_FullMethodName: {access.Public, admission.Slow},
 }
 
 var errNoSuchMethod = refuse(codes.Unimplemented, reasonNoSuchRoute, "no such method; generate the client from this server's protos")

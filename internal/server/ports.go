@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"net"
 
-	"github.com/moderatord/moderatord/internal/access"
+	"github.com/moderatord/moderatord/internal/server/auth"
 )
 
 // Ports are a server's two listeners. Connections wait in them until Serve.
 type Ports struct{ GRPC, HTTP net.Listener }
 
 // Listen binds both addresses. For a server without keys they must be on loopback.
-func Listen(grpcAddr, httpAddr string, keys *access.Keyring) (*Ports, error) {
+func Listen(grpcAddr, httpAddr string, keys *auth.Keyring) (*Ports, error) {
 	grpcListener, err := listen("--grpc-addr", grpcAddr, keys)
 	if err != nil {
 		return nil, err
@@ -35,7 +35,7 @@ func (p *Ports) Exposed() bool {
 	return !p.GRPC.Addr().(*net.TCPAddr).IP.IsLoopback() || !p.HTTP.Addr().(*net.TCPAddr).IP.IsLoopback()
 }
 
-func listen(flag, address string, keys *access.Keyring) (net.Listener, error) {
+func listen(flag, address string, keys *auth.Keyring) (net.Listener, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; write HOST:PORT, such as 127.0.0.1:9000", flag, err)

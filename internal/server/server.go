@@ -2,7 +2,7 @@
 //
 // Handlers only check limits and convert between protos and Go types. Every call
 // of either kind passes the same interceptors. Before its body is read, a
-// call is checked and counted: in admit.go for gRPC, and in mount.go for HTTP.
+// call is authenticated and admitted: in admit.go for gRPC, and in mount.go for HTTP.
 package server
 
 import (
@@ -21,7 +21,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
-	_ "google.golang.org/grpc/encoding/gzip" // for clients that compress their requests
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
@@ -29,15 +28,17 @@ import (
 	"google.golang.org/grpc/test/bufconn"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/moderator"
 	"github.com/moderatord/moderatord/internal/observe/metrics"
 	"github.com/moderatord/moderatord/internal/observe/tracing"
+	"github.com/moderatord/moderatord/internal/server/admission"
+	"github.com/moderatord/moderatord/internal/server/auth"
 )
 
 const (
-	helloTimeout           = 10 * time.Second
+	handshakeTimeout       = 10 * time.Second
 	defaultTransferTimeout = 30 * time.Second
+	defaultMemoryLimit     = 1 << 30
 )
 
 // Options are what a server serves, and its settings. Those that may be zero say so.
@@ -45,11 +46,11 @@ type Options struct {
 	// Moderator brings the catalog and the audit log that are served too.
 	Moderator    *moderator.Moderator
 	MaxTextBytes int
-	Keys         *access.Keyring
+	Keys         *auth.Keyring
 	// Certificates is nil for no TLS.
-	Certificates *access.Certificates
-	// Rooms bound the work in flight. Zero is access.DefaultRooms.
-	Rooms access.Rooms
+	Certificates *auth.Certificates
+	// MemoryLimit is the process's, in bytes, and bounds the calls in flight. Zero is 1 GiB.
+	MemoryLimit int64
 	// TransferTimeout bounds the arrival of a request, and each write of an HTTP response. Zero is 30 s.
 	TransferTimeout time.Duration
 	// Mounts, if any, are served on the HTTP port beside the API.
@@ -70,7 +71,10 @@ type server struct {
 	opts   Options
 	log    *slog.Logger
 	health *health.Server
-	load   *access.Load
+	// Health checks need no key, so they have a budget apart.
+	budget, healthBudget *admission.Budget
+	// streams has the handlers of streams, which can outlast their calls.
+	streams sync.WaitGroup
 	// draining ends when shutdown begins.
 	draining context.Context
 }
@@ -81,7 +85,9 @@ func Serve(ctx context.Context, ports *Ports, opts Options) error {
 	group, draining := errgroup.WithContext(ctx)
 	opts.TransferTimeout = cmp.Or(opts.TransferTimeout, defaultTransferTimeout)
 	s := &server{opts: opts, log: opts.Logger, health: health.NewServer(), draining: draining}
-	s.load = access.NewLoad(cmp.Or(opts.Rooms, access.DefaultRooms()))
+	memoryLimit := cmp.Or(opts.MemoryLimit, defaultMemoryLimit)
+	s.budget, s.healthBudget = admission.NewBudget(memoryLimit), admission.NewBudget(memoryLimit/2)
+	defer s.streams.Wait()
 
 	pipe := bufconn.Listen(256 << 10)
 	conn, err := grpc.NewClient("passthrough:///twin",
@@ -102,14 +108,14 @@ func Serve(ctx context.Context, ports *Ports, opts Options) error {
 	// ReadTimeout ends with the body, so judges and watches may take long.
 	web := &http.Server{
 		Handler:           s.closeWhenDraining(handler),
-		ReadHeaderTimeout: helloTimeout,
+		ReadHeaderTimeout: handshakeTimeout,
 		ReadTimeout:       opts.TransferTimeout,
 		MaxHeaderBytes:    maxHeaderBytes,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}
 	// The twin's streams have a gRPC server of their own, which outlives the HTTP requests that drain.
-	twin := s.newGRPCServer(grpc.InTapHandle(s.checkTwinHeaders))
+	twin := s.newGRPCServer(grpc.InTapHandle(s.authenticateTwin))
 	s.register(twin)
 	public := s.newGRPCServer(append(s.admissionOptions(),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
@@ -143,12 +149,10 @@ func (s *server) newGRPCServer(options ...grpc.ServerOption) *grpc.Server {
 	return grpc.NewServer(append(options,
 		grpc.UnaryInterceptor(s.observeUnary),
 		grpc.StreamInterceptor(s.observeStream),
-		grpc.ChainStreamInterceptor(endWhenRevoked, s.interceptStream),
-		grpc.MaxRecvMsgSize(MaxRequestBytes),
-		grpc.ForceServerCodecV2(requestCodec),
+		grpc.ChainStreamInterceptor(s.interceptStream),
 		grpc.WaitForHandlers(true),
-		// A connection that never says hello would hold up shutdown for two minutes.
-		grpc.ConnectionTimeout(helloTimeout),
+		// A connection that never finishes its handshake would hold up shutdown for two minutes.
+		grpc.ConnectionTimeout(handshakeTimeout),
 	)...)
 }
 

@@ -15,14 +15,14 @@ import (
 	"google.golang.org/grpc/reflection/grpc_reflection_v1"
 
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
+	"github.com/moderatord/moderatord/internal/server/auth"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 func TestListensOnLoopbackOnly(t *testing.T) {
-	keyless := access.NewKeyring(nil)
+	keyless := auth.NewKeyring(nil)
 	for _, address := range []string{":0", "0.0.0.0:0", "[::]:0"} {
 		if _, err := Listen("127.0.0.1:0", address, keyless); err == nil || !strings.Contains(err.Error(), "not a loopback address") {
 			t.Errorf("%s: error = %v", address, err)
@@ -106,7 +106,7 @@ func TestPanicFailsOneCallAndLeaksNothing(t *testing.T) {
 	s := &server{log: slog.New(slog.NewJSONHandler(&log, nil))}
 	_, err := s.interceptUnary(t.Context(), nil, &grpc.UnaryServerInfo{}, func(context.Context, any) (any, error) { panic(phone) })
 	expectError(t, err, codes.Internal, reasonInternal, "its log has the cause")
-	err = s.interceptStream(nil, nil, &grpc.StreamServerInfo{
+	err = s.interceptStream(nil, contextStream{ctx: t.Context()}, &grpc.StreamServerInfo{
 		FullMethod: pb.ModerationService_CheckOutputStream_FullMethodName,
 	}, func(any, grpc.ServerStream) error { panic(phone) })
 	expectError(t, err, codes.Internal, reasonInternal, "its log has the cause")

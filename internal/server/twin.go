@@ -7,7 +7,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/moderatord/moderatord/internal/access"
+	"github.com/moderatord/moderatord/internal/moderator/access"
 )
 
 // twinConn is how HTTP requests reach the services. Streams use an in-memory

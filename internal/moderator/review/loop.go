@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/moderatord/moderatord/internal/access"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/judge"
@@ -68,7 +67,7 @@ func write(ctx context.Context, model *judge.Judge, request llm.Request) (llm.Re
 	if model == nil {
 		return llm.Reply{}, errors.New("it is not configured")
 	}
-	if err := access.BeginWait(ctx); err != nil {
+	if err := decision.BeginWait(ctx); err != nil {
 		return llm.Reply{}, err
 	}
 	reply, err := model.Client().Complete(ctx, request)

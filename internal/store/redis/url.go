@@ -3,6 +3,7 @@ package redis
 import (
 	"cmp"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/url"
@@ -12,8 +13,6 @@ import (
 
 	goredis "github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
-
-	"github.com/moderatord/moderatord/internal/access"
 )
 
 // errURL replaces the parsers' errors. They quote what they cannot read,
@@ -84,8 +83,8 @@ func loadCertificates(config *tls.Config, caFile, certFile, keyFile string) erro
 		if err != nil {
 			return fmt.Errorf("the Redis URL's ca_file: %w", err)
 		}
-		config.RootCAs, err = access.ParseAuthorities(string(certificates))
-		if err != nil {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(certificates), "\uFEFF"))) {
 			return fmt.Errorf("the Redis URL's ca_file: %s holds no PEM certificate", caFile)
 		}
 	}

@@ -1,10 +1,15 @@
-package access
+// Package auth authenticates callers, by API key and by client certificate.
+//
+// Keys and certificates can be replaced while the server runs.
+package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +17,16 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/time/rate"
+
+	"github.com/moderatord/moderatord/internal/moderator/access"
+)
+
+// Callers test for these with errors.Is.
+var (
+	ErrNoKey       = errors.New("this server needs an API key; send the header `authorization: Bearer KEY`, once")
+	ErrUnknownKey  = errors.New("the API key is not known here; send the key itself, not its sha256")
+	ErrRevoked     = errors.New("the API key was revoked or changed during this call")
+	ErrRateLimited = errors.New("the API key is over its rate limit")
 )
 
 // Hash is the SHA-256 of a key. Keys are random, so a slow hash would add nothing.
@@ -21,7 +36,7 @@ type Hash = [sha256.Size]byte
 type Key struct {
 	Name     string
 	Hash     Hash
-	Role     Role
+	Role     access.Role
 	RuleSets []string
 	// RateLimit is in calls a second. Zero is no limit.
 	RateLimit float64
@@ -44,16 +59,39 @@ func CheckName(name string) error {
 	return nil
 }
 
+// Identity is a caller with the live state of its key.
+type Identity struct {
+	access.Caller
+	limiter *rate.Limiter
+	// valid ends when the key is revoked.
+	valid  context.Context
+	revoke context.CancelFunc
+}
+
+// Allow counts one call against the key's rate limit, or returns ErrRateLimited.
+func (id Identity) Allow() error {
+	if id.limiter == nil || id.limiter.Allow() {
+		return nil
+	}
+	return fmt.Errorf("%w of %g calls a second; wait, or raise its rate_limit", ErrRateLimited, float64(id.limiter.Limit()))
+}
+
+// OnRevoked calls cancel with ErrRevoked once the key is removed, or its name,
+// role or rule sets change, unless stop is called first.
+func (id Identity) OnRevoked(cancel context.CancelCauseFunc) (stop func() bool) {
+	return context.AfterFunc(cmp.Or(id.valid, context.Background()), func() { cancel(ErrRevoked) })
+}
+
 // Keyring holds the keys in force. Identify takes no lock.
 type Keyring struct {
-	callers atomic.Pointer[map[Hash]Caller]
+	callers atomic.Pointer[map[Hash]Identity]
 	// local is every caller while there are no keys.
-	local Caller
+	local Identity
 }
 
 // NewKeyring returns a keyring that, until it has keys, takes everyone for an admin.
 func NewKeyring(keys []Key) *Keyring {
-	k := &Keyring{local: Caller{Role: RoleAdmin}}
+	k := &Keyring{local: Identity{Caller: access.Caller{Role: access.RoleAdmin}}}
 	k.local.valid, k.local.revoke = context.WithCancel(context.Background())
 	if len(keys) > 0 {
 		k.install(keys)
@@ -65,23 +103,23 @@ func NewKeyring(keys []Key) *Keyring {
 func (k *Keyring) Keyless() bool { return k.callers.Load() == nil }
 
 // Identify returns the caller whom the values of an authorization header name.
-func (k *Keyring) Identify(authorization []string) (Caller, error) {
+func (k *Keyring) Identify(authorization []string) (Identity, error) {
 	callers := k.callers.Load()
 	if callers == nil {
 		return k.local, nil
 	}
 	if len(authorization) != 1 {
-		return Caller{}, ErrNoKey
+		return Identity{}, ErrNoKey
 	}
 	scheme, secret, _ := strings.Cut(authorization[0], " ")
 	secret = strings.TrimSpace(secret)
 	if secret == "" || !strings.EqualFold(scheme, "Bearer") {
-		return Caller{}, ErrNoKey
+		return Identity{}, ErrNoKey
 	}
-	// The lookup's timing can tell only of hashes, which give no key away.
+	// The lookup's timing can leak only hashes, not keys.
 	caller, known := (*callers)[HashOf(secret)]
 	if !known {
-		return Caller{}, ErrUnknownKey
+		return Identity{}, ErrUnknownKey
 	}
 	return caller, nil
 }
@@ -99,11 +137,11 @@ func (k *Keyring) Replace(keys []Key) error {
 }
 
 func (k *Keyring) install(keys []Key) {
-	var before map[Hash]Caller
+	var before map[Hash]Identity
 	if callers := k.callers.Load(); callers != nil {
 		before = *callers
 	}
-	after := make(map[Hash]Caller, len(keys))
+	after := make(map[Hash]Identity, len(keys))
 	for _, key := range keys {
 		after[key.Hash] = renew(before[key.Hash], key)
 	}
@@ -116,9 +154,9 @@ func (k *Keyring) install(keys []Key) {
 	}
 }
 
-// renew keeps a key's streams and its spent calls where they still apply.
-func renew(old Caller, key Key) Caller {
-	c := Caller{Name: key.Name, Role: key.Role, RuleSets: key.RuleSets}
+// renew keeps a key's open streams and its rate limiter, unless their settings have changed.
+func renew(old Identity, key Key) Identity {
+	c := Identity{Caller: access.Caller{Name: key.Name, Role: key.Role, RuleSets: key.RuleSets}}
 	if old.valid != nil && old.Name == c.Name && old.Role == c.Role && slices.Equal(asSet(old.RuleSets), asSet(c.RuleSets)) {
 		c.valid, c.revoke = old.valid, old.revoke
 	} else {

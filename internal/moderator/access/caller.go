@@ -1,7 +1,6 @@
-// Package access decides who may call, what they may touch, and how much work
-// the server takes on at once.
+// Package access says who is calling, and what they may do.
 //
-// It knows no transport. Every zero value refuses: a context with no caller may
+// It knows neither keys nor transports. Every zero value refuses: a context with no caller may
 // do nothing, and a permission that was never set admits nobody.
 package access
 
@@ -13,19 +12,13 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/time/rate"
-
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
 // Callers test for these with errors.Is.
 var (
-	ErrNoKey       = errors.New("this server needs an API key; send the header `authorization: Bearer KEY`, once")
-	ErrUnknownKey  = errors.New("the API key is not known here; send the key itself, not its sha256")
-	ErrRevoked     = errors.New("the API key was revoked or changed during this call")
-	ErrRole        = errors.New("the API key's role does not allow this")
-	ErrRuleSet     = errors.New("the API key is limited to some rule sets")
-	ErrRateLimited = errors.New("the API key is over its rate limit")
+	ErrRole    = errors.New("the API key's role does not allow this")
+	ErrRuleSet = errors.New("the API key is limited to some rule sets")
 )
 
 // Role is what a key may do.
@@ -62,11 +55,6 @@ type Caller struct {
 	// RuleSets is empty for a caller who may use all. It is in the config file's
 	// order, since the proxy applies the first.
 	RuleSets []string
-
-	limiter *rate.Limiter
-	// valid ends when the key is revoked.
-	valid  context.Context
-	revoke context.CancelFunc
 }
 
 // May returns ErrRole or ErrRuleSet unless the caller has the permission.
@@ -113,16 +101,15 @@ func (c Caller) MayUse(ruleSet string) error {
 	return fmt.Errorf("%w; name one of them: %s", ErrRuleSet, strings.Join(c.RuleSets, ", "))
 }
 
-// Spend counts one call against the key's rate limit, or returns ErrRateLimited.
-func (c Caller) Spend() error {
-	if c.limiter == nil || c.limiter.Allow() {
-		return nil
-	}
-	return fmt.Errorf("%w of %g calls a second; wait, or raise its rate_limit", ErrRateLimited, float64(c.limiter.Limit()))
+type callerKey struct{}
+
+// NewContext returns a context that carries caller.
+func NewContext(ctx context.Context, caller Caller) context.Context {
+	return context.WithValue(ctx, callerKey{}, caller)
 }
 
-// OnRevoked runs end in its own goroutine once the key is removed, or its name,
-// role or rule sets change, unless stop is called first.
-func (c Caller) OnRevoked(end func()) (stop func() bool) {
-	return context.AfterFunc(cmp.Or(c.valid, context.Background()), end)
+// From returns the caller of the request that ctx belongs to.
+func From(ctx context.Context) Caller {
+	caller, _ := ctx.Value(callerKey{}).(Caller)
+	return caller
 }

@@ -14,14 +14,15 @@ import (
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 
-	"github.com/moderatord/moderatord/internal/access"
+	"github.com/moderatord/moderatord/internal/moderator/access"
+	"github.com/moderatord/moderatord/internal/server/admission"
 )
 
 // httpHandler serves the probes and the API's twin, which calls through conn.
 func (s *server) httpHandler(conn grpc.ClientConnInterface) (http.Handler, error) {
-	gateway := runtime.NewServeMux(
+	twin := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, &strictJSON{runtime.JSONPb{MarshalOptions: JSON}}),
-		runtime.WithErrorHandler(writeGatewayError),
+		runtime.WithErrorHandler(writeTwinError),
 		runtime.WithRoutingErrorHandler(writeRoutingError),
 		runtime.WithForwardResponseOption(openWatch),
 		runtime.WithIncomingHeaderMatcher(forwardTraceHeaders),
@@ -32,10 +33,10 @@ func (s *server) httpHandler(conn grpc.ClientConnInterface) (http.Handler, error
 	)
 	ctx := context.Background()
 	err := errors.Join(
-		moderatorv1.RegisterModerationServiceHandlerClient(ctx, gateway, moderatorv1.NewModerationServiceClient(conn)),
-		moderatorv1.RegisterRuleSetServiceHandlerClient(ctx, gateway, moderatorv1.NewRuleSetServiceClient(conn)),
-		moderatorv1.RegisterAuditServiceHandlerClient(ctx, gateway, moderatorv1.NewAuditServiceClient(conn)),
-		moderatorv1.RegisterAccessServiceHandlerClient(ctx, gateway, moderatorv1.NewAccessServiceClient(conn)),
+		moderatorv1.RegisterModerationServiceHandlerClient(ctx, twin, moderatorv1.NewModerationServiceClient(conn)),
+		moderatorv1.RegisterRuleSetServiceHandlerClient(ctx, twin, moderatorv1.NewRuleSetServiceClient(conn)),
+		moderatorv1.RegisterAuditServiceHandlerClient(ctx, twin, moderatorv1.NewAuditServiceClient(conn)),
+		moderatorv1.RegisterAccessServiceHandlerClient(ctx, twin, moderatorv1.NewAccessServiceClient(conn)),
 	)
 	if err != nil {
 		return nil, err
@@ -44,32 +45,32 @@ func (s *server) httpHandler(conn grpc.ClientConnInterface) (http.Handler, error
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.serveReadiness)
-	// These choose the lane, and spare reading a body. Each RPC's own policy applies after them.
-	api := checkRequest(gateway)
+	// These refuse a wrong role before its body is read. Each RPC's own policy applies after them.
+	api := checkRequest(twin)
 	mounts := append([]Mount{
-		{Pattern: "/v1/check/", Handler: api, Need: access.Check, Lane: access.Checks},
-		{Pattern: "/v1/review", Handler: api, Need: access.Check, Lane: access.Checks},
-		{Pattern: "/v1/audit/watch", Handler: api, Need: access.Audit, Lane: access.Watches},
-		{Pattern: "/v1/", Handler: api, Need: access.AnyKey, Lane: access.Management},
+		{Pattern: "/v1/check/", Handler: api, Need: access.Check},
+		{Pattern: "/v1/review", Handler: api, Need: access.Check},
+		{Pattern: "/v1/audit/watch", Handler: api, Need: access.Audit, Class: admission.Slow},
+		{Pattern: "/v1/", Handler: api, Need: access.AnyKey},
 	}, s.opts.Mounts...)
 	if !slices.ContainsFunc(mounts, func(m Mount) bool { return m.Pattern == "/" }) {
-		mounts = append(mounts, Mount{Pattern: "/", Handler: api, Need: access.AnyKey, Lane: access.Management})
+		mounts = append(mounts, Mount{Pattern: "/", Handler: api, Need: access.AnyKey})
 	}
 	for _, m := range mounts {
 		if m.Traced {
 			m.Handler = s.opts.Tracer.Requests(m.Pattern, m.Handler)
 		}
-		mux.Handle(m.Pattern, s.counted(s.guard(m)))
+		mux.Handle(m.Pattern, s.counted(s.protect(m)))
 	}
 	if s.opts.Metrics != nil {
 		// The metrics name every rule set and rule.
 		mux.Handle("GET /metrics",
-			s.guard(Mount{Pattern: "GET /metrics", Handler: s.opts.Metrics.Handler(), Need: access.AuditAll, Lane: access.Management}))
+			s.protect(Mount{Pattern: "GET /metrics", Handler: s.opts.Metrics.Handler(), Need: access.AuditAll}))
 	}
 	return s.localOnly(mux), nil
 }
 
-// checkRequest refuses what the gateway would silently ignore or explain badly.
+// checkRequest refuses what grpc-gateway would silently ignore or explain badly.
 func checkRequest(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		takesBody := r.Method == http.MethodPost || r.Method == http.MethodPut
