@@ -44,5 +44,17 @@ http:
     - selector: moderator.v1.AuditService.GetStats
       get: /v1/audit/stats
 
+    - selector: moderator.v1.UserService.ListUsers
+      get: /v1/users
+    - selector: moderator.v1.UserService.BanUser
+      post: /v1/users/ban
+      body: "*"
+    - selector: moderator.v1.UserService.UnbanUser
+      post: /v1/users/unban
+      body: "*"
+    - selector: moderator.v1.UserService.EraseUser
+      post: /v1/users/erase
+      body: "*"
+
     - selector: moderator.v1.AccessService.GetCaller
       get: /v1/caller

@@ -21,9 +21,10 @@ type Record struct {
 	FindingsOmitted int       `json:"findings_omitted,omitempty"`
 	Errors          []string  `json:"errors,omitempty"`
 	// Excerpt is masked text around the first finding.
-	Excerpt    string      `json:"excerpt,omitempty"`
-	JudgeCalls []JudgeCall `json:"judge,omitempty"`
-	Candidate  *Candidate  `json:"candidate,omitempty"`
+	Excerpt      string        `json:"excerpt,omitempty"`
+	ExcerptSpans []ExcerptSpan `json:"excerpt_spans,omitempty"`
+	JudgeCalls   []JudgeCall   `json:"judge,omitempty"`
+	Candidate    *Candidate    `json:"candidate,omitempty"`
 
 	// Version is that of the binary that decided.
 	Version string        `json:"version"`
@@ -34,6 +35,15 @@ type Record struct {
 // retained apart, so that ordinary traffic never pushes out the others.
 func (r *Record) Plain() bool {
 	return r.Verdict == VerdictAllow && len(r.Findings) == 0 && len(r.Errors) == 0
+}
+
+// ExcerptSpan is the part of an excerpt that shows a finding, or the mask that stands for it.
+type ExcerptSpan struct {
+	// Finding is an index into the record's findings.
+	Finding int `json:"finding"`
+	// Start and End count Unicode code points of the excerpt.
+	Start int `json:"start"`
+	End   int `json:"end"`
 }
 
 // Candidate says which step of a review a reply is.

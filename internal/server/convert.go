@@ -100,11 +100,16 @@ func recordToProto(r decision.Record) *moderatorv1.Record {
 		FindingsOmitted: int32(r.FindingsOmitted),
 		Errors:          r.Errors,
 		Excerpt:         r.Excerpt,
+		ExcerptSpans:    convertAll(r.ExcerptSpans, excerptSpanToProto),
 		JudgeCalls:      convertAll(r.JudgeCalls, judgeCallToProto),
 		Candidate:       candidateToProto(r.Candidate),
 		Version:         r.Version,
 		Latency:         durationpb.New(r.Latency),
 	}
+}
+
+func excerptSpanToProto(s decision.ExcerptSpan) *moderatorv1.ExcerptSpan {
+	return &moderatorv1.ExcerptSpan{FindingIndex: int32(s.Finding), Start: int32(s.Start), End: int32(s.End)}
 }
 
 func candidateToProto(c *decision.Candidate) *moderatorv1.Candidate {

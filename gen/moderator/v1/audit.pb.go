@@ -65,8 +65,15 @@ type Record struct {
 	Candidate *Candidate `protobuf:"bytes,18,opt,name=candidate,proto3" json:"candidate,omitempty"`
 	// As in the decision. Older records have none.
 	ErrorExplanations []*Explanation `protobuf:"bytes,19,rep,name=error_explanations,json=errorExplanations,proto3" json:"error_explanations,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// Where findings stand in the excerpt, in order of start.
+	ExcerptSpans []*ExcerptSpan `protobuf:"bytes,20,rep,name=excerpt_spans,json=excerptSpans,proto3" json:"excerpt_spans,omitempty"`
+	// True for a stream that has masked something or halted, and has not ended.
+	// The record of the whole reply takes its place, unless the server dies first.
+	Partial bool `protobuf:"varint,21,opt,name=partial,proto3" json:"partial,omitempty"`
+	// For STAGE_ERASURE, how many records were removed.
+	ErasedRecords int64 `protobuf:"varint,22,opt,name=erased_records,json=erasedRecords,proto3" json:"erased_records,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Record) Reset() {
@@ -232,6 +239,91 @@ func (x *Record) GetErrorExplanations() []*Explanation {
 	return nil
 }
 
+func (x *Record) GetExcerptSpans() []*ExcerptSpan {
+	if x != nil {
+		return x.ExcerptSpans
+	}
+	return nil
+}
+
+func (x *Record) GetPartial() bool {
+	if x != nil {
+		return x.Partial
+	}
+	return false
+}
+
+func (x *Record) GetErasedRecords() int64 {
+	if x != nil {
+		return x.ErasedRecords
+	}
+	return 0
+}
+
+// The part of an excerpt that shows one finding, or the mask that stands for it.
+type ExcerptSpan struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The finding's place in the record's findings, from 0.
+	FindingIndex int32 `protobuf:"varint,1,opt,name=finding_index,json=findingIndex,proto3" json:"finding_index,omitempty"`
+	// Where the part starts, in Unicode code points of the excerpt.
+	Start int32 `protobuf:"varint,2,opt,name=start,proto3" json:"start,omitempty"`
+	// Where it ends (exclusive), in Unicode code points.
+	End           int32 `protobuf:"varint,3,opt,name=end,proto3" json:"end,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExcerptSpan) Reset() {
+	*x = ExcerptSpan{}
+	mi := &file_moderator_v1_audit_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExcerptSpan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExcerptSpan) ProtoMessage() {}
+
+func (x *ExcerptSpan) ProtoReflect() protoreflect.Message {
+	mi := &file_moderator_v1_audit_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExcerptSpan.ProtoReflect.Descriptor instead.
+func (*ExcerptSpan) Descriptor() ([]byte, []int) {
+	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *ExcerptSpan) GetFindingIndex() int32 {
+	if x != nil {
+		return x.FindingIndex
+	}
+	return 0
+}
+
+func (x *ExcerptSpan) GetStart() int32 {
+	if x != nil {
+		return x.Start
+	}
+	return 0
+}
+
+func (x *ExcerptSpan) GetEnd() int32 {
+	if x != nil {
+		return x.End
+	}
+	return 0
+}
+
 // Which step of a review a reply was.
 type Candidate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -249,7 +341,7 @@ type Candidate struct {
 
 func (x *Candidate) Reset() {
 	*x = Candidate{}
-	mi := &file_moderator_v1_audit_proto_msgTypes[1]
+	mi := &file_moderator_v1_audit_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -261,7 +353,7 @@ func (x *Candidate) String() string {
 func (*Candidate) ProtoMessage() {}
 
 func (x *Candidate) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_audit_proto_msgTypes[1]
+	mi := &file_moderator_v1_audit_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -274,7 +366,7 @@ func (x *Candidate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Candidate.ProtoReflect.Descriptor instead.
 func (*Candidate) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{1}
+	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Candidate) GetAttempt() int32 {
@@ -324,7 +416,7 @@ type JudgeCall struct {
 
 func (x *JudgeCall) Reset() {
 	*x = JudgeCall{}
-	mi := &file_moderator_v1_audit_proto_msgTypes[2]
+	mi := &file_moderator_v1_audit_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -336,7 +428,7 @@ func (x *JudgeCall) String() string {
 func (*JudgeCall) ProtoMessage() {}
 
 func (x *JudgeCall) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_audit_proto_msgTypes[2]
+	mi := &file_moderator_v1_audit_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -349,7 +441,7 @@ func (x *JudgeCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JudgeCall.ProtoReflect.Descriptor instead.
 func (*JudgeCall) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{2}
+	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *JudgeCall) GetModel() string {
@@ -409,14 +501,19 @@ type ListRecordsRequest struct {
 	// 0 means 100. More than 1,000 is taken as 1,000.
 	PageSize int32 `protobuf:"varint,9,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// The next_page_token of the page before. Keep the filters the same.
-	PageToken     string `protobuf:"bytes,10,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageToken string `protobuf:"bytes,10,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Only decisions with a finding of this action, shadow findings included.
+	Action Action `protobuf:"varint,11,opt,name=action,proto3,enum=moderator.v1.Action" json:"action,omitempty"`
+	// Only decisions with a finding of this category. "pii" also matches
+	// "pii/phone". One finding must match rule_id, action and category together.
+	Category      string `protobuf:"bytes,12,opt,name=category,proto3" json:"category,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListRecordsRequest) Reset() {
 	*x = ListRecordsRequest{}
-	mi := &file_moderator_v1_audit_proto_msgTypes[3]
+	mi := &file_moderator_v1_audit_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -428,7 +525,7 @@ func (x *ListRecordsRequest) String() string {
 func (*ListRecordsRequest) ProtoMessage() {}
 
 func (x *ListRecordsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_audit_proto_msgTypes[3]
+	mi := &file_moderator_v1_audit_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -441,7 +538,7 @@ func (x *ListRecordsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRecordsRequest.ProtoReflect.Descriptor instead.
 func (*ListRecordsRequest) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{3}
+	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ListRecordsRequest) GetRuleSet() string {
@@ -514,6 +611,20 @@ func (x *ListRecordsRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *ListRecordsRequest) GetAction() Action {
+	if x != nil {
+		return x.Action
+	}
+	return Action_ACTION_UNSPECIFIED
+}
+
+func (x *ListRecordsRequest) GetCategory() string {
+	if x != nil {
+		return x.Category
+	}
+	return ""
+}
+
 // A page of records.
 type ListRecordsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -527,7 +638,7 @@ type ListRecordsResponse struct {
 
 func (x *ListRecordsResponse) Reset() {
 	*x = ListRecordsResponse{}
-	mi := &file_moderator_v1_audit_proto_msgTypes[4]
+	mi := &file_moderator_v1_audit_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -539,7 +650,7 @@ func (x *ListRecordsResponse) String() string {
 func (*ListRecordsResponse) ProtoMessage() {}
 
 func (x *ListRecordsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_audit_proto_msgTypes[4]
+	mi := &file_moderator_v1_audit_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -552,7 +663,7 @@ func (x *ListRecordsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRecordsResponse.ProtoReflect.Descriptor instead.
 func (*ListRecordsResponse) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{4}
+	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ListRecordsResponse) GetRecords() []*Record {
@@ -580,7 +691,7 @@ type GetRecordRequest struct {
 
 func (x *GetRecordRequest) Reset() {
 	*x = GetRecordRequest{}
-	mi := &file_moderator_v1_audit_proto_msgTypes[5]
+	mi := &file_moderator_v1_audit_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -592,7 +703,7 @@ func (x *GetRecordRequest) String() string {
 func (*GetRecordRequest) ProtoMessage() {}
 
 func (x *GetRecordRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_audit_proto_msgTypes[5]
+	mi := &file_moderator_v1_audit_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -605,7 +716,7 @@ func (x *GetRecordRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRecordRequest.ProtoReflect.Descriptor instead.
 func (*GetRecordRequest) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{5}
+	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *GetRecordRequest) GetId() string {
@@ -626,7 +737,7 @@ type GetRecordResponse struct {
 
 func (x *GetRecordResponse) Reset() {
 	*x = GetRecordResponse{}
-	mi := &file_moderator_v1_audit_proto_msgTypes[6]
+	mi := &file_moderator_v1_audit_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -638,7 +749,7 @@ func (x *GetRecordResponse) String() string {
 func (*GetRecordResponse) ProtoMessage() {}
 
 func (x *GetRecordResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_audit_proto_msgTypes[6]
+	mi := &file_moderator_v1_audit_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -651,7 +762,7 @@ func (x *GetRecordResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRecordResponse.ProtoReflect.Descriptor instead.
 func (*GetRecordResponse) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{6}
+	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GetRecordResponse) GetRecord() *Record {
@@ -676,15 +787,25 @@ type WatchRecordsRequest struct {
 	ConversationId string `protobuf:"bytes,5,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
 	// Only checks of this stage.
 	Stage Stage `protobuf:"varint,6,opt,name=stage,proto3,enum=moderator.v1.Stage" json:"stage,omitempty"`
-	// First sends the records from this time on, as after a lost connection.
-	StartTime     *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
+	// First sends the records from this time on.
+	StartTime *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
+	// As in ListRecordsRequest.
+	Action Action `protobuf:"varint,8,opt,name=action,proto3,enum=moderator.v1.Action" json:"action,omitempty"`
+	// As in ListRecordsRequest.
+	Category string `protobuf:"bytes,9,opt,name=category,proto3" json:"category,omitempty"`
+	// Also sends checkpoints: at once, after each run of records, and at least
+	// every five seconds. A longer silence means that the connection is dead.
+	Checkpoints bool `protobuf:"varint,10,opt,name=checkpoints,proto3" json:"checkpoints,omitempty"`
+	// Goes on from a checkpoint, on any replica. Keep the filters the same.
+	// Records that came after that checkpoint come again: drop them by id.
+	ResumeToken   string `protobuf:"bytes,11,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *WatchRecordsRequest) Reset() {
 	*x = WatchRecordsRequest{}
-	mi := &file_moderator_v1_audit_proto_msgTypes[7]
+	mi := &file_moderator_v1_audit_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -696,7 +817,7 @@ func (x *WatchRecordsRequest) String() string {
 func (*WatchRecordsRequest) ProtoMessage() {}
 
 func (x *WatchRecordsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_audit_proto_msgTypes[7]
+	mi := &file_moderator_v1_audit_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -709,7 +830,7 @@ func (x *WatchRecordsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRecordsRequest.ProtoReflect.Descriptor instead.
 func (*WatchRecordsRequest) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{7}
+	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *WatchRecordsRequest) GetRuleSet() string {
@@ -761,18 +882,48 @@ func (x *WatchRecordsRequest) GetStartTime() *timestamppb.Timestamp {
 	return nil
 }
 
-// One new record.
+func (x *WatchRecordsRequest) GetAction() Action {
+	if x != nil {
+		return x.Action
+	}
+	return Action_ACTION_UNSPECIFIED
+}
+
+func (x *WatchRecordsRequest) GetCategory() string {
+	if x != nil {
+		return x.Category
+	}
+	return ""
+}
+
+func (x *WatchRecordsRequest) GetCheckpoints() bool {
+	if x != nil {
+		return x.Checkpoints
+	}
+	return false
+}
+
+func (x *WatchRecordsRequest) GetResumeToken() string {
+	if x != nil {
+		return x.ResumeToken
+	}
+	return ""
+}
+
+// One new record or, if they were asked for, a checkpoint.
 type WatchRecordsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The record.
-	Record        *Record `protobuf:"bytes,1,opt,name=record,proto3" json:"record,omitempty"`
+	// Unset in a checkpoint.
+	Record *Record `protobuf:"bytes,1,opt,name=record,proto3" json:"record,omitempty"`
+	// Unset beside a record.
+	Checkpoint    *Checkpoint `protobuf:"bytes,2,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *WatchRecordsResponse) Reset() {
 	*x = WatchRecordsResponse{}
-	mi := &file_moderator_v1_audit_proto_msgTypes[8]
+	mi := &file_moderator_v1_audit_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -784,7 +935,7 @@ func (x *WatchRecordsResponse) String() string {
 func (*WatchRecordsResponse) ProtoMessage() {}
 
 func (x *WatchRecordsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_audit_proto_msgTypes[8]
+	mi := &file_moderator_v1_audit_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -797,7 +948,7 @@ func (x *WatchRecordsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRecordsResponse.ProtoReflect.Descriptor instead.
 func (*WatchRecordsResponse) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{8}
+	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *WatchRecordsResponse) GetRecord() *Record {
@@ -805,6 +956,68 @@ func (x *WatchRecordsResponse) GetRecord() *Record {
 		return x.Record
 	}
 	return nil
+}
+
+func (x *WatchRecordsResponse) GetCheckpoint() *Checkpoint {
+	if x != nil {
+		return x.Checkpoint
+	}
+	return nil
+}
+
+// How far a watch has come.
+type Checkpoint struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Lets another watch go on from here with no gap.
+	ResumeToken string `protobuf:"bytes,1,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
+	// True while the store cannot be read. The watch catches up afterwards.
+	StoreUnavailable bool `protobuf:"varint,2,opt,name=store_unavailable,json=storeUnavailable,proto3" json:"store_unavailable,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *Checkpoint) Reset() {
+	*x = Checkpoint{}
+	mi := &file_moderator_v1_audit_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Checkpoint) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Checkpoint) ProtoMessage() {}
+
+func (x *Checkpoint) ProtoReflect() protoreflect.Message {
+	mi := &file_moderator_v1_audit_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Checkpoint.ProtoReflect.Descriptor instead.
+func (*Checkpoint) Descriptor() ([]byte, []int) {
+	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Checkpoint) GetResumeToken() string {
+	if x != nil {
+		return x.ResumeToken
+	}
+	return ""
+}
+
+func (x *Checkpoint) GetStoreUnavailable() bool {
+	if x != nil {
+		return x.StoreUnavailable
+	}
+	return false
 }
 
 // Asks for statistics. The range grows to whole minutes or, if step is whole
@@ -826,7 +1039,7 @@ type GetStatsRequest struct {
 
 func (x *GetStatsRequest) Reset() {
 	*x = GetStatsRequest{}
-	mi := &file_moderator_v1_audit_proto_msgTypes[9]
+	mi := &file_moderator_v1_audit_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -838,7 +1051,7 @@ func (x *GetStatsRequest) String() string {
 func (*GetStatsRequest) ProtoMessage() {}
 
 func (x *GetStatsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_audit_proto_msgTypes[9]
+	mi := &file_moderator_v1_audit_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -851,7 +1064,7 @@ func (x *GetStatsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStatsRequest.ProtoReflect.Descriptor instead.
 func (*GetStatsRequest) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{9}
+	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *GetStatsRequest) GetRuleSet() string {
@@ -895,7 +1108,7 @@ type GetStatsResponse struct {
 
 func (x *GetStatsResponse) Reset() {
 	*x = GetStatsResponse{}
-	mi := &file_moderator_v1_audit_proto_msgTypes[10]
+	mi := &file_moderator_v1_audit_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -907,7 +1120,7 @@ func (x *GetStatsResponse) String() string {
 func (*GetStatsResponse) ProtoMessage() {}
 
 func (x *GetStatsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_audit_proto_msgTypes[10]
+	mi := &file_moderator_v1_audit_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -920,7 +1133,7 @@ func (x *GetStatsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStatsResponse.ProtoReflect.Descriptor instead.
 func (*GetStatsResponse) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{10}
+	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GetStatsResponse) GetTotal() *Counts {
@@ -952,7 +1165,7 @@ type StatsBucket struct {
 
 func (x *StatsBucket) Reset() {
 	*x = StatsBucket{}
-	mi := &file_moderator_v1_audit_proto_msgTypes[11]
+	mi := &file_moderator_v1_audit_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -964,7 +1177,7 @@ func (x *StatsBucket) String() string {
 func (*StatsBucket) ProtoMessage() {}
 
 func (x *StatsBucket) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_audit_proto_msgTypes[11]
+	mi := &file_moderator_v1_audit_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -977,7 +1190,7 @@ func (x *StatsBucket) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatsBucket.ProtoReflect.Descriptor instead.
 func (*StatsBucket) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{11}
+	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *StatsBucket) GetStartTime() *timestamppb.Timestamp {
@@ -1034,7 +1247,7 @@ type Counts struct {
 
 func (x *Counts) Reset() {
 	*x = Counts{}
-	mi := &file_moderator_v1_audit_proto_msgTypes[12]
+	mi := &file_moderator_v1_audit_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1046,7 +1259,7 @@ func (x *Counts) String() string {
 func (*Counts) ProtoMessage() {}
 
 func (x *Counts) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_audit_proto_msgTypes[12]
+	mi := &file_moderator_v1_audit_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1059,7 +1272,7 @@ func (x *Counts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Counts.ProtoReflect.Descriptor instead.
 func (*Counts) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{12}
+	return file_moderator_v1_audit_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Counts) GetAllowed() int64 {
@@ -1150,7 +1363,7 @@ var File_moderator_v1_audit_proto protoreflect.FileDescriptor
 
 const file_moderator_v1_audit_proto_rawDesc = "" +
 	"\n" +
-	"\x18moderator/v1/audit.proto\x12\fmoderator.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bmoderator/v1/decision.proto\"\xef\x05\n" +
+	"\x18moderator/v1/audit.proto\x12\fmoderator.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bmoderator/v1/decision.proto\"\xf0\x06\n" +
 	"\x06Record\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x19\n" +
@@ -1172,7 +1385,14 @@ const file_moderator_v1_audit_proto_rawDesc = "" +
 	"\aversion\x18\x10 \x01(\tR\aversion\x123\n" +
 	"\alatency\x18\x11 \x01(\v2\x19.google.protobuf.DurationR\alatency\x125\n" +
 	"\tcandidate\x18\x12 \x01(\v2\x17.moderator.v1.CandidateR\tcandidate\x12H\n" +
-	"\x12error_explanations\x18\x13 \x03(\v2\x19.moderator.v1.ExplanationR\x11errorExplanations\"\x8d\x01\n" +
+	"\x12error_explanations\x18\x13 \x03(\v2\x19.moderator.v1.ExplanationR\x11errorExplanations\x12>\n" +
+	"\rexcerpt_spans\x18\x14 \x03(\v2\x19.moderator.v1.ExcerptSpanR\fexcerptSpans\x12\x18\n" +
+	"\apartial\x18\x15 \x01(\bR\apartial\x12%\n" +
+	"\x0eerased_records\x18\x16 \x01(\x03R\rerasedRecords\"Z\n" +
+	"\vExcerptSpan\x12#\n" +
+	"\rfinding_index\x18\x01 \x01(\x05R\ffindingIndex\x12\x14\n" +
+	"\x05start\x18\x02 \x01(\x05R\x05start\x12\x10\n" +
+	"\x03end\x18\x03 \x01(\x05R\x03end\"\x8d\x01\n" +
 	"\tCandidate\x12\x18\n" +
 	"\aattempt\x18\x01 \x01(\x05R\aattempt\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\tR\x05model\x12#\n" +
@@ -1183,7 +1403,7 @@ const file_moderator_v1_audit_proto_rawDesc = "" +
 	"\x06method\x18\x02 \x01(\tR\x06method\x12\x16\n" +
 	"\x06cached\x18\x03 \x01(\bR\x06cached\x12#\n" +
 	"\rprompt_tokens\x18\x04 \x01(\x05R\fpromptTokens\x12+\n" +
-	"\x11completion_tokens\x18\x05 \x01(\x05R\x10completionTokens\"\x94\x03\n" +
+	"\x11completion_tokens\x18\x05 \x01(\x05R\x10completionTokens\"\xde\x03\n" +
 	"\x12ListRecordsRequest\x12\x19\n" +
 	"\brule_set\x18\x01 \x01(\tR\aruleSet\x12/\n" +
 	"\averdict\x18\x02 \x01(\x0e2\x15.moderator.v1.VerdictR\averdict\x12\x17\n" +
@@ -1197,14 +1417,16 @@ const file_moderator_v1_audit_proto_rawDesc = "" +
 	"\tpage_size\x18\t \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\n" +
-	" \x01(\tR\tpageToken\"m\n" +
+	" \x01(\tR\tpageToken\x12,\n" +
+	"\x06action\x18\v \x01(\x0e2\x14.moderator.v1.ActionR\x06action\x12\x1a\n" +
+	"\bcategory\x18\f \x01(\tR\bcategory\"m\n" +
 	"\x13ListRecordsResponse\x12.\n" +
 	"\arecords\x18\x01 \x03(\v2\x14.moderator.v1.RecordR\arecords\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\"\n" +
 	"\x10GetRecordRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"A\n" +
 	"\x11GetRecordResponse\x12,\n" +
-	"\x06record\x18\x01 \x01(\v2\x14.moderator.v1.RecordR\x06record\"\xa2\x02\n" +
+	"\x06record\x18\x01 \x01(\v2\x14.moderator.v1.RecordR\x06record\"\xb1\x03\n" +
 	"\x13WatchRecordsRequest\x12\x19\n" +
 	"\brule_set\x18\x01 \x01(\tR\aruleSet\x12/\n" +
 	"\averdict\x18\x02 \x01(\x0e2\x15.moderator.v1.VerdictR\averdict\x12\x17\n" +
@@ -1213,9 +1435,21 @@ const file_moderator_v1_audit_proto_rawDesc = "" +
 	"\x0fconversation_id\x18\x05 \x01(\tR\x0econversationId\x12)\n" +
 	"\x05stage\x18\x06 \x01(\x0e2\x13.moderator.v1.StageR\x05stage\x129\n" +
 	"\n" +
-	"start_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\"D\n" +
+	"start_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x12,\n" +
+	"\x06action\x18\b \x01(\x0e2\x14.moderator.v1.ActionR\x06action\x12\x1a\n" +
+	"\bcategory\x18\t \x01(\tR\bcategory\x12 \n" +
+	"\vcheckpoints\x18\n" +
+	" \x01(\bR\vcheckpoints\x12!\n" +
+	"\fresume_token\x18\v \x01(\tR\vresumeToken\"~\n" +
 	"\x14WatchRecordsResponse\x12,\n" +
-	"\x06record\x18\x01 \x01(\v2\x14.moderator.v1.RecordR\x06record\"\xcd\x01\n" +
+	"\x06record\x18\x01 \x01(\v2\x14.moderator.v1.RecordR\x06record\x128\n" +
+	"\n" +
+	"checkpoint\x18\x02 \x01(\v2\x18.moderator.v1.CheckpointR\n" +
+	"checkpoint\"\\\n" +
+	"\n" +
+	"Checkpoint\x12!\n" +
+	"\fresume_token\x18\x01 \x01(\tR\vresumeToken\x12+\n" +
+	"\x11store_unavailable\x18\x02 \x01(\bR\x10storeUnavailable\"\xcd\x01\n" +
 	"\x0fGetStatsRequest\x12\x19\n" +
 	"\brule_set\x18\x01 \x01(\tR\aruleSet\x129\n" +
 	"\n" +
@@ -1272,73 +1506,80 @@ func file_moderator_v1_audit_proto_rawDescGZIP() []byte {
 	return file_moderator_v1_audit_proto_rawDescData
 }
 
-var file_moderator_v1_audit_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_moderator_v1_audit_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_moderator_v1_audit_proto_goTypes = []any{
 	(*Record)(nil),                // 0: moderator.v1.Record
-	(*Candidate)(nil),             // 1: moderator.v1.Candidate
-	(*JudgeCall)(nil),             // 2: moderator.v1.JudgeCall
-	(*ListRecordsRequest)(nil),    // 3: moderator.v1.ListRecordsRequest
-	(*ListRecordsResponse)(nil),   // 4: moderator.v1.ListRecordsResponse
-	(*GetRecordRequest)(nil),      // 5: moderator.v1.GetRecordRequest
-	(*GetRecordResponse)(nil),     // 6: moderator.v1.GetRecordResponse
-	(*WatchRecordsRequest)(nil),   // 7: moderator.v1.WatchRecordsRequest
-	(*WatchRecordsResponse)(nil),  // 8: moderator.v1.WatchRecordsResponse
-	(*GetStatsRequest)(nil),       // 9: moderator.v1.GetStatsRequest
-	(*GetStatsResponse)(nil),      // 10: moderator.v1.GetStatsResponse
-	(*StatsBucket)(nil),           // 11: moderator.v1.StatsBucket
-	(*Counts)(nil),                // 12: moderator.v1.Counts
-	nil,                           // 13: moderator.v1.Counts.HitsEntry
-	nil,                           // 14: moderator.v1.Counts.ShadowHitsEntry
-	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
-	(Stage)(0),                    // 16: moderator.v1.Stage
-	(Verdict)(0),                  // 17: moderator.v1.Verdict
-	(*Finding)(nil),               // 18: moderator.v1.Finding
-	(*durationpb.Duration)(nil),   // 19: google.protobuf.Duration
-	(*Explanation)(nil),           // 20: moderator.v1.Explanation
+	(*ExcerptSpan)(nil),           // 1: moderator.v1.ExcerptSpan
+	(*Candidate)(nil),             // 2: moderator.v1.Candidate
+	(*JudgeCall)(nil),             // 3: moderator.v1.JudgeCall
+	(*ListRecordsRequest)(nil),    // 4: moderator.v1.ListRecordsRequest
+	(*ListRecordsResponse)(nil),   // 5: moderator.v1.ListRecordsResponse
+	(*GetRecordRequest)(nil),      // 6: moderator.v1.GetRecordRequest
+	(*GetRecordResponse)(nil),     // 7: moderator.v1.GetRecordResponse
+	(*WatchRecordsRequest)(nil),   // 8: moderator.v1.WatchRecordsRequest
+	(*WatchRecordsResponse)(nil),  // 9: moderator.v1.WatchRecordsResponse
+	(*Checkpoint)(nil),            // 10: moderator.v1.Checkpoint
+	(*GetStatsRequest)(nil),       // 11: moderator.v1.GetStatsRequest
+	(*GetStatsResponse)(nil),      // 12: moderator.v1.GetStatsResponse
+	(*StatsBucket)(nil),           // 13: moderator.v1.StatsBucket
+	(*Counts)(nil),                // 14: moderator.v1.Counts
+	nil,                           // 15: moderator.v1.Counts.HitsEntry
+	nil,                           // 16: moderator.v1.Counts.ShadowHitsEntry
+	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
+	(Stage)(0),                    // 18: moderator.v1.Stage
+	(Verdict)(0),                  // 19: moderator.v1.Verdict
+	(*Finding)(nil),               // 20: moderator.v1.Finding
+	(*durationpb.Duration)(nil),   // 21: google.protobuf.Duration
+	(*Explanation)(nil),           // 22: moderator.v1.Explanation
+	(Action)(0),                   // 23: moderator.v1.Action
 }
 var file_moderator_v1_audit_proto_depIdxs = []int32{
-	15, // 0: moderator.v1.Record.time:type_name -> google.protobuf.Timestamp
-	16, // 1: moderator.v1.Record.stage:type_name -> moderator.v1.Stage
-	17, // 2: moderator.v1.Record.verdict:type_name -> moderator.v1.Verdict
-	18, // 3: moderator.v1.Record.findings:type_name -> moderator.v1.Finding
-	2,  // 4: moderator.v1.Record.judge_calls:type_name -> moderator.v1.JudgeCall
-	19, // 5: moderator.v1.Record.latency:type_name -> google.protobuf.Duration
-	1,  // 6: moderator.v1.Record.candidate:type_name -> moderator.v1.Candidate
-	20, // 7: moderator.v1.Record.error_explanations:type_name -> moderator.v1.Explanation
-	17, // 8: moderator.v1.ListRecordsRequest.verdict:type_name -> moderator.v1.Verdict
-	16, // 9: moderator.v1.ListRecordsRequest.stage:type_name -> moderator.v1.Stage
-	15, // 10: moderator.v1.ListRecordsRequest.start_time:type_name -> google.protobuf.Timestamp
-	15, // 11: moderator.v1.ListRecordsRequest.end_time:type_name -> google.protobuf.Timestamp
-	0,  // 12: moderator.v1.ListRecordsResponse.records:type_name -> moderator.v1.Record
-	0,  // 13: moderator.v1.GetRecordResponse.record:type_name -> moderator.v1.Record
-	17, // 14: moderator.v1.WatchRecordsRequest.verdict:type_name -> moderator.v1.Verdict
-	16, // 15: moderator.v1.WatchRecordsRequest.stage:type_name -> moderator.v1.Stage
-	15, // 16: moderator.v1.WatchRecordsRequest.start_time:type_name -> google.protobuf.Timestamp
-	0,  // 17: moderator.v1.WatchRecordsResponse.record:type_name -> moderator.v1.Record
-	15, // 18: moderator.v1.GetStatsRequest.start_time:type_name -> google.protobuf.Timestamp
-	15, // 19: moderator.v1.GetStatsRequest.end_time:type_name -> google.protobuf.Timestamp
-	19, // 20: moderator.v1.GetStatsRequest.step:type_name -> google.protobuf.Duration
-	12, // 21: moderator.v1.GetStatsResponse.total:type_name -> moderator.v1.Counts
-	11, // 22: moderator.v1.GetStatsResponse.buckets:type_name -> moderator.v1.StatsBucket
-	15, // 23: moderator.v1.StatsBucket.start_time:type_name -> google.protobuf.Timestamp
-	12, // 24: moderator.v1.StatsBucket.counts:type_name -> moderator.v1.Counts
-	13, // 25: moderator.v1.Counts.hits:type_name -> moderator.v1.Counts.HitsEntry
-	14, // 26: moderator.v1.Counts.shadow_hits:type_name -> moderator.v1.Counts.ShadowHitsEntry
-	19, // 27: moderator.v1.Counts.latency_p50:type_name -> google.protobuf.Duration
-	19, // 28: moderator.v1.Counts.latency_p99:type_name -> google.protobuf.Duration
-	3,  // 29: moderator.v1.AuditService.ListRecords:input_type -> moderator.v1.ListRecordsRequest
-	5,  // 30: moderator.v1.AuditService.GetRecord:input_type -> moderator.v1.GetRecordRequest
-	7,  // 31: moderator.v1.AuditService.WatchRecords:input_type -> moderator.v1.WatchRecordsRequest
-	9,  // 32: moderator.v1.AuditService.GetStats:input_type -> moderator.v1.GetStatsRequest
-	4,  // 33: moderator.v1.AuditService.ListRecords:output_type -> moderator.v1.ListRecordsResponse
-	6,  // 34: moderator.v1.AuditService.GetRecord:output_type -> moderator.v1.GetRecordResponse
-	8,  // 35: moderator.v1.AuditService.WatchRecords:output_type -> moderator.v1.WatchRecordsResponse
-	10, // 36: moderator.v1.AuditService.GetStats:output_type -> moderator.v1.GetStatsResponse
-	33, // [33:37] is the sub-list for method output_type
-	29, // [29:33] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	17, // 0: moderator.v1.Record.time:type_name -> google.protobuf.Timestamp
+	18, // 1: moderator.v1.Record.stage:type_name -> moderator.v1.Stage
+	19, // 2: moderator.v1.Record.verdict:type_name -> moderator.v1.Verdict
+	20, // 3: moderator.v1.Record.findings:type_name -> moderator.v1.Finding
+	3,  // 4: moderator.v1.Record.judge_calls:type_name -> moderator.v1.JudgeCall
+	21, // 5: moderator.v1.Record.latency:type_name -> google.protobuf.Duration
+	2,  // 6: moderator.v1.Record.candidate:type_name -> moderator.v1.Candidate
+	22, // 7: moderator.v1.Record.error_explanations:type_name -> moderator.v1.Explanation
+	1,  // 8: moderator.v1.Record.excerpt_spans:type_name -> moderator.v1.ExcerptSpan
+	19, // 9: moderator.v1.ListRecordsRequest.verdict:type_name -> moderator.v1.Verdict
+	18, // 10: moderator.v1.ListRecordsRequest.stage:type_name -> moderator.v1.Stage
+	17, // 11: moderator.v1.ListRecordsRequest.start_time:type_name -> google.protobuf.Timestamp
+	17, // 12: moderator.v1.ListRecordsRequest.end_time:type_name -> google.protobuf.Timestamp
+	23, // 13: moderator.v1.ListRecordsRequest.action:type_name -> moderator.v1.Action
+	0,  // 14: moderator.v1.ListRecordsResponse.records:type_name -> moderator.v1.Record
+	0,  // 15: moderator.v1.GetRecordResponse.record:type_name -> moderator.v1.Record
+	19, // 16: moderator.v1.WatchRecordsRequest.verdict:type_name -> moderator.v1.Verdict
+	18, // 17: moderator.v1.WatchRecordsRequest.stage:type_name -> moderator.v1.Stage
+	17, // 18: moderator.v1.WatchRecordsRequest.start_time:type_name -> google.protobuf.Timestamp
+	23, // 19: moderator.v1.WatchRecordsRequest.action:type_name -> moderator.v1.Action
+	0,  // 20: moderator.v1.WatchRecordsResponse.record:type_name -> moderator.v1.Record
+	10, // 21: moderator.v1.WatchRecordsResponse.checkpoint:type_name -> moderator.v1.Checkpoint
+	17, // 22: moderator.v1.GetStatsRequest.start_time:type_name -> google.protobuf.Timestamp
+	17, // 23: moderator.v1.GetStatsRequest.end_time:type_name -> google.protobuf.Timestamp
+	21, // 24: moderator.v1.GetStatsRequest.step:type_name -> google.protobuf.Duration
+	14, // 25: moderator.v1.GetStatsResponse.total:type_name -> moderator.v1.Counts
+	13, // 26: moderator.v1.GetStatsResponse.buckets:type_name -> moderator.v1.StatsBucket
+	17, // 27: moderator.v1.StatsBucket.start_time:type_name -> google.protobuf.Timestamp
+	14, // 28: moderator.v1.StatsBucket.counts:type_name -> moderator.v1.Counts
+	15, // 29: moderator.v1.Counts.hits:type_name -> moderator.v1.Counts.HitsEntry
+	16, // 30: moderator.v1.Counts.shadow_hits:type_name -> moderator.v1.Counts.ShadowHitsEntry
+	21, // 31: moderator.v1.Counts.latency_p50:type_name -> google.protobuf.Duration
+	21, // 32: moderator.v1.Counts.latency_p99:type_name -> google.protobuf.Duration
+	4,  // 33: moderator.v1.AuditService.ListRecords:input_type -> moderator.v1.ListRecordsRequest
+	6,  // 34: moderator.v1.AuditService.GetRecord:input_type -> moderator.v1.GetRecordRequest
+	8,  // 35: moderator.v1.AuditService.WatchRecords:input_type -> moderator.v1.WatchRecordsRequest
+	11, // 36: moderator.v1.AuditService.GetStats:input_type -> moderator.v1.GetStatsRequest
+	5,  // 37: moderator.v1.AuditService.ListRecords:output_type -> moderator.v1.ListRecordsResponse
+	7,  // 38: moderator.v1.AuditService.GetRecord:output_type -> moderator.v1.GetRecordResponse
+	9,  // 39: moderator.v1.AuditService.WatchRecords:output_type -> moderator.v1.WatchRecordsResponse
+	12, // 40: moderator.v1.AuditService.GetStats:output_type -> moderator.v1.GetStatsResponse
+	37, // [37:41] is the sub-list for method output_type
+	33, // [33:37] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_moderator_v1_audit_proto_init() }
@@ -1353,7 +1594,7 @@ func file_moderator_v1_audit_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_moderator_v1_audit_proto_rawDesc), len(file_moderator_v1_audit_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   15,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -210,6 +210,8 @@ const (
 	Stage_STAGE_TOOL_CALL Stage = 3
 	// From a tool to the model.
 	Stage_STAGE_TOOL_RESULT Stage = 4
+	// Not a check: an audit record which says that a user was erased.
+	Stage_STAGE_ERASURE Stage = 5
 )
 
 // Enum value maps for Stage.
@@ -220,6 +222,7 @@ var (
 		2: "STAGE_OUTPUT",
 		3: "STAGE_TOOL_CALL",
 		4: "STAGE_TOOL_RESULT",
+		5: "STAGE_ERASURE",
 	}
 	Stage_value = map[string]int32{
 		"STAGE_UNSPECIFIED": 0,
@@ -227,6 +230,7 @@ var (
 		"STAGE_OUTPUT":      2,
 		"STAGE_TOOL_CALL":   3,
 		"STAGE_TOOL_RESULT": 4,
+		"STAGE_ERASURE":     5,
 	}
 )
 
@@ -678,13 +682,14 @@ const file_moderator_v1_decision_proto_rawDesc = "" +
 	"\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fSEVERITY_LOW\x10\x01\x12\x13\n" +
 	"\x0fSEVERITY_MEDIUM\x10\x02\x12\x11\n" +
-	"\rSEVERITY_HIGH\x10\x03*m\n" +
+	"\rSEVERITY_HIGH\x10\x03*\x80\x01\n" +
 	"\x05Stage\x12\x15\n" +
 	"\x11STAGE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vSTAGE_INPUT\x10\x01\x12\x10\n" +
 	"\fSTAGE_OUTPUT\x10\x02\x12\x13\n" +
 	"\x0fSTAGE_TOOL_CALL\x10\x03\x12\x15\n" +
-	"\x11STAGE_TOOL_RESULT\x10\x04BBZ@github.com/moderatord/moderatord/gen/moderator/v1;moderatorv1b\x06proto3"
+	"\x11STAGE_TOOL_RESULT\x10\x04\x12\x11\n" +
+	"\rSTAGE_ERASURE\x10\x05BBZ@github.com/moderatord/moderatord/gen/moderator/v1;moderatorv1b\x06proto3"
 
 var (
 	file_moderator_v1_decision_proto_rawDescOnce sync.Once

@@ -35,6 +35,7 @@ class Stage(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     STAGE_OUTPUT: _ClassVar[Stage]
     STAGE_TOOL_CALL: _ClassVar[Stage]
     STAGE_TOOL_RESULT: _ClassVar[Stage]
+    STAGE_ERASURE: _ClassVar[Stage]
 VERDICT_UNSPECIFIED: Verdict
 VERDICT_ALLOW: Verdict
 VERDICT_REWRITE: Verdict
@@ -53,6 +54,7 @@ STAGE_INPUT: Stage
 STAGE_OUTPUT: Stage
 STAGE_TOOL_CALL: Stage
 STAGE_TOOL_RESULT: Stage
+STAGE_ERASURE: Stage
 
 class Decision(_message.Message):
     __slots__ = ("id", "verdict", "text", "replaced", "findings", "findings_omitted", "rule_set", "revision", "errors", "error_explanations")
