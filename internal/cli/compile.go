@@ -15,6 +15,7 @@ import (
 	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/judge"
+	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/server"
 )
@@ -43,7 +44,7 @@ func (f modelFlags) engineOptions() (engine.Options, error) {
 }
 
 func engineOptionsOf(settings *config.Config) engine.Options {
-	return engine.Options{Models: judge.NewModels(settings.Models)}
+	return engine.Options{Models: llm.NewRegistry(settings.Models), Judges: &judge.Pool{}}
 }
 
 // compile compiles the rule set in a file or, for an empty path, the built-in one.

@@ -11,7 +11,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/moderatord/moderatord/internal/engine"
-	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 )
@@ -49,7 +48,7 @@ func TestOutlineShowsRulesBesideTheirProblems(t *testing.T) {
 
 func TestAnExampleThatNoJudgeSawIsNotCalledPassed(t *testing.T) {
 	down := llmtest.New(t, llmtest.Hang())
-	options := engine.Options{Models: judge.NewModels(map[string]llm.Endpoint{"judge": down.Endpoint()})}
+	options := engine.Options{Models: llm.NewRegistry(map[string]llm.Endpoint{"judge": down.Endpoint()})}
 	results := post[[]exampleResult](t, options, "examples", draft{Source: `rules:
   - {keywords: scam, examples: {match: [a scam, honest]}}
   - {judge: {prompt: Be kind., timeout: 20ms}, examples: {pass: hello}}

@@ -12,6 +12,7 @@ import (
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/judge"
+	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
@@ -24,7 +25,9 @@ func Default() ruleset.Source { return ruleset.Source{Text: defaultRuleSet} }
 // Options holds what a rule set may use but cannot define itself.
 type Options struct {
 	// Models are those of the config file.
-	Models judge.Models
+	Models llm.Registry
+	// Judges lets rule sets share cached verdicts. If it is nil, each has its own.
+	Judges *judge.Pool
 	// Offline accepts the name of any model, to look over a rule set away from
 	// its server. Asking a model that is missing is a judge's error.
 	Offline bool
@@ -42,7 +45,8 @@ type Engine struct {
 	markupRules []*rule
 	// judged are the judge rules and the builtins that escalate.
 	judged []*rule
-	models judge.Models
+	models llm.Registry
+	judges *judge.Pool
 }
 
 // A rule is a parsed rule with what compiling adds to it.

@@ -125,7 +125,7 @@ func (e *Engine) ask(ctx context.Context, q *batch, shown decision.Message, spen
 		unasked := judge.Verdict{Err: fmt.Errorf("it is not configured; %s", howToAddModel)}
 		return judge.Answer{Verdicts: slices.Repeat([]judge.Verdict{unasked}, len(q.rules)), Call: decision.JudgeCall{Model: q.model}}
 	}
-	return model.Ask(ctx, question)
+	return e.judges.For(q.model, model).Ask(ctx, question)
 }
 
 // rewritesSuffice reports whether a judge's rewrite answers every rule that

@@ -10,7 +10,6 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 	"github.com/moderatord/moderatord/internal/ruleset"
@@ -22,7 +21,7 @@ var plantedKey = "sk-proj-" + strings.Repeat("Zq7x", 3) + "Lm92KdPw0sYb4TnV8cRe5
 func withJudge(t *testing.T, source string, script ...llmtest.Step) (*Engine, *llmtest.Server) {
 	t.Helper()
 	server := llmtest.New(t, script...)
-	models := judge.NewModels(map[string]llm.Endpoint{"judge": server.Endpoint(), "other": server.Endpoint()})
+	models := llm.NewRegistry(map[string]llm.Endpoint{"judge": server.Endpoint(), "other": server.Endpoint()})
 	e, err := Compile("test", ruleset.Source{Text: source}, Options{Models: models})
 	if err != nil {
 		t.Fatal(err)
@@ -286,7 +285,7 @@ func TestEscalation(t *testing.T) {
 func TestModelProblemsHaveTheirLines(t *testing.T) {
 	source := ruleset.Source{Text: "rules:\n- judge: {model: big, prompt: p}\n- {builtin: general, " +
 		"escalate: big}\n- judge: {model: small}\nreview:\n  model: big\n  fallback_model: guard\n"}
-	models := judge.NewModels(map[string]llm.Endpoint{"small": {}, "guard": {Guard: llm.LlamaGuard}})
+	models := llm.NewRegistry(map[string]llm.Endpoint{"small": {}, "guard": {Guard: llm.LlamaGuard}})
 	_, err := Compile("test", source, Options{Models: models})
 	problems, _ := errors.AsType[ruleset.Problems](err)
 	var lines []int

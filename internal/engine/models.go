@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -20,14 +21,14 @@ const (
 )
 
 // Model returns a configured model, or nil.
-func (e *Engine) Model(name string) *judge.Judge { return e.models[name] }
+func (e *Engine) Model(name string) *llm.Client { return e.models[name] }
 
 // addJudges finds the rules that ask a model, and checks the models that they
 // and the review section name.
 func (c *compiler) addJudges(options Options) {
 	e := c.engine
-	e.models = options.Models
-	lookUp := func(ruleID string, name ruleset.Entry) *judge.Judge {
+	e.models, e.judges = options.Models, cmp.Or(options.Judges, &judge.Pool{})
+	lookUp := func(ruleID string, name ruleset.Entry) *llm.Client {
 		model := e.models[name.Text]
 		if model == nil && name.Text != "" && !options.Offline {
 			message := fmt.Sprintf("model %.60q is not configured; %s", name.Text, howToAddModel)
@@ -44,7 +45,7 @@ func (c *compiler) addJudges(options Options) {
 		}
 		e.judged = append(e.judged, r)
 		if model := lookUp(r.ID, r.Judge.Model); model != nil {
-			if err := model.Supports(r.forJudge("")); err != nil {
+			if err := e.judges.For(r.Judge.Model.Text, model).Supports(r.forJudge("")); err != nil {
 				c.problems = append(c.problems, r.problem(r.Judge.Model.Line, "%v", err))
 			}
 		}
@@ -52,7 +53,7 @@ func (c *compiler) addJudges(options Options) {
 	// Where the caller runs the loop, fallback_model is a name of the caller's own.
 	if review := e.set.Review; review.Model.Text != "" {
 		for _, name := range []ruleset.Entry{review.Model, review.FallbackModel} {
-			if model := lookUp("", name); model != nil && model.Client().Endpoint().Guard != "" {
+			if model := lookUp("", name); model != nil && model.Endpoint().Guard != "" {
 				c.problems = append(c.problems, ruleset.Problem{
 					Line: name.Line, Message: fmt.Sprintf("model %q is a guard model and cannot write replies; name a chat model", name.Text),
 				})

@@ -21,7 +21,6 @@ import (
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
-	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 	"github.com/moderatord/moderatord/internal/moderator"
@@ -73,7 +72,7 @@ func start(t *testing.T, rules string, script ...llmtest.Step) *fixture {
 	f := &fixture{T: t, served: make(chan struct{}, 1000)}
 	f.model, f.judge = llmtest.New(t, append(script, llmtest.Say("Hello."))[:max(1, len(script))]...), llmtest.New(t,
 		llmtest.FailIf("pills", llmtest.Hit{Reason: "medicine"}))
-	options := engine.Options{Models: judge.NewModels(map[string]llm.Endpoint{
+	options := engine.Options{Models: llm.NewRegistry(map[string]llm.Endpoint{
 		"chat":  {URL: f.model.URL, Model: "theirs", Key: modelKey, Proxy: true, ExtraBody: map[string]any{"top_k": 5, "seed": nil}},
 		"judge": f.judge.Endpoint(),
 	})}

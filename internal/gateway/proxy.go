@@ -37,8 +37,8 @@ type Proxy struct {
 func New(opts Options) *Proxy {
 	p := &Proxy{opts: opts, models: map[string]*llm.Client{}, memory: newMemory(), started: time.Now()}
 	for name, model := range opts.Moderator.Engine.Models {
-		if model.Client().Endpoint().Proxy {
-			p.models[name] = model.Client()
+		if model.Endpoint().Proxy {
+			p.models[name] = model
 		}
 	}
 	return p

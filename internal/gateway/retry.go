@@ -119,7 +119,7 @@ func (c *chat) askAgain(ctx context.Context, rejected *draft, next *review.Next)
 func (c *chat) askFallback(ctx context.Context, name string, next *review.Next) (*draft, llm.Usage, error) {
 	reply, err := llm.Reply{}, errors.New("it is not in the config file")
 	if model := c.Rules().Model(name); model != nil {
-		reply, err = model.Client().Complete(ctx, llm.Request{Messages: next.Messages})
+		reply, err = model.Complete(ctx, llm.Request{Messages: next.Messages})
 	}
 	if err == nil && reply.Text == "" {
 		err = errors.New("it answered with a tool call")

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -19,30 +20,27 @@ import (
 // defaultTimeout is that of a question that sets none.
 const defaultTimeout = 15 * time.Second
 
-// Models are the configured models by name. They outlive rule sets, so that a
-// new revision keeps what was learned about each server.
-type Models map[string]*Judge
+// Pool keeps a judge for each model, with its cached answers, from one rule set
+// to the next. The zero value is ready, and safe for concurrent use.
+type Pool struct{ judges sync.Map }
 
-// NewModels makes a judge of each endpoint. It makes no call.
-func NewModels(endpoints map[string]llm.Endpoint) Models {
-	models := make(Models, len(endpoints))
-	for name, endpoint := range endpoints {
-		models[name] = &Judge{name: name, client: llm.New(endpoint), answers: newAnswers()}
+// For returns the judge that asks a model. name is the model's in the config file.
+func (p *Pool) For(name string, model *llm.Client) *Judge {
+	j, ok := p.judges.Load(model)
+	if !ok {
+		j, _ = p.judges.LoadOrStore(model, &Judge{name: name, client: model, answers: newAnswers()})
 	}
-	return models
+	return j.(*Judge)
 }
 
-// Judge is one model. It is safe for concurrent use.
+// Judge asks one model. It is safe for concurrent use.
 type Judge struct {
 	name    string
 	client  *llm.Client
 	answers *answers
-	// lacking has a bit for each of methods that the server has turned down.
-	lacking atomic.Uint32
+	// unsupported has a bit for each of methods that the server has turned down.
+	unsupported atomic.Uint32
 }
-
-// Client returns the model's client, for calls other than judgements.
-func (j *Judge) Client() *llm.Client { return j.client }
 
 // Question is one text and the rules to judge it by.
 type Question struct {

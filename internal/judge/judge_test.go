@@ -20,7 +20,7 @@ func judgeOn(server *llmtest.Server, edits ...func(*llm.Endpoint)) *Judge {
 	for _, edit := range edits {
 		edit(&endpoint)
 	}
-	return NewModels(map[string]llm.Endpoint{"small": endpoint})["small"]
+	return new(Pool).For("small", llm.New(endpoint))
 }
 
 func question(text string) Question {

@@ -38,9 +38,9 @@ const (
 // askInstructed tries q's method, then the others, until the server takes one.
 func (j *Judge) askInstructed(ctx context.Context, q Question, call *decision.JudgeCall) (verdicts []Verdict, err error) {
 	messages := prompt(q, j.client.Endpoint().Multimodal)
-	lacking := j.lacking.Load()
+	unsupported := j.unsupported.Load()
 	for _, method := range append([]Method{cmp.Or(q.Method, JSONMode)}, methods...) {
-		if lacking&method.bit() != 0 {
+		if unsupported&method.bit() != 0 {
 			continue
 		}
 		call.Method = string(method)
@@ -54,12 +54,12 @@ func (j *Judge) askInstructed(ctx context.Context, q Question, call *decision.Ju
 		}
 		if err == nil {
 			// Only now is it clear that the method was at fault, not the text.
-			j.lacking.Or(lacking)
+			j.unsupported.Or(unsupported)
 		}
 		if !stepDown || method == PlainText {
 			break
 		}
-		lacking |= method.bit()
+		unsupported |= method.bit()
 	}
 	return verdicts, err
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
-	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 	"github.com/moderatord/moderatord/internal/moderator/review"
@@ -31,7 +30,7 @@ func TestARetryThatWasNeverWrittenHasARecord(t *testing.T) {
 	logger := slog.New(slog.DiscardHandler)
 	log := audit.New(storage, audit.Options{Logger: logger, Patience: time.Minute})
 	defer func() { check(log.Close(context.Background())) }()
-	models := judge.NewModels(map[string]llm.Endpoint{"chat": llmtest.New(t, llmtest.NoBalance).Endpoint()})
+	models := llm.NewRegistry(map[string]llm.Endpoint{"chat": llmtest.New(t, llmtest.NoBalance).Endpoint()})
 	rules, err := engine.Compile("test",
 		ruleset.Source{Text: "rules: [{keywords: bomb}]\nreview: {model: chat, error_text: E}"}, engine.Options{Models: models})
 	check(err)

@@ -9,7 +9,6 @@ import (
 
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/catalog"
-	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 	"github.com/moderatord/moderatord/internal/store/redistest"
@@ -185,6 +184,6 @@ const judgedRules = "rules: [{id: polite, judge: {model: judge, prompt: Be polit
 
 func withJudge(model *llmtest.Server) func(*Options, *catalog.Options) {
 	return func(_ *Options, opts *catalog.Options) {
-		opts.Engine.Models = judge.NewModels(map[string]llm.Endpoint{"judge": model.Endpoint()})
+		opts.Engine.Models = llm.NewRegistry(map[string]llm.Endpoint{"judge": model.Endpoint()})
 	}
 }

@@ -63,14 +63,14 @@ func loop(ctx context.Context, e *engine.Engine, check Check, m decision.Message
 	return result, nil
 }
 
-func write(ctx context.Context, model *judge.Judge, request llm.Request) (llm.Reply, error) {
+func write(ctx context.Context, model *llm.Client, request llm.Request) (llm.Reply, error) {
 	if model == nil {
 		return llm.Reply{}, errors.New("it is not configured")
 	}
 	if err := decision.BeginWait(ctx); err != nil {
 		return llm.Reply{}, err
 	}
-	reply, err := model.Client().Complete(ctx, request)
+	reply, err := model.Complete(ctx, request)
 	if err == nil && reply.Text == "" {
 		err = errors.New("it answered with a tool call and no text")
 	}

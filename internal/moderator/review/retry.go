@@ -84,5 +84,5 @@ func fallbackSeesImages(e *engine.Engine, settings *ruleset.Review) bool {
 		return *settings.FallbackMultimodal
 	}
 	model := e.Model(settings.FallbackModel.Text)
-	return model != nil && model.Client().Endpoint().Multimodal
+	return model != nil && model.Endpoint().Multimodal
 }

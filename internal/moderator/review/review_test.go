@@ -11,7 +11,6 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
-	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 	"github.com/moderatord/moderatord/internal/ruleset"
@@ -19,7 +18,7 @@ import (
 
 func compile(t *testing.T, source string, endpoints map[string]llm.Endpoint) *engine.Engine {
 	t.Helper()
-	e, err := engine.Compile("test", ruleset.Source{Text: source}, engine.Options{Models: judge.NewModels(endpoints)})
+	e, err := engine.Compile("test", ruleset.Source{Text: source}, engine.Options{Models: llm.NewRegistry(endpoints)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
-	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 )
@@ -57,7 +56,7 @@ func load(t *testing.T, format, file string, script ...llmtest.Step) imported {
 		set.server = llmtest.New(t, script...)
 		endpoints[name] = set.server.Endpoint()
 	}
-	set.Engine, err = engine.Compile("", result.Source, engine.Options{Models: judge.NewModels(endpoints)})
+	set.Engine, err = engine.Compile("", result.Source, engine.Options{Models: llm.NewRegistry(endpoints)})
 	if err != nil {
 		t.Fatalf("%v in:\n%.2000s", err, result.Source.Text)
 	}

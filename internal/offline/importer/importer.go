@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/engine"
-	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/textfile"
@@ -107,7 +106,7 @@ func (d *draft) addEngineNotes() error {
 	for _, name := range d.models {
 		standIns[name] = llm.Endpoint{}
 	}
-	compiled, err := engine.Compile("", d.source(), engine.Options{Models: judge.NewModels(standIns)})
+	compiled, err := engine.Compile("", d.source(), engine.Options{Models: llm.NewRegistry(standIns)})
 	if err != nil {
 		return fmt.Errorf("the file does not fit in one rule set:\n%s", linePrefix.ReplaceAllString(err.Error(), ""))
 	}
