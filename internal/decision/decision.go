@@ -27,7 +27,23 @@ type Message struct {
 	Images []string
 	// Candidate is set for a reply under review.
 	Candidate *Candidate
+	// Only is set for a text that is not a new message.
+	Only Subset
 }
+
+// Subset names the rules for a text that is not a new message. None asks a model.
+type Subset uint8
+
+// The subsets. The zero value is the whole rule set.
+const (
+	// FragmentRules leave out those about a whole message: judges and require.
+	FragmentRules Subset = iota + 1
+	// PrivateMasks hide the secrets and personal data that are kept out of input
+	// or tool results, and block nothing. They are for the application's own text.
+	PrivateMasks
+	// AllMasks also hide what the stage's rules redact. They are for the model's earlier turns.
+	AllMasks
+)
 
 // Turn is one message of a conversation, in the OpenAI chat format's terms.
 type Turn struct {

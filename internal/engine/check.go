@@ -40,7 +40,7 @@ func (e *Engine) check(ctx context.Context, m *decision.Message, firstAsked time
 	ev := e.newEvaluation(m)
 	ev.firstAsked, ev.exempt = firstAsked, e.skips(m)
 	if e.set.Mode != ruleset.ModeOff {
-		if err := ev.run(ctx, stages()); err != nil {
+		if err := ev.run(ctx, stagesFor(m.Only)); err != nil {
 			return nil, decision.Decision{}, err
 		}
 	}
@@ -110,11 +110,4 @@ func (ev *evaluation) run(ctx context.Context, stages []stage) error {
 // fail blocks the message because it could not be checked.
 func (ev *evaluation) fail(reason string) {
 	ev.errors, ev.failed = append(ev.errors, reason), true
-}
-
-func (ev *evaluation) sources() []*source {
-	if ev.exempt {
-		return nil
-	}
-	return ev.engine.sources[ev.message.Stage]
 }

@@ -40,7 +40,7 @@ func (ev *evaluation) scan(ctx context.Context) error {
 				subject.Budget = acting
 			}
 			for _, found := range s.detector.Find(subject) {
-				if owner := ev.engine.owner(s, found); owner.Covers(subject.Stage) {
+				if owner := ev.engine.owner(s, found); owner.appliesTo(m) {
 					ev.add(hit{p.trace(found), owner})
 				}
 			}

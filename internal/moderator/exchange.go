@@ -48,6 +48,30 @@ func (e *Exchange) CheckAgain(
 	return e.session.record(ctx, message, d, time.Since(start))
 }
 
+// Pending is a decision that has no record yet.
+type Pending struct {
+	decision.Decision
+	Message decision.Message
+	latency time.Duration
+}
+
+// Decide is Check without the record, for a message that may have one already.
+func (e *Exchange) Decide(ctx context.Context, message decision.Message) (Pending, error) {
+	ctx, endSearch, err := decision.BeginSearch(ctx, len(message.Text))
+	if err != nil {
+		return Pending{}, err
+	}
+	defer endSearch()
+	start := time.Now()
+	d, err := e.session.rules.Check(ctx, message)
+	return Pending{d, message, time.Since(start)}, err
+}
+
+// Record writes a decision to the audit log, and returns it with its id.
+func (e *Exchange) Record(ctx context.Context, p Pending) (decision.Decision, error) {
+	return e.session.record(ctx, p.Message, p.Decision, p.latency)
+}
+
 // Stream is like Moderator.Stream.
 func (e *Exchange) Stream(message decision.Message) *Stream { return e.session.stream(message) }
 

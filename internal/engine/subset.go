@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/ruleset"
+)
+
+func stagesFor(only decision.Subset) []stage {
+	switch only {
+	case decision.FragmentRules:
+		return fastStages
+	case decision.PrivateMasks, decision.AllMasks:
+		return append(slices.Clip(fastStages), (*evaluation).maskOnly)
+	}
+	return stages()
+}
+
+func (r *rule) appliesTo(m *decision.Message) bool {
+	switch m.Only {
+	case decision.FragmentRules:
+		return r.Covers(m.Stage) && r.Matcher != ruleset.MatcherRequire
+	case decision.PrivateMasks, decision.AllMasks:
+		inbound := r.builtin.Private && (r.Covers(decision.StageInput) || r.Covers(decision.StageToolResult))
+		return r.conceals() && (inbound || m.Only == decision.AllMasks && r.Covers(m.Stage))
+	}
+	return r.Covers(m.Stage)
+}
+
+// sources returns the detectors to run.
+func (ev *evaluation) sources() []*source {
+	m := ev.message
+	if ev.exempt && m.Only != decision.PrivateMasks { // trust in a user does not extend to the application's text
+		return nil
+	}
+	if m.Only == 0 {
+		return ev.engine.sources[m.Stage]
+	}
+	var sources []*source
+	for _, stage := range everyStage {
+		for _, s := range ev.engine.sources[stage] {
+			shared := s.rule == nil && stage == m.Stage && m.Only != decision.PrivateMasks
+			if shared || s.rule != nil && s.rule.appliesTo(m) && !slices.Contains(sources, s) {
+				sources = append(sources, s)
+			}
+		}
+	}
+	return sources
+}
+
+// maskOnly is the stage that turns every block into a mask. Unreadable arguments
+// were searched as plain text, and so are no reason to block either.
+func (ev *evaluation) maskOnly(context.Context) error {
+	ev.errors, ev.failed, ev.calls = nil, false, nil
+	ev.hits = slices.DeleteFunc(ev.hits, func(h hit) bool { return !h.rule.conceals() })
+	masking := map[*rule]*rule{}
+	for i, h := range ev.hits {
+		if !h.rule.Action.Replaces() {
+			continue
+		}
+		if masking[h.rule] == nil {
+			masking[h.rule] = h.rule.variant()
+			masking[h.rule].Action, masking[h.rule].Replacement = decision.ActionRedact, nil
+		}
+		ev.hits[i].rule = masking[h.rule]
+	}
+	return nil
+}
