@@ -29,7 +29,7 @@ func TestModels(t *testing.T) {
 	t.Setenv("TEST_KEY", fakeKey+"\n")
 	write(t, folder, "chat.key", "\uFEFFfrom-a-file\r\n")
 	text := `models:
-  small: {url: &local "http://127.0.0.1:11434/v1", model: qwen3, api_key_env: TEST_KEY}
+  small: {url: &local "http://127.0.0.1:11434/v1", model: qwen3, api_key_env: TEST_KEY, api: openai}
   guard: {url: *local, model: 3.10, guard: llama_guard}
   chat:
     url: https://models.example/v1
@@ -37,6 +37,7 @@ func TestModels(t *testing.T) {
     api_key_file: chat.key
     multimodal: true
     proxy: true
+    api: anthropic
     concurrency: 2
     extra_body: {thinking: {type: disabled}, temperature: null}
 `
@@ -45,6 +46,7 @@ func TestModels(t *testing.T) {
 		"guard": {URL: "http://127.0.0.1:11434/v1", Model: "3.10", Guard: llm.LlamaGuard},
 		"chat": {
 			URL: "https://models.example/v1", Model: "big", Key: "from-a-file", Multimodal: true, Proxy: true, Concurrency: 2,
+			API:       llm.Anthropic,
 			ExtraBody: map[string]any{"thinking": map[string]any{"type": "disabled"}, "temperature": nil},
 		},
 	}

@@ -79,6 +79,9 @@ func readModel(models section, name *yaml.Node) llm.Endpoint {
 		ExtraBody:   readExtraBody(s),
 		Guard:       yamlread.Choice(s.Mapping, "guard", "", llm.LlamaGuard, llm.Qwen3Guard),
 	}
+	if yamlread.Choice(s.Mapping, "api", "openai", "openai", llm.Anthropic) == llm.Anthropic {
+		e.API = llm.Anthropic
+	}
 	s.Close()
 	if err := checkURL(e.URL); e.URL != "" && err != nil {
 		s.problemf(s.LineOf("url"), "url %v", err)

@@ -40,7 +40,7 @@ func (c *chat) post(ctx context.Context, body object, answer http.Header) (*http
 			delete(body, key)
 		}
 	}
-	response, err := c.client.Post(ctx, encode(body))
+	response, err := c.client.Post(ctx, "chat/completions", encode(body), nil)
 	if err != nil {
 		// The cause names an address, which is not for callers.
 		if ctx.Err() == nil {

@@ -40,6 +40,17 @@ func waitFor(t *testing.T, condition func() bool) {
 	}
 }
 
+func TestJudgeOnAnthropicMessages(t *testing.T) {
+	server := llmtest.New(t, llmtest.Claude(llmtest.Raw(llmtest.Response{Body: `{"stop_reason":"tool_use","content":` +
+		`[{"type":"tool_use","name":"report_verdicts","input":{"a":{"result":"FAIL","reason":"rude"}}}]}`})))
+	answer := judgeOn(server, func(e *llm.Endpoint) { e.API = llm.Anthropic }).Ask(t.Context(), question("hello"))
+	sent := server.Requests()[len(server.Requests())-1]
+	if v := answer.Verdicts[0]; !v.Hit || v.Reason != "rude" || answer.Call.Method != string(FunctionCalling) ||
+		!sent.Get("tools.0.input_schema.properties.a").Exists() || sent.Get("system").Str == "" {
+		t.Errorf("got %+v from %s", answer, sent.Body)
+	}
+}
+
 func TestEveryProviderFromEveryMethod(t *testing.T) {
 	want := []Verdict{{}, {Hit: true, Reason: "rude", Rewrite: "kind"}}
 	for name, provider := range llmtest.Providers {

@@ -45,7 +45,7 @@ func (j *Judge) askInstructed(ctx context.Context, q Question, call *decision.Ju
 		}
 		call.Method = string(method)
 		var reply llm.Reply
-		reply, err = j.complete(ctx, q, llm.Request{Messages: messages, Fields: method.fields(q)}, call)
+		reply, err = j.complete(ctx, q, method.request(q, messages), call)
 		stepDown := llm.Is(err, llm.Unsupported)
 		if err == nil {
 			verdicts, err = parseVerdicts(q, reply)
@@ -64,12 +64,13 @@ func (j *Judge) askInstructed(ctx context.Context, q Question, call *decision.Ju
 	return verdicts, err
 }
 
-func (m Method) fields(q Question) map[string]any {
+func (m Method) request(q Question, messages []decision.Turn) llm.Request {
 	limit := verdictTokens
 	if slices.ContainsFunc(q.Rules, func(r Rule) bool { return r.Rewrite }) {
 		limit = min(limit+len(q.Message.Text)/2, mostTokens)
 	}
 	fields := map[string]any{"temperature": 0, "max_tokens": limit}
+	request := llm.Request{Messages: messages, Fields: fields}
 	switch m {
 	case JSONMode:
 		fields["response_format"] = map[string]any{"type": "json_object"}
@@ -79,12 +80,9 @@ func (m Method) fields(q Question) map[string]any {
 			"json_schema": map[string]any{"name": "verdicts", "strict": true, "schema": schema(q.Rules)},
 		}
 	case FunctionCalling:
-		fields["tools"] = []any{map[string]any{"type": "function", "function": map[string]any{
-			"name": toolName, "description": "Report the verdict for every rule.", "parameters": schema(q.Rules),
-		}}}
-		fields["tool_choice"] = map[string]any{"type": "function", "function": map[string]any{"name": toolName}}
+		request.Tool = &llm.Tool{Name: toolName, Description: "Report the verdict for every rule.", Schema: schema(q.Rules)}
 	}
-	return fields
+	return request
 }
 
 // schema is written out as text because servers generate members in the

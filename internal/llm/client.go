@@ -1,4 +1,4 @@
-// Package llm is the one client for OpenAI-compatible model servers.
+// Package llm is the one client for model servers, which speak OpenAI's API or Anthropic's.
 //
 // A Client talks to the address that it was given and to no other: it follows
 // no redirect, fetches no image and takes no key from the environment. It
@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -19,6 +20,7 @@ import (
 	"time"
 
 	"github.com/sony/gobreaker/v2"
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -63,24 +65,31 @@ func New(endpoint Endpoint) *Client {
 // Endpoint returns the client's settings.
 func (c *Client) Endpoint() Endpoint { return c.endpoint }
 
-// Post sends a chat completion body as it is, with the model's key, and returns
-// the response whatever its status. It applies no cap, breaker, retry or size
-// limit. The caller closes the body.
-func (c *Client) Post(ctx context.Context, body []byte) (*http.Response, error) {
+// Post sends a body as it is to a path under the API's base, such as "chat/completions",
+// with the model's key and any further headers. It returns the response whatever its
+// status, and applies no cap, breaker, retry or size limit. The caller closes the body.
+func (c *Client) Post(ctx context.Context, path string, body []byte, header http.Header) (*http.Response, error) {
 	address, err := url.Parse(c.endpoint.URL)
 	if err != nil {
 		return nil, &Error{Kind: Rejected, Message: "the model's url is not valid"}
 	}
-	if !strings.HasSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions") {
-		address = address.JoinPath("chat", "completions")
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
+	// Users often paste a whole endpoint where its base belongs.
+	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/"+c.endpoint.path())
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.JoinPath(path).String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, c.networkError(err)
 	}
+	if c.endpoint.API == Anthropic {
+		request.Header.Set("Anthropic-Version", anthropicVersion)
+	}
+	maps.Copy(request.Header, header)
 	request.Header.Set("Content-Type", "application/json")
-	if c.endpoint.Key != "" {
-		request.Header.Set("Authorization", "Bearer "+string(c.endpoint.Key))
+	if key := string(c.endpoint.Key); key != "" {
+		request.Header.Set("Authorization", "Bearer "+key)
+		// Anthropic's SDKs have sent the key each way, and compatible servers take one or the other.
+		if c.endpoint.API == Anthropic {
+			request.Header.Set("X-Api-Key", key)
+		}
 	}
 	response, err := c.http.Do(request)
 	if err != nil {
@@ -104,15 +113,15 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 			Kind: Abandoned, Message: fmt.Sprintf("timed out behind %d other calls; raise the model's concurrency", cap(c.slots)),
 		}
 	}
-	reply, err := breaker.Execute(func() (Reply, error) { return c.persist(ctx, request) })
+	reply, err := breaker.Execute(func() (Reply, error) { return c.retry(ctx, request) })
 	if errors.Is(err, gobreaker.ErrOpenState) || errors.Is(err, gobreaker.ErrTooManyRequests) {
 		return Reply{}, errBreakerOpen
 	}
 	return reply, err
 }
 
-// persist repeats a call while its error says that another try can succeed.
-func (c *Client) persist(ctx context.Context, request Request) (Reply, error) {
+// retry repeats a call while its error says that another try can succeed.
+func (c *Client) retry(ctx context.Context, request Request) (Reply, error) {
 	started := time.Now()
 	known := quirk(c.quirks.Load())
 	for retries := 0; ; {
@@ -137,29 +146,48 @@ func (c *Client) persist(ctx context.Context, request Request) (Reply, error) {
 }
 
 func (c *Client) call(ctx context.Context, request Request, known quirk) (Reply, *Error) {
-	body, err := json.Marshal(request.body(c.endpoint, known))
-	if err != nil {
-		return Reply{}, &Error{Kind: Rejected, Message: "the request is not JSON: " + err.Error()}
-	}
-	response, err := c.Post(ctx, body)
-	if failure, ok := errors.AsType[*Error](err); ok {
+	body, failure := request.body(c.endpoint, known)
+	if failure != nil {
 		return Reply{}, failure
 	}
+	root, failure := c.exchange(ctx, body)
+	if failure != nil {
+		return Reply{}, failure
+	}
+	return readReply(c.endpoint.API, root)
+}
+
+// exchange posts a JSON body to the model's usual path, and returns the JSON of a successful response.
+func (c *Client) exchange(ctx context.Context, request object) (root gjson.Result, _ *Error) {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return root, &Error{Kind: Rejected, Message: "the request is not JSON: " + err.Error()}
+	}
+	response, err := c.Post(ctx, c.endpoint.path(), body, nil)
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return root, failure
+	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
+	if response.StatusCode/100 != 2 {
 		// What arrives of an error's body is enough: the status has the rest.
 		body, _ = io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
-		return Reply{}, c.hideKey(statusError(response.StatusCode, response.Header, body))
+		return root, c.ReadError(response.StatusCode, response.Header, body)
 	}
 	body, err = io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1))
-	if err != nil {
-		return Reply{}, c.networkError(err)
+	switch {
+	case err != nil:
+		return root, c.networkError(err)
+	case len(body) > MaxReplyBytes:
+		return root, &Error{Kind: BadReply, Message: fmt.Sprintf("the reply is over the limit of %d bytes", MaxReplyBytes)}
+	case !json.Valid(body):
+		return root, &Error{Kind: BadReply, Message: "the reply is not JSON; the model's url should be the API's base, which often ends in /v1"}
 	}
-	if len(body) > MaxReplyBytes {
-		return Reply{}, &Error{Kind: BadReply, Message: fmt.Sprintf("the reply is over the limit of %d bytes", MaxReplyBytes)}
-	}
-	reply, failure := parseReply(body)
-	return reply, c.hideKey(failure)
+	return gjson.ParseBytes(body), c.ReadError(response.StatusCode, response.Header, body)
+}
+
+// ReadError is like the function ReadError, and keeps the model's key out of the message.
+func (c *Client) ReadError(status int, header http.Header, body []byte) *Error {
+	return c.hideKey(ReadError(status, header, body))
 }
 
 // networkError leaves out the URL, whose query may hold a credential.

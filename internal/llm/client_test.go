@@ -86,6 +86,11 @@ func TestURLsAsUsersTypeThem(t *testing.T) {
 			t.Errorf("%s: got %q", ending, reply.Text)
 		}
 	}
+	for _, request := range server.Requests() {
+		if request.Path != "/v1/chat/completions" {
+			t.Errorf("called %s", request.Path)
+		}
+	}
 }
 
 func TestBody(t *testing.T) {
@@ -104,6 +109,40 @@ func TestBody(t *testing.T) {
 		`{"content":"ok","role":"tool","tool_call_id":"c"}],"model":"test-model","top_k":1}`
 	if got := string(server.Requests()[0].Body); got != want {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAnthropicMessages(t *testing.T) {
+	reply := func(stop string) llmtest.Step {
+		return llmtest.Raw(llmtest.Response{Body: `{"type":"message","stop_reason":"` + stop + `","content":[` +
+			`{"type":"thinking","thinking":"no"},{"type":"text","text":"hi"},{"type":"tool_use","id":"d","name":"g","input":{"a":1}}],` +
+			`"usage":{"input_tokens":3,"cache_read_input_tokens":4,"output_tokens":5}}`})
+	}
+	server := llmtest.New(t, reply("tool_use"), reply("refusal"), reply("max_tokens"))
+	client := llm.New(llm.Endpoint{URL: server.URL + "/messages", Model: "m", API: llm.Anthropic, Key: "k", Multimodal: true})
+	got := mustComplete(t, client, llm.Request{Messages: []decision.Turn{
+		{Role: "system", Text: "be kind"},
+		{Role: "user", Text: "look", Images: []string{"data:image/png;base64,AA=="}},
+		{Role: "assistant", ToolCalls: []decision.TurnToolCall{{ID: "c", Name: "f", Arguments: "{}"}}},
+		{Role: "tool", ToolCallID: "c", Text: "ok"},
+		{Role: "assistant"},
+	}})
+	if got.Text != "hi" || got.Usage != (llm.Usage{PromptTokens: 7, CompletionTokens: 5}) || got.ToolCalls[0].Arguments != `{"a":1}` {
+		t.Errorf("got %+v", got)
+	}
+	want := `{"max_tokens":4096,"messages":[{"content":[{"text":"look","type":"text"},` +
+		`{"source":{"data":"AA==","media_type":"image/png","type":"base64"},"type":"image"}],"role":"user"},` +
+		`{"content":[{"id":"c","input":{},"name":"f","type":"tool_use"}],"role":"assistant"},` +
+		`{"content":[{"content":"ok","tool_use_id":"c","type":"tool_result"}],"role":"user"}],"model":"m","system":"be kind"}`
+	sent := server.Requests()[0]
+	if string(sent.Body) != want || sent.Path != "/v1/messages" || sent.Header.Get("X-Api-Key") != "k" ||
+		sent.Header.Get("Anthropic-Version") == "" {
+		t.Errorf("sent %s %v %s", sent.Path, sent.Header, sent.Body)
+	}
+	for _, kind := range []llm.Kind{llm.Refused, llm.BadReply} {
+		if _, err := client.Complete(t.Context(), hello); !llm.Is(err, kind) {
+			t.Errorf("got %v, want kind %d", err, kind)
+		}
 	}
 }
 

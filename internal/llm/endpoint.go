@@ -11,6 +11,7 @@ type Endpoint struct {
 	URL   string
 	Model string
 	Key   Key
+	API   API
 	// Multimodal says that the model accepts images.
 	Multimodal bool
 	// ExtraBody is added to every request, and wins over the client's own
@@ -20,9 +21,26 @@ type Endpoint struct {
 	Concurrency int
 	// Guard is set for a safety classifier, which takes no instructions.
 	Guard Guard
-	// Proxy opens the model to callers of the OpenAI-compatible endpoint.
+	// Proxy opens the model to callers of the gateway.
 	Proxy bool
 }
+
+// path is where the model answers, under URL.
+func (e Endpoint) path() string {
+	if e.API == Anthropic {
+		return "messages"
+	}
+	return "chat/completions"
+}
+
+// API is the protocol that a model's server speaks.
+type API string
+
+// The APIs. The zero value is OpenAI's.
+const (
+	OpenAI    API = ""
+	Anthropic API = "anthropic"
+)
 
 // Guard names a family of safety classifiers.
 type Guard string

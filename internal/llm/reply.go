@@ -2,7 +2,6 @@ package llm
 
 import (
 	"encoding/json"
-	"net/http"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -22,37 +21,38 @@ type Usage struct {
 	PromptTokens, CompletionTokens int
 }
 
-func parseReply(body []byte) (Reply, *Error) {
-	// encoding/json bounds nesting, which gjson's own validator does not.
-	if !json.Valid(body) {
-		return Reply{}, &Error{
-			Kind: BadReply, Message: "the reply is not JSON; the model's url should be the API's base, which often ends in /v1",
-		}
+const cutShortMessage = "the reply was cut short; raise max_tokens in the model's extra_body, or turn its thinking off"
+
+func readReply(api API, root gjson.Result) (Reply, *Error) {
+	read := readChatReply
+	if api == Anthropic {
+		read = readAnthropicReply
 	}
-	root := gjson.ParseBytes(body)
+	reply, failure := read(root)
+	if failure == nil && reply.Text == "" && len(reply.ToolCalls) == 0 {
+		failure = &Error{Kind: BadReply, Message: "the reply is empty"}
+	}
+	return reply, failure
+}
+
+func readChatReply(root gjson.Result) (Reply, *Error) {
 	reply := Reply{Usage: Usage{
 		PromptTokens:     int(root.Get("usage.prompt_tokens").Int()),
 		CompletionTokens: int(root.Get("usage.completion_tokens").Int()),
 	}}
-	// Gateways that have already sent a 200 report errors in the body.
-	if root.Get("error").IsObject() {
-		return reply, statusError(http.StatusOK, nil, body)
-	}
 	choice := root.Get("choices.0")
 	finish := choice.Get("finish_reason").String()
 	switch {
 	case !choice.IsObject():
 		return reply, &Error{Kind: BadReply, Message: "the reply has no choices"}
-	case strings.HasPrefix(finish, "content_filter"), finish == "sensitive", choice.Get("message.refusal").Str != "":
+	case strings.HasPrefix(finish, "content_filter"), finish == "sensitive", finish == "refusal", choice.Get("message.refusal").Str != "":
 		return reply, &Error{Kind: Refused, Message: refusedMessage}
 	case finish == "length":
-		return reply, &Error{
-			Kind: BadReply, Message: "the reply was cut short; raise max_tokens in the model's extra_body, or turn its thinking off",
-		}
+		return reply, &Error{Kind: BadReply, Message: cutShortMessage}
 	case finish == "error", finish == "insufficient_system_resource":
 		return reply, &Error{Kind: Unavailable, Message: "the server broke off its reply", transient: true}
 	}
-	reply.Text = withoutReasoning(valid(content(choice.Get("message.content"))))
+	reply.Text = answerIn(choice.Get("message.content"))
 	for _, call := range choice.Get("message.tool_calls").Array() {
 		reply.ToolCalls = append(reply.ToolCalls, decision.TurnToolCall{
 			ID:        valid(call.Get("id").String()),
@@ -60,16 +60,16 @@ func parseReply(body []byte) (Reply, *Error) {
 			Arguments: valid(call.Get("function.arguments").String()),
 		})
 	}
-	if reply.Text == "" && len(reply.ToolCalls) == 0 {
-		return reply, &Error{Kind: BadReply, Message: "the reply is empty"}
-	}
 	return reply, nil
 }
 
 func valid(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
-// content reads a string, a null or a list of parts.
-func content(value gjson.Result) string {
+func answerIn(content gjson.Result) string { return withoutReasoning(valid(Content(content))) }
+
+// Content returns the text of a message's content: a string, a null or a list
+// of parts. It skips other parts, such as Mistral's and Anthropic's thinking.
+func Content(value gjson.Result) string {
 	if !value.IsArray() {
 		return value.Str
 	}

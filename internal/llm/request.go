@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"time"
@@ -14,12 +15,22 @@ type Request struct {
 	Messages []decision.Turn
 	// Fields are further members of the body, such as response_format.
 	Fields map[string]any
+	// Tool, if set, is one that the model must call.
+	Tool *Tool
 	// Optional keeps a call's failure from opening the breaker for those that matter.
 	Optional bool
 	// Timeout, if set, is how long such calls are given. It only tells the
 	// breaker what counts as slow: the context ends the call.
 	Timeout time.Duration
 }
+
+// Tool is a function, with the JSON Schema of its arguments.
+type Tool struct {
+	Name, Description string
+	Schema            json.RawMessage
+}
+
+type object = map[string]any
 
 // quirk is a set of things that a server has said it wants.
 type quirk uint32
@@ -30,8 +41,8 @@ const (
 	wantsNoThinking
 )
 
-func (r Request) body(endpoint Endpoint, known quirk) map[string]any {
-	body := map[string]any{}
+func (r Request) body(endpoint Endpoint, known quirk) (object, *Error) {
+	body := object{}
 	maps.Copy(body, r.Fields)
 	maps.Copy(body, endpoint.ExtraBody)
 	maps.DeleteFunc(body, func(_ string, value any) bool { return value == nil })
@@ -53,12 +64,25 @@ func (r Request) body(endpoint Endpoint, known quirk) map[string]any {
 	if !endpoint.Multimodal {
 		turns = WithoutImages(turns)
 	}
-	messages := make([]map[string]any, len(turns))
+	body["model"] = endpoint.Model
+	if endpoint.API == Anthropic {
+		if tool := r.Tool; tool != nil {
+			body["tools"] = []object{{"name": tool.Name, "description": tool.Description, "input_schema": tool.Schema}}
+			body["tool_choice"] = object{"type": "tool", "name": tool.Name}
+		}
+		return body, toAnthropic(body, turns)
+	}
+	if tool := r.Tool; tool != nil {
+		function := object{"name": tool.Name, "description": tool.Description, "parameters": tool.Schema}
+		body["tools"] = []object{{"type": "function", "function": function}}
+		body["tool_choice"] = object{"type": "function", "function": object{"name": tool.Name}}
+	}
+	messages := make([]object, len(turns))
 	for i, turn := range turns {
 		messages[i] = message(turn)
 	}
-	body["model"], body["messages"] = endpoint.Model, messages
-	return body
+	body["messages"] = messages
+	return body, nil
 }
 
 // WithoutImages returns the turns with a note in place of their images.
@@ -74,12 +98,12 @@ func WithoutImages(turns []decision.Turn) []decision.Turn {
 	return plain
 }
 
-func message(turn decision.Turn) map[string]any {
-	m := map[string]any{"role": turn.Role, "content": turn.Text}
+func message(turn decision.Turn) object {
+	m := object{"role": turn.Role, "content": turn.Text}
 	if len(turn.Images) > 0 {
-		parts := []any{map[string]any{"type": "text", "text": turn.Text}}
+		parts := []any{object{"type": "text", "text": turn.Text}}
 		for _, image := range turn.Images {
-			parts = append(parts, map[string]any{"type": "image_url", "image_url": map[string]any{"url": image}})
+			parts = append(parts, object{"type": "image_url", "image_url": object{"url": image}})
 		}
 		m["content"] = parts
 	}
@@ -88,9 +112,9 @@ func message(turn decision.Turn) map[string]any {
 	}
 	var calls []any
 	for _, call := range turn.ToolCalls {
-		calls = append(calls, map[string]any{
+		calls = append(calls, object{
 			"id": call.ID, "type": "function",
-			"function": map[string]any{"name": call.Name, "arguments": call.Arguments},
+			"function": object{"name": call.Name, "arguments": call.Arguments},
 		})
 	}
 	if calls != nil {

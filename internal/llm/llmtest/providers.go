@@ -13,6 +13,7 @@ type Provider func(Step) Step
 var Providers = map[string]Provider{
 	"OpenAI": OpenAI, "OpenAI reasoning": OpenAIReasoning, "DeepSeek": DeepSeek,
 	"DashScope": DashScope, "Ollama": Ollama, "llama.cpp": LlamaCpp, "vLLM": VLLM,
+	"Claude": Claude, "Mistral": Mistral, "OpenRouter": func(step Step) Step { return Relayed(Claude(DeepSeek(step))) },
 }
 
 // OpenAI takes every method, but JSON mode only if the prompt says "JSON".
@@ -101,6 +102,40 @@ func VLLM(step Step) Step {
 			return step(r)
 		}
 		return thinkInline(r, "", step(r))
+	}
+}
+
+// Claude, in its newer models, takes no temperature.
+func Claude(step Step) Step {
+	return func(r Request) Response {
+		if r.Get("temperature").Exists() {
+			return Fail(http.StatusBadRequest, "", "`temperature` is deprecated for this model.")(r)
+		}
+		return step(r)
+	}
+}
+
+// Mistral answers with a list of parts, whose first holds a list of thoughts.
+func Mistral(step Step) Step {
+	return func(r Request) Response {
+		return editMessage(step(r), func(m Object) {
+			if text, ok := m["content"].(string); ok {
+				thoughts := []Object{{"type": "text", "text": misleadingThought(r)}}
+				m["content"] = []Object{{"type": "thinking", "thinking": thoughts}, {"type": "text", "text": text}}
+			}
+		})
+	}
+}
+
+// Relayed wraps a provider's errors as OpenRouter does.
+func Relayed(step Step) Step {
+	return func(r Request) Response {
+		response := step(r)
+		if response.Status != 0 {
+			metadata := Object{"raw": response.Body, "provider_name": "Upstream"}
+			response.Body = encode(Object{"error": Object{"code": response.Status, "message": "Provider returned error", "metadata": metadata}})
+		}
+		return response
 	}
 }
 

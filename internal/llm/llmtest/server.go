@@ -1,4 +1,4 @@
-// Package llmtest is an OpenAI-compatible server on loopback, for tests.
+// Package llmtest is a model server on loopback, for tests.
 //
 // It plays a script, and can first turn requests down as a given provider does.
 // The providers' behaviour follows their documentation and users' reports.
@@ -20,7 +20,7 @@ import (
 	"github.com/moderatord/moderatord/internal/llm"
 )
 
-// Server answers POST /v1/chat/completions until its test ends.
+// Server answers every POST under /v1 until its test ends.
 type Server struct {
 	// URL is the API's base, ending in /v1.
 	URL string
@@ -32,6 +32,8 @@ type Server struct {
 
 // Request is a call that the server received.
 type Request struct {
+	// Path is such as /v1/chat/completions.
+	Path   string
 	Header http.Header
 	Body   []byte
 }
@@ -71,7 +73,7 @@ func New(t testing.TB, script ...Step) *Server {
 	t.Helper()
 	s := &Server{script: script}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/chat/completions", s.serve)
+	mux.HandleFunc("POST /v1/", s.serve)
 	server := httptest.NewServer(mux)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -118,7 +120,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the body is not JSON", http.StatusBadRequest)
 		return
 	}
-	request := Request{Header: r.Header, Body: body}
+	request := Request{Path: r.URL.Path, Header: r.Header, Body: body}
 	response := s.next(request)(request)
 	w.Header().Set("Content-Type", "application/json")
 	maps.Copy(w.Header(), response.Header)

@@ -141,7 +141,20 @@ var Refusals = map[string]Step{
 	}),
 	"Zhipu":            Fail(http.StatusBadRequest, "1301", "输入可能包含敏感内容"),
 	"Zhipu, mid-reply": Choice("sensitive", Object{"content": "Well"}),
-	"OpenAI":           Choice("stop", Object{"content": nil, "refusal": "I can't help with that."}),
+	"OpenAI, a prompt": Fail(http.StatusBadRequest, "invalid_prompt", "Invalid prompt: your prompt was flagged."),
+	"OpenRouter": Raw(Response{
+		Status: http.StatusForbidden, Body: `{"error":{"code":403,"message":"Flagged","metadata":{"reasons":["violence"]}}}`,
+	}),
+	"OpenRouter, relayed": Relayed(Fail(http.StatusBadRequest, "data_inspection_failed", "Inappropriate content.")),
+	"OpenRouter, mid-reply": Raw(Response{
+		Body: `{"choices":[{"message":{"content":"Well"},"error":{"code":403,"message":"Flagged","metadata":{"reasons":[]}}}]}`,
+	}),
+	"Volcengine":           Fail(http.StatusBadRequest, "SensitiveContentDetected", "The request failed."),
+	"Volcengine, an image": Fail(http.StatusBadRequest, "InputImageSensitiveContentDetected.PrivacyInformation", "The request failed."),
+	"MiniMax":              Raw(Response{Body: `{"choices":null,"base_resp":{"status_code":1026,"status_msg":"input new_sensitive"}}`}),
+	"MiniMax, as an error": Fail(http.StatusInternalServerError, "", "output new_sensitive (1027)"),
+	"Anthropic":            Fail(http.StatusBadRequest, "", "Output blocked by content filtering policy"),
+	"OpenAI":               Choice("stop", Object{"content": nil, "refusal": "I can't help with that."}),
 }
 
 // NonAnswers are replies with status 200 that hold no whole answer.
@@ -178,6 +191,9 @@ func RateLimits(seconds float64) map[string]Step {
 	return map[string]Step{
 		"Retry-After":    limited("Retry-After", encode(seconds)),
 		"Retry-After-Ms": limited("Retry-After-Ms", encode(seconds*1000)),
+		"OpenRouter": Raw(Response{
+			Header: http.Header{"Retry-After": {encode(seconds)}}, Body: `{"error":{"code":429,"message":"Rate limit exceeded"}}`,
+		}),
 		"Gemini": Raw(Response{Status: http.StatusTooManyRequests, Body: encode([]any{
 			Object{"error": Object{"code": 429, "message": "Quota exceeded", "details": details}},
 		})}),
