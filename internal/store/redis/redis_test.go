@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/url"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -29,10 +30,9 @@ func commit(t *testing.T, s *Store, src ruleset.Source) error {
 
 func TestConformance(t *testing.T) {
 	for name, start := range map[string]func(*testing.T) string{
-		"Standalone": func(t *testing.T) string { return redistest.Start(t).URL() + "/3?" },
-		"TLS":        func(t *testing.T) string { return redistest.StartTLS(t) },
-		"Sentinel":   func(t *testing.T) string { return redistest.StartSentinel(t).URL() },
-		"Cluster":    func(t *testing.T) string { return redistest.StartCluster(t).URL() },
+		"Standalone":  func(t *testing.T) string { return redistest.Start(t).URL() + "/3?" },
+		"SentinelTLS": func(t *testing.T) string { return redistest.StartSentinelTLS(t).URL() },
+		"ClusterTLS":  func(t *testing.T) string { return redistest.StartClusterTLS(t).URL() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -44,10 +44,18 @@ func TestConformance(t *testing.T) {
 	}
 }
 
-func TestUntrustedCertificateIsRefused(t *testing.T) {
-	location := strings.Replace(redistest.StartTLS(t), "ca_file", "client_name", 1)
-	if _, err := open(t, location).Heads(t.Context()); err == nil || !strings.Contains(err.Error(), "certificate") {
-		t.Fatalf("got %v", err)
+func TestCertificatesAreVerified(t *testing.T) {
+	t.Parallel()
+	alone, sentinel := redistest.StartTLS(t).URL(), redistest.StartSentinelTLS(t).URL()
+	storetest.Is(t, commit(t, open(t, alone), ruleset.Source{}), nil)
+	for _, location := range []string{
+		strings.Replace(alone, "ca_file", "client_name", 1),
+		strings.Replace(sentinel, "ca_file", "client_name", 1),
+		strings.Replace(sentinel, "localhost", "127.0.0.1", 1),
+	} {
+		if _, err := open(t, location).Heads(t.Context()); err == nil || !strings.Contains(err.Error(), "certificate") {
+			t.Errorf("%s: got %v", location, err)
+		}
 	}
 }
 
@@ -107,6 +115,9 @@ func TestFullRedisRefusesRecordsButTakesRuleSetsAndTrims(t *testing.T) {
 	storetest.Is(t, s.Append(t.Context(), []store.Entry{entry}), store.ErrFull)
 	storetest.Is(t, s.PutTally(t.Context(), store.Tally{Width: time.Hour}, time.Now()), store.ErrFull)
 	storetest.Is(t, commit(t, s, ruleset.Source{Text: "rules: []"}), nil)
+	storetest.Is(t, commit(t, s, ruleset.Source{}), nil)
+	storetest.Is(t, store.Compact(t.Context(), s, "a"), nil)
+	storetest.Equal(t, storetest.Must(store.Prune(t.Context(), s, "a", 1)), 1)
 	storetest.Is(t, s.Trim(t.Context(), entry.Stream, store.MaxPosition), nil)
 	storetest.Equal(t, storetest.Must(s.Streams(t.Context())), nil)
 }
@@ -123,14 +134,62 @@ func TestStreamIsListedAgainAfterRedisIsEmptied(t *testing.T) {
 	}
 }
 
-func TestWordListIsKeptOnceAcrossRevisions(t *testing.T) {
-	server := redistest.Start(t)
+func TestPersistSavesOrSaysWhyNot(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ args, want string }{
+		{"", ""},
+		{"--appendonly yes --rename-command bgsave hidden", ""},
+		{"--rename-command config hidden", ""},
+		{"--rename-command bgsave hidden", "BGSAVE"},
+		{"--rename-command info hidden", "INFO"},
+	} {
+		server := redistest.StartStock(t, strings.Fields(c.args)...)
+		s := open(t, server.URL())
+		storetest.Is(t, commit(t, s, ruleset.Source{}), nil)
+		if err := s.Persist(t.Context()); (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("%s: got %v, want %q", c.args, err, c.want)
+		}
+		server.Restart()
+		if _, err := open(t, server.URL()).Head(t.Context(), "a"); (err == nil) != (c.want == "") {
+			t.Errorf("%s: after a restart, got %v", c.args, err)
+		}
+	}
+}
+
+func TestPersistDoesNotTrustAnEarlierOrFailedSnapshot(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	server := redistest.StartStock(t, "--dir", folder, "--rdb-key-save-delay", "100000")
 	s := open(t, server.URL())
-	list := []byte(strings.Repeat("代开发票\n", 50_000))
-	for i := range 10 {
-		storetest.Is(t, commit(t, s, ruleset.Source{Text: fmt.Sprint(i), Files: map[string][]byte{"list": list}}), nil)
+	storetest.Is(t, commit(t, s, ruleset.Source{}), nil)
+	server.Do("bgsave")
+	storetest.Is(t, commit(t, s, ruleset.Source{Text: "rules: []"}), nil)
+	storetest.Is(t, s.Persist(t.Context()), nil)
+	server.Restart()
+	s = open(t, server.URL())
+	storetest.Equal(t, storetest.Must(s.Head(t.Context(), "a")).Sequence, 2)
+
+	storetest.Is(t, os.RemoveAll(folder), nil)
+	if err := s.Persist(t.Context()); err == nil || !strings.Contains(err.Error(), "snapshot failed") {
+		t.Fatalf("got %v", err)
 	}
-	if used := server.Do("memory", "usage", "moderatord:{main}:blobs:a", "samples", 0).(int64); used > 2*int64(len(list)) {
-		t.Fatalf("ten revisions of a list of %d bytes take %d", len(list), used)
+}
+
+// The first release subscribes to the changes alone, and reads only whole files.
+func TestNothingIsCompactedBesideAReplicaOfTheFirstRelease(t *testing.T) {
+	t.Parallel()
+	server := redistest.Start(t)
+	s, words := open(t, server.URL()), storetest.Words(2000)
+	<-s.Changes(t.Context())
+	old := s.client.Subscribe(t.Context(), "moderatord:changes")
+	storetest.Must(old.Receive(t.Context()))
+	storetest.Is(t, commit(t, s, storetest.Listing(words)), nil)
+	storetest.Is(t, commit(t, s, storetest.Listing(words[1:])), nil)
+	compacted := func() bool {
+		storetest.Is(t, store.Compact(t.Context(), s, "a"), nil)
+		return strings.Contains(fmt.Sprint(s.BlobKeys(t.Context(), "a")), "chunks:")
 	}
+	storetest.Equal(t, compacted(), false)
+	storetest.Is(t, old.Close(), nil)
+	redistest.Await(t, "compaction", compacted)
 }

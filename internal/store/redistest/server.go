@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,6 +21,8 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 )
 
+const loopback = "127.0.0.1"
+
 // busOffset is how far above its own port a Cluster node has its second one.
 const busOffset = 10_000
 
@@ -28,19 +31,27 @@ type Server struct {
 	// Addr is the host and port, the same after a restart.
 	Addr string
 
-	t       testing.TB
-	port    int
-	dir     string
-	args    []string
-	process *os.Process
-	exited  chan struct{}
+	t    testing.TB
+	port int
+	dir  string
+	args []string
+	// identity is nil without TLS.
+	identity *identity
+	process  *os.Process
+	exited   chan struct{}
 }
 
 // Start starts a server that keeps nothing on disk, unless args, which go to
 // redis-server, say otherwise.
 func Start(t testing.TB, args ...string) *Server {
 	t.Helper()
-	return start(t, "", func(int) []string { return args })
+	return start(t, "", nil, args...)
+}
+
+// StartStock starts a server with Redis's default persistence: a snapshot now and then, and no append-only file.
+func StartStock(t testing.TB, args ...string) *Server {
+	t.Helper()
+	return Start(t, append([]string{"--save", "3600 1 300 100 60 10000"}, args...)...)
 }
 
 // StartDurable starts a server that syncs each write to disk before it answers.
@@ -49,12 +60,12 @@ func StartDurable(t testing.TB) *Server {
 	return Start(t, "--appendonly", "yes", "--appendfsync", "always")
 }
 
-func start(t testing.TB, config string, args func(port int) []string) *Server {
+func start(t testing.TB, config string, id *identity, args ...string) *Server {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("needs redis-server")
 	}
-	s := &Server{t: t, dir: t.TempDir()}
+	s := &Server{t: t, dir: t.TempDir(), identity: id}
 	t.Cleanup(s.Kill)
 	path := filepath.Join(s.dir, "redis.conf")
 	check(t, os.WriteFile(path, []byte(config), 0o600))
@@ -62,8 +73,13 @@ func start(t testing.TB, config string, args func(port int) []string) *Server {
 	// Another process may take the port before Redis does.
 	for range 5 {
 		s.port = freePort()
-		s.Addr = net.JoinHostPort("127.0.0.1", strconv.Itoa(s.port))
-		s.args = append([]string{path, "--bind", "127.0.0.1", "--port", strconv.Itoa(s.port), "--dir", s.dir, "--save", ""}, args(s.port)...)
+		s.Addr = net.JoinHostPort(loopback, strconv.Itoa(s.port))
+		s.args = []string{path, "--bind", loopback, "--port", strconv.Itoa(s.port), "--dir", s.dir, "--save", ""}
+		if id != nil {
+			s.args = append(s.args, "--port", "0", "--tls-port", strconv.Itoa(s.port), "--tls-replication", "yes", "--tls-cluster", "yes",
+				"--tls-cert-file", id.certFile, "--tls-key-file", id.keyFile, "--tls-ca-cert-file", id.caFile)
+		}
+		s.args = append(s.args, args...)
 		err = s.launch()
 		if err == nil {
 			break
@@ -77,7 +93,7 @@ func start(t testing.TB, config string, args func(port int) []string) *Server {
 // connection takes a server's port while it is down.
 func freePort() int {
 	free := func(port int) bool {
-		listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
+		listener, err := net.Listen("tcp", net.JoinHostPort(loopback, strconv.Itoa(port)))
 		return err == nil && listener.Close() == nil
 	}
 	for {
@@ -121,12 +137,26 @@ func (s *Server) launch() error {
 }
 
 // URL returns the server's store URL.
-func (s *Server) URL() string { return "redis://" + s.Addr }
+func (s *Server) URL() string { return s.url("", "") }
+
+func (s *Server) url(topology, query string) string {
+	location := url.URL{Scheme: "redis" + topology, Host: s.Addr, RawQuery: query}
+	if id := s.identity; id != nil {
+		files := url.Values{"ca_file": {id.caFile}, "cert_file": {id.certFile}, "key_file": {id.keyFile}}
+		location.Scheme, location.Host = "rediss"+topology, net.JoinHostPort(id.host, strconv.Itoa(s.port))
+		location.RawQuery = files.Encode() + "&" + query
+	}
+	return location.String()
+}
 
 // Do runs one command, and fails the test if Redis refuses it.
 func (s *Server) Do(args ...any) any {
 	s.t.Helper()
-	client := goredis.NewClient(&goredis.Options{Addr: s.Addr, Protocol: 2, ReadTimeout: awaitLimit})
+	options := &goredis.Options{Addr: s.Addr, Protocol: 2, ReadTimeout: awaitLimit}
+	if s.identity != nil {
+		options.TLSConfig = s.identity.client
+	}
+	client := goredis.NewClient(options)
 	defer client.Close()
 	reply, err := client.Do(s.t.Context(), args...).Result()
 	check(s.t, err)

@@ -1,21 +1,10 @@
 package redistest
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
 	"fmt"
-	"net"
-	"net/url"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 )
 
 // Sentinel is a primary, its replica and one Sentinel.
@@ -26,13 +15,23 @@ type Sentinel struct {
 // StartSentinel returns once a failover is possible.
 func StartSentinel(t testing.TB) *Sentinel {
 	t.Helper()
-	s := &Sentinel{Primary: Start(t, "--repl-diskless-sync-delay", "0")}
-	s.Replica = Start(t, "--replicaof", "127.0.0.1", strconv.Itoa(s.Primary.port))
-	Await(t, "the replica to catch up", func() bool { return s.Replica.replyContains("master_link_status:up", "info") })
+	return startSentinel(t, nil)
+}
+
+// StartSentinelTLS gives the Sentinel a certificate for "localhost" and the others ones for their IP address.
+func StartSentinelTLS(t testing.TB) *Sentinel {
+	t.Helper()
+	return startSentinel(t, newAuthority(t))
+}
+
+func startSentinel(t testing.TB, ca *authority) *Sentinel {
+	s := &Sentinel{Primary: start(t, "", ca.issue(loopback), "--repl-diskless-sync-delay", "0")}
+	s.Replica = start(t, "", ca.issue(loopback), "--replicaof", loopback, strconv.Itoa(s.Primary.port))
+	s.Replica.awaitReply("master_link_status:up", "info")
 	config := fmt.Sprintf("sentinel monitor main 127.0.0.1 %d 1\n"+
 		"sentinel down-after-milliseconds main 30000\nsentinel failover-timeout main 5000\n", s.Primary.port)
-	s.Monitor = start(t, config, func(int) []string { return []string{"--sentinel"} })
-	Await(t, "Sentinel to see the replica", func() bool { return s.Monitor.replyContains("master-link-status ok", "sentinel", "replicas", "main") })
+	s.Monitor = start(t, config, ca.issue("localhost"), "--sentinel")
+	s.Monitor.awaitReply("master-link-status ok", "sentinel", "replicas", "main")
 	return s
 }
 
@@ -44,72 +43,85 @@ func (s *Sentinel) KillPrimary() {
 }
 
 // URL returns the store URL.
-func (s *Sentinel) URL() string { return "redis+sentinel://" + s.Monitor.Addr + "?master_name=main" }
+func (s *Sentinel) URL() string { return s.Monitor.url("+sentinel", "master_name=main") }
 
 // Cluster is the primaries of a Redis Cluster.
 type Cluster []*Server
 
+var clusterArgs = []string{"--cluster-enabled", "yes", "--repl-diskless-sync-delay", "0"}
+
 // StartCluster starts three primaries that share the slots.
 func StartCluster(t testing.TB) Cluster {
 	t.Helper()
-	const nodes, slots = 3, 16384
-	var c Cluster
-	for i := range nodes {
-		node := Start(t, "--cluster-enabled", "yes")
+	return startCluster(t, nil)
+}
+
+// StartClusterTLS gives the first node a certificate for "localhost" and the others ones for their IP address.
+func StartClusterTLS(t testing.TB) Cluster {
+	t.Helper()
+	return startCluster(t, newAuthority(t))
+}
+
+func startCluster(t testing.TB, ca *authority) (c Cluster) {
+	const slots = 16384
+	hosts := []string{"localhost", loopback, loopback}
+	for i, host := range hosts {
+		node := start(t, "", ca.issue(host), clusterArgs...)
 		claim := []any{"cluster", "addslots"}
-		for slot := i * slots / nodes; slot < (i+1)*slots/nodes; slot++ {
+		for slot := i * slots / len(hosts); slot < (i+1)*slots/len(hosts); slot++ {
 			claim = append(claim, slot)
 		}
 		node.Do(claim...)
 		node.Do("cluster", "set-config-epoch", i+1)
-		for _, other := range c {
-			node.Do("cluster", "meet", "127.0.0.1", other.port)
-		}
+		c.introduce(node)
 		c = append(c, node)
 	}
 	for _, node := range c {
-		Await(t, "the cluster to form", func() bool { return node.replyContains("cluster_state:ok", "cluster", "info") })
+		node.awaitReply("cluster_state:ok", "cluster", "info")
 	}
 	return c
 }
 
-// URL returns the store URL.
-func (c Cluster) URL() string { return "redis+cluster://" + c[0].Addr + "?addr=" + c[1].Addr }
-
-func (s *Server) replyContains(text string, command ...any) bool {
-	return strings.Contains(fmt.Sprint(s.Do(command...)), text)
+func (c Cluster) introduce(node *Server) {
+	for _, other := range c {
+		node.Do("cluster", "meet", loopback, other.port)
+	}
 }
 
-// StartTLS starts a server that speaks only TLS and asks for a client
-// certificate, and returns a store URL that names the files needed.
-func StartTLS(t testing.TB) string {
+// AddReplica starts a replica of the primary that holds a key, and returns both once every node knows of it.
+func (c Cluster) AddReplica(key string) (primary, replica *Server) {
+	t := c[0].t
 	t.Helper()
-	certFile, keyFile := selfSign(t)
-	s := start(t, "", func(port int) []string {
-		return []string{
-			"--port", "0", "--tls-port", strconv.Itoa(port),
-			"--tls-cert-file", certFile, "--tls-key-file", keyFile, "--tls-ca-cert-file", certFile,
-		}
-	})
-	return "rediss://" + s.Addr + "?" + url.Values{"ca_file": {certFile}, "cert_file": {certFile}, "key_file": {keyFile}}.Encode()
+	slot := c[0].Do("cluster", "keyslot", key).(int64)
+	primary, replica = c[int(slot)*len(c)/16384], Start(t, clusterArgs...)
+	id := fmt.Sprint(primary.Do("cluster", "myid"))
+	c.introduce(replica)
+	replica.awaitReply(id, "cluster", "nodes")
+	replica.Do("cluster", "replicate", id)
+	replica.awaitReply("master_link_status:up", "info")
+	for _, node := range c {
+		node.awaitReply("slave "+id, "cluster", "nodes")
+	}
+	return primary, replica
 }
 
-func selfSign(t testing.TB) (certFile, keyFile string) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	check(t, err)
-	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "redistest"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
-		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(24 * time.Hour),
-		IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign | x509.KeyUsageDigitalSignature,
+// Promote has a replica take its failed primary's place, as it would by itself after cluster-node-timeout.
+func (c Cluster) Promote(replica, failed *Server) {
+	replica.t.Helper()
+	replica.Do("cluster", "failover", "takeover")
+	for _, node := range c {
+		if node != failed {
+			node.awaitReply(fmt.Sprintf("@%d master", replica.port+busOffset), "cluster", "nodes")
+		}
 	}
-	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	check(t, err)
-	private, err := x509.MarshalPKCS8PrivateKey(key)
-	check(t, err)
-	write := func(kind string, content []byte) string {
-		path := filepath.Join(t.TempDir(), "file.pem")
-		check(t, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: content}), 0o600))
-		return path
-	}
-	return write("CERTIFICATE", certificate), write("PRIVATE KEY", private)
+}
+
+// URL returns the store URL.
+func (c Cluster) URL() string { return c[0].url("+cluster", "addr="+c[1].Addr) }
+
+func (s *Server) awaitReply(text string, command ...any) {
+	s.t.Helper()
+	Await(s.t, fmt.Sprintf("%q in the reply to %v", text, command), func() bool {
+		return strings.Contains(fmt.Sprint(s.Do(command...)), text)
+	})
 }
