@@ -34,6 +34,9 @@ http:
       body: "*"
     - selector: moderator.v1.RuleSetService.DeleteRuleSet
       delete: /v1/rule-sets/{name}
+    - selector: moderator.v1.RuleSetService.PruneRuleSet
+      post: /v1/rule-sets/{name}/prune
+      body: "*"
 
     - selector: moderator.v1.AuditService.ListRecords
       get: /v1/audit/records

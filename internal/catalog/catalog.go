@@ -72,8 +72,10 @@ type Catalog struct {
 	updateLock *semaphore.Weighted
 	// emptySince is when the first load began to find no rule set. updateLock guards it.
 	emptySince time.Time
-	stop       context.CancelFunc
-	running    sync.WaitGroup
+	// restored says that changes were put back and have yet to be persisted.
+	restored atomic.Bool
+	stop     context.CancelFunc
+	running  sync.WaitGroup
 }
 
 // snapshot is never changed once it is live.

@@ -2,11 +2,13 @@ package catalog
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -142,7 +144,7 @@ func TestEditsCheckTheEtagAndMayBeRepeated(t *testing.T) {
 			return p.Change, err
 		},
 		func(e Edit) (store.Change, error) { p, err := c.Rollback(ctx, e, ""); return p.Change, err },
-		func(e Edit) (store.Change, error) { return c.Delete(ctx, e) },
+		func(e Edit) (store.Change, error) { p, err := c.Delete(ctx, e); return p.Change, err },
 		func(e Edit) (store.Change, error) { p, err := c.Rollback(ctx, e, first.Revision); return p.Change, err },
 	} {
 		_, err := apply(Edit{Name: "a", Etag: "stale", Author: "ops"})
@@ -174,7 +176,7 @@ func TestWhatIsMissingIsNotFound(t *testing.T) {
 	for _, err := range []error{
 		historyErr, errorOf(c.Get(ctx, "b", "")), errorOf(c.Get(ctx, "", "")), errorOf(c.Get(ctx, "a", "0123")),
 		errorOf(c.Rollback(ctx, Edit{Name: "a"}, "0123")), errorOf(c.Rollback(ctx, Edit{Name: "b"}, "")),
-		errorOf(c.Delete(ctx, Edit{Name: "b"})), errorOf(c.Delete(ctx, Edit{Name: "default"})),
+		errorOf(c.Prune(ctx, "b", 1, "")), errorOf(c.Delete(ctx, Edit{Name: "b"})), errorOf(c.Delete(ctx, Edit{Name: "default"})),
 	} {
 		storetest.Is(t, err, ErrNotFound)
 	}
@@ -258,5 +260,29 @@ func TestEtagNoneOnlyCreates(t *testing.T) {
 		_, err := c.Publish(t.Context(), create, blocking("代开"))
 		storetest.Is(t, err, ErrStaleEtag)
 		storetest.Must(c.Delete(t.Context(), Edit{Name: "a"}))
+	}
+}
+
+func TestEditCannotRenameButACopyMayKeepItsNameKey(t *testing.T) {
+	c := start(t, open(t, t.TempDir()), Options{})
+	for _, step := range []struct {
+		edit    Edit
+		key     string
+		refused bool
+	}{
+		{Edit{Name: "shop"}, "shop", false},
+		{Edit{Name: "shop"}, "store", true},
+		{Edit{Name: "default", Etag: builtinEtag}, "mine", true},
+		{Edit{Name: "copy"}, "shop", false},
+		{Edit{Name: "copy"}, "shop", false},
+		{Edit{Name: "copy"}, "copy", false},
+		{Edit{Name: "copy"}, "shop", true},
+	} {
+		src := ruleset.Source{Text: "name: " + step.key + "\nrules: []"}
+		for _, put := range []func(context.Context, Edit, ruleset.Source) (Published, error){c.Validate, c.Publish} {
+			if _, err := put(t.Context(), step.edit, src); (err != nil) != step.refused || err != nil && !strings.Contains(err.Error(), "a copy") {
+				t.Errorf("%+v: got %v", step, err)
+			}
+		}
 	}
 }

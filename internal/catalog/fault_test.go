@@ -2,6 +2,8 @@ package catalog
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -158,4 +160,20 @@ func TestMissingSourceFailsOnlyItsOwnRuleSet(t *testing.T) {
 	storetest.Is(t, second.engineError("a"), ErrWillNotCompile)
 	storetest.Is(t, second.engineError("b"), nil)
 	second.await("a", first.publish("a", "旧词").Revision)
+}
+
+func TestRestoredRuleSetsAreSaved(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	server := redistest.StartStock(t, "--dir", folder)
+	c := start(t, open(t, server.URL()), Options{})
+	own := c.publish("default", "刷单")
+	server.Kill()
+	snapshot := filepath.Join(folder, "dump.rdb")
+	storetest.Is(t, os.Remove(snapshot), nil)
+	server.Restart()
+	redistest.Await(t, "a snapshot", func() bool { _, err := os.Stat(snapshot); return err == nil })
+	c.Close()
+	server.Restart()
+	storetest.Equal(t, start(t, open(t, server.URL()), Options{}).Revisions()["default"], own.Revision)
 }

@@ -12,7 +12,11 @@ import (
 	"github.com/moderatord/moderatord/internal/store"
 )
 
-const syncTimeout = 30 * time.Second
+const (
+	syncTimeout = 30 * time.Second
+	// pollTimeout keeps a poll of a primary that has vanished from holding up its successor's changes.
+	pollTimeout = 2 * time.Second
+)
 
 // follow keeps the catalog in step with the store. It calls started once the
 // first load has succeeded or failed.
@@ -32,6 +36,11 @@ func (c *Catalog) follow(ctx context.Context, started func()) {
 			c.report(store.TroubleRecovered, "", "the rule sets can be read from the store again")
 		}
 		failing = err != nil
+		if !failing && c.restored.Swap(false) {
+			if err := c.persist(ctx); err != nil {
+				c.opts.Logger.Warn("the restored rule sets are not saved to disk", "error", err)
+			}
+		}
 		if failing || c.live.Load() != nil {
 			started()
 		}
@@ -55,12 +64,17 @@ func (c *Catalog) sync(ctx context.Context) error {
 func (c *Catalog) syncLocked(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
-	heads, err := c.store.Heads(ctx)
+	first := c.live.Load() == nil
+	polling := ctx
+	if !first {
+		polling, cancel = context.WithTimeout(ctx, pollTimeout)
+		defer cancel()
+	}
+	heads, err := c.store.Heads(polling)
 	if err != nil {
 		c.emptySince = time.Time{}
 		return err
 	}
-	first := c.live.Load() == nil
 	if first && len(heads) == 0 && c.inRestoreGrace() {
 		return nil
 	}
@@ -118,6 +132,7 @@ func (c *Catalog) restore(ctx context.Context, e entry, over store.Change) error
 		// Someone else was first, and the next reading will show with what.
 		return nil
 	}
+	c.restored.Store(true)
 	if err == nil && !change.Deleted() {
 		c.report(store.TroubleRuleSetLost, change.Name,
 			"the store had lost revision %s of rule set %q; it is back, but its history may have gaps", change.Revision, change.Name)

@@ -3,12 +3,10 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
-	"time"
 
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/store"
@@ -35,17 +33,19 @@ func (e Edit) matches(change store.Change) bool {
 	return e.Etag == etag(e.Name, change)
 }
 
-// Published is the result of an edit that put a revision in force.
+// Published is the result of an edit.
 type Published struct {
 	store.Change
-	// Notes are warnings for the publisher.
+	// Notes are warnings for the publisher. Unsaved is the first, if it is set.
 	Notes []string
+	// Unsaved is empty unless a crash of the store could undo the change.
+	Unsaved string
 }
 
 // Validate does all that Publish does short of changing the store, which it
 // reads only to check an etag. The result has no sequence, time or token.
 func (c *Catalog) Validate(ctx context.Context, edit Edit, src ruleset.Source) (Published, error) {
-	compiled, err := c.compileAndTest(ctx, edit.Name, src)
+	compiled, err := c.compileAndTest(ctx, edit, src)
 	if err != nil {
 		return Published{}, err
 	}
@@ -54,29 +54,45 @@ func (c *Catalog) Validate(ctx context.Context, edit Edit, src ruleset.Source) (
 			return Published{}, cmp.Or(err, staleEtag(edit.Name))
 		}
 	}
-	return Published{store.Change{Name: edit.Name, Kind: store.KindPublish, Revision: compiled.Revision()}, compiled.Notes()}, nil
+	change := store.Change{Name: edit.Name, Kind: store.KindPublish, Revision: compiled.Revision()}
+	return Published{Change: change, Notes: compiled.Notes()}, nil
 }
 
-func (c *Catalog) compileAndTest(ctx context.Context, name string, src ruleset.Source) (*engine.Engine, error) {
-	if err := ruleset.CheckName(name); err != nil {
+func (c *Catalog) compileAndTest(ctx context.Context, edit Edit, src ruleset.Source) (*engine.Engine, error) {
+	if err := cmp.Or(ruleset.CheckName(edit.Name), c.checkRename(edit, src)); err != nil {
 		return nil, ruleset.Problems{{Message: err.Error()}}
 	}
-	compiled, err := engine.Compile(name, src, c.opts.Engine)
+	compiled, err := engine.Compile(edit.Name, src, c.opts.Engine)
 	if err != nil {
 		return nil, err
 	}
 	return compiled, compiled.RunExamples(ctx)
 }
 
+var errRename = i18n.Define("RULE_SET_RENAMED",
+	"the name key says {given:.80q}, but this is the rule set {name:q}, which cannot be renamed; "+
+		"put the name back, or publish a copy under the new name and then delete this one",
+	"name 写的是 {given}，但这是规则集 {name}，不能改名；请改回原名，或以新名称发布一份副本，再删除这一份")
+
+// checkRename refuses an edit that gives a rule set in force another name key.
+// A new rule set may be a copy that still has its original's, and may keep it.
+func (c *Catalog) checkRename(edit Edit, src ruleset.Source) error {
+	current, given := c.snapshot()[edit.Name], ruleset.NameOf(src)
+	inForce := current.engine != nil || edit.Name == ruleset.DefaultName && edit.Etag != ""
+	if !inForce || edit.Etag == EtagNone || given == "" || given == edit.Name || given == ruleset.NameOf(current.source) {
+		return nil
+	}
+	return errRename.With(given, edit.Name)
+}
+
 // Publish stores a rule set that compiles and passes its examples, and takes
 // ownership of src. It is in force on this replica by the time Publish returns.
 func (c *Catalog) Publish(ctx context.Context, edit Edit, src ruleset.Source) (Published, error) {
-	compiled, err := c.compileAndTest(ctx, edit.Name, src)
+	compiled, err := c.compileAndTest(ctx, edit, src)
 	if err != nil {
 		return Published{}, err
 	}
-	change, err := c.commit(ctx, edit, store.KindPublish, src, compiled)
-	return Published{change, compiled.Notes()}, err
+	return c.apply(ctx, edit, store.Change{Kind: store.KindPublish}, src, compiled)
 }
 
 // Rollback puts an earlier revision back in force, even after a delete. An
@@ -98,8 +114,25 @@ func (c *Catalog) Rollback(ctx context.Context, edit Edit, revision string) (Pub
 	if err != nil {
 		return Published{}, err
 	}
-	change, err := c.commit(ctx, edit, store.KindRollback, src, compiled)
-	return Published{change, compiled.Notes()}, err
+	sequence, err := c.publishedAt(ctx, edit.Name, revision)
+	if err != nil {
+		return Published{}, err
+	}
+	return c.apply(ctx, edit, store.Change{Kind: store.KindRollback, RollbackTo: sequence}, src, compiled)
+}
+
+// publishedAt returns the sequence of a revision's latest publish or, if that
+// has been pruned, of the earliest rollback to it. Zero means neither.
+func (c *Catalog) publishedAt(ctx context.Context, name, revision string) (sequence int64, _ error) {
+	for change, err := range c.changes(ctx, name) {
+		if err != nil || change.Revision == revision && change.Kind == store.KindPublish {
+			return change.Sequence, err
+		}
+		if change.Revision == revision {
+			sequence = change.Sequence
+		}
+	}
+	return sequence, nil
 }
 
 // revisionBefore counts from the etag's change, if there is one, so that a
@@ -126,99 +159,22 @@ func (c *Catalog) revisionBefore(ctx context.Context, edit Edit) (string, error)
 
 // Delete leaves a tombstone, and keeps the history. Deleting the default brings
 // back the built-in one, which itself cannot be deleted.
-func (c *Catalog) Delete(ctx context.Context, edit Edit) (store.Change, error) {
-	return c.commit(ctx, edit, store.KindDelete, ruleset.Source{}, nil)
+func (c *Catalog) Delete(ctx context.Context, edit Edit) (Published, error) {
+	return c.apply(ctx, edit, store.Change{Kind: store.KindDelete}, ruleset.Source{}, nil)
 }
 
-func (c *Catalog) commit(
-	ctx context.Context, edit Edit, kind store.ChangeKind, src ruleset.Source, compiled *engine.Engine,
-) (store.Change, error) {
-	if err := c.updateLock.Acquire(ctx, 1); err != nil {
-		return store.Change{}, err
+// Prune forgets all but the newest keep changes of a rule set, and returns how many it forgot.
+func (c *Catalog) Prune(ctx context.Context, name string, keep int, author string) (int, error) {
+	removed, err := store.Prune(ctx, c.store, name, keep)
+	if errors.Is(err, store.ErrNotFound) && name == ruleset.DefaultName {
+		return 0, nil
 	}
-	defer c.updateLock.Release(1)
-	change := store.Change{Name: edit.Name, Kind: kind, Author: edit.Author, Token: rand.Text()}
-	if compiled != nil {
-		change.Revision = compiled.Revision()
+	if errors.Is(err, store.ErrNotFound) {
+		return 0, notFound(name)
 	}
-	for {
-		head, err := c.headLocked(ctx, edit.Name)
-		if err != nil {
-			return store.Change{}, err
-		}
-		if edit.Etag != "" && !edit.matches(head) {
-			if err := c.checkRepeat(ctx, edit, change, head); err != nil {
-				return store.Change{}, err
-			}
-			change = head
-			break
-		}
-		if change.Deleted() && (head.Token == "" || head.Deleted()) {
-			return store.Change{}, fmt.Errorf("published %w", notFound(edit.Name))
-		}
-		change.Sequence, change.Time = head.Sequence+1, time.Now().UTC()
-		// Restoring relies on a history's times rising, whatever the clocks say.
-		if !change.Time.After(head.Time) {
-			change.Time = head.Time.Add(time.Nanosecond)
-		}
-		err = c.store.Commit(ctx, change, src, head.Token)
-		if err == nil {
-			break
-		}
-		if !errors.Is(err, store.ErrConflict) {
-			return store.Change{}, err
-		}
+	if err == nil {
+		c.opts.Logger.Info("rule set pruned", "rule_set", name, "removed", removed, "author", author)
+		c.compact(ctx, name)
 	}
-	next := maps.Clone(c.snapshot())
-	next[edit.Name] = entry{head: change, source: src, engine: compiled}
-	c.live.Store(&next)
-	c.opts.Logger.Info("rule set changed", "rule_set", change.Name, "change",
-		change.Kind, "revision", change.Revision, "author", change.Author)
-	return change, nil
-}
-
-// headLocked returns the head, or the zero Change, once this replica has loaded
-// the store and put back whatever it has lost.
-func (c *Catalog) headLocked(ctx context.Context, name string) (store.Change, error) {
-	head, err := c.head(ctx, name)
-	if err != nil || (c.live.Load() != nil && !c.snapshot()[name].lostFrom(head)) {
-		return head, err
-	}
-	for {
-		if err := c.syncLocked(ctx); err != nil {
-			return head, err
-		}
-		if c.live.Load() != nil {
-			return c.head(ctx, name)
-		}
-		// A publish now would end the restore grace of every starting replica.
-		select {
-		case <-time.After(c.opts.PollInterval):
-		case <-ctx.Done():
-			return head, ctx.Err()
-		}
-	}
-}
-
-// checkRepeat returns ErrStaleEtag unless head is the result of this same edit.
-func (c *Catalog) checkRepeat(ctx context.Context, edit Edit, change, head store.Change) error {
-	if head.Kind != change.Kind || head.Revision != change.Revision || head.Author != change.Author {
-		return staleEtag(edit.Name)
-	}
-	earlier, err := c.store.History(ctx, edit.Name, head.Sequence, 1)
-	if err != nil {
-		return err
-	}
-	var replaced store.Change
-	if len(earlier) > 0 {
-		replaced = earlier[0]
-	}
-	if !edit.matches(replaced) {
-		return staleEtag(edit.Name)
-	}
-	return nil
-}
-
-func staleEtag(name string) error {
-	return fmt.Errorf("%w: rule set %.64q has changed since it was read; get it again", ErrStaleEtag, name)
+	return removed, err
 }

@@ -82,6 +82,17 @@ func (c *Catalog) List(ctx context.Context) ([]Summary, error) {
 	return summaries, nil
 }
 
+// ListDeleted returns the tombstones of the rule sets that are deleted, in order of name.
+func (c *Catalog) ListDeleted(ctx context.Context) (summaries []Summary, _ error) {
+	heads, err := c.store.Heads(ctx)
+	for _, head := range heads {
+		if head.Deleted() {
+			summaries = append(summaries, Summary{Change: head})
+		}
+	}
+	return summaries, err
+}
+
 // History returns a page of a rule set's changes, newest first, deletes
 // included. before is zero for the first page, and next is its value for the
 // following one, or zero if there is none. The size must be at least 1.

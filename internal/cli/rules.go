@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"google.golang.org/grpc"
@@ -18,6 +19,7 @@ type rulesCommand struct {
 	History  rulesHistoryCommand  `cmd:"" help:"List the changes to a rule set, newest first."`
 	Rollback rulesRollbackCommand `cmd:"" help:"Publish an earlier revision again."`
 	Delete   rulesDeleteCommand   `cmd:"" help:"Take a rule set out of force. Its history stays."`
+	Prune    rulesPruneCommand    `cmd:"" help:"Remove the older part of a rule set's history for good, and free its space."`
 }
 
 // changeFlags are those of every command that changes a rule set.
@@ -42,6 +44,12 @@ func printNotes(t *terminal, notes []string) {
 	}
 }
 
+func printUnsaved(t *terminal, unsaved string) {
+	if unsaved != "" {
+		printNotes(t, []string{unsaved})
+	}
+}
+
 type rulesRollbackCommand struct {
 	Name     string `arg:"" help:"The rule set."`
 	Revision string `arg:"" optional:"" help:"A revision from its history (default: undo the last change)."`
@@ -58,6 +66,7 @@ func (c *rulesRollbackCommand) Run(ctx context.Context, t *terminal) error {
 			return t.printJSON(response)
 		}
 		printInForce(t, "Rolled back", response.GetRuleSet())
+		printUnsaved(t, response.GetUnsaved())
 		return nil
 	})
 }
@@ -77,6 +86,31 @@ func (c *rulesDeleteCommand) Run(ctx context.Context, t *terminal) error {
 			return t.printJSON(response)
 		}
 		fmt.Fprintf(t.out, "Deleted %[1]s. To undo: moderatord rules rollback %[1]s\n", printable(c.Name))
+		printUnsaved(t, response.GetUnsaved())
+		return nil
+	})
+}
+
+type rulesPruneCommand struct {
+	Name string `arg:"" help:"The rule set."`
+	Keep int32  `default:"10" help:"How many of the newest history entries stay."`
+	JSON bool   `help:"Print the server's answer as JSON."`
+	remote
+}
+
+func (c *rulesPruneCommand) Run(ctx context.Context, t *terminal) error {
+	if c.Keep < 1 {
+		return errors.New("--keep must be at least 1, for the latest change")
+	}
+	return c.withRuleSets(func(client moderatorv1.RuleSetServiceClient) error {
+		response, err := client.PruneRuleSet(ctx, &moderatorv1.PruneRuleSetRequest{Name: c.Name, Keep: c.Keep})
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			return t.printJSON(response)
+		}
+		fmt.Fprintf(t.out, "Pruned %s: removed %d of its history entries.\n", printable(c.Name), response.GetRemoved())
 		return nil
 	})
 }

@@ -87,14 +87,15 @@ func saveRuleSet(t *terminal, dir string, set *moderatorv1.RuleSet) error {
 }
 
 type rulesListCommand struct {
-	JSON bool `help:"Print JSON Lines."`
+	Deleted bool `help:"List the deleted rule sets instead."`
+	JSON    bool `help:"Print JSON Lines."`
 	remote
 }
 
 func (c *rulesListCommand) Run(ctx context.Context, t *terminal) error {
 	return c.withRuleSets(func(client moderatorv1.RuleSetServiceClient) error {
 		sets := pages(func(token string) ([]*moderatorv1.RuleSet, string, error) {
-			page, err := client.ListRuleSets(ctx, &moderatorv1.ListRuleSetsRequest{PageToken: token})
+			page, err := client.ListRuleSets(ctx, &moderatorv1.ListRuleSetsRequest{PageToken: token, Deleted: c.Deleted})
 			return page.GetRuleSets(), page.GetNextPageToken(), err
 		})
 		return printList(t, sets, c.JSON, []string{"NAME", "REVISION", "UPDATED", "AUTHOR", "ETAG"}, func(set *moderatorv1.RuleSet) []string {
@@ -119,10 +120,34 @@ func (c *rulesHistoryCommand) Run(ctx context.Context, t *terminal) error {
 			return page.GetRevisions(), page.GetNextPageToken(), err
 		})
 		return printList(t, changes, c.JSON,
-			[]string{"SEQUENCE", "CHANGE", "REVISION", "TIME", "AUTHOR"}, func(r *moderatorv1.Revision) []string {
-				return []string{fmt.Sprint(r.GetSequence()), r.GetKind(), r.GetRevision(), localTime(r.GetCreateTime()), r.GetAuthor()}
+			[]string{"SEQUENCE", "CHANGE", "REVISION", "TIME", "AUTHOR", "SUMMARY"}, func(r *moderatorv1.Revision) []string {
+				return []string{fmt.Sprint(r.GetSequence()), r.GetKind(), r.GetRevision(), localTime(r.GetCreateTime()), r.GetAuthor(), summarize(r)}
 			})
 	})
+}
+
+// summarize gives a history entry's diff in a few words.
+func summarize(r *moderatorv1.Revision) string {
+	var parts []string
+	say := func(applies bool, format string, args ...any) {
+		if applies {
+			parts = append(parts, fmt.Sprintf(format, args...))
+		}
+	}
+	diff := r.GetDiff()
+	say(r.GetRestoredSequence() > 0, "back to %d", r.GetRestoredSequence())
+	say(diff.GetMode() != "", "mode %s", diff.GetMode())
+	for _, rule := range diff.GetRules() {
+		added, removed := rule.GetAddedCount(), rule.GetRemovedCount()
+		entries := rule.GetKind() == "changed" && added+removed > 0
+		say(entries, "%s +%d -%d", rule.GetRuleId(), added, removed)
+		say(!entries || rule.GetSettingsChanged(), "%s %s", rule.GetRuleId(), rule.GetKind())
+	}
+	say(diff.GetRulesOmitted() > 0, "%d more", diff.GetRulesOmitted())
+	say(diff.GetSettingsChanged(), "settings changed")
+	say(diff.GetReordered(), "rules reordered")
+	say(diff != nil && parts == nil, "same rules")
+	return strings.Join(parts, ", ")
 }
 
 func localTime(t *timestamppb.Timestamp) string { return t.AsTime().Local().Format(time.DateTime) }

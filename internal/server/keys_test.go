@@ -172,6 +172,7 @@ func TestLimitedKeyCannotUseOrChangeOtherRuleSets(t *testing.T) {
 			errorOf(f.PutRuleSet(ctx, &pb.PutRuleSetRequest{Source: "name: " + name + shopRules})),
 			errorOf(f.ListRevisions(ctx, &pb.ListRevisionsRequest{Name: name})),
 			errorOf(f.RollbackRuleSet(ctx, &pb.RollbackRuleSetRequest{Name: name})),
+			errorOf(f.PruneRuleSet(ctx, &pb.PruneRuleSetRequest{Name: name})),
 			errorOf(f.DeleteRuleSet(ctx, &pb.DeleteRuleSetRequest{Name: name})),
 			errorOf(f.ListRecords(ctx, &pb.ListRecordsRequest{RuleSet: name})),
 			errorOf(f.GetStats(ctx, &pb.GetStatsRequest{RuleSet: name})),

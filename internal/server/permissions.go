@@ -35,6 +35,7 @@ var policies = map[string]policy{
 	moderatorv1.RuleSetService_ListRevisions_FullMethodName:   {access.Admin, admission.Fast},
 	moderatorv1.RuleSetService_RollbackRuleSet_FullMethodName: {access.Admin, admission.Fast},
 	moderatorv1.RuleSetService_DeleteRuleSet_FullMethodName:   {access.Admin, admission.Fast},
+	moderatorv1.RuleSetService_PruneRuleSet_FullMethodName:    {access.Admin, admission.Fast},
 
 	moderatorv1.AuditService_ListRecords_FullMethodName:  {access.Audit, admission.Fast},
 	moderatorv1.AuditService_GetRecord_FullMethodName:    {access.Audit, admission.Fast},

@@ -61,7 +61,9 @@ func (s ruleSetService) PutRuleSet(ctx context.Context, request *moderatorv1.Put
 	if err != nil {
 		return nil, fromStore(err)
 	}
-	return &moderatorv1.PutRuleSetResponse{RuleSet: summaryToProto(catalog.Summary{Change: published.Change}), Notes: published.Notes}, nil
+	return &moderatorv1.PutRuleSetResponse{
+		RuleSet: summaryToProto(catalog.Summary{Change: published.Change}), Notes: published.Notes, Unsaved: published.Unsaved,
+	}, nil
 }
 
 func (s ruleSetService) RollbackRuleSet(
@@ -76,7 +78,9 @@ func (s ruleSetService) RollbackRuleSet(
 	if err != nil {
 		return nil, fromStore(err)
 	}
-	return &moderatorv1.RollbackRuleSetResponse{RuleSet: summaryToProto(catalog.Summary{Change: published.Change})}, nil
+	return &moderatorv1.RollbackRuleSetResponse{
+		RuleSet: summaryToProto(catalog.Summary{Change: published.Change}), Unsaved: published.Unsaved,
+	}, nil
 }
 
 func (s ruleSetService) DeleteRuleSet(
@@ -86,10 +90,29 @@ func (s ruleSetService) DeleteRuleSet(
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.catalog.Delete(ctx, edit); err != nil {
+	deleted, err := s.catalog.Delete(ctx, edit)
+	if err != nil {
 		return nil, fromStore(err)
 	}
-	return &moderatorv1.DeleteRuleSetResponse{}, nil
+	return &moderatorv1.DeleteRuleSetResponse{Unsaved: deleted.Unsaved}, nil
+}
+
+const defaultKeep = 10
+
+func (s ruleSetService) PruneRuleSet(
+	ctx context.Context, request *moderatorv1.PruneRuleSetRequest,
+) (*moderatorv1.PruneRuleSetResponse, error) {
+	if err := checkName(ctx, request.GetName()); err != nil {
+		return nil, err
+	}
+	if request.GetKeep() < 0 {
+		return nil, invalidArgument("keep is %d; give the number of history entries that should stay", request.GetKeep())
+	}
+	removed, err := s.catalog.Prune(ctx, request.GetName(), int(cmp.Or(request.GetKeep(), defaultKeep)), access.From(ctx).Name)
+	if err != nil {
+		return nil, fromStore(err)
+	}
+	return &moderatorv1.PruneRuleSetResponse{Removed: int32(removed)}, nil
 }
 
 func (s ruleSetService) GetRuleSet(ctx context.Context, request *moderatorv1.GetRuleSetRequest) (*moderatorv1.GetRuleSetResponse, error) {
@@ -108,12 +131,16 @@ func (s ruleSetService) GetRuleSet(ctx context.Context, request *moderatorv1.Get
 func (s ruleSetService) ListRuleSets(
 	ctx context.Context, request *moderatorv1.ListRuleSetsRequest,
 ) (*moderatorv1.ListRuleSetsResponse, error) {
+	list, read := "rule-sets", s.catalog.List
+	if request.GetDeleted() {
+		list, read = "deleted-rule-sets", s.catalog.ListDeleted
+	}
 	size, sizeErr := pageSize(request.GetPageSize())
-	from, tokenErr := readPageToken("rule-sets", request.GetPageToken())
+	from, tokenErr := readPageToken(list, request.GetPageToken())
 	if err := cmp.Or(sizeErr, tokenErr); err != nil {
 		return nil, err
 	}
-	sets, err := s.catalog.List(ctx)
+	sets, err := read(ctx)
 	if err != nil {
 		return nil, fromStore(err)
 	}
@@ -121,7 +148,7 @@ func (s ruleSetService) ListRuleSets(
 	sets = slices.DeleteFunc(sets, func(set catalog.Summary) bool { return set.Name < from || !caller.Sees(set.Name) })
 	response := &moderatorv1.ListRuleSetsResponse{}
 	if len(sets) > size {
-		sets, response.NextPageToken = sets[:size], pageToken("rule-sets", sets[size].Name)
+		sets, response.NextPageToken = sets[:size], pageToken(list, sets[size].Name)
 	}
 	response.RuleSets = convertAll(sets, summaryToProto)
 	return response, nil
@@ -167,7 +194,10 @@ func readPageToken(list, token string) (place string, err error) {
 }
 
 func summaryToProto(s catalog.Summary) *moderatorv1.RuleSet {
-	set := &moderatorv1.RuleSet{Name: s.Name, Revision: s.Revision, Etag: s.Token, Sequence: s.Sequence, Author: s.Author, Builtin: s.Builtin}
+	set := &moderatorv1.RuleSet{
+		Name: s.Name, Revision: s.Revision, Etag: s.Token, Sequence: s.Sequence, Author: s.Author, Builtin: s.Builtin,
+		RestoredSequence: s.RollbackTo,
+	}
 	if !s.Time.IsZero() {
 		set.UpdateTime = timestamppb.New(s.Time)
 	}
@@ -177,5 +207,22 @@ func summaryToProto(s catalog.Summary) *moderatorv1.RuleSet {
 func changeToProto(c store.Change) *moderatorv1.Revision {
 	return &moderatorv1.Revision{
 		Sequence: c.Sequence, Revision: c.Revision, Etag: c.Token, Author: c.Author, CreateTime: timestamppb.New(c.Time), Kind: string(c.Kind),
+		RestoredSequence: c.RollbackTo, Diff: diffToProto(c.Diff),
+	}
+}
+
+func diffToProto(d *store.Diff) *moderatorv1.RuleSetDiff {
+	if d == nil {
+		return nil
+	}
+	rules := convertAll(d.Rules, func(r store.RuleDiff) *moderatorv1.RuleDiff {
+		return &moderatorv1.RuleDiff{
+			RuleId: r.ID, Kind: string(r.Kind), SettingsChanged: r.SettingsChanged,
+			AddedCount: int32(r.Added.Count), AddedSamples: r.Added.Samples,
+			RemovedCount: int32(r.Removed.Count), RemovedSamples: r.Removed.Samples,
+		}
+	})
+	return &moderatorv1.RuleSetDiff{
+		Rules: rules, RulesOmitted: int32(d.RulesOmitted), Mode: d.Mode, SettingsChanged: d.SettingsChanged, Reordered: d.Reordered,
 	}
 }

@@ -78,3 +78,43 @@ func TestBadChangesAreRefused(t *testing.T) {
 		codes.FailedPrecondition, reasonNoEarlierRevision, "shop")
 	expectError(t, errorOf(f.DeleteRuleSet(ctx, &pb.DeleteRuleSetRequest{Name: "shpo"})), codes.NotFound, reasonRuleSetNotFound, "shpo")
 }
+
+func TestDeletedRuleSetIsListedOpenedRestoredAndPruned(t *testing.T) {
+	f, ctx := start(t), t.Context()
+	first := must(f.GetRuleSet(ctx, &pb.GetRuleSetRequest{Name: "shop"})).GetRuleSet()
+	must(f.PutRuleSet(ctx, &pb.PutRuleSetRequest{Name: "shop", Source: "rules: [{id: new, keywords: [返现]}]"}))
+	must(f.DeleteRuleSet(ctx, &pb.DeleteRuleSetRequest{Name: "shop"}))
+	listDeleted := func() []*pb.RuleSet {
+		return must(f.ListRuleSets(ctx, &pb.ListRuleSetsRequest{Deleted: true})).GetRuleSets()
+	}
+	deleted := listDeleted()
+	if len(deleted) != 1 || deleted[0].GetName() != "shop" || deleted[0].GetUpdateTime() == nil {
+		t.Fatalf("deleted = %v", deleted)
+	}
+	if old := must(f.GetRuleSet(ctx,
+		&pb.GetRuleSetRequest{Name: "shop", Revision: first.GetRevision()})); old.GetRuleSet().GetSource() != shopRules {
+		t.Errorf("the first revision = %v", old)
+	}
+
+	back := must(f.RollbackRuleSet(ctx, &pb.RollbackRuleSetRequest{Name: "shop", Revision: first.GetRevision(), Etag: deleted[0].GetEtag()}))
+	history := func() []*pb.Revision {
+		return must(f.ListRevisions(ctx, &pb.ListRevisionsRequest{Name: "shop"})).GetRevisions()
+	}
+	rows := history()
+	if back.GetRuleSet().GetRestoredSequence() != 1 || rows[0].GetRestoredSequence() != 1 || len(listDeleted()) != 0 {
+		t.Errorf("the rollback gave %v, and the history is %v", back, rows)
+	}
+	if added := rows[2].GetDiff().GetRules()[0]; added.GetRuleId() != "new" || !slices.Equal(added.GetAddedSamples(), []string{"返现"}) {
+		t.Errorf("the second publish = %v", rows[2])
+	}
+
+	expectError(t, errorOf(f.PruneRuleSet(ctx, &pb.PruneRuleSetRequest{Name: "shop", Keep: -1})),
+		codes.InvalidArgument, reasonInvalidArgument, "keep")
+	byDefault := must(f.PruneRuleSet(ctx, &pb.PruneRuleSetRequest{Name: "shop"})).GetRemoved()
+	toOne := must(f.PruneRuleSet(ctx, &pb.PruneRuleSetRequest{Name: "shop", Keep: 1})).GetRemoved()
+	if byDefault != 0 || toOne != 3 || len(history()) != 1 {
+		t.Errorf("removed %d and then %d, leaving %v", byDefault, toOne, history())
+	}
+	expectError(t, errorOf(f.RollbackRuleSet(ctx, &pb.RollbackRuleSetRequest{Name: "shop", Revision: rows[2].GetRevision()})),
+		codes.NotFound, reasonRuleSetNotFound, "revision")
+}

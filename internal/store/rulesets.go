@@ -71,6 +71,10 @@ type Change struct {
 	Token string `json:"token"`
 	// Restored says that a replica put the change back after the store lost it.
 	Restored bool `json:"restored,omitempty"`
+	// RollbackTo is the sequence of the change that published a rollback's revision.
+	RollbackTo int64 `json:"rollback_to,omitempty"`
+	// Diff is nil for a tombstone, and where the rules before the change were unknown.
+	Diff *Diff `json:"diff,omitempty"`
 }
 
 // Deleted reports whether the change is a tombstone.

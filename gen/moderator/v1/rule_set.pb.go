@@ -42,9 +42,11 @@ type RuleSet struct {
 	// When the change was made.
 	UpdateTime *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
 	// True for the "default" that ships in the binary. It has no history.
-	Builtin       bool `protobuf:"varint,9,opt,name=builtin,proto3" json:"builtin,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Builtin bool `protobuf:"varint,9,opt,name=builtin,proto3" json:"builtin,omitempty"`
+	// For a rollback, the sequence of the change that it went back to.
+	RestoredSequence int64 `protobuf:"varint,10,opt,name=restored_sequence,json=restoredSequence,proto3" json:"restored_sequence,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *RuleSet) Reset() {
@@ -140,6 +142,13 @@ func (x *RuleSet) GetBuiltin() bool {
 	return false
 }
 
+func (x *RuleSet) GetRestoredSequence() int64 {
+	if x != nil {
+		return x.RestoredSequence
+	}
+	return 0
+}
+
 // One entry of a rule set's history: a publish, a rollback or a delete.
 type Revision struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -154,7 +163,12 @@ type Revision struct {
 	// When the change was made.
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// "publish", "rollback" or "delete".
-	Kind          string `protobuf:"bytes,6,opt,name=kind,proto3" json:"kind,omitempty"`
+	Kind string `protobuf:"bytes,6,opt,name=kind,proto3" json:"kind,omitempty"`
+	// For a rollback, the sequence of the change that it went back to, or 0 if unknown.
+	RestoredSequence int64 `protobuf:"varint,7,opt,name=restored_sequence,json=restoredSequence,proto3" json:"restored_sequence,omitempty"`
+	// What changed. It is unset for a delete and where it is unknown, and empty
+	// if only comments or layout changed.
+	Diff          *RuleSetDiff `protobuf:"bytes,8,opt,name=diff,proto3" json:"diff,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -231,10 +245,207 @@ func (x *Revision) GetKind() string {
 	return ""
 }
 
+func (x *Revision) GetRestoredSequence() int64 {
+	if x != nil {
+		return x.RestoredSequence
+	}
+	return 0
+}
+
+func (x *Revision) GetDiff() *RuleSetDiff {
+	if x != nil {
+		return x.Diff
+	}
+	return nil
+}
+
+// A summary of how a revision differs from the one in force before it.
+type RuleSetDiff struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Up to 10 of the rules that differ.
+	Rules []*RuleDiff `protobuf:"bytes,1,rep,name=rules,proto3" json:"rules,omitempty"`
+	// How many more differ.
+	RulesOmitted int32 `protobuf:"varint,2,opt,name=rules_omitted,json=rulesOmitted,proto3" json:"rules_omitted,omitempty"`
+	// The new mode, if it differs.
+	Mode string `protobuf:"bytes,3,opt,name=mode,proto3" json:"mode,omitempty"`
+	// Something other than the rules and the mode differs, such as trusted_users.
+	SettingsChanged bool `protobuf:"varint,4,opt,name=settings_changed,json=settingsChanged,proto3" json:"settings_changed,omitempty"`
+	// The same rules stand in another order.
+	Reordered     bool `protobuf:"varint,5,opt,name=reordered,proto3" json:"reordered,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RuleSetDiff) Reset() {
+	*x = RuleSetDiff{}
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RuleSetDiff) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RuleSetDiff) ProtoMessage() {}
+
+func (x *RuleSetDiff) ProtoReflect() protoreflect.Message {
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RuleSetDiff.ProtoReflect.Descriptor instead.
+func (*RuleSetDiff) Descriptor() ([]byte, []int) {
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *RuleSetDiff) GetRules() []*RuleDiff {
+	if x != nil {
+		return x.Rules
+	}
+	return nil
+}
+
+func (x *RuleSetDiff) GetRulesOmitted() int32 {
+	if x != nil {
+		return x.RulesOmitted
+	}
+	return 0
+}
+
+func (x *RuleSetDiff) GetMode() string {
+	if x != nil {
+		return x.Mode
+	}
+	return ""
+}
+
+func (x *RuleSetDiff) GetSettingsChanged() bool {
+	if x != nil {
+		return x.SettingsChanged
+	}
+	return false
+}
+
+func (x *RuleSetDiff) GetReordered() bool {
+	if x != nil {
+		return x.Reordered
+	}
+	return false
+}
+
+// What happened to one rule. Its entries are its keywords, regexes or known texts.
+type RuleDiff struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The rule's id.
+	RuleId string `protobuf:"bytes,1,opt,name=rule_id,json=ruleId,proto3" json:"rule_id,omitempty"`
+	// "added", "removed" or "changed".
+	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	// How many entries are new.
+	AddedCount int32 `protobuf:"varint,3,opt,name=added_count,json=addedCount,proto3" json:"added_count,omitempty"`
+	// Up to three short ones of them.
+	AddedSamples []string `protobuf:"bytes,4,rep,name=added_samples,json=addedSamples,proto3" json:"added_samples,omitempty"`
+	// How many entries are gone.
+	RemovedCount int32 `protobuf:"varint,5,opt,name=removed_count,json=removedCount,proto3" json:"removed_count,omitempty"`
+	// Up to three short ones of them.
+	RemovedSamples []string `protobuf:"bytes,6,rep,name=removed_samples,json=removedSamples,proto3" json:"removed_samples,omitempty"`
+	// Something other than its entries differs, such as its action or exceptions.
+	SettingsChanged bool `protobuf:"varint,7,opt,name=settings_changed,json=settingsChanged,proto3" json:"settings_changed,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *RuleDiff) Reset() {
+	*x = RuleDiff{}
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RuleDiff) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RuleDiff) ProtoMessage() {}
+
+func (x *RuleDiff) ProtoReflect() protoreflect.Message {
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RuleDiff.ProtoReflect.Descriptor instead.
+func (*RuleDiff) Descriptor() ([]byte, []int) {
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *RuleDiff) GetRuleId() string {
+	if x != nil {
+		return x.RuleId
+	}
+	return ""
+}
+
+func (x *RuleDiff) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *RuleDiff) GetAddedCount() int32 {
+	if x != nil {
+		return x.AddedCount
+	}
+	return 0
+}
+
+func (x *RuleDiff) GetAddedSamples() []string {
+	if x != nil {
+		return x.AddedSamples
+	}
+	return nil
+}
+
+func (x *RuleDiff) GetRemovedCount() int32 {
+	if x != nil {
+		return x.RemovedCount
+	}
+	return 0
+}
+
+func (x *RuleDiff) GetRemovedSamples() []string {
+	if x != nil {
+		return x.RemovedSamples
+	}
+	return nil
+}
+
+func (x *RuleDiff) GetSettingsChanged() bool {
+	if x != nil {
+		return x.SettingsChanged
+	}
+	return false
+}
+
 // A rule set to publish.
 type PutRuleSetRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Empty means the document's own name key.
+	// Empty means the document's own name key. Changing that key in a rule set
+	// that is in force is refused, since it would rename nothing.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// The YAML or JSON document.
 	Source string `protobuf:"bytes,2,opt,name=source,proto3" json:"source,omitempty"`
@@ -250,7 +461,7 @@ type PutRuleSetRequest struct {
 
 func (x *PutRuleSetRequest) Reset() {
 	*x = PutRuleSetRequest{}
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[2]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -262,7 +473,7 @@ func (x *PutRuleSetRequest) String() string {
 func (*PutRuleSetRequest) ProtoMessage() {}
 
 func (x *PutRuleSetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[2]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -275,7 +486,7 @@ func (x *PutRuleSetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutRuleSetRequest.ProtoReflect.Descriptor instead.
 func (*PutRuleSetRequest) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{2}
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *PutRuleSetRequest) GetName() string {
@@ -323,13 +534,17 @@ type PutRuleSetResponse struct {
 	Notes []string `protobuf:"bytes,2,rep,name=notes,proto3" json:"notes,omitempty"`
 	// The same notes, in the same order, with their codes.
 	NoteExplanations []*Explanation `protobuf:"bytes,3,rep,name=note_explanations,json=noteExplanations,proto3" json:"note_explanations,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Empty unless the store could not be made to save the change to disk. It
+	// then says why: the change is in force, but a crash could undo it.
+	// It is among the notes too.
+	Unsaved       string `protobuf:"bytes,4,opt,name=unsaved,proto3" json:"unsaved,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PutRuleSetResponse) Reset() {
 	*x = PutRuleSetResponse{}
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[3]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -341,7 +556,7 @@ func (x *PutRuleSetResponse) String() string {
 func (*PutRuleSetResponse) ProtoMessage() {}
 
 func (x *PutRuleSetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[3]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -354,7 +569,7 @@ func (x *PutRuleSetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutRuleSetResponse.ProtoReflect.Descriptor instead.
 func (*PutRuleSetResponse) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{3}
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *PutRuleSetResponse) GetRuleSet() *RuleSet {
@@ -378,6 +593,13 @@ func (x *PutRuleSetResponse) GetNoteExplanations() []*Explanation {
 	return nil
 }
 
+func (x *PutRuleSetResponse) GetUnsaved() string {
+	if x != nil {
+		return x.Unsaved
+	}
+	return ""
+}
+
 // Names a rule set to read.
 type GetRuleSetRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -391,7 +613,7 @@ type GetRuleSetRequest struct {
 
 func (x *GetRuleSetRequest) Reset() {
 	*x = GetRuleSetRequest{}
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[4]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -403,7 +625,7 @@ func (x *GetRuleSetRequest) String() string {
 func (*GetRuleSetRequest) ProtoMessage() {}
 
 func (x *GetRuleSetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[4]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -416,7 +638,7 @@ func (x *GetRuleSetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRuleSetRequest.ProtoReflect.Descriptor instead.
 func (*GetRuleSetRequest) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{4}
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *GetRuleSetRequest) GetName() string {
@@ -444,7 +666,7 @@ type GetRuleSetResponse struct {
 
 func (x *GetRuleSetResponse) Reset() {
 	*x = GetRuleSetResponse{}
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[5]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -456,7 +678,7 @@ func (x *GetRuleSetResponse) String() string {
 func (*GetRuleSetResponse) ProtoMessage() {}
 
 func (x *GetRuleSetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[5]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -469,7 +691,7 @@ func (x *GetRuleSetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRuleSetResponse.ProtoReflect.Descriptor instead.
 func (*GetRuleSetResponse) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{5}
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GetRuleSetResponse) GetRuleSet() *RuleSet {
@@ -485,14 +707,17 @@ type ListRuleSetsRequest struct {
 	// 0 means 100. More than 1,000 is taken as 1,000.
 	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// The next_page_token of the page before.
-	PageToken     string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Lists the deleted rule sets instead, each with the author, time and etag of
+	// its delete and no revision. RollbackRuleSet restores one.
+	Deleted       bool `protobuf:"varint,3,opt,name=deleted,proto3" json:"deleted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListRuleSetsRequest) Reset() {
 	*x = ListRuleSetsRequest{}
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[6]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -504,7 +729,7 @@ func (x *ListRuleSetsRequest) String() string {
 func (*ListRuleSetsRequest) ProtoMessage() {}
 
 func (x *ListRuleSetsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[6]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -517,7 +742,7 @@ func (x *ListRuleSetsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRuleSetsRequest.ProtoReflect.Descriptor instead.
 func (*ListRuleSetsRequest) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{6}
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ListRuleSetsRequest) GetPageSize() int32 {
@@ -534,6 +759,13 @@ func (x *ListRuleSetsRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *ListRuleSetsRequest) GetDeleted() bool {
+	if x != nil {
+		return x.Deleted
+	}
+	return false
+}
+
 // A page of rule sets.
 type ListRuleSetsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -547,7 +779,7 @@ type ListRuleSetsResponse struct {
 
 func (x *ListRuleSetsResponse) Reset() {
 	*x = ListRuleSetsResponse{}
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[7]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -559,7 +791,7 @@ func (x *ListRuleSetsResponse) String() string {
 func (*ListRuleSetsResponse) ProtoMessage() {}
 
 func (x *ListRuleSetsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[7]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -572,7 +804,7 @@ func (x *ListRuleSetsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRuleSetsResponse.ProtoReflect.Descriptor instead.
 func (*ListRuleSetsResponse) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{7}
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListRuleSetsResponse) GetRuleSets() []*RuleSet {
@@ -604,7 +836,7 @@ type ListRevisionsRequest struct {
 
 func (x *ListRevisionsRequest) Reset() {
 	*x = ListRevisionsRequest{}
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[8]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -616,7 +848,7 @@ func (x *ListRevisionsRequest) String() string {
 func (*ListRevisionsRequest) ProtoMessage() {}
 
 func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[8]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -629,7 +861,7 @@ func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsRequest.ProtoReflect.Descriptor instead.
 func (*ListRevisionsRequest) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{8}
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ListRevisionsRequest) GetName() string {
@@ -666,7 +898,7 @@ type ListRevisionsResponse struct {
 
 func (x *ListRevisionsResponse) Reset() {
 	*x = ListRevisionsResponse{}
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[9]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -678,7 +910,7 @@ func (x *ListRevisionsResponse) String() string {
 func (*ListRevisionsResponse) ProtoMessage() {}
 
 func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[9]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -691,7 +923,7 @@ func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsResponse.ProtoReflect.Descriptor instead.
 func (*ListRevisionsResponse) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{9}
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ListRevisionsResponse) GetRevisions() []*Revision {
@@ -723,7 +955,7 @@ type RollbackRuleSetRequest struct {
 
 func (x *RollbackRuleSetRequest) Reset() {
 	*x = RollbackRuleSetRequest{}
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[10]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -735,7 +967,7 @@ func (x *RollbackRuleSetRequest) String() string {
 func (*RollbackRuleSetRequest) ProtoMessage() {}
 
 func (x *RollbackRuleSetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[10]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -748,7 +980,7 @@ func (x *RollbackRuleSetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackRuleSetRequest.ProtoReflect.Descriptor instead.
 func (*RollbackRuleSetRequest) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{10}
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RollbackRuleSetRequest) GetName() string {
@@ -776,14 +1008,17 @@ func (x *RollbackRuleSetRequest) GetEtag() string {
 type RollbackRuleSetResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What is now in force.
-	RuleSet       *RuleSet `protobuf:"bytes,1,opt,name=rule_set,json=ruleSet,proto3" json:"rule_set,omitempty"`
+	RuleSet *RuleSet `protobuf:"bytes,1,opt,name=rule_set,json=ruleSet,proto3" json:"rule_set,omitempty"`
+	// Empty unless the store could not be made to save the change to disk. It
+	// then says why: the change is in force, but a crash could undo it.
+	Unsaved       string `protobuf:"bytes,2,opt,name=unsaved,proto3" json:"unsaved,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RollbackRuleSetResponse) Reset() {
 	*x = RollbackRuleSetResponse{}
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[11]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -795,7 +1030,7 @@ func (x *RollbackRuleSetResponse) String() string {
 func (*RollbackRuleSetResponse) ProtoMessage() {}
 
 func (x *RollbackRuleSetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[11]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -808,7 +1043,7 @@ func (x *RollbackRuleSetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackRuleSetResponse.ProtoReflect.Descriptor instead.
 func (*RollbackRuleSetResponse) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{11}
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RollbackRuleSetResponse) GetRuleSet() *RuleSet {
@@ -816,6 +1051,13 @@ func (x *RollbackRuleSetResponse) GetRuleSet() *RuleSet {
 		return x.RuleSet
 	}
 	return nil
+}
+
+func (x *RollbackRuleSetResponse) GetUnsaved() string {
+	if x != nil {
+		return x.Unsaved
+	}
+	return ""
 }
 
 // Names a rule set to delete.
@@ -831,7 +1073,7 @@ type DeleteRuleSetRequest struct {
 
 func (x *DeleteRuleSetRequest) Reset() {
 	*x = DeleteRuleSetRequest{}
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[12]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -843,7 +1085,7 @@ func (x *DeleteRuleSetRequest) String() string {
 func (*DeleteRuleSetRequest) ProtoMessage() {}
 
 func (x *DeleteRuleSetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[12]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -856,7 +1098,7 @@ func (x *DeleteRuleSetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRuleSetRequest.ProtoReflect.Descriptor instead.
 func (*DeleteRuleSetRequest) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{12}
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *DeleteRuleSetRequest) GetName() string {
@@ -875,14 +1117,17 @@ func (x *DeleteRuleSetRequest) GetEtag() string {
 
 // The outcome of a delete.
 type DeleteRuleSetResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty unless the store could not be made to save the change to disk. It
+	// then says why: the change is in force, but a crash could undo it.
+	Unsaved       string `protobuf:"bytes,1,opt,name=unsaved,proto3" json:"unsaved,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *DeleteRuleSetResponse) Reset() {
 	*x = DeleteRuleSetResponse{}
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[13]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -894,7 +1139,7 @@ func (x *DeleteRuleSetResponse) String() string {
 func (*DeleteRuleSetResponse) ProtoMessage() {}
 
 func (x *DeleteRuleSetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_rule_set_proto_msgTypes[13]
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -907,14 +1152,122 @@ func (x *DeleteRuleSetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRuleSetResponse.ProtoReflect.Descriptor instead.
 func (*DeleteRuleSetResponse) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{13}
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *DeleteRuleSetResponse) GetUnsaved() string {
+	if x != nil {
+		return x.Unsaved
+	}
+	return ""
+}
+
+// Names a history to shorten.
+type PruneRuleSetRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The rule set's name. It may be a deleted one.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// How many of the newest history entries stay. 0 means 10.
+	Keep          int32 `protobuf:"varint,2,opt,name=keep,proto3" json:"keep,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PruneRuleSetRequest) Reset() {
+	*x = PruneRuleSetRequest{}
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PruneRuleSetRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PruneRuleSetRequest) ProtoMessage() {}
+
+func (x *PruneRuleSetRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PruneRuleSetRequest.ProtoReflect.Descriptor instead.
+func (*PruneRuleSetRequest) Descriptor() ([]byte, []int) {
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *PruneRuleSetRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *PruneRuleSetRequest) GetKeep() int32 {
+	if x != nil {
+		return x.Keep
+	}
+	return 0
+}
+
+// The outcome of pruning.
+type PruneRuleSetResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many history entries were removed.
+	Removed       int32 `protobuf:"varint,1,opt,name=removed,proto3" json:"removed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PruneRuleSetResponse) Reset() {
+	*x = PruneRuleSetResponse{}
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PruneRuleSetResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PruneRuleSetResponse) ProtoMessage() {}
+
+func (x *PruneRuleSetResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_moderator_v1_rule_set_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PruneRuleSetResponse.ProtoReflect.Descriptor instead.
+func (*PruneRuleSetResponse) Descriptor() ([]byte, []int) {
+	return file_moderator_v1_rule_set_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *PruneRuleSetResponse) GetRemoved() int32 {
+	if x != nil {
+		return x.Removed
+	}
+	return 0
 }
 
 var File_moderator_v1_rule_set_proto protoreflect.FileDescriptor
 
 const file_moderator_v1_rule_set_proto_rawDesc = "" +
 	"\n" +
-	"\x1bmoderator/v1/rule_set.proto\x12\fmoderator.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bmoderator/v1/decision.proto\"\xe2\x02\n" +
+	"\x1bmoderator/v1/rule_set.proto\x12\fmoderator.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bmoderator/v1/decision.proto\"\x8f\x03\n" +
 	"\aRuleSet\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\tR\x06source\x126\n" +
@@ -925,11 +1278,13 @@ const file_moderator_v1_rule_set_proto_rawDesc = "" +
 	"\x06author\x18\a \x01(\tR\x06author\x12;\n" +
 	"\vupdate_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"updateTime\x12\x18\n" +
-	"\abuiltin\x18\t \x01(\bR\abuiltin\x1a8\n" +
+	"\abuiltin\x18\t \x01(\bR\abuiltin\x12+\n" +
+	"\x11restored_sequence\x18\n" +
+	" \x01(\x03R\x10restoredSequence\x1a8\n" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\xbf\x01\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\x9b\x02\n" +
 	"\bRevision\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x03R\bsequence\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\tR\brevision\x12\x12\n" +
@@ -937,7 +1292,24 @@ const file_moderator_v1_rule_set_proto_rawDesc = "" +
 	"\x06author\x18\x04 \x01(\tR\x06author\x12;\n" +
 	"\vcreate_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12\x12\n" +
-	"\x04kind\x18\x06 \x01(\tR\x04kind\"\xf4\x01\n" +
+	"\x04kind\x18\x06 \x01(\tR\x04kind\x12+\n" +
+	"\x11restored_sequence\x18\a \x01(\x03R\x10restoredSequence\x12-\n" +
+	"\x04diff\x18\b \x01(\v2\x19.moderator.v1.RuleSetDiffR\x04diff\"\xbd\x01\n" +
+	"\vRuleSetDiff\x12,\n" +
+	"\x05rules\x18\x01 \x03(\v2\x16.moderator.v1.RuleDiffR\x05rules\x12#\n" +
+	"\rrules_omitted\x18\x02 \x01(\x05R\frulesOmitted\x12\x12\n" +
+	"\x04mode\x18\x03 \x01(\tR\x04mode\x12)\n" +
+	"\x10settings_changed\x18\x04 \x01(\bR\x0fsettingsChanged\x12\x1c\n" +
+	"\treordered\x18\x05 \x01(\bR\treordered\"\xf6\x01\n" +
+	"\bRuleDiff\x12\x17\n" +
+	"\arule_id\x18\x01 \x01(\tR\x06ruleId\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x1f\n" +
+	"\vadded_count\x18\x03 \x01(\x05R\n" +
+	"addedCount\x12#\n" +
+	"\radded_samples\x18\x04 \x03(\tR\faddedSamples\x12#\n" +
+	"\rremoved_count\x18\x05 \x01(\x05R\fremovedCount\x12'\n" +
+	"\x0fremoved_samples\x18\x06 \x03(\tR\x0eremovedSamples\x12)\n" +
+	"\x10settings_changed\x18\a \x01(\bR\x0fsettingsChanged\"\xf4\x01\n" +
 	"\x11PutRuleSetRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\tR\x06source\x12@\n" +
@@ -947,20 +1319,22 @@ const file_moderator_v1_rule_set_proto_rawDesc = "" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\xa4\x01\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\xbe\x01\n" +
 	"\x12PutRuleSetResponse\x120\n" +
 	"\brule_set\x18\x01 \x01(\v2\x15.moderator.v1.RuleSetR\aruleSet\x12\x14\n" +
 	"\x05notes\x18\x02 \x03(\tR\x05notes\x12F\n" +
-	"\x11note_explanations\x18\x03 \x03(\v2\x19.moderator.v1.ExplanationR\x10noteExplanations\"C\n" +
+	"\x11note_explanations\x18\x03 \x03(\v2\x19.moderator.v1.ExplanationR\x10noteExplanations\x12\x18\n" +
+	"\aunsaved\x18\x04 \x01(\tR\aunsaved\"C\n" +
 	"\x11GetRuleSetRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\tR\brevision\"F\n" +
 	"\x12GetRuleSetResponse\x120\n" +
-	"\brule_set\x18\x01 \x01(\v2\x15.moderator.v1.RuleSetR\aruleSet\"Q\n" +
+	"\brule_set\x18\x01 \x01(\v2\x15.moderator.v1.RuleSetR\aruleSet\"k\n" +
 	"\x13ListRuleSetsRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x02 \x01(\tR\tpageToken\"r\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\x12\x18\n" +
+	"\adeleted\x18\x03 \x01(\bR\adeleted\"r\n" +
 	"\x14ListRuleSetsResponse\x122\n" +
 	"\trule_sets\x18\x01 \x03(\v2\x15.moderator.v1.RuleSetR\bruleSets\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"f\n" +
@@ -975,13 +1349,20 @@ const file_moderator_v1_rule_set_proto_rawDesc = "" +
 	"\x16RollbackRuleSetRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\tR\brevision\x12\x12\n" +
-	"\x04etag\x18\x03 \x01(\tR\x04etag\"K\n" +
+	"\x04etag\x18\x03 \x01(\tR\x04etag\"e\n" +
 	"\x17RollbackRuleSetResponse\x120\n" +
-	"\brule_set\x18\x01 \x01(\v2\x15.moderator.v1.RuleSetR\aruleSet\">\n" +
+	"\brule_set\x18\x01 \x01(\v2\x15.moderator.v1.RuleSetR\aruleSet\x12\x18\n" +
+	"\aunsaved\x18\x02 \x01(\tR\aunsaved\">\n" +
 	"\x14DeleteRuleSetRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
-	"\x04etag\x18\x02 \x01(\tR\x04etag\"\x17\n" +
-	"\x15DeleteRuleSetResponse2\x9d\x04\n" +
+	"\x04etag\x18\x02 \x01(\tR\x04etag\"1\n" +
+	"\x15DeleteRuleSetResponse\x12\x18\n" +
+	"\aunsaved\x18\x01 \x01(\tR\aunsaved\"=\n" +
+	"\x13PruneRuleSetRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04keep\x18\x02 \x01(\x05R\x04keep\"0\n" +
+	"\x14PruneRuleSetResponse\x12\x18\n" +
+	"\aremoved\x18\x01 \x01(\x05R\aremoved2\xf4\x04\n" +
 	"\x0eRuleSetService\x12O\n" +
 	"\n" +
 	"PutRuleSet\x12\x1f.moderator.v1.PutRuleSetRequest\x1a .moderator.v1.PutRuleSetResponse\x12O\n" +
@@ -990,7 +1371,8 @@ const file_moderator_v1_rule_set_proto_rawDesc = "" +
 	"\fListRuleSets\x12!.moderator.v1.ListRuleSetsRequest\x1a\".moderator.v1.ListRuleSetsResponse\x12X\n" +
 	"\rListRevisions\x12\".moderator.v1.ListRevisionsRequest\x1a#.moderator.v1.ListRevisionsResponse\x12^\n" +
 	"\x0fRollbackRuleSet\x12$.moderator.v1.RollbackRuleSetRequest\x1a%.moderator.v1.RollbackRuleSetResponse\x12X\n" +
-	"\rDeleteRuleSet\x12\".moderator.v1.DeleteRuleSetRequest\x1a#.moderator.v1.DeleteRuleSetResponseBBZ@github.com/moderatord/moderatord/gen/moderator/v1;moderatorv1b\x06proto3"
+	"\rDeleteRuleSet\x12\".moderator.v1.DeleteRuleSetRequest\x1a#.moderator.v1.DeleteRuleSetResponse\x12U\n" +
+	"\fPruneRuleSet\x12!.moderator.v1.PruneRuleSetRequest\x1a\".moderator.v1.PruneRuleSetResponseBBZ@github.com/moderatord/moderatord/gen/moderator/v1;moderatorv1b\x06proto3"
 
 var (
 	file_moderator_v1_rule_set_proto_rawDescOnce sync.Once
@@ -1004,55 +1386,63 @@ func file_moderator_v1_rule_set_proto_rawDescGZIP() []byte {
 	return file_moderator_v1_rule_set_proto_rawDescData
 }
 
-var file_moderator_v1_rule_set_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_moderator_v1_rule_set_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_moderator_v1_rule_set_proto_goTypes = []any{
 	(*RuleSet)(nil),                 // 0: moderator.v1.RuleSet
 	(*Revision)(nil),                // 1: moderator.v1.Revision
-	(*PutRuleSetRequest)(nil),       // 2: moderator.v1.PutRuleSetRequest
-	(*PutRuleSetResponse)(nil),      // 3: moderator.v1.PutRuleSetResponse
-	(*GetRuleSetRequest)(nil),       // 4: moderator.v1.GetRuleSetRequest
-	(*GetRuleSetResponse)(nil),      // 5: moderator.v1.GetRuleSetResponse
-	(*ListRuleSetsRequest)(nil),     // 6: moderator.v1.ListRuleSetsRequest
-	(*ListRuleSetsResponse)(nil),    // 7: moderator.v1.ListRuleSetsResponse
-	(*ListRevisionsRequest)(nil),    // 8: moderator.v1.ListRevisionsRequest
-	(*ListRevisionsResponse)(nil),   // 9: moderator.v1.ListRevisionsResponse
-	(*RollbackRuleSetRequest)(nil),  // 10: moderator.v1.RollbackRuleSetRequest
-	(*RollbackRuleSetResponse)(nil), // 11: moderator.v1.RollbackRuleSetResponse
-	(*DeleteRuleSetRequest)(nil),    // 12: moderator.v1.DeleteRuleSetRequest
-	(*DeleteRuleSetResponse)(nil),   // 13: moderator.v1.DeleteRuleSetResponse
-	nil,                             // 14: moderator.v1.RuleSet.FilesEntry
-	nil,                             // 15: moderator.v1.PutRuleSetRequest.FilesEntry
-	(*timestamppb.Timestamp)(nil),   // 16: google.protobuf.Timestamp
-	(*Explanation)(nil),             // 17: moderator.v1.Explanation
+	(*RuleSetDiff)(nil),             // 2: moderator.v1.RuleSetDiff
+	(*RuleDiff)(nil),                // 3: moderator.v1.RuleDiff
+	(*PutRuleSetRequest)(nil),       // 4: moderator.v1.PutRuleSetRequest
+	(*PutRuleSetResponse)(nil),      // 5: moderator.v1.PutRuleSetResponse
+	(*GetRuleSetRequest)(nil),       // 6: moderator.v1.GetRuleSetRequest
+	(*GetRuleSetResponse)(nil),      // 7: moderator.v1.GetRuleSetResponse
+	(*ListRuleSetsRequest)(nil),     // 8: moderator.v1.ListRuleSetsRequest
+	(*ListRuleSetsResponse)(nil),    // 9: moderator.v1.ListRuleSetsResponse
+	(*ListRevisionsRequest)(nil),    // 10: moderator.v1.ListRevisionsRequest
+	(*ListRevisionsResponse)(nil),   // 11: moderator.v1.ListRevisionsResponse
+	(*RollbackRuleSetRequest)(nil),  // 12: moderator.v1.RollbackRuleSetRequest
+	(*RollbackRuleSetResponse)(nil), // 13: moderator.v1.RollbackRuleSetResponse
+	(*DeleteRuleSetRequest)(nil),    // 14: moderator.v1.DeleteRuleSetRequest
+	(*DeleteRuleSetResponse)(nil),   // 15: moderator.v1.DeleteRuleSetResponse
+	(*PruneRuleSetRequest)(nil),     // 16: moderator.v1.PruneRuleSetRequest
+	(*PruneRuleSetResponse)(nil),    // 17: moderator.v1.PruneRuleSetResponse
+	nil,                             // 18: moderator.v1.RuleSet.FilesEntry
+	nil,                             // 19: moderator.v1.PutRuleSetRequest.FilesEntry
+	(*timestamppb.Timestamp)(nil),   // 20: google.protobuf.Timestamp
+	(*Explanation)(nil),             // 21: moderator.v1.Explanation
 }
 var file_moderator_v1_rule_set_proto_depIdxs = []int32{
-	14, // 0: moderator.v1.RuleSet.files:type_name -> moderator.v1.RuleSet.FilesEntry
-	16, // 1: moderator.v1.RuleSet.update_time:type_name -> google.protobuf.Timestamp
-	16, // 2: moderator.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
-	15, // 3: moderator.v1.PutRuleSetRequest.files:type_name -> moderator.v1.PutRuleSetRequest.FilesEntry
-	0,  // 4: moderator.v1.PutRuleSetResponse.rule_set:type_name -> moderator.v1.RuleSet
-	17, // 5: moderator.v1.PutRuleSetResponse.note_explanations:type_name -> moderator.v1.Explanation
-	0,  // 6: moderator.v1.GetRuleSetResponse.rule_set:type_name -> moderator.v1.RuleSet
-	0,  // 7: moderator.v1.ListRuleSetsResponse.rule_sets:type_name -> moderator.v1.RuleSet
-	1,  // 8: moderator.v1.ListRevisionsResponse.revisions:type_name -> moderator.v1.Revision
-	0,  // 9: moderator.v1.RollbackRuleSetResponse.rule_set:type_name -> moderator.v1.RuleSet
-	2,  // 10: moderator.v1.RuleSetService.PutRuleSet:input_type -> moderator.v1.PutRuleSetRequest
-	4,  // 11: moderator.v1.RuleSetService.GetRuleSet:input_type -> moderator.v1.GetRuleSetRequest
-	6,  // 12: moderator.v1.RuleSetService.ListRuleSets:input_type -> moderator.v1.ListRuleSetsRequest
-	8,  // 13: moderator.v1.RuleSetService.ListRevisions:input_type -> moderator.v1.ListRevisionsRequest
-	10, // 14: moderator.v1.RuleSetService.RollbackRuleSet:input_type -> moderator.v1.RollbackRuleSetRequest
-	12, // 15: moderator.v1.RuleSetService.DeleteRuleSet:input_type -> moderator.v1.DeleteRuleSetRequest
-	3,  // 16: moderator.v1.RuleSetService.PutRuleSet:output_type -> moderator.v1.PutRuleSetResponse
-	5,  // 17: moderator.v1.RuleSetService.GetRuleSet:output_type -> moderator.v1.GetRuleSetResponse
-	7,  // 18: moderator.v1.RuleSetService.ListRuleSets:output_type -> moderator.v1.ListRuleSetsResponse
-	9,  // 19: moderator.v1.RuleSetService.ListRevisions:output_type -> moderator.v1.ListRevisionsResponse
-	11, // 20: moderator.v1.RuleSetService.RollbackRuleSet:output_type -> moderator.v1.RollbackRuleSetResponse
-	13, // 21: moderator.v1.RuleSetService.DeleteRuleSet:output_type -> moderator.v1.DeleteRuleSetResponse
-	16, // [16:22] is the sub-list for method output_type
-	10, // [10:16] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	18, // 0: moderator.v1.RuleSet.files:type_name -> moderator.v1.RuleSet.FilesEntry
+	20, // 1: moderator.v1.RuleSet.update_time:type_name -> google.protobuf.Timestamp
+	20, // 2: moderator.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
+	2,  // 3: moderator.v1.Revision.diff:type_name -> moderator.v1.RuleSetDiff
+	3,  // 4: moderator.v1.RuleSetDiff.rules:type_name -> moderator.v1.RuleDiff
+	19, // 5: moderator.v1.PutRuleSetRequest.files:type_name -> moderator.v1.PutRuleSetRequest.FilesEntry
+	0,  // 6: moderator.v1.PutRuleSetResponse.rule_set:type_name -> moderator.v1.RuleSet
+	21, // 7: moderator.v1.PutRuleSetResponse.note_explanations:type_name -> moderator.v1.Explanation
+	0,  // 8: moderator.v1.GetRuleSetResponse.rule_set:type_name -> moderator.v1.RuleSet
+	0,  // 9: moderator.v1.ListRuleSetsResponse.rule_sets:type_name -> moderator.v1.RuleSet
+	1,  // 10: moderator.v1.ListRevisionsResponse.revisions:type_name -> moderator.v1.Revision
+	0,  // 11: moderator.v1.RollbackRuleSetResponse.rule_set:type_name -> moderator.v1.RuleSet
+	4,  // 12: moderator.v1.RuleSetService.PutRuleSet:input_type -> moderator.v1.PutRuleSetRequest
+	6,  // 13: moderator.v1.RuleSetService.GetRuleSet:input_type -> moderator.v1.GetRuleSetRequest
+	8,  // 14: moderator.v1.RuleSetService.ListRuleSets:input_type -> moderator.v1.ListRuleSetsRequest
+	10, // 15: moderator.v1.RuleSetService.ListRevisions:input_type -> moderator.v1.ListRevisionsRequest
+	12, // 16: moderator.v1.RuleSetService.RollbackRuleSet:input_type -> moderator.v1.RollbackRuleSetRequest
+	14, // 17: moderator.v1.RuleSetService.DeleteRuleSet:input_type -> moderator.v1.DeleteRuleSetRequest
+	16, // 18: moderator.v1.RuleSetService.PruneRuleSet:input_type -> moderator.v1.PruneRuleSetRequest
+	5,  // 19: moderator.v1.RuleSetService.PutRuleSet:output_type -> moderator.v1.PutRuleSetResponse
+	7,  // 20: moderator.v1.RuleSetService.GetRuleSet:output_type -> moderator.v1.GetRuleSetResponse
+	9,  // 21: moderator.v1.RuleSetService.ListRuleSets:output_type -> moderator.v1.ListRuleSetsResponse
+	11, // 22: moderator.v1.RuleSetService.ListRevisions:output_type -> moderator.v1.ListRevisionsResponse
+	13, // 23: moderator.v1.RuleSetService.RollbackRuleSet:output_type -> moderator.v1.RollbackRuleSetResponse
+	15, // 24: moderator.v1.RuleSetService.DeleteRuleSet:output_type -> moderator.v1.DeleteRuleSetResponse
+	17, // 25: moderator.v1.RuleSetService.PruneRuleSet:output_type -> moderator.v1.PruneRuleSetResponse
+	19, // [19:26] is the sub-list for method output_type
+	12, // [12:19] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_moderator_v1_rule_set_proto_init() }
@@ -1067,7 +1457,7 @@ func file_moderator_v1_rule_set_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_moderator_v1_rule_set_proto_rawDesc), len(file_moderator_v1_rule_set_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   16,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

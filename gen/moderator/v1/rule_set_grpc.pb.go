@@ -25,6 +25,7 @@ const (
 	RuleSetService_ListRevisions_FullMethodName   = "/moderator.v1.RuleSetService/ListRevisions"
 	RuleSetService_RollbackRuleSet_FullMethodName = "/moderator.v1.RuleSetService/RollbackRuleSet"
 	RuleSetService_DeleteRuleSet_FullMethodName   = "/moderator.v1.RuleSetService/DeleteRuleSet"
+	RuleSetService_PruneRuleSet_FullMethodName    = "/moderator.v1.RuleSetService/PruneRuleSet"
 )
 
 // RuleSetServiceClient is the client API for RuleSetService service.
@@ -34,14 +35,15 @@ const (
 // Publishes rule sets and keeps their history.
 //
 // A change is in force on this replica when the call returns, and on the
-// others within a second. No check ever sees half of one.
+// others within a second. No check ever sees half of one. It is on the store's
+// disk too, unless the response has "unsaved".
 type RuleSetServiceClient interface {
 	// Creates or replaces a rule set. One with a problem or a failing example
 	// is refused whole with INVALID_ARGUMENT, and every problem is listed.
 	PutRuleSet(ctx context.Context, in *PutRuleSetRequest, opts ...grpc.CallOption) (*PutRuleSetResponse, error)
 	// Returns a rule set as its author wrote it.
 	GetRuleSet(ctx context.Context, in *GetRuleSetRequest, opts ...grpc.CallOption) (*GetRuleSetResponse, error)
-	// Lists the rule sets in force by name, without their sources and files.
+	// Lists the rule sets in force, or the deleted ones, by name, without their sources and files.
 	ListRuleSets(ctx context.Context, in *ListRuleSetsRequest, opts ...grpc.CallOption) (*ListRuleSetsResponse, error)
 	// Lists the changes to a rule set, newest first.
 	ListRevisions(ctx context.Context, in *ListRevisionsRequest, opts ...grpc.CallOption) (*ListRevisionsResponse, error)
@@ -50,6 +52,8 @@ type RuleSetServiceClient interface {
 	// Takes a rule set out of force and keeps its history. Deleting "default"
 	// brings back the one in the binary.
 	DeleteRuleSet(ctx context.Context, in *DeleteRuleSetRequest, opts ...grpc.CallOption) (*DeleteRuleSetResponse, error)
+	// Removes the older part of a rule set's history for good, and frees its space.
+	PruneRuleSet(ctx context.Context, in *PruneRuleSetRequest, opts ...grpc.CallOption) (*PruneRuleSetResponse, error)
 }
 
 type ruleSetServiceClient struct {
@@ -120,6 +124,16 @@ func (c *ruleSetServiceClient) DeleteRuleSet(ctx context.Context, in *DeleteRule
 	return out, nil
 }
 
+func (c *ruleSetServiceClient) PruneRuleSet(ctx context.Context, in *PruneRuleSetRequest, opts ...grpc.CallOption) (*PruneRuleSetResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PruneRuleSetResponse)
+	err := c.cc.Invoke(ctx, RuleSetService_PruneRuleSet_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // RuleSetServiceServer is the server API for RuleSetService service.
 // All implementations must embed UnimplementedRuleSetServiceServer
 // for forward compatibility.
@@ -127,14 +141,15 @@ func (c *ruleSetServiceClient) DeleteRuleSet(ctx context.Context, in *DeleteRule
 // Publishes rule sets and keeps their history.
 //
 // A change is in force on this replica when the call returns, and on the
-// others within a second. No check ever sees half of one.
+// others within a second. No check ever sees half of one. It is on the store's
+// disk too, unless the response has "unsaved".
 type RuleSetServiceServer interface {
 	// Creates or replaces a rule set. One with a problem or a failing example
 	// is refused whole with INVALID_ARGUMENT, and every problem is listed.
 	PutRuleSet(context.Context, *PutRuleSetRequest) (*PutRuleSetResponse, error)
 	// Returns a rule set as its author wrote it.
 	GetRuleSet(context.Context, *GetRuleSetRequest) (*GetRuleSetResponse, error)
-	// Lists the rule sets in force by name, without their sources and files.
+	// Lists the rule sets in force, or the deleted ones, by name, without their sources and files.
 	ListRuleSets(context.Context, *ListRuleSetsRequest) (*ListRuleSetsResponse, error)
 	// Lists the changes to a rule set, newest first.
 	ListRevisions(context.Context, *ListRevisionsRequest) (*ListRevisionsResponse, error)
@@ -143,6 +158,8 @@ type RuleSetServiceServer interface {
 	// Takes a rule set out of force and keeps its history. Deleting "default"
 	// brings back the one in the binary.
 	DeleteRuleSet(context.Context, *DeleteRuleSetRequest) (*DeleteRuleSetResponse, error)
+	// Removes the older part of a rule set's history for good, and frees its space.
+	PruneRuleSet(context.Context, *PruneRuleSetRequest) (*PruneRuleSetResponse, error)
 	mustEmbedUnimplementedRuleSetServiceServer()
 }
 
@@ -170,6 +187,9 @@ func (UnimplementedRuleSetServiceServer) RollbackRuleSet(context.Context, *Rollb
 }
 func (UnimplementedRuleSetServiceServer) DeleteRuleSet(context.Context, *DeleteRuleSetRequest) (*DeleteRuleSetResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteRuleSet not implemented")
+}
+func (UnimplementedRuleSetServiceServer) PruneRuleSet(context.Context, *PruneRuleSetRequest) (*PruneRuleSetResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PruneRuleSet not implemented")
 }
 func (UnimplementedRuleSetServiceServer) mustEmbedUnimplementedRuleSetServiceServer() {}
 func (UnimplementedRuleSetServiceServer) testEmbeddedByValue()                        {}
@@ -300,6 +320,24 @@ func _RuleSetService_DeleteRuleSet_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _RuleSetService_PruneRuleSet_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PruneRuleSetRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RuleSetServiceServer).PruneRuleSet(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RuleSetService_PruneRuleSet_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RuleSetServiceServer).PruneRuleSet(ctx, req.(*PruneRuleSetRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // RuleSetService_ServiceDesc is the grpc.ServiceDesc for RuleSetService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -330,6 +368,10 @@ var RuleSetService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "DeleteRuleSet",
 			Handler:    _RuleSetService_DeleteRuleSet_Handler,
+		},
+		{
+			MethodName: "PruneRuleSet",
+			Handler:    _RuleSetService_PruneRuleSet_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -2,7 +2,7 @@ package redis
 
 import (
 	"context"
-	"sync/atomic"
+	"errors"
 
 	goredis "github.com/redis/go-redis/v9"
 
@@ -63,13 +63,14 @@ const chunkReadersChannel = "chunk-readers"
 // and those that read chunks to chunkReadersChannel too.
 func (s *Store) NeedsWholeFiles(ctx context.Context) (bool, error) {
 	all, chunkReaders := s.prefix+changesChannel, s.prefix+chunkReadersChannel
-	var needed atomic.Bool
-	err := s.forEachPrimary(ctx, func(ctx context.Context, node *goredis.Client) error {
-		// A node that is down, or that denies Pub/Sub, has no subscribers.
-		if subscribers := node.PubSubNumSub(ctx, all, chunkReaders).Val(); subscribers[all] > subscribers[chunkReaders] {
-			needed.Store(true)
-		}
-		return nil
-	})
-	return needed.Load(), translate(err)
+	// In a Cluster, go-redis subscribes on the node that has the channel's slot.
+	node, err := s.primaryFor(ctx, all)
+	if err != nil {
+		return false, translate(err)
+	}
+	subscribers, err := node.PubSubNumSub(ctx, all, chunkReaders).Result()
+	if _, denied := errors.AsType[goredis.Error](err); denied {
+		return false, nil
+	}
+	return subscribers[all] > subscribers[chunkReaders], translate(err)
 }

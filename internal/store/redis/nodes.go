@@ -62,7 +62,14 @@ func (topologyHook) ProcessHook(next goredis.ProcessHook) goredis.ProcessHook {
 	}
 }
 
-// forEachPrimary visits the primaries of a Cluster concurrently.
+func (s *Store) primaryFor(ctx context.Context, key string) (*goredis.Client, error) {
+	if cluster, ok := s.client.(*goredis.ClusterClient); ok {
+		return cluster.MasterForKey(ctx, key)
+	}
+	return s.client.(*goredis.Client), nil
+}
+
+// forEachPrimary visits the primaries of a Cluster concurrently, even one that has failed and been replaced.
 func (s *Store) forEachPrimary(ctx context.Context, visit func(context.Context, *goredis.Client) error) error {
 	if cluster, ok := s.client.(*goredis.ClusterClient); ok {
 		return cluster.ForEachMaster(ctx, visit)

@@ -13,13 +13,10 @@ import (
 const persistPoll = 20 * time.Millisecond
 
 // Persist implements store.Store, for every key in the slot {main}.
-func (s *Store) Persist(ctx context.Context) (err error) {
-	node, _ := s.client.(*goredis.Client)
-	if cluster, ok := s.client.(*goredis.ClusterClient); ok {
-		node, err = cluster.MasterForKey(ctx, s.prefix+headsKey)
-		if err != nil {
-			return err
-		}
+func (s *Store) Persist(ctx context.Context) error {
+	node, err := s.primaryFor(ctx, s.prefix+headsKey)
+	if err != nil {
+		return err
 	}
 	before, err := persistence(ctx, node)
 	if err != nil {
