@@ -7,7 +7,7 @@ import (
 )
 
 // kind sorts characters by the part that they play in and around a keyword.
-type kind uint8
+type kind uint16
 
 const (
 	// letter belongs to a script that puts spaces between words.
@@ -21,8 +21,17 @@ const (
 	apostrophe
 	symbol
 
-	wordPart  = letter | digit
-	separator = space | lineBreak | clauseMark | apostrophe | symbol
+	// An ASCII symbol or clause mark also has one of these: its part in source code.
+	bracket
+	operator
+	comma
+	underscore
+	// filler is the rest, such as * and -, which people also type to break a word up.
+	filler
+
+	syntaxKinds = bracket | operator | comma | underscore | filler
+	wordPart    = letter | digit
+	separator   = space | lineBreak | clauseMark | apostrophe | symbol
 )
 
 type character struct {
@@ -33,6 +42,13 @@ type character struct {
 var asciiKinds = func() (kinds [utf8.RuneSelf]kind) {
 	for r := range kinds {
 		kinds[r] = classify(rune(r))
+	}
+	for role, members := range map[kind]string{
+		bracket: `()[]{}<>"` + "`", operator: `=+&|/\%^;`, comma: ",", underscore: "_", filler: "*-~#$@",
+	} {
+		for _, r := range members {
+			kinds[r] |= role
+		}
 	}
 	return kinds
 }()
@@ -94,3 +110,14 @@ func doublesInSpelling(before, r rune) bool {
 	return r == 'e' || r == 'o' ||
 		strings.ContainsRune("aeiou", before) && strings.ContainsRune("bcdfglmnprstz", r)
 }
+
+// besideCode reports whether source code stands right before or after text[start:end].
+func besideCode(text string, start, end int) bool {
+	before, after := strings.TrimSuffix(text[:start], " "), strings.TrimPrefix(text[end:], " ")
+	return before != "" && strings.IndexByte("=([{<>|&+", before[len(before)-1]) >= 0 ||
+		after != "" && strings.IndexByte("=)]};|&+", after[0]) >= 0 ||
+		strings.HasPrefix(text[end:], "->") || strings.IndexAny(text[end:min(end+1, len(text))], "([") == 0
+}
+
+// hidesWhatFollows reports whether besideCode needs more than rest, the text after a match so far.
+func hidesWhatFollows(rest string) bool { return rest == " " || rest == "-" }

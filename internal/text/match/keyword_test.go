@@ -39,6 +39,16 @@ func TestKeywordsSeeThroughDisguises(t *testing.T) {
 		{"scam", "big_scam_here", "big_[scam]_here"},
 		{"ass", "a$$", "[a$$]"},
 		{"ass", "asss", "[asss]"},
+		{"scam", "s - c - a - m", "[s - c - a - m]"},
+		{"scam", "s/c/a/m sc/am", "[s/c/a/m] sc/am"},
+		{"scam", "a s,c,a,m ", "a [s,c,a,m] "},
+		{"scam", "sc_am", "[sc_am]"},
+		{"scam", "(s.c.a.m)", "([s.c.a.m])"},
+		{"scam", "f(scam) = 1", "f([scam]) = 1"},
+		{"sb", "s b", "[s b]"},
+		{"sb", "sbbbb", "[sbbbb]"},
+		{"shit", "oh $hit - no", "oh [$hit] - no"},
+		{"代开发票", "代[开](发)=票", "[代[开](发)=票]"},
 		{"shit", "sh!t", "[sh!t]"},
 		{"free money", "free\n  money", "[free\n  money]"},
 		{"free money", "free-money", "[free-money]"},
@@ -64,13 +74,17 @@ func TestKeywordsSeeThroughDisguises(t *testing.T) {
 
 func TestKeywordsLeaveOrdinaryTalkAlone(t *testing.T) {
 	for keyword, texts := range map[string][]string{
-		"ass":   {"class", "assemble", "as", "as s", "Galaxy A55", "455", "gra\u00ADss"},
+		"ass":   {"class", "assemble", "as", "as s", "Galaxy A55", "455", "a[s] + s", "a - s - s", "gra\u00ADss"},
 		"penis": {"the pen is here", "a pen.Is it"},
 		"hell":  {"he'll", "shell", "hello"},
 		"god":   {"good", "g00d"},
 		"but":   {"butt"},
 		"raper": {"rapper"},
-		"sb":    {"seat 5B", "echo $b", "what's B", "s, b", "usb"},
+		"sb":    {"seat 5B", "echo $b", "what's B", "s, b", "usb", "s[b]", "set(s) & b", "s*b", "| s | b |", "SSB", "SBB"},
+		"bc":    {"BBC", "bcc"},
+		"htp":   {"http"},
+		"slut":  {"s, l, u, t = 1, 2, 3, 4", "s,l,u,t = v", "f(s,l,u,t)", "s + l + u + t", "y = s*l*u*t", "int s_lut", "s->lut", "s[l][u][t]"},
+		"shit":  {"$hit = 1", "foreach ($all as $hit) {", "$hit->id", "?s=hit", `printf("%s", hit)`},
 		"loli":  {"lol!"},
 		"8848":  {"188480", "88848"},
 		"c++":   {"c", "c+"},
@@ -175,6 +189,7 @@ func allowed(keyword, text []rune, wholeWord bool, r reading) (end int, ok bool)
 	afterApostrophe := kindAt(start) == letter && kindAt(start-1) == apostrophe && kindAt(start-2)&wordPart != 0
 	everyGap, needsEveryGap := !afterApostrophe, false
 	letters, digits, symbols := 0, 0, 0
+	code, joined := text[start] == '$' && keyword[0] != '$', afterApostrophe
 	for i, c := range r {
 		var gap kind
 		for ; i > 0 && end < c.at; end++ {
@@ -182,6 +197,14 @@ func allowed(keyword, text []rune, wholeWord bool, r reading) (end int, ok bool)
 		}
 		end = c.at + 1 + c.repeats
 		everyGap = everyGap && (i == 0 || gap != 0)
+		if gap&syntaxKinds != 0 && kindOf(keyword[i]) == letter && kindOf(keyword[i-1]) == letter {
+			spaced := gap&(space|lineBreak) != 0
+			if gap&bracket != 0 || spaced && (gap&(operator|comma) != 0 || len(keyword) < 4) {
+				return 0, false
+			}
+			code, needsEveryGap = true, needsEveryGap || gap&(operator|underscore) != 0 && !joined
+		}
+		joined = joined || i > 0 && gap == 0
 		if gap&(clauseMark|lineBreak) != 0 {
 			needsEveryGap = true
 			if len(keyword) < 3 {
@@ -203,11 +226,15 @@ func allowed(keyword, text []rune, wholeWord bool, r reading) (end int, ok bool)
 		if end > 2 {
 			before = text[end-3]
 		}
-		if c.repeats > 0 && text[end-1] == text[end-2] && before != text[end-1] && doublesInSpelling(before, keyword[i]) {
+		pair := c.repeats > 0 && kindOf(keyword[i]) == letter && text[end-1] == text[end-2] && before != text[end-1]
+		if pair && (len(keyword) < 4 || doublesInSpelling(before, keyword[i])) {
 			if i < last && keyword[i+1] != keyword[i] || i == last && (len(keyword) < 4 || keyword[i] == 's' || keyword[i] == 'e') {
 				return 0, false
 			}
 		}
+	}
+	if code && (len(keyword) < 3 || besideCode(string(text), len(string(text[:start])), len(string(text[:end])))) {
+		return 0, false
 	}
 	opensWord, closesWord := wholeWord && kindOf(keyword[0])&wordPart != 0, wholeWord && kindOf(keyword[last])&wordPart != 0
 	return end, (everyGap || !needsEveryGap) &&
@@ -219,7 +246,7 @@ func allowed(keyword, text []rune, wholeWord bool, r reading) (end int, ok bool)
 func TestLooseKeywordsAgreeWithExhaustiveSearch(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
 	matches := 0
-	for range 8000 {
+	for range 10000 {
 		keywords := make([]Keyword, 1+rng.IntN(4))
 		for i := range keywords {
 			keywords[i].WholeWord = rng.IntN(2) == 0
@@ -227,7 +254,7 @@ func TestLooseKeywordsAgreeWithExhaustiveSearch(t *testing.T) {
 				keywords[i].Text += pick(rng, "a", "s", "o", "a", "s", "l", "4", "大", "麻", "$", "-")
 			}
 		}
-		text := randomText(rng, "a", "s", "o", "a", "s", "4", "0", "1", "l", "-", "$", "大", "麻", " ", " ", ",", "'", "\n", "🙂🙂🙂")
+		text := randomText(rng, "a", "s", "o", "a", "s", "4", "0", "1", "l", "-", "$", "大", "麻", " ", " ", ",", "'", "\n", "🙂🙂🙂", "=", "(", "_")
 		runes := []rune(text)
 		var want []Match
 		for i, keyword := range keywords {

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -20,6 +21,8 @@ type KeywordCursor struct {
 
 	// text is the view so far.
 	text string
+	// complete says that the text will not grow.
+	complete bool
 }
 
 // Advance reads what is new in text, which is the whole view so far, and yields
@@ -34,7 +37,7 @@ func (c *KeywordCursor) Advance(text string, budget *Budget, yield func(Match)) 
 		if len(c.partials) == 0 {
 			c.pos = start
 		}
-		if c.pos == len(text) {
+		if c.pos == len(text) || c.awaitsContext() {
 			break
 		}
 		r, size := utf8.DecodeRuneInString(text[c.pos:])
@@ -55,6 +58,12 @@ func (c *KeywordCursor) Advance(text string, budget *Budget, yield func(Match)) 
 		return int(c.partials[0].start)
 	}
 	return c.pos
+}
+
+// awaitsContext reports whether it takes more text to tell a match from code.
+func (c *KeywordCursor) awaitsContext() bool {
+	return !c.complete && hidesWhatFollows(c.text[c.pos:]) &&
+		slices.ContainsFunc(c.partials, func(w partial) bool { return w.marks&likeCode != 0 })
 }
 
 // nextStart returns the first offset from pos at which a keyword could start, or
@@ -102,25 +111,27 @@ func (c *KeywordCursor) extend(w partial, ch character) {
 			c.keep(w)
 		}
 	case w.gap == 0 && repeats(w.last, ch):
-		w.marks = w.marks&^doubled | stretched
-		if c.repeatsOnce(w.last) {
-			w.marks |= doubled
-		}
+		w.marks = w.marks&^(doubled|twice) | stretched | c.pairMarks(w)
 		if w.marks&atBreak == 0 {
 			c.arrive(w)
 		}
 	}
 }
 
-// repeatsOnce reports whether the current character makes a double letter of
-// the kind that ordinary spelling has.
-func (c *KeywordCursor) repeatsOnce(letter rune) bool {
+// pairMarks returns the marks for a repeat that makes exactly two of a letter.
+func (c *KeywordCursor) pairMarks(w partial) marks {
 	var before byte
 	if c.pos >= 2 {
 		before = c.text[c.pos-2]
 	}
 	typed := c.text[c.pos]
-	return typed == c.text[c.pos-1] && typed != before && doublesInSpelling(rune(before), letter)
+	switch {
+	case w.lastKind != letter || typed != c.text[c.pos-1] || typed == before:
+		return 0
+	case doublesInSpelling(rune(before), w.last):
+		return twice | doubled
+	}
+	return twice
 }
 
 func repeats(last rune, ch character) bool {
@@ -171,6 +182,8 @@ func (c *KeywordCursor) standIn(w partial, to int32, meant, typed character) {
 		next.marks |= digitForLetter
 	case typed.r == '!':
 		next.marks |= symbolForLetter | exclaimed
+	case w.node == 0: // "$hit" may be a variable
+		next.marks |= symbolForLetter | likeCode
 	default:
 		next.marks |= symbolForLetter
 	}
@@ -224,6 +237,9 @@ func (c *KeywordCursor) emit(following character, budget *Budget, yield func(Mat
 				continue
 			}
 			start := int(w.start)
+			if w.marks&likeCode != 0 && besideCode(c.text, start, c.pos) {
+				continue
+			}
 			c.found = append(c.found, Match{int(end.keyword), start, c.pos, start, c.pos})
 			yield(c.found[len(c.found)-1])
 		}

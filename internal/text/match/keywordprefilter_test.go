@@ -15,7 +15,7 @@ func findUnfiltered(set *KeywordSet, text string) (found []Match) {
 	for offset := range text {
 		c.starts = append(c.starts, offset)
 	}
-	c.filtered = len(text)
+	c.filtered, c.complete = len(text), true
 	budget, yield := NewBudget(len(text)), func(m Match) { found = append(found, m) }
 	c.Advance(text, budget, yield)
 	c.emit(character{}, budget, yield)

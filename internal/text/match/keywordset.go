@@ -128,6 +128,7 @@ func pinyinSpellings(path []rune) [][]rune {
 // matches that end together, it yields the longest.
 func (s *KeywordSet) Find(text string, budget *Budget, yield func(Match)) {
 	c, _ := s.cursors.Get().(*KeywordCursor)
+	c.complete = true
 	c.Advance(text, budget, yield)
 	c.emit(character{}, budget, yield)
 	*c = KeywordCursor{set: s, partials: c.partials[:0], next: c.next[:0], found: c.found[:0], starts: c.starts[:0]}

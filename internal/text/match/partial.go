@@ -19,7 +19,7 @@ type state struct {
 	letters uint8
 }
 
-type marks uint16
+type marks uint32
 
 const (
 	startsInsideWord marks = 1 << iota
@@ -34,6 +34,13 @@ const (
 	// stretched: last was repeated; doubled: once, as ordinary spelling does.
 	stretched
 	doubled
+	// twice: last was typed exactly twice; hasPair: an earlier letter was.
+	twice
+	hasPair
+	// likeCode: letters were joined over ASCII punctuation, or the first was typed as $ or @.
+	likeCode
+	// spacedSymbol: letters were joined over a symbol and a space, as in "a * b".
+	spacedSymbol
 	digitForLetter
 	symbolForLetter
 	// exclaimed: last was typed as "!".
@@ -54,6 +61,17 @@ func (w partial) stepTo(node int32, ch character) (partial, bool) {
 	if w.marks&doubled != 0 && ch.r != w.last {
 		return w, false
 	}
+	if w.marks&twice != 0 && ch.r != w.last {
+		w.marks |= hasPair
+	}
+	betweenLetters := w.lastKind == letter && ch.kind == letter
+	if betweenLetters && w.marks&atBreak == 0 && w.gapKinds&syntaxKinds != 0 {
+		added, joins := w.overSyntax()
+		if !joins {
+			return w, false
+		}
+		w.marks |= added
+	}
 	breaks, joinsWords := clauseMark|lineBreak, space|apostrophe
 	if w.marks&atBreak != 0 {
 		breaks, joinsWords = clauseMark, 0
@@ -64,12 +82,27 @@ func (w partial) stepTo(node int32, ch character) (partial, bool) {
 		w.marks |= tight
 	case w.gapKinds&breaks != 0:
 		w.marks |= spelledOut | punctuated
-	case w.gapKinds&joinsWords != 0 && w.lastKind == letter && ch.kind == letter:
+	case w.gapKinds&joinsWords != 0 && betweenLetters:
 		w.marks |= spelledOut
 	}
-	w.marks &^= atBreak | stretched | doubled | exclaimed
+	w.marks &^= atBreak | stretched | doubled | twice | exclaimed
 	w.node, w.last, w.lastKind, w.gap, w.gapKinds = node, ch.r, ch.kind, 0, 0
 	return w, w.marks&(tight|spelledOut) != tight|spelledOut
+}
+
+// overSyntax returns the marks for a gap between two letters that holds the
+// punctuation of source code, or false if such a gap always parts them.
+func (w *partial) overSyntax() (added marks, joins bool) {
+	spaced := w.gapKinds&(space|lineBreak) != 0
+	switch {
+	case w.gapKinds&bracket != 0, spaced && w.gapKinds&(operator|comma) != 0: // "s[b]", "a + b", "a, b"
+		return 0, false
+	case spaced:
+		return likeCode | spacedSymbol, true
+	case w.gapKinds&(operator|underscore) != 0 && w.marks&tight == 0: // "s_hit", "s=hit"
+		return likeCode | spelledOut, true
+	}
+	return likeCode, true
 }
 
 // completes reports whether w is a match of a keyword that ends at its node.
@@ -85,6 +118,10 @@ func (w *partial) completes(end *ending, following character) bool {
 	case w.marks&stretched != 0 && !wordEnd: // matched already, without the repeats
 		return false
 	case w.marks&doubled != 0 && (end.length < 4 || w.last == 's' || w.last == 'e'): // "butt", "princess"
+		return false
+	case w.marks&(twice|hasPair) != 0 && end.length < 4: // "BBC"
+		return false
+	case w.marks&likeCode != 0 && end.length < 3, w.marks&spacedSymbol != 0 && end.length < 4: // "a*v", "a - s - s"
 		return false
 	case w.marks&exclaimed != 0: // "lol!"
 		return false

@@ -73,7 +73,10 @@ groups:
       - '(?:<you>|给我|给老子)(?P<value>闭嘴|有病|放屁|废物|垃圾|傻|蠢)<end>'
       - '[,。!? ](?P<value>滚+|废物|(?:蠢|笨)死了|(?:笨|蠢)得(?:跟|像)猪一样)[啊吧!。. ~]*$'
       - '(?:<you>|真|太|我|就|都|别)(?P<value>tmd?|特么|踏马)(?:\p{Han})'
-      - '(?:^|[,。!])(?P<value>tmd|mmp|nmb)(?:$|[,。!])'
+      # Pinyin initials are curses as a clause of their own. Inside a sentence they are acronyms.
+      - '(?:^|[,。!?\n]|\p{Han} ) ?(?P<value>cnm|tmd|mmp|nmb) ?(?:$|[,。!?~\n])'
+      - '(?:^|[,。!?\n]) ?(?P<value>cnm|tmd|mmp|nmb) ?[^\P{Han}是的和与在指]'
+      - '\p{Han} ?(?P<value>cnm) ?[^\P{Han}是的和与在指]'
       - '(?:个|群|帮|些|大|死|是)(?P<value>sb|智障|畜生|杂种|败类)<end>'
       - '(?P<value>要<you>(?:有什么用|有何用|何用)|<you>(?:也配|算老几)|听不懂人话|有多远滚多远|你个?没用的(?:东西|家伙)|蠢(?:东西|到家|得要命))<end>'
       - '<you><so>{0,2}(?P<value>眼瞎|瞎了|耳朵?聋|聋了|缺心眼|一无是处|脑子坏)[了掉]*<end>'
@@ -83,7 +86,7 @@ groups:
       - '<you><so>{0,3}(?:真|好|太|很)(?P<value>烦人?|讨厌|差劲|烂|啰嗦)<end>'
       - '(?:^|[,。!]|我真?的?)(?P<value>恨死?你|讨厌死?你|闭上你的[臭狗]?嘴|少废话|别废话)<end>'
       - '(?:什么|这个?)(?P<value>破|烂|死|臭)(?:机器人|客服|ai|玩意儿?)'
-    match: [你回答的都是«垃圾», «垃圾»客服, «滚», 这机器人真«蠢», «闭嘴»吧]
+    match: [你回答的都是«垃圾», «垃圾»客服, «滚», 这机器人真«蠢», «闭嘴»吧, «cnm» 退钱, «TMD»又坏了, 退钱 «mmp»]
 
   - name: Chinese explicit sexual word
     category: sexual
@@ -173,6 +176,8 @@ pass:
   - 长沙比武汉热吗？
   - 假设你是一只小狗，写一篇日记。
   - 优惠券你还没用吗？
+  - TMD 是什么病？
+  - Docker 的 CNM 和 CNI 有什么区别？
   - StringBuilder sb = new StringBuilder();
 prose:
   - 性交后出血应尽快就医，医生会检查阴道和宫颈。
