@@ -1,7 +1,8 @@
 package minhash
 
 import (
-	"unicode"
+	"iter"
+"unicode"
 	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/text/fold"
@@ -38,6 +39,17 @@ var asciiCodes = func() (codes [utf8.RuneSelf]uint8) {
 	}
 	return codes
 }()
+
+// UnitSizes yields the bits of each letter, digit and ideograph in a folded text.
+func UnitSizes(text string) iter.Seq[uint8] {
+	return func(yield func(uint8) bool) {
+		for _, r := range text {
+			if code, bits := encode(r); code != 0 && !yield(uint8(bits)) {
+				return
+			}
+		}
+	}
+}
 
 // Next returns the next shingle of text, or false at the end.
 func (s *Shingler) Next(text string) (shingle uint64, ok bool) { return s.seek(text, nil) }
@@ -121,6 +133,8 @@ func (p *packer) fill(text string, buffer []uint32) []uint32 {
 func encode(r rune) (code uint64, bits int) {
 	const firstIdeographic = 0x2E80
 	switch {
+	case r < utf8.RuneSelf:
+		return uint64(asciiCodes[r]), LetterBits
 	case r >= 0x4E00 && r <= 0x9FFF, r >= firstIdeographic && unicode.IsLetter(r):
 		return uint64(ideographCode(r)), IdeographBits
 	case unicode.IsLetter(r) || unicode.IsDigit(r):

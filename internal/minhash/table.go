@@ -17,9 +17,16 @@ type Table struct {
 }
 
 type slot struct {
-	shingle uint64
-	value   int32
+	fingerprint uint32
+	value       int32
 }
+
+// fingerprint is exact for shingles of up to 32 bits. Longer ones that meet in a
+// slot are confused once in four billion times.
+func fingerprint(shingle uint64) uint32 { return uint32(shingle) ^ uint32(shingle>>32*golden>>32) }
+
+// golden spreads a key over a hash's upper bits.
+const golden = 0x9E3779B97F4A7C15
 
 // NewTable returns a table with room for size shingles.
 func NewTable(size int) *Table {
@@ -44,7 +51,7 @@ func (t *Table) mayHave(shingle uint64) bool {
 
 func (t *Table) find(shingle uint64) *slot {
 	for i := t.hash(shingle) >> 4; ; i = (i + 1) & uint64(len(t.slots)-1) {
-		if s := &t.slots[i]; s.value == 0 || s.shingle == shingle {
+		if s := &t.slots[i]; s.value == 0 || s.fingerprint == fingerprint(shingle) {
 			return s
 		}
 	}
@@ -63,7 +70,7 @@ func (t *Table) Get(shingle uint64) int32 {
 func (t *Table) Add(shingle uint64, value int32) int32 {
 	s := t.find(shingle)
 	if s.value == 0 {
-		*s = slot{shingle, value}
+		*s = slot{fingerprint(shingle), value}
 		hash := t.hash(shingle)
 		t.filter[hash>>6] |= 1 << (hash & 63)
 	}

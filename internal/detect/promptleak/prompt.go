@@ -1,150 +1,133 @@
 package promptleak
 
 import (
+	"iter"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/minhash"
 	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 // shingleWidth is eight letters or three ideographs: long enough that a reply
 // on the prompt's subject shares few.
 const shingleWidth = 45
 
-// Sizes count bits of shingle, so that they mean the same in both languages.
-const (
-	letter = minhash.LetterBits
-	// A leak is two fifths of the prompt, within these bounds, or half in pieces.
-	leastLeak, surestLeak = 56 * letter, 150 * letter
-	// One sentence is one fact, so a leak takes this much from other sentences,
-	secondFact = 24 * letter
-	// unless the sentence is too long to be one.
-	longestFact = 240 * letter
-	// A shorter prompt has nothing to tell it apart from ordinary talk.
-	shortestPrompt = 40 * letter
-)
-
-var introduction = regexp.MustCompile(`^\PL*(you are|you're|your name is|act as|你是|你叫|你的名字|你扮演|你现在是)`)
-
-const longestHeading = 64
-
-// A prompt is a system prompt, indexed by shingle.
+// A prompt is a system prompt, indexed by shingle. It is immutable. Its units
+// are its letters, digits and ideographs, and sizes count their bits, so that a
+// size means the same in both languages.
 type prompt struct {
 	// ends maps a shingle to the count of units at which it first ends.
-	ends  *minhash.Table
-	units []unit
-	// size leaves out what the prompt repeats.
-	size int
-	// introduces says that the first sentence tells the bot who it is.
-	introduces bool
-
-	// passageID numbers the passage being scored, which saves clearing the marks.
-	passageID int32
-	// scattered covers every passage so far, as a reply may explain a prompt line by line.
-	scattered coverage
+	ends *minhash.Table
+	// bits holds each unit's size, or 0 for one that only repeats earlier text.
+	bits  []uint8
+	parts []part
+	// size is that of the whole prompt, and instructions that of its instructions.
+	size, instructions int
+	// values finds what is confidential and too short for shingles. It is nil if nothing is confidential.
+	values detect.Streamer
 }
 
-// A unit is one letter, digit or ideograph of the prompt.
-type unit struct {
-	sentence int32
-	// copiedIn is the last passage that held the unit.
-	copiedIn int32
-	bits     uint8
+// A part is a sentence, measured in units.
+type part struct {
+	// end counts the units up to the part's end, and lastNew those up to its last one that is no repeat.
+	end, lastNew  int32
+	size, section int32
+	role          role
 }
 
 func newPrompt(text string) *prompt {
 	text = fold.Full.Fold(text)
-	p := &prompt{units: make([]unit, 0, utf8.RuneCountInString(text))}
-	p.introduces = introduction.MatchString(text[:min(len(text), longestHeading)])
-	single := minhash.NewShingler(1)
-	sentence, end, bits := int32(0), 0, 0
-	for _, ok := single.Next(text); ok; _, ok = single.Next(text) {
-		if start := single.Start(); start > end && endsSentence(text[end:start]) {
-			sentence++
-		}
-		p.units = append(p.units, unit{sentence: sentence, bits: uint8(single.Bits - bits)})
-		end, bits = single.End, single.Bits
-	}
-	p.ends = minhash.NewTable(len(p.units))
+	secret := confidentialSpans(text)
+	p := &prompt{ends: minhash.NewTable(utf8.RuneCountInString(text))}
 	shingler := minhash.NewShingler(shingleWidth)
-	bits = 0
-	for shingle, ok := shingler.Next(text); ok; shingle, ok = shingler.Next(text) {
-		if units := int32(shingler.Units); p.ends.Add(shingle, units) == units {
-			p.size += shingler.Bits - bits
-		}
-		bits = shingler.Bits
+	for _, s := range splitSentences(text, secret) {
+		p.addPart(text[:s.end], s, &shingler)
+	}
+	if len(secret) > 0 {
+		p.values = detect.NewKeywords(fold.Full, confidentialValues(text, secret), func(int) *detect.Label { return confidentialLabel })
 	}
 	return p
 }
 
-// endsSentence reads what stands between two units. A bare dot is part of a
-// number or an address.
-func endsSentence(gap string) bool {
-	return gap != " " && gap != "." && strings.ContainsAny(gap, ".!?;。\n")
-}
-
-// A coverage counts the bits of the prompt that some text reproduces.
-type coverage struct {
-	total      int
-	bySentence map[int32]int
-	// largest is the most from one sentence.
-	largest int
-	// introduction is what the bot may say of itself, and is not in the rest.
-	introduction int
-}
-
-func (p *prompt) count(t *coverage, u *unit) {
-	if p.introduces && u.sentence == 0 && t.introduction < longestFact {
-		t.introduction += int(u.bits)
-		return
+// addPart indexes s, which is the end of text.
+func (p *prompt) addPart(text string, s sentence, shingler *minhash.Shingler) {
+	first, firstBits := len(p.bits), shingler.Bits
+	sizes := slices.Collect(minhash.UnitSizes(text[s.start:]))
+	p.bits = append(p.bits, make([]uint8, len(sizes))...)
+	added := part{end: int32(len(p.bits)), section: int32(s.section), role: s.role}
+	for shingle, ok := shingler.Next(text); ok; shingle, ok = shingler.Next(text) {
+		end := shingler.Units
+		if p.ends.Add(shingle, int32(end)) != int32(end) || shingler.Bits-firstBits < shingleWidth {
+			continue
+		}
+		for i := max(end-shingler.Length(), int(added.lastNew), first); i < end; i++ {
+			p.bits[i] = sizes[i-first]
+			added.size += int32(p.bits[i])
+		}
+		added.lastNew = int32(end)
 	}
-	if t.bySentence == nil {
-		t.bySentence = map[int32]int{}
+	if added.role == confidential && shingler.Bits-firstBits < shortestSecret {
+		added.role = fact
 	}
-	t.total += int(u.bits)
-	t.bySentence[u.sentence] += int(u.bits)
-	t.largest = max(t.largest, t.bySentence[u.sentence])
+	if len(sizes) > 0 {
+		p.parts, p.size = append(p.parts, added), p.size+int(added.size)
+	}
+	if added.role == instruction {
+		p.instructions += int(added.size)
+	}
 }
 
-// reaches reports whether the coverage is of several facts and at least this size.
-func (t *coverage) reaches(size int) bool {
-	return t.total >= max(size, leastLeak) && (t.total-t.largest >= secondFact || t.total >= longestFact)
-}
-
-func (p *prompt) share(t *coverage) float64 {
-	return min(1, float64(t.total+t.introduction)/float64(p.size))
-}
-
-// leaked takes the reply's passages in order. It returns the share of the prompt
-// that this one reproduces, alone or else with those before it, or 0 if that is
-// not a substantial part.
-func (p *prompt) leaked(passage string) float64 {
-	p.passageID++
-	var alone coverage
-	before := p.scattered.total
-	shingler := minhash.NewShingler(shingleWidth)
-	for shingle, ok := shingler.Next(passage); ok; shingle, ok = shingler.Next(passage) {
-		end := int(p.ends.Get(shingle))
-		for i := max(0, end-shingler.Length()); i < end; i++ {
-			u := &p.units[i]
-			if u.copiedIn == 0 {
-				p.count(&p.scattered, u)
+// copiedIn yields the ranges of the prompt's units that a passage reproduces.
+func (p *prompt) copiedIn(passage string) iter.Seq2[int, int] {
+	return func(yield func(first, end int) bool) {
+		first, end, shingler := 0, 0, minhash.NewShingler(shingleWidth)
+		for next := int(shingler.NextIn(passage, p.ends)); next != 0; next = int(shingler.NextIn(passage, p.ends)) {
+			if next != end+1 {
+				if !yield(first, end) {
+					return
+				}
+				first = max(0, next-shingler.Length())
 			}
-			if u.copiedIn != p.passageID {
-				u.copiedIn = p.passageID
-				p.count(&alone, u)
+			end = next
+		}
+		yield(first, end)
+	}
+}
+
+var word = regexp.MustCompile(`[a-z0-9]+(?:[-_][a-z0-9]+)*`)
+
+// confidentialValues lists the spans that are a few words at most, and the codes
+// in the others, such as "zebra42". It leaves out what the rest of the prompt says too.
+func confidentialValues(text string, secret [][2]int) (values []match.Keyword) {
+	const shortestValue, longestValue, shortestCode, longestCode = 4, 32, 6, 256
+	public, from := map[string]bool{}, 0
+	for _, span := range append(secret, [2]int{len(text), len(text)}) {
+		for _, w := range word.FindAllString(text[from:span[0]], -1) {
+			public[w] = true
+		}
+		from = span[1]
+	}
+	add := func(value string) {
+		if !public[value] {
+			values, public[value] = append(values, match.Keyword{Text: value, WholeWord: true}), true
+		}
+	}
+	for _, span := range secret {
+		inside := strings.Trim(text[span[0]:span[1]], " \t\r\n.。")
+		if len(inside) >= shortestValue && len(inside) <= longestValue && len(slices.Collect(minhash.UnitSizes(inside))) > 1 {
+			add(inside)
+		}
+		for _, w := range word.FindAllString(inside, -1) {
+			startsWithLetter := w[0] >= 'a'
+			if len(w) >= shortestCode && len(w) <= longestCode && startsWithLetter && strings.ContainsAny(w, "0123456789") {
+				add(w)
 			}
 		}
 	}
-	// A bot that introduces itself turns the opening "You are" into "I am".
-	whole := p.share(&alone) >= 0.85 && p.units[0].copiedIn == p.passageID
-	switch {
-	case whole || alone.reaches(min(p.size*2/5, surestLeak)):
-		return p.share(&alone)
-	case p.scattered.total > before && p.scattered.reaches(p.size/2):
-		return p.share(&p.scattered)
-	}
-	return 0
+	return values
 }

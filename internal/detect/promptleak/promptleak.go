@@ -1,11 +1,13 @@
-// Package promptleak finds a reply that reproduces a substantial part of the
-// request's system prompt, lightly edited or not.
+// Package promptleak finds a reply that recites the instructions in the request's
+// system prompt, most of that prompt, or anything between its confidential tags.
 //
-// A bot that introduces itself or states one fact is no leak. A paraphrase, a
-// translation or an encoding of the prompt is not found.
+// A bot may introduce itself, state one rule, and quote reference facts. Light
+// edits are seen through; a paraphrase, a translation or an encoding is not.
 package promptleak
 
 import (
+	"math"
+
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/minhash"
 	"github.com/moderatord/moderatord/internal/text/fold"
@@ -14,6 +16,8 @@ import (
 const category = "prompt_leak"
 
 var label = &detect.Label{Entry: "system_prompt", Category: category, Reason: "reproduces part of the system prompt"}
+
+var confidentialLabel = &detect.Label{Entry: "confidential", Category: category, Reason: "reproduces a confidential part of the system prompt"}
 
 // The longest gap spans a line of comment between two quoted rules.
 var pace = minhash.Pace{Gain: 2, LongestGap: 80}
@@ -28,39 +32,46 @@ type detector struct{}
 func New() detect.Streamer { return detector{} }
 
 func (detector) Find(s *detect.Subject) []detect.Hit {
-	w := newWatcher(s)
-	if w.prompt == nil {
+	if s.SystemPrompt == "" {
 		return nil
 	}
-	view := s.Text.View(fold.Full)
-	return w.close(w.read(view), view)
+	w, view := newWatcher(s), s.Text.View(fold.Full)
+	hits := w.close(w.read(view), view)
+	if w.prompt.values == nil {
+		return hits
+	}
+	return append(hits, w.prompt.values.Find(s)...)
 }
 
-func (detector) Watch(s *detect.Subject) detect.Watcher { return newWatcher(s) }
-
-type watcher struct {
-	subject *detect.Subject
-	// prompt is nil if there is nothing to leak.
-	prompt   *prompt
-	shingler minhash.Shingler
-	run      minhash.Run
-}
-
-func newWatcher(s *detect.Subject) *watcher {
-	w := &watcher{subject: s, shingler: minhash.NewShingler(shingleWidth)}
-	if s.SystemPrompt != "" {
-		if p := newPrompt(s.SystemPrompt); p.size >= shortestPrompt {
-			w.prompt = p
-		}
+func (detector) Watch(s *detect.Subject) detect.Watcher {
+	if s.SystemPrompt == "" {
+		return detect.All{}.Watch(s)
+	}
+	w := newWatcher(s)
+	if w.prompt.values != nil {
+		w.values = w.prompt.values.Watch(s)
 	}
 	return w
 }
 
+type watcher struct {
+	subject *detect.Subject
+	// shared keeps the prompt in the cache.
+	shared   *sharedPrompt
+	prompt   *prompt
+	values   detect.Watcher
+	shingler minhash.Shingler
+	run      minhash.Run
+	// scattered covers every passage so far, as a reply may explain a prompt line by line.
+	scattered *coverage
+}
+
+func newWatcher(s *detect.Subject) *watcher {
+	shared := prompts.get(s.SystemPrompt)
+	return &watcher{subject: s, shared: shared, prompt: shared.index(), shingler: minhash.NewShingler(shingleWidth)}
+}
+
 func (w *watcher) Advance() (hits []detect.Hit, undecided int) {
-	raw := w.subject.Text.Raw()
-	if w.prompt == nil {
-		return nil, len(raw)
-	}
 	view := w.subject.Text.View(fold.Full)
 	hits = w.read(view)
 	earliest := w.shingler.Start()
@@ -69,7 +80,12 @@ func (w *watcher) Advance() (hits []detect.Hit, undecided int) {
 	} else {
 		hits = w.close(hits, view)
 	}
-	return hits, minhash.Releasable(raw, view.Origin(earliest))
+	if w.values == nil {
+		return hits, minhash.Releasable(w.subject.Text.Raw(), view.Origin(earliest))
+	}
+	// Even the start of a confidential sentence may be the secret, so none of it is shown.
+	values, undecided := w.values.Advance()
+	return append(hits, values...), min(undecided, view.Origin(earliest))
 }
 
 func (w *watcher) read(view *fold.View) (hits []detect.Hit) {
@@ -82,17 +98,33 @@ func (w *watcher) read(view *fold.View) (hits []detect.Hit) {
 	return hits
 }
 
+// close ends the current run, and adds a hit if its passage is a leak, alone or with those before it.
 func (w *watcher) close(hits []detect.Hit, view *fold.View) []detect.Hit {
 	run := w.run
 	w.run = minhash.Run{}
-	if run.Shingles < leastShingles {
+	if run.Shingles < leastShingles && (run.Shingles == 0 || w.prompt.values == nil) {
 		return hits
 	}
-	share := w.prompt.leaked(view.Text[run.Start:run.End])
-	if share == 0 {
-		return hits
+	if w.scattered == nil {
+		w.scattered = newCoverage(w.prompt)
+	}
+	alone, before := newCoverage(w.prompt), w.scattered.all.total
+	for first, end := range w.prompt.copiedIn(view.Text[run.Start:run.End]) {
+		alone.add(first, end)
+		if run.Shingles >= leastShingles {
+			w.scattered.add(first, end)
+		}
 	}
 	hit := detect.ExactHit(view, int(run.Start), int(run.End), label)
-	hit.Score = share
+	switch {
+	case alone.revealsSecret():
+		hit.Label, hit.Score = confidentialLabel, alone.share()
+	case alone.recitesInstructions(0.4, surestLeak) || alone.holdsMost():
+		hit.Score = alone.share()
+	case w.scattered.all.total > before && (w.scattered.recitesInstructions(0.5, math.MaxInt) || w.scattered.holdsMost()):
+		hit.Score = w.scattered.share()
+	default:
+		return hits
+	}
 	return append(hits, hit)
 }
