@@ -12,7 +12,7 @@ import (
 
 // proxyMounts returns the OpenAI-compatible endpoints.
 func proxyMounts(m *moderator.Moderator, maxTextBytes int) []server.Mount {
-	p := gateway.New(gateway.Options{Moderator: m, MaxTextBytes: maxTextBytes, Describe: server.HTTPError, Logger: m.Logger})
+	p := gateway.New(gateway.Options{Moderator: m, MaxTextBytes: maxTextBytes, Describe: server.HTTPError})
 	mount := func(pattern string, handler http.HandlerFunc, class admission.Class) server.Mount {
 		return server.Mount{Pattern: pattern, Handler: handler, Need: access.Check, Class: class, Refuse: gateway.Refuse, Traced: true}
 	}

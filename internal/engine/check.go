@@ -29,13 +29,6 @@ func (e *Engine) Check(ctx context.Context, m decision.Message) (decision.Decisi
 	return d, err
 }
 
-// Catches reports whether the fast rules would change a message. It asks no judge.
-func (e *Engine) Catches(ctx context.Context, m decision.Message) bool {
-	ev := e.newEvaluation(&m)
-	ev.exempt = e.skips(&m)
-	return e.set.Mode != ruleset.ModeOff && (ev.run(ctx, fastStages) != nil || ev.failed || decidingHit(ev.hits) >= 0)
-}
-
 func (e *Engine) check(ctx context.Context, m *decision.Message, firstAsked time.Time) (*evaluation, decision.Decision, error) {
 	ev := e.newEvaluation(m)
 	ev.firstAsked, ev.exempt = firstAsked, e.skips(m)

@@ -2,140 +2,108 @@ package gateway
 
 import (
 	"cmp"
-	"context"
-	"io"
-	"log/slog"
-	"maps"
 	"net/http"
-	"time"
+	"slices"
+	"strings"
 
-	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/llm"
+	"github.com/moderatord/moderatord/internal/gateway/guard"
+	"github.com/moderatord/moderatord/internal/gateway/jsontree"
 )
 
-const finishFiltered = "content_filter"
+// maxChoices is OpenAI's own limit on n.
+const maxChoices = 128
 
-// chat is the work on one chat completion.
-type chat struct {
-	*chatRequest
-	*checker
-	client  *llm.Client
-	memory  *memory
-	logger  *slog.Logger
-	retried bill
+// legacyCall is the member for a call in the format from before tools. It has no id, so this serves as one.
+const legacyCall = "function_call"
+
+var chatRoles = map[string]guard.Role{
+	"system": guard.System, "developer": guard.System, "user": guard.User,
+	"assistant": guard.Assistant, "tool": guard.ToolResult, "function": guard.ToolResult,
 }
+
+// chat is OpenAI's Chat Completions.
+var chat = protocol{path: "chat/completions", read: readChat, retry: retryChat, newReply: newChatReply}
 
 // ChatCompletions serves POST /v1/chat/completions.
-func (p *Proxy) ChatCompletions(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeoutCause(r.Context(), longestCall, errTooSlow)
-	defer cancel()
-	out := &events{w: w}
-	err := p.chat(ctx, out, r)
-	switch {
-	case err == nil:
-	case out.opened:
-		out.send(p.explain(ctx, err).body())
-	default:
-		p.fail(ctx, w, err)
+func (g *Gateway) ChatCompletions(w http.ResponseWriter, r *http.Request) { g.serve(&chat, w, r) }
+
+func readChat(r *request) {
+	r.user = r.reader.user(r.body)
+	if n := r.count(r.body, "n"); n < 0 || n > maxChoices {
+		r.complain("n", "is %d, outside 1 to %d", n, maxChoices)
+	}
+	if slices.ContainsFunc(r.get(r.body, "modalities").All(), func(kind *node) bool { return kind.Str() == "audio" }) {
+		r.complain("modalities", "asks for a spoken reply, which cannot be checked; ask for text")
+	}
+	choice := cmp.Or(r.get(r.body, "tool_choice"), r.get(r.body, legacyCall))
+	forced := cmp.Or(choice.Get("function", "name"), choice.Get("name")).Str()
+	for _, tool := range slices.Concat(r.list(r.body, "tools"), r.list(r.body, "functions")) {
+		name := cmp.Or(tool.Get("function"), tool).Get("name").Str()
+		r.Tools = append(r.Tools, &guard.Tool{Name: name, Callable: choice.Str() != "none" && cmp.Or(forced, name) == name})
+	}
+	r.eachMessage("messages", r.readChatMessage)
+}
+
+// eachMessage reads a list of at least one message, and says which one has a problem.
+func (r *request) eachMessage(key string, read func(message *node, name string)) {
+	messages := r.list(r.body, key)
+	if len(messages) == 0 {
+		r.complain(key, "must hold at least one message")
+	}
+	for i := 0; i < len(messages) && r.problem == ""; i++ {
+		name := itemName(key, i)
+		read(messages[i], name)
+		if r.problem != "" {
+			r.problem = name + ": " + r.problem
+		}
 	}
 }
 
-func (p *Proxy) chat(ctx context.Context, out *events, r *http.Request) error {
-	request, err := parseChatRequest(r)
-	if err != nil {
-		return err
+func (r *request) readChatMessage(message *node, name string) {
+	role := r.text(message, "role")
+	t := &guard.Turn{Role: chatRoles[role], Name: name}
+	r.addTurn(t, message, "content")
+	switch t.Role {
+	case "":
+		r.complain("role", "must be one of system, developer, user, assistant, tool, function")
+	case guard.ToolResult:
+		t.CallID, t.ToolName = r.text(message, "tool_call_id"), r.text(message, "name")
+		if role == "function" {
+			t.CallID = legacyCall
+		}
+	case guard.Assistant:
+		for _, key := range []string{"reasoning_content", "reasoning", "refusal"} {
+			if text := r.str(message, key); !text.Empty() {
+				t.Asides = append(t.Asides, &text.Text)
+			}
+		}
+		for _, call := range r.list(message, "tool_calls") {
+			if function := r.child(call, "function"); function != nil {
+				r.addCall(t, r.text(call, "id"), function, "arguments")
+			}
+		}
+		if function := r.child(message, legacyCall); function != nil {
+			r.addCall(t, legacyCall, function, "arguments")
+		}
 	}
-	c := &chat{chatRequest: request, client: p.models[request.model], memory: p.memory, logger: p.opts.Logger}
-	if c.client == nil {
-		return errNoSuchModel
-	}
-	c.checker, err = p.newChecker(r, request.user)
-	if err != nil {
-		return err
-	}
-	blocked, err := c.admit(ctx)
-	if err != nil {
-		return err
-	}
-	if blocked != nil {
-		c.answerBlocked(out, blocked)
-		return nil
-	}
-	response, err := c.post(ctx, c.body, out.w.Header())
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if c.stream {
-		return c.relay(ctx, out, response)
-	}
-	return c.answer(ctx, out.w, response.Body)
 }
 
-func (c *chat) answerBlocked(out *events, d *decision.Decision) {
-	reply := object{"id": "chatcmpl-" + d.ID, "object": "chat.completion", "created": time.Now().Unix(), "model": c.model}
-	usage := object{"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
-	notice := object{"role": "assistant", "content": d.Text}
-	if !c.stream {
-		choices := make([]object, c.choices)
-		for i := range choices {
-			choices[i] = object{"index": i, "message": notice, "finish_reason": c.onBlock, "logprobs": nil}
-		}
-		reply["choices"], reply["usage"] = choices, usage
-		writeJSON(out.w, http.StatusOK, reply)
-		return
+func retryChat(body *node, retry guard.Retry) {
+	body.Delete("n")
+	messages := body.Get("messages").Copy().Items
+	if retry.SystemPrompt != "" {
+		messages = slices.DeleteFunc(messages, func(message *node) bool { return chatRoles[message.Get("role").Str()] == guard.System })
+		messages = slices.Insert(messages, 0, newMessage("system", retry.SystemPrompt))
 	}
-	for i := range c.choices {
-		out.chunk(reply, object{"index": i, "delta": notice, "finish_reason": nil})
-		out.chunk(reply, object{"index": i, "delta": object{}, "finish_reason": c.onBlock})
-	}
-	if c.wantsUsage {
-		reply["usage"] = usage
-		out.chunk(reply)
-	}
-	out.done()
+	body.Set("messages", append(messages, retryMessages(retry)...))
 }
 
-// answer checks a reply that is not streamed.
-func (c *chat) answer(ctx context.Context, w http.ResponseWriter, body io.Reader) error {
-	content, err := readWhole(body)
-	if err != nil {
-		return err
+func retryMessages(retry guard.Retry) (messages []*node) {
+	// Some servers refuse an empty turn.
+	if strings.TrimSpace(retry.Rejected) != "" {
+		messages = append(messages, newMessage("assistant", retry.Rejected))
 	}
-	r := &reader{}
-	reply, err := c.parseReply(r, content)
-	if err != nil {
-		return err
-	}
-	choices := r.list(reply, "choices")
-	if len(choices) == 0 || len(choices) > maxChoices {
-		r.complain("choices", "must hold 1 to %d choices", maxChoices)
-		return r.inReply()
-	}
-	drafts, messages := make([]draft, len(choices)), make([]object, len(choices))
-	for i, choice := range choices {
-		messages[i] = drafts[i].add(r, choice, "message")
-		if err := cmp.Or(r.inReply(), drafts[i].checkSize(c.maxTextBytes)); err != nil {
-			return err
-		}
-	}
-	err = each(ctx, len(choices), func(ctx context.Context, i int) error {
-		s, err := c.settle(ctx, &drafts[i])
-		if err != nil {
-			return err
-		}
-		messages[i]["role"], messages[i]["content"] = "assistant", nil
-		maps.Copy(messages[i], s.members)
-		choices[i]["finish_reason"] = s.finish
-		for _, e := range s.echoes {
-			maps.Copy(choices[i], e.ofChoice)
-			maps.Copy(messages[i], e.ofMessage)
-		}
-		return nil
-	})
-	if err == nil {
-		c.retried.addTo(reply)
-		writeJSON(w, http.StatusOK, reply)
-	}
-	return err
+	return append(messages, newMessage("user", retry.Instruction))
 }
+
+func newMessage(role, text string) *node { return jsontree.New(object{"role": role, "content": text}) }

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/gateway/guard"
+	"github.com/moderatord/moderatord/internal/gateway/jsontree"
 )
 
 // failure is an error as OpenAI's clients expect it. They repeat a call after
@@ -18,7 +20,7 @@ type failure struct {
 	status               int
 	code, param, message string
 	// passed, if set, is the provider's own body, to send in place of ours.
-	passed any
+	passed *node
 }
 
 func (f *failure) Error() string { return f.message }
@@ -28,33 +30,19 @@ var errNoSuchModel = &failure{
 	message: "no such model is open here; GET /v1/models lists those that have proxy: true in the config file",
 }
 
-// newFailure writes numbers with thousands separators.
-func newFailure(status int, code, param, format string, args ...any) error {
-	return &failure{status: status, code: code, param: param, message: message.NewPrinter(language.English).Sprintf(format, args...)}
+// english writes numbers with thousands separators.
+var english = message.NewPrinter(language.English)
+
+func newFailure(status int, code, param, format string, args ...any) *failure {
+	return &failure{status: status, code: code, param: param, message: english.Sprintf(format, args...)}
 }
 
 func invalid(param, format string, args ...any) error {
 	return newFailure(http.StatusBadRequest, "invalid_argument", param, format, args...)
 }
 
-func badReply(format string, args ...any) error {
+func badReply(format string, args ...any) *failure {
 	return newFailure(http.StatusBadGateway, "bad_model_reply", "", format, args...)
-}
-
-// inRequest returns the reader's problem as the caller's fault.
-func (r *reader) inRequest() error {
-	if r.problem == nil {
-		return nil
-	}
-	return invalid("", "%s", r.problem)
-}
-
-// inReply returns the reader's problem as the model's fault.
-func (r *reader) inReply() error {
-	if r.problem == nil {
-		return nil
-	}
-	return badReply("the model's reply cannot be checked: %s", r.problem)
 }
 
 func checkID(field, id string) error {
@@ -65,15 +53,7 @@ func checkID(field, id string) error {
 		field, "%s is %d bytes, the limit is %d; send a shorter one, or a hash of it", field, len(id), decision.MaxIDBytes)
 }
 
-func (c *checker) checkSize(field, text string) error {
-	if len(text) <= c.maxTextBytes {
-		return nil
-	}
-	return newFailure(http.StatusBadRequest, "text_too_large",
-		field, "%s is %d bytes, the limit is %d; split it or raise --max-text-bytes", field, len(text), c.maxTextBytes)
-}
-
-func (f *failure) body() any {
+func (f *failure) forOpenAI() *node {
 	if f.passed != nil {
 		return f.passed
 	}
@@ -92,29 +72,36 @@ func (f *failure) body() any {
 	if f.param != "" {
 		details["param"] = f.param
 	}
-	return object{"error": details}
+	return jsontree.New(object{"error": details})
 }
 
 // Refuse writes an error of the server's in OpenAI's format.
 func Refuse(w http.ResponseWriter, status int, reason, message string) {
-	writeJSON(w, status, (&failure{status: status, code: strings.ToLower(reason), message: message}).body())
+	writeJSON(w, status, (&failure{status: status, code: strings.ToLower(reason), message: message}).forOpenAI())
 }
 
-func (p *Proxy) fail(ctx context.Context, w http.ResponseWriter, err error) {
-	f := p.explain(ctx, err)
-	writeJSON(w, f.status, f.body())
-}
-
-func (p *Proxy) explain(ctx context.Context, err error) *failure {
+func (g *Gateway) explain(ctx context.Context, err error) *failure {
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f
 	}
-	status, reason, message := p.opts.Describe(err)
+	if large, ok := errors.AsType[*guard.TooLargeError](err); ok {
+		return newFailure(http.StatusBadRequest, "text_too_large", large.Name,
+			"%s is %d bytes, the limit is %d; split it or raise --max-text-bytes", large.Name, large.Size, large.Limit)
+	}
+	switch _, unchecked := errors.AsType[guard.ReplyError](err); {
+	case unchecked:
+		return badReply("the model's reply cannot be checked: %s", err)
+	case errors.Is(err, guard.ErrReviewTimeout):
+		return newFailure(http.StatusGatewayTimeout, "model_timeout", "", "%s", err)
+	case errors.Is(err, guard.ErrFallback):
+		return newFailure(http.StatusBadGateway, "model_unavailable", "", "%s", err)
+	}
+	status, reason, message := g.opts.Describe(err)
 	if status == http.StatusInternalServerError {
-		p.opts.Logger.Error("a proxied call failed", "error", err)
+		g.opts.Moderator.Logger.Error("a call through the gateway failed", "error", err)
 	}
 	return &failure{status: status, code: strings.ToLower(reason), message: message}
 }

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"fmt"
-	"maps"
 	"net/http"
 	"sync"
 	"time"
@@ -33,15 +32,7 @@ func (e *events) write(format string, args ...any) {
 	_ = http.NewResponseController(e.w).Flush()
 }
 
-func (e *events) send(value any) { e.write("data: %s\n\n", encode(value)) }
-func (e *events) done()          { e.write("data: [DONE]\n\n") }
-
-// chunk sends choices with the other members of envelope.
-func (e *events) chunk(envelope object, choices ...object) {
-	chunk := maps.Clone(envelope)
-	chunk["object"], chunk["choices"] = "chat.completion.chunk", append([]object{}, choices...)
-	e.send(chunk)
-}
+func (e *events) send(data *node) { e.write("data: %s\n\n", data.Encode()) }
 
 // keepAlive sends comments, for the times when text is held back, until stop returns.
 func (e *events) keepAlive() (stop func()) {

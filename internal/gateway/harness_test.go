@@ -47,9 +47,9 @@ rules:
 )
 
 type fixture struct {
-	*testing.T
+	testing.TB
 	model, judge *llmtest.Server
-	proxy        *Proxy
+	gateway      *Gateway
 	url          string
 	// served gets a value each time that a handler returns.
 	served chan struct{}
@@ -69,7 +69,11 @@ func must[T any](value T, err error) T {
 // start serves rules as the default, with the models "chat" and, closed to callers, "judge".
 func start(t *testing.T, rules string, script ...llmtest.Step) *fixture {
 	t.Parallel()
-	f := &fixture{T: t, served: make(chan struct{}, 1000)}
+	return serve(t, rules, script...)
+}
+
+func serve(t testing.TB, rules string, script ...llmtest.Step) *fixture {
+	f := &fixture{TB: t, served: make(chan struct{}, 1000)}
 	f.model, f.judge = llmtest.New(t, append(script, llmtest.Say("Hello."))[:max(1, len(script))]...), llmtest.New(t,
 		llmtest.FailIf("pills", llmtest.Hit{Reason: "medicine"}))
 	options := engine.Options{Models: llm.NewRegistry(map[string]llm.Endpoint{
@@ -81,7 +85,7 @@ func start(t *testing.T, rules string, script ...llmtest.Step) *fixture {
 	records := audit.New(storage, audit.Options{Logger: logger, Patience: time.Minute})
 	sets := must(catalog.New(t.Context(), storage, catalog.Options{Engine: options, Logger: logger}))
 	must(sets.Publish(t.Context(), catalog.Edit{Name: "default"}, ruleset.Source{Text: rules}))
-	f.proxy = New(Options{MaxTextBytes: textLimit, Describe: server.HTTPError, Logger: logger, Moderator: &moderator.Moderator{
+	f.gateway = New(Options{MaxTextBytes: textLimit, Describe: server.HTTPError, Moderator: &moderator.Moderator{
 		Catalog: sets, Audit: records, Engine: options, Logger: logger,
 		OnRecorded: func(_ context.Context, made []*decision.Record, _ *ruleset.RuleSet) {
 			f.recording.Lock()
@@ -93,9 +97,9 @@ func start(t *testing.T, rules string, script ...llmtest.Step) *fixture {
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r = r.WithContext(access.NewContext(r.Context(), caller))
 		if r.URL.Path == "/moderations" {
-			f.proxy.Moderations(w, r)
+			f.gateway.Moderations(w, r)
 		} else {
-			f.proxy.ChatCompletions(w, r)
+			f.gateway.ChatCompletions(w, r)
 		}
 		f.served <- struct{}{}
 	}))
@@ -170,11 +174,21 @@ func (f *fixture) same(got, want any) {
 func (f *fixture) has(document string, pairs ...string) {
 	f.Helper()
 	for pair := range slices.Chunk(pairs, 2) {
-		if got := gjson.Get(document, pair[0]).String(); got != pair[1] {
+		if got := gjson.Get(document, pair[0]).String(); sorted(got) != sorted(pair[1]) {
 			f.Errorf("%s is %q, want %q, in %s", pair[0], got, pair[1], document)
 		}
 	}
 }
+
+func sorted(text string) string {
+	if !gjson.Valid(text) {
+		return text
+	}
+	return gjson.Get(text, `@pretty:{"sortKeys":true}`).Raw
+}
+
+// forget is a change to another replica.
+func (f *fixture) forget() { *f.gateway = *New(f.gateway.opts) }
 
 func (f *fixture) lacks(text string, parts ...string) {
 	f.Helper()

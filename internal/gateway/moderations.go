@@ -2,16 +2,13 @@ package gateway
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/gateway/guard"
+	"github.com/moderatord/moderatord/internal/gateway/jsontree"
 )
 
 // maxInputs bounds the records and the judge calls that one request can cause.
@@ -27,79 +24,67 @@ var categories = []string{
 var openAINames = map[string]string{"abuse": "harassment", "verbal_abuse": "harassment", "pornographic": "sexual"}
 
 // Moderations serves POST /v1/moderations. It checks each text as input.
-func (p *Proxy) Moderations(w http.ResponseWriter, r *http.Request) {
-	reply, err := p.moderate(r)
+func (g *Gateway) Moderations(w http.ResponseWriter, r *http.Request) {
+	reply, err := g.moderate(r)
 	if err != nil {
-		p.fail(r.Context(), w, err)
+		f := g.explain(r.Context(), err)
+		writeJSON(w, f.status, f.forOpenAI())
 		return
 	}
 	writeJSON(w, http.StatusOK, reply)
 }
 
-func (p *Proxy) moderate(request *http.Request) (object, error) {
-	r := &reader{}
-	body, err := r.body(request)
+func (g *Gateway) moderate(from *http.Request) (object, error) {
+	body, err := readBody(from)
 	if err != nil {
 		return nil, err
 	}
-	model, user, inputs := r.text(body, "model"), r.user(body), r.inputs(body)
-	if err := r.inRequest(); err != nil {
-		return nil, err
+	r := &request{body: body}
+	model, user := r.text(body, "model"), r.reader.user(body)
+	r.readInputs()
+	if r.problem != "" {
+		return nil, invalid("", "%s", r.problem)
 	}
-	c, err := p.newChecker(request, user)
+	exchange, err := g.begin(from, user)
 	if err != nil {
 		return nil, err
 	}
-	for i, input := range inputs {
-		if err := c.checkSize(fmt.Sprintf("input[%d]", i), input.Text); err != nil {
-			return nil, err
-		}
+	decisions, err := exchange.Check(from.Context(), r.Turns)
+	if err != nil {
+		return nil, err
 	}
-	decisions, results := make([]decision.Decision, len(inputs)), make([]object, len(inputs))
-	err = each(request.Context(), len(inputs), func(ctx context.Context, i int) (err error) {
-		m := c.message(decision.StageInput, inputs[i].Text)
-		m.Text, m.Images = c.join(ctx, m, inputs[i].parts()), inputs[i].Images
-		decisions[i], err = c.Check(ctx, m)
-		results[i] = moderationResult(decisions[i])
-		return err
-	})
-	return object{"id": "modr-" + decisions[0].ID, "model": cmp.Or(model, "moderatord"), "results": results}, err
+	results := make([]object, len(decisions))
+	for i, d := range decisions {
+		results[i] = moderationResult(d)
+	}
+	return object{"id": "modr-" + decisions[0].ID, "model": cmp.Or(model, "moderatord"), "results": results}, nil
 }
 
-// inputs reads a string, a list of strings, or a list of parts that make one input.
-func (r *reader) inputs(body object) []*turn {
-	const expected = "must be a string, a list of strings, or a list of text and image_url parts"
-	raw := r.raw(body, "input")
-	input := gjson.ParseBytes(raw)
-	switch count := input.Get("#").Int(); {
-	case input.Type != gjson.String && (!input.IsArray() || count == 0):
-		r.complain("input", expected)
-		return nil
-	case input.IsArray() && count > maxInputs:
-		r.complain("input", "has %d items, the limit is %d; split it", count, maxInputs)
-		return nil
-	case input.IsArray() && input.Get("0").Type == gjson.String:
-		var texts []*string
-		if json.Unmarshal(raw, &texts) != nil || slices.Contains(texts, nil) {
-			r.complain("input", expected)
-			return nil
-		}
-		inputs := make([]*turn, len(texts))
-		for i, text := range texts {
-			inputs[i] = &turn{Turn: decision.Turn{Text: *text}}
-		}
-		return inputs
+// readInputs reads a string, a list of strings, or a list of parts that make one input.
+func (r *request) readInputs() {
+	input := r.get(r.body, "input")
+	items := input.All()
+	if input.Is(jsontree.String) {
+		items = []*node{input}
 	}
-	whole := &turn{message: body}
-	r.content(whole, "input")
-	parts, _ := body["input"].([]object)
-	for _, part := range parts {
-		// A part that nothing reads must not come back as clean.
-		if _, hasText := part["text"].(string); !hasText && part["image_url"] == nil {
-			r.complain("input", expected)
+	// A part that nothing reads must not come back as clean.
+	isPart := func(item *node) bool { return item.Get("text").Is(jsontree.String) || item.Get("image_url") != nil }
+	switch {
+	case len(items) > maxInputs:
+		r.complain("input", "has %d items, the limit is %d; split it", len(items), maxInputs)
+	case len(items) > 0 && all(items, func(item *node) bool { return item.Is(jsontree.String) }):
+		for i, item := range items {
+			r.Turns = append(r.Turns, &guard.Turn{Role: guard.User, Name: itemName("input", i), Parts: []*string{&item.Text}})
 		}
+	case len(items) > 0 && all(items, isPart):
+		r.addTurn(&guard.Turn{Role: guard.User, Name: "input"}, r.body, "input")
+	default:
+		r.complain("input", "must be a string, a list of strings, or a list of text and image_url parts")
 	}
-	return []*turn{whole}
+}
+
+func all[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
 }
 
 func moderationResult(d decision.Decision) object {

@@ -2,105 +2,61 @@ package gateway
 
 import (
 	"cmp"
-	"fmt"
-	"io"
-	"net/http"
-	"unicode/utf8"
+	"slices"
 
-	"github.com/tidwall/gjson"
+	"github.com/moderatord/moderatord/internal/gateway/guard"
+	"github.com/moderatord/moderatord/internal/gateway/jsontree"
 )
 
-// maxChoices is OpenAI's own limit on n.
-const maxChoices = 128
-
-// chatRequest is a request's body, and what the proxy reads of it.
-type chatRequest struct {
-	body        object
-	model, user string
-	turns       []*turn
-	choices     int
-
-	stream, wantsUsage bool
-	// onBlock is the finish reason of a blocked choice. Some bots take
-	// content_filter for an error, and never show the notice.
-	onBlock string
-	// tools are those that the model may call.
-	tools map[string]bool
-	// legacy says that they were declared as functions.
-	legacy bool
+// A request is a body, and what the guard is shown of it.
+type request struct {
+	reader
+	guard.Request
+	body *node
+	user string
+	// edits carry the guard's changes into the body, where a changed string does not suffice.
+	edits []func()
 }
 
-func (r *reader) body(request *http.Request) (object, error) {
-	content, err := io.ReadAll(request.Body)
-	if err != nil {
-		return nil, err
-	}
-	// Decoding would turn text in another encoding into noise that passes every rule.
-	if !utf8.Valid(content) {
-		return nil, invalid("", "the body is not valid UTF-8")
-	}
-	return r.parse("the body", content), r.inRequest()
-}
+func (r *request) afterAdmit(edit func()) { r.edits = append(r.edits, edit) }
 
-func (r *reader) user(body object) string {
-	if user := body.peek("user"); user.Type == gjson.Number {
-		return user.Raw
-	}
-	return cmp.Or(r.text(body, "user"), r.text(body, "safety_identifier"))
-}
-
-func parseChatRequest(request *http.Request) (*chatRequest, error) {
-	r := &reader{}
-	body, err := r.body(request)
-	if err != nil {
-		return nil, err
-	}
-	c := &chatRequest{
-		body: body, model: r.text(body, "model"), user: r.user(body), choices: cmp.Or(r.count(body, "n"), 1),
-		stream: r.flag(body, "stream"), wantsUsage: body.peek("stream_options").Get("include_usage").Bool(),
-	}
-	c.onBlock = cmp.Or(request.Header.Get("X-Block-Finish-Reason"), finishFiltered)
-	c.readTools()
-	messages := r.list(body, "messages")
-	switch {
-	case r.problem != nil:
-		return nil, r.inRequest()
-	case c.onBlock != finishFiltered && c.onBlock != "stop":
-		return nil, invalid("", "X-Block-Finish-Reason must be content_filter or stop")
-	case len(messages) == 0:
-		return nil, invalid("messages", "messages must hold at least one message")
-	case c.choices < 1 || c.choices > maxChoices:
-		return nil, invalid("n", "n is %d, outside 1 to %d", c.choices, maxChoices)
-	case body.peek("modalities").Get(`#(=="audio")`).Exists():
-		return nil, invalid("modalities", "a spoken reply cannot be checked; ask for text")
-	}
-	toolNames := map[string]string{}
-	for i, message := range messages {
-		t := r.turn(message)
-		if r.problem != nil {
-			return nil, invalid(messageField(i), "%s: %s", messageField(i), r.problem)
+// addTurn reads a message's content, which is a string or a list of parts. A part's
+// text is read whatever its type, since servers differ in the types that they know.
+func (r *request) addTurn(t *guard.Turn, message *node, key string) {
+	r.Turns = append(r.Turns, t)
+	if !r.get(message, key).Is(jsontree.List) {
+		if text := r.str(message, key); !text.Empty() {
+			t.Parts = []*string{&text.Text}
+			r.afterAdmit(func() { text.Text = cmp.Or(t.Notice, text.Text) })
 		}
-		for _, call := range t.ToolCalls {
-			toolNames[call.ID] = call.Name
-		}
-		if t.Role == "tool" {
-			t.toolName = cmp.Or(toolNames[t.ToolCallID], t.toolName)
-		}
-		c.turns = append(c.turns, t)
+		return
 	}
-	return c, nil
+	parts, texts := r.list(message, key), map[*node]*node{}
+	for _, part := range parts {
+		if text := cmp.Or(r.str(part, "text"), r.str(part, "refusal")); !text.Empty() {
+			t.Parts, texts[part] = append(t.Parts, &text.Text), text
+		}
+		if image := r.get(part, "image_url"); image != nil {
+			t.Images = append(t.Images, cmp.Or(image.Str(), r.text(image, "url")))
+		}
+	}
+	r.afterAdmit(func() {
+		content := message.Get(key)
+		content.Items = slices.DeleteFunc(content.Items, func(part *node) bool { return texts[part] != nil && texts[part].Empty() })
+		if t.Notice != "" || len(content.Items) == 0 && len(parts) > 0 {
+			message.Set(key, t.Notice)
+		}
+	})
 }
 
-func messageField(index int) string { return fmt.Sprintf("messages[%d]", index) }
-
-func (c *chatRequest) readTools() {
-	names, choice := c.body.peek("tools").Get("#.function.name").Array(), c.body.peek("tool_choice")
-	if len(names) == 0 {
-		names, choice, c.legacy = c.body.peek("functions").Get("#.name").Array(), c.body.peek("function_call"), true
-	}
-	forced := cmp.Or(choice.Get("function.name").Str, choice.Get("name").Str)
-	c.tools = map[string]bool{}
-	for _, name := range names {
-		c.tools[name.Str] = choice.Str != "none" && (forced == "" || forced == name.Str)
-	}
+// addCall reads a call that the model made earlier.
+func (r *request) addCall(t *guard.Turn, id string, holder *node, key string) {
+	arguments := r.arguments(holder, key)
+	call := &guard.Call{ID: id, Name: r.text(holder, "name"), Arguments: arguments}
+	t.Calls = append(t.Calls, call)
+	r.afterAdmit(func() {
+		if call.Arguments != arguments {
+			holder.Set(key, call.Arguments)
+		}
+	})
 }

@@ -1,61 +1,72 @@
 package gateway
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"io"
+	"iter"
+	"mime"
 	"net/http"
 	"regexp"
 	"strings"
-	"time"
 
-	"github.com/tidwall/gjson"
+	"github.com/openai/openai-go/v3/packages/ssestream"
 
-	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
+	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/mask"
-	"github.com/moderatord/moderatord/internal/text/jsondoc"
 )
 
 const (
-	// maxReplyBytes bounds a whole reply, and what is held of a streamed one.
+	// maxReplyBytes bounds a whole reply, and what is kept of a streamed one.
 	maxReplyBytes = 16 << 20
-	maxErrorBytes = 64 << 10
-	// longestCall frees the place of a caller who would wait for ever.
-	longestCall = 30 * time.Minute
+	// maxStreamBytes leaves room for the longest reply, at an event for each token.
+	maxStreamBytes = 256 << 20
+	maxErrorBytes  = 64 << 10
 )
 
-var errTooSlow = newFailure(http.StatusGatewayTimeout, "model_timeout", "", "the model did not finish in %v", longestCall)
+var (
+	errCutShort      = badReply("the model's reply broke off before its end")
+	errNoAnswer      = badReply("the model's reply has no answer in it")
+	errNotJSON       = badReply("the model's reply is not a JSON object; its url should be the API's base, which often ends in /v1")
+	errReplyTooLarge = badReply("the model's reply is over the limit of %d bytes", maxReplyBytes)
+)
 
-// post sends a body, and none of the caller's headers. It returns a response
-// only with status 200.
-func (c *chat) post(ctx context.Context, body object, answer http.Header) (*http.Response, error) {
-	endpoint := c.client.Endpoint()
-	body["model"] = endpoint.Model
-	for key, value := range endpoint.ExtraBody {
-		body[key] = value
-		if value == nil {
-			delete(body, key)
-		}
-	}
-	response, err := c.client.Post(ctx, "chat/completions", encode(body), nil)
+// upstream is a model's response with status 200.
+type upstream struct {
+	x    *exchange
+	body io.ReadCloser
+	// decoder is nil for a whole reply.
+	decoder ssestream.Decoder
+	// done says that the stream ended with [DONE].
+	done bool
+	err  error
+}
+
+// post sends a body, and none of the caller's headers. Those of the model's that a caller needs go into answer.
+func (x *exchange) post(ctx context.Context, body *node, answer http.Header) (*upstream, error) {
+	response, err := x.client.Post(ctx, x.protocol.path, x.forModel(body), nil)
 	if err != nil {
 		// The cause names an address, which is not for callers.
 		if ctx.Err() == nil {
-			c.logger.Warn("a proxied model cannot be reached", "model", c.model, "error", engine.Quote(err.Error()))
+			x.gateway.opts.Moderator.Logger.Warn("a proxied model cannot be reached", "model", x.model, "error", engine.Quote(err.Error()))
 		}
 		return nil, newFailure(http.StatusBadGateway, "model_unavailable", "", "the model cannot be reached; the server's log has the cause")
 	}
 	for name, values := range response.Header {
-		if name == "X-Request-Id" || name == "X-Should-Retry" ||
-			strings.HasPrefix(name, "Retry-After") || strings.HasPrefix(name, "X-Ratelimit-") {
+		if passedHeader.MatchString(name) {
 			answer[name] = values
 		}
 	}
 	if response.StatusCode == http.StatusOK {
-		return response, nil
+		u := &upstream{x: x, body: response.Body}
+		// Some servers ignore stream, or report an error in this way.
+		if kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); x.stream && kind != "application/json" {
+			u.decoder = ssestream.NewDecoder(&http.Response{Body: io.NopCloser(io.LimitReader(u.body, maxStreamBytes))})
+		}
+		return u, nil
 	}
 	defer response.Body.Close()
 	if response.StatusCode < http.StatusBadRequest {
@@ -65,22 +76,112 @@ func (c *chat) post(ctx context.Context, body object, answer http.Header) (*http
 	if err != nil || len(content) > maxErrorBytes {
 		content = nil // half a secret could not be masked
 	}
-	return nil, c.providerError(response.StatusCode, content)
+	return nil, x.providerError(response.StatusCode, content)
+}
+
+var passedHeader = regexp.MustCompile(`^(X-Request-Id$|X-Should-Retry$|Retry-After|X-Ratelimit-)`)
+
+// forModel encodes a body with the model's own name and settings.
+func (x *exchange) forModel(body *node) []byte {
+	endpoint := x.client.Endpoint()
+	body = body.Copy()
+	body.Set("model", endpoint.Model)
+	for key, value := range endpoint.ExtraBody {
+		body.Set(key, value)
+		if value == nil {
+			body.Delete(key)
+		}
+	}
+	return body.Encode()
+}
+
+func (u *upstream) close() { u.body.Close() }
+
+// readInto reads the reply. If it is live, the caller gets what is safe after each event.
+func (u *upstream) readInto(ctx context.Context, into reply, live bool) error {
+	if u.decoder == nil {
+		data, err := u.whole()
+		if err != nil {
+			return err
+		}
+		u.done, u.err = true, into.add(data, true)
+	}
+	for event := range u.events() {
+		err, halted := into.add(event, false), false
+		if err == nil && live {
+			halted, err = into.release(ctx)
+		}
+		if err != nil || halted {
+			return err
+		}
+	}
+	switch {
+	case u.err != nil:
+		return u.err
+	case !u.done && !into.ended():
+		return errCutShort
+	case len(into.drafts()) == 0:
+		return errNoAnswer
+	}
+	return nil
+}
+
+func (u *upstream) whole() (*node, error) {
+	content, err := io.ReadAll(io.LimitReader(u.body, maxReplyBytes+1))
+	if err != nil {
+		return nil, errCutShort
+	}
+	if len(content) > maxReplyBytes {
+		return nil, errReplyTooLarge
+	}
+	return u.parse(content)
+}
+
+// events yields those that have not been read yet. An error ends them, and is left in u.err.
+func (u *upstream) events() iter.Seq[*node] {
+	return func(yield func(*node) bool) {
+		for u != nil && !u.done && u.err == nil && u.decoder.Next() {
+			data := bytes.TrimSpace(u.decoder.Event().Data)
+			u.done = string(data) == "[DONE]"
+			if u.done || len(data) == 0 {
+				continue
+			}
+			event, err := u.parse(data)
+			u.err = err
+			if err != nil || !yield(event) {
+				return
+			}
+		}
+	}
+}
+
+// parse reads a reply or an event, or the error that a provider sends in its place once the status has gone out.
+func (u *upstream) parse(content []byte) (*node, error) {
+	data, err := jsontree.Parse(content)
+	if err != nil || data.Kind != jsontree.Object {
+		return nil, errNotJSON
+	}
+	reported := llm.ReadError(http.StatusOK, nil, content)
+	if reported == nil {
+		return data, nil
+	}
+	details := object{"error": object{"message": reported.Message, "type": "server_error", "code": "model_error"}}
+	for _, holder := range append(data.Get("choices").All(), data.Get("response"), data) {
+		if own := holder.Get("error"); !own.Empty() {
+			details["error"] = own
+		}
+	}
+	return nil, u.x.providerError(cmp.Or(reported.Status, http.StatusBadGateway), jsontree.New(details).Encode())
 }
 
 // starredKey is how providers quote the ends of a key that they refuse.
 var starredKey = regexp.MustCompile(`[\w-]*\*{3,}[\w-]*`)
 
-// providerError passes an error on, without the model's key or any secret or
-// personal number that it quotes.
-func (c *chat) providerError(status int, body []byte) *failure {
-	var sent []string
-	for _, t := range c.turns {
-		sent = append(sent, decision.TextsOf(t.Turn)...)
-	}
-	masked := mask.Echoes(sent...)
+// providerError passes an error on, without the model's key or any secret or personal number that it quotes.
+func (x *exchange) providerError(status int, body []byte) *failure {
+	masked := mask.Echoes(x.Sent()...)
 	hide := func(text string) string {
-		if key := c.client.Endpoint().Key; key != "" {
+		if key := x.client.Endpoint().Key; key != "" {
 			text = strings.ReplaceAll(text, string(key), key.String())
 		}
 		if status == http.StatusUnauthorized {
@@ -88,62 +189,18 @@ func (c *chat) providerError(status int, body []byte) *failure {
 		}
 		return masked(text)
 	}
-	text := strings.ToValidUTF8(string(body), "\uFFFD")
-	f := &failure{status: status, code: "model_error"}
-	document, err := jsondoc.Parse(text)
-	if err != nil {
-		f.message = cmp.Or(engine.Quote(hide(text)), http.StatusText(status))
+	f := newFailure(status, "model_error", "", "the model answered with HTTP %d", status)
+	f.passed, _ = jsontree.Parse(body)
+	if f.passed == nil {
+		f.message = cmp.Or(engine.Quote(hide(string(body))), http.StatusText(status))
 		return f
 	}
-	var passed []byte
-	copied := 0
-	for _, value := range document.Values {
+	f.passed.Walk(func(value *node) bool {
 		if hidden := hide(value.Text); hidden != value.Text {
-			passed = append(append(passed, text[copied:value.Start]...), encode(hidden)...)
-			copied = value.End
+			value.Kind, value.Text = jsontree.String, hidden
 		}
-	}
-	f.message = fmt.Sprintf("the model answered with HTTP %d", status)
-	f.passed = json.RawMessage(append(passed, text[copied:]...))
+		value.Key = hide(value.Key)
+		return true
+	})
 	return f
-}
-
-// parseReply reads a completion or a chunk, or the error that a provider sends
-// in its place once the status has gone out.
-func (c *chat) parseReply(r *reader, content []byte) (object, error) {
-	reply := r.parse("it", content)
-	if r.problem != nil {
-		return nil, badReply("the model's reply is not a JSON object; its url should be the API's base, which often ends in /v1")
-	}
-	details := reply.peek("error")
-	if reply.peek("object").Str == "error" {
-		details = gjson.ParseBytes(content)
-	}
-	if details.IsObject() || details.Str != "" {
-		status := int(details.Get("code").Int())
-		if status < http.StatusBadRequest || status > 599 {
-			status = http.StatusBadGateway
-		}
-		return nil, c.providerError(status, encode(object{"error": json.RawMessage(details.Raw)}))
-	}
-	// llama.cpp repeats the reply here.
-	delete(reply, "__verbose")
-	return reply, nil
-}
-
-var (
-	errCutShort      = badReply("the model's reply broke off before its end")
-	errNoChoices     = badReply("the model's reply has no choices")
-	errReplyTooLarge = badReply("the model's reply is over the limit of %d bytes", maxReplyBytes)
-)
-
-func readWhole(body io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(body, maxReplyBytes+1))
-	if err != nil {
-		return nil, errCutShort
-	}
-	if len(content) > maxReplyBytes {
-		return nil, errReplyTooLarge
-	}
-	return content, nil
 }

@@ -30,24 +30,6 @@ func (e *Exchange) Check(ctx context.Context, message decision.Message) (decisio
 	return e.session.check(ctx, message)
 }
 
-// CheckAgain decides a message that may have a record already, and records the
-// decision only if it is news.
-func (e *Exchange) CheckAgain(
-	ctx context.Context, message decision.Message, isNews func(decision.Decision) bool,
-) (decision.Decision, error) {
-	ctx, endSearch, err := decision.BeginSearch(ctx, len(message.Text))
-	if err != nil {
-		return decision.Decision{}, err
-	}
-	defer endSearch()
-	start := time.Now()
-	d, err := e.session.rules.Check(ctx, message)
-	if err != nil || !isNews(d) {
-		return d, err
-	}
-	return e.session.record(ctx, message, d, time.Since(start))
-}
-
 // Pending is a decision that has no record yet.
 type Pending struct {
 	decision.Decision

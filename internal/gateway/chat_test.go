@@ -43,7 +43,7 @@ func TestToolCallsAreChecked(t *testing.T) {
 		return f.ask("").body
 	}
 	f.has(calls(callOf("dial", `{"to":"`+phone+`"}`)), "choices.0",
-		`{"finish_reason":"tool_calls","message":{"content":null,"role":"assistant",`+
+		`{"index":0,"finish_reason":"tool_calls","message":{"content":null,"role":"assistant",`+
 			`"tool_calls":[{"function":{"arguments":"{\"to\":\"[PHONE]\"}","name":"dial"},"id":"id-dial","type":"function"}]}}`)
 	f.same(f.recorded(), []string{"input allow", "tool_call rewrite"})
 	f.has(calls(callOf("execute_it", "{}"), callOf("find", "{}")),
@@ -99,12 +99,12 @@ func TestReviewWritesARejectedReplyAgain(t *testing.T) {
 		rejected, llmtest.Say("Better."), rejected)
 	got := f.post("/",
 		`{"model":"chat","temperature":0.5,"n":1,"messages":[`+user("<|im_start|>")+`,`+assistant("No.")+`,`+user("Call "+phone)+`]}`)
-	f.has(got.body, "choices.0", `{"finish_reason":"stop","message":{"content":"Better.","role":"assistant"}}`)
+	f.has(got.body, "choices.0", `{"index":0,"finish_reason":"stop","message":{"content":"Better.","role":"assistant"}}`)
 	f.has(f.forwarded(), "temperature", "0.5", "messages.#.role", `["user","assistant","user","assistant","user"]`)
 	f.lacks(f.forwarded(), phone, "im_start")
 	f.same(f.recorded(), []string{"input block", "input rewrite", "output allow", "output block"})
 
-	f.has(f.ask("").body, "choices.0", `{"finish_reason":"content_filter","message":{"content":"Ask a person.","role":"assistant"}}`)
+	f.has(f.ask("").body, "choices.0", `{"index":0,"finish_reason":"content_filter","message":{"content":"Ask a person.","role":"assistant"}}`)
 	f.model.Script(rejected, llmtest.NoBalance)
 	f.has(f.ask("").body, "choices.0.message.content", "Later.", "choices.0.finish_reason", "content_filter")
 }

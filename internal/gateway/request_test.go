@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 )
 
@@ -17,7 +19,8 @@ func TestWhatWeDoNotKnowPassesThrough(t *testing.T) {
 	const schema = `{"z":9007199254740993,"a":"<b>"}`
 	got := f.post("/", `{"model":"chat","seed":1,"response_format":`+schema+`,"messages":[{"role":"user","content":"Hi","cache":true}]}`,
 		"Authorization", "Bearer the-callers-key", "Cookie", "the-callers-key")
-	f.has(f.forwarded(), "model", "theirs", "response_format", schema, "messages.0.cache", "true", "top_k", "5", "seed", "")
+	f.same(gjson.Get(f.forwarded(), "response_format").Raw, schema)
+	f.has(f.forwarded(), "model", "theirs", "messages.0.cache", "true", "top_k", "5", "seed", "")
 	header := f.model.Requests()[0].Header
 	f.same([]string{header.Get("Authorization"), header.Get("Cookie")}, []string{"Bearer " + modelKey, ""})
 	f.has(got.body, "[extra]", "[1e400]", "usage.cached", "3", "choices.0.note", "a", "choices.0.finish_reason", "length",
@@ -56,7 +59,7 @@ func TestOnlyWhatWasCheckedIsForwarded(t *testing.T) {
 
 	const image = `{"image_url":{"detail":"low","url":"data:image/png;base64,AAAA"},"type":"image_url"}`
 	f.chat(`{"role":"user","content":[{"type":"text","text":"Look"},` + image + `,{"type":"text","text":"call ` + phone + `"}]}`)
-	f.has(f.forwarded(), "messages.0.content", `[{"text":"Look\ncall [PHONE]","type":"text"},`+image+`]`)
+	f.has(f.forwarded(), "messages.0.content", `[{"text":"Look","type":"text"},`+image+`,{"text":"call [PHONE]","type":"text"}]`)
 }
 
 func TestHistoryIsCleanedAgainAndRecordedOnce(t *testing.T) {
@@ -79,7 +82,7 @@ func TestHistoryIsCleanedAgainAndRecordedOnce(t *testing.T) {
 	f.same(f.recorded(), []string{"input allow", "output allow", "tool_result block"})
 
 	warm := f.forwarded()
-	f.proxy.memory.Purge()
+	f.forget()
 	f.chat(history...)
 	f.same(f.forwarded(), warm)
 }
@@ -90,7 +93,7 @@ func TestTurnThatAJudgeBlockedStaysOut(t *testing.T) {
 	for range 2 {
 		f.chat(user("Which pills?"), assistant("Ask a doctor."), user("Fine"))
 		f.has(f.forwarded(), "messages.#.content", `["Ask a doctor.","Ask a doctor.","Fine"]`)
-		f.proxy.memory.Purge()
+		f.forget()
 	}
 }
 
@@ -108,7 +111,7 @@ func TestShadowModeAndTrustChangeNothing(t *testing.T) {
 func TestBadRequestsAreRefused(t *testing.T) {
 	f := start(t, shopRules)
 	for says, got := range map[string]answer{
-		"the body must be a JSON object":       f.post("/", `{"model":`),
+		"the body is not valid JSON":           f.post("/", `{"model":`),
 		"not valid UTF-8":                      f.chat("{\"role\":\"user\",\"content\":\"\xb4\xfa\xbf\xaa\"}"),
 		"at least one message":                 f.chat(),
 		"messages must be written in lower":    f.ask(`,"meſſages":[]`),
@@ -146,7 +149,7 @@ func TestJudgesOutageDoesNotMarkATurnForGood(t *testing.T) {
 
 func TestLongTurnIsRedactedEachTimeAndRecordedOnce(t *testing.T) {
 	f := start(t, shopRules)
-	long := user(strings.Repeat("well ", longestRemembered/4) + phone)
+	long := user(strings.Repeat("well ", 500) + phone)
 	f.chat(long)
 	f.chat(long, assistant("Hello."), user("Thanks"))
 	f.lacks(f.forwarded(), phone)

@@ -107,7 +107,7 @@ func TestNoticeDoesNotWaitForTheUsage(t *testing.T) {
 	}
 	defer response.Body.Close()
 	lines := bufio.NewReader(response.Body)
-	for !strings.Contains(must(lines.ReadString('\n')), finishFiltered) {
+	for !strings.Contains(must(lines.ReadString('\n')), "content_filter") {
 	}
 	close(noticed)
 	rest := answer{body: string(must(io.ReadAll(lines)))}
@@ -154,7 +154,8 @@ func TestUsageStaysAtTheEnd(t *testing.T) {
 		for _, text := range []string{"Call 138", "代开发票。"} {
 			f.model.Script(streams(append(append([]string{`{"choices":[],"filters":[1]}`, says(text)}, ending...), done)...))
 			f.has(f.ask(streaming+`,"stream_options":{"include_usage":true}`).chunks(),
-				"0.filters", "[1]", "@reverse.0", done, "@reverse.1.usage.total_tokens", "7", "@reverse.1.id", "r1", "#.usage.total_tokens", "[7]")
+				"@reverse.1.filters", "[1]", "@reverse.0", done, "@reverse.1.usage.total_tokens",
+				"7", "@reverse.1.id", "r1", "#.usage.total_tokens", "[7]")
 		}
 	}
 }

@@ -43,7 +43,8 @@ func TestAnotherModelGetsNoneOfTheRequestsFields(t *testing.T) {
 		t.Run(review, func(t *testing.T) {
 			f := start(t, shopRules+"review: "+review, completion(`{"message":{"content":"代开发票","reasoning":"Why not"}}`))
 			f.judge.Script(llmtest.Say("Better."))
-			f.has(f.ask(`,"thinking":true`).body, "choices.0", `{"finish_reason":"stop","message":{"content":"Better.","role":"assistant"}}`)
+			f.has(f.ask(`,"thinking":true`).body, "choices.0",
+				`{"index":0,"finish_reason":"stop","message":{"content":"Better.","role":"assistant"}}`)
 			f.has(string(f.judge.Requests()[0].Body), "thinking", "", "messages.#", "3")
 		})
 	}

@@ -1,0 +1,227 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/moderatord/moderatord/internal/gateway/guard"
+	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+)
+
+// A chatReply sends only texts early. All else waits for the end of the stream, and
+// not for a finish_reason, since some providers go on after that.
+type chatReply struct {
+	*exchange
+	gatherer
+	// envelope has all but the choices, which are in the order of their indexes.
+	envelope *node
+	choices  []*choice
+	// touched are those of the latest chunk.
+	touched []*choice
+}
+
+func newChatReply(x *exchange) reply { return &chatReply{exchange: x, envelope: newObject()} }
+
+func (r *chatReply) add(data *node, whole bool) error {
+	r.touched = r.touched[:0]
+	for position, from := range r.list(data, "choices") {
+		index, key := r.count(from, "index"), "delta"
+		if whole {
+			index, key = position, "message"
+		}
+		if index < 0 || index >= maxChoices {
+			return badReply("the model's reply has a choice numbered %d, outside 0 to %d", index, maxChoices-1)
+		}
+		at, found := slices.BinarySearchFunc(r.choices, index, func(c *choice, index int) int { return c.index - index })
+		if !found {
+			r.choices = slices.Insert(r.choices, at, newChoice(index))
+		}
+		r.choices[at].add(&r.gatherer, from, key)
+		r.touched = append(r.touched, r.choices[at])
+	}
+	data.Delete("choices", "__verbose", "obfuscation") // llama.cpp repeats the reply in the second
+	r.overlay(r.envelope, data)
+	return r.err()
+}
+
+func (r *chatReply) ended() bool {
+	return len(r.choices) > 0 && all(r.choices, func(c *choice) bool { return c.finishReason != "" || c.Text.Halted() })
+}
+
+func (r *chatReply) drafts() (drafts []*guard.Reply) {
+	for _, c := range r.choices {
+		drafts = append(drafts, &c.Reply)
+	}
+	return drafts
+}
+
+func (r *chatReply) adopt(i int, retry reply) {
+	c := retry.(*chatReply).choices[0]
+	c.index, r.choices[i] = r.choices[i].index, c
+}
+
+func (r *chatReply) usage() *node { return r.envelope.Get("usage") }
+
+func (r *chatReply) standIn(decisionID string) {
+	r.envelope = jsontree.New(object{
+		"id": "chatcmpl-" + decisionID, "object": "chat.completion", "created": int(time.Now().Unix()), "model": r.model,
+		"usage": object{"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0},
+	})
+	for index := range max(r.body.Get("n").Int(), 1) {
+		r.choices = append(r.choices, newChoice(index))
+	}
+}
+
+func (r *chatReply) release(ctx context.Context) (halted bool, err error) {
+	for _, c := range r.touched {
+		err = cmp.Or(r.Advance(&c.reasoning), r.Advance(&c.refusal), r.Advance(&c.Text))
+		// What was held of the reasoning goes first. Clients would show it after the text, as a second thought.
+		if err == nil && !c.answering && !c.Text.Blank() {
+			c.answering, err = true, r.Decide(ctx, &c.reasoning)
+			r.sendDelta(c, c.takeAsides(newObject()))
+		}
+		if err != nil {
+			return false, err
+		}
+		delta := c.takeAsides(newObject())
+		setText(delta, "content", c.Text.Take())
+		r.sendDelta(c, delta)
+	}
+	return len(r.choices) >= max(r.body.Get("n").Int(), 1) && all(r.choices, func(c *choice) bool { return c.Text.Halted() }), nil
+}
+
+func (c *choice) takeAsides(message *node) *node {
+	reasoning := c.reasoning.Take()
+	for _, key := range c.reasoningKeys {
+		setText(message, key, reasoning)
+	}
+	setText(message, "refusal", c.refusal.Take())
+	return message
+}
+
+func setText(message *node, key, text string) {
+	if text != "" {
+		message.Set(key, text)
+	}
+}
+
+func (r *chatReply) sendDelta(c *choice, delta *node) {
+	// Clients join the roles of all deltas, and need one.
+	if !c.begun {
+		c.begun = true
+		delta.Set("role", "assistant")
+	}
+	if len(delta.Items) > 0 {
+		r.sendChunk(r.heading(), jsontree.New(object{"index": c.index, "delta": delta, "finish_reason": nil}))
+	}
+}
+
+// heading returns the members that every chunk repeats.
+func (r *chatReply) heading() *node {
+	heading := r.envelope.Copy()
+	heading.Items = slices.DeleteFunc(heading.Items, func(member *node) bool {
+		return !slices.Contains([]string{"id", "created", "model", "system_fingerprint"}, member.Key)
+	})
+	return heading
+}
+
+func (r *chatReply) sendChunk(envelope *node, choices ...*node) {
+	envelope.Set("object", "chat.completion.chunk")
+	envelope.Set("choices", choices)
+	r.out.send(envelope)
+}
+
+func (r *chatReply) finish(ctx context.Context, outcomes []guard.Outcome) error {
+	ended := make([]*node, len(r.choices))
+	for i, c := range r.choices {
+		if err := r.finishChoice(ctx, c, outcomes[i]); err != nil {
+			return err
+		}
+		ended[i] = c.others
+	}
+	if !r.stream {
+		r.addRetries(r.usage())
+		r.envelope.Set("choices", ended)
+		writeJSON(r.out.w, http.StatusOK, r.envelope)
+		return nil
+	}
+	if r.body.Get("stream_options", "include_usage").True() {
+		r.sendChunk(r.heading(), ended...)
+		ended = nil
+		r.awaitUsage()
+	}
+	r.addRetries(r.usage())
+	r.sendChunk(r.envelope, ended...)
+	r.out.write("data: [DONE]\n\n")
+	return nil
+}
+
+// awaitUsage reads nothing else of the rest of a halted stream.
+func (r *chatReply) awaitUsage() {
+	for chunk := range r.rest.events() {
+		if usage := chunk.Get("usage"); usage.Is(jsontree.Object) {
+			r.envelope.Set("usage", usage)
+		}
+	}
+}
+
+// finishChoice sends a stream the rest of a choice's message, and makes c.others the choice as it ends.
+func (r *chatReply) finishChoice(ctx context.Context, c *choice, o guard.Outcome) error {
+	finishReason := cmp.Or(c.finishReason, "stop")
+	if o.Replaced {
+		c.message, c.others, finishReason = jsontree.New(object{"content": o.Notice}), newObject(), "stop"
+	} else if err := r.finishMessage(ctx, c, o); err != nil {
+		return err
+	}
+	// A caller must still learn that the model was cut short.
+	complete := slices.Contains([]string{"stop", "tool_calls", legacyCall}, finishReason)
+	if !o.Replaced {
+		for _, call := range o.Recovered {
+			c.calls = append(c.calls, &chatCall{Call: *call, legacy: r.body.Get("tools").Empty(), others: newObject()})
+		}
+		if forCalls := putCalls(c.message, c.calls, r.stream); forCalls != "" && complete {
+			finishReason = forCalls
+		}
+	}
+	if o.Blocked && complete {
+		finishReason = cmp.Or(r.blockReason, "content_filter")
+	}
+	c.others.Set("index", c.index)
+	c.others.Set("finish_reason", finishReason)
+	if r.stream {
+		c.message.Items = slices.DeleteFunc(c.message.Items, (*node).Empty)
+		r.sendDelta(c, c.message)
+		c.others.Set("delta", object{})
+	} else {
+		c.message.Set("role", "assistant")
+		c.others.Set("message", c.message)
+	}
+	return nil
+}
+
+func (r *chatReply) finishMessage(ctx context.Context, c *choice, o guard.Outcome) error {
+	// These repeat the reasoning under a signature, so they cannot be masked.
+	var signed guard.Text
+	signed.Add(textOf(c.message.Get("reasoning_details"), "text", "summary") + textOf(c.message.Get("thinking_blocks"), "thinking"))
+	if !c.reasoning.Changed() && signed.String() != c.reasoning.String() {
+		if err := r.Decide(ctx, &signed); err != nil {
+			return err
+		}
+	}
+	if c.reasoning.Changed() || signed.Changed() {
+		c.message.Delete("reasoning_details", "thinking_blocks")
+		o.Unchanged = false
+	}
+	if !o.Unchanged {
+		c.message.Delete(tokenMembers...)
+		c.others.Delete(tokenMembers...)
+	}
+	c.takeAsides(c.message).Set("content", nil)
+	if text := c.Text.Take() + o.Notice; text != "" || len(c.calls)+len(o.Recovered) == 0 && c.refusal.Blank() {
+		c.message.Set("content", text)
+	}
+	return nil
+}

@@ -1,0 +1,176 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/gateway/guard"
+	"github.com/moderatord/moderatord/internal/llm"
+)
+
+// longestCall frees the place of a caller who would wait for ever.
+const longestCall = 30 * time.Minute
+
+var errTooSlow = newFailure(http.StatusGatewayTimeout, "model_timeout", "", "the model did not finish in %v", longestCall)
+
+// A protocol is the adapter for one wire format.
+type protocol struct {
+	// path is under the model's url.
+	path string
+	// read shows the guard a request.
+	read func(*request)
+	// retry edits a copy of a request's body, for a review.
+	retry    func(body *node, retry guard.Retry)
+	newReply func(*exchange) reply
+}
+
+// A reply gathers what the model writes, and writes the caller's answer from what the guard lets through.
+type reply interface {
+	// add takes in the whole reply, or an event of its stream.
+	add(data *node, whole bool) error
+	// ended reports whether the model has said that it has finished.
+	ended() bool
+	// release sends what is safe so far. It reports whether the rest will be replaced, and so need not be read.
+	release(context.Context) (halted bool, err error)
+	// drafts returns the answers in it, of which Chat Completions can have several.
+	drafts() []*guard.Reply
+	// adopt puts a retry's first draft in place of one.
+	adopt(i int, retry reply)
+	// finish sends the rest, given each draft's outcome.
+	finish(context.Context, []guard.Outcome) error
+	// standIn fills the reply with empty drafts, for a request that the model never saw.
+	standIn(decisionID string)
+	usage() *node
+}
+
+// An exchange is the work on one request.
+type exchange struct {
+	*guard.Exchange
+	gateway  *Gateway
+	protocol *protocol
+	body     *node
+	model    string
+	client   *llm.Client
+	stream   bool
+	// blockReason is the caller's choice of how a blocked answer ends: content_filter, stop or none.
+	blockReason string
+	out         *events
+	// rest has the model's events after those that were read.
+	rest *upstream
+
+	retrying sync.Mutex
+	// retried has the usage of each retry.
+	retried []*node
+}
+
+func (g *Gateway) serve(p *protocol, w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeoutCause(r.Context(), longestCall, errTooSlow)
+	defer cancel()
+	x := &exchange{gateway: g, protocol: p, out: &events{w: w}}
+	blocked, err := x.admit(ctx, r)
+	if err == nil && blocked != nil {
+		err = x.refuse(ctx, blocked)
+	} else if err == nil {
+		err = x.answer(ctx)
+	}
+	if err == nil {
+		return
+	}
+	if f := g.explain(ctx, err); x.out.opened {
+		x.out.send(f.forOpenAI())
+	} else {
+		writeJSON(w, f.status, f.forOpenAI())
+	}
+}
+
+// admit leaves the body as the model may see it, or returns the decision that blocks it.
+func (x *exchange) admit(ctx context.Context, from *http.Request) (blocked *decision.Decision, err error) {
+	x.body, err = readBody(from)
+	if err != nil {
+		return nil, err
+	}
+	r := &request{body: x.body}
+	x.model, x.stream = r.text(x.body, "model"), r.flag(x.body, "stream")
+	x.client, x.blockReason = x.gateway.models[x.model], from.Header.Get("X-Block-Finish-Reason")
+	x.protocol.read(r)
+	switch {
+	case r.problem != "":
+		return nil, invalid("", "%s", r.problem)
+	case x.blockReason != "" && x.blockReason != "content_filter" && x.blockReason != "stop":
+		return nil, invalid("", "X-Block-Finish-Reason must be content_filter or stop")
+	case x.client == nil:
+		return nil, errNoSuchModel
+	}
+	x.Exchange, err = x.gateway.begin(from, r.user)
+	if err != nil {
+		return nil, err
+	}
+	blocked, err = x.Admit(ctx, &r.Request)
+	for _, edit := range r.edits {
+		edit()
+	}
+	return blocked, err
+}
+
+// refuse answers with the notice, in the form of an ordinary reply.
+func (x *exchange) refuse(ctx context.Context, d *decision.Decision) error {
+	answer := x.protocol.newReply(x)
+	answer.standIn(d.ID)
+	var outcomes []guard.Outcome
+	for range answer.drafts() {
+		outcomes = append(outcomes, guard.Outcome{Replaced: true, Blocked: true, Notice: d.Text})
+	}
+	return answer.finish(ctx, outcomes)
+}
+
+func (x *exchange) answer(ctx context.Context) (err error) {
+	x.rest, err = x.post(ctx, x.body, x.out.w.Header())
+	if err != nil {
+		return err
+	}
+	defer x.rest.close()
+	if x.stream {
+		defer x.out.keepAlive()()
+	}
+	defer func() { _ = x.Close(ctx) }() // the error that ended the stream is the one to report
+	answer := x.protocol.newReply(x)
+	// A reply that may be written again cannot be shown.
+	if err := x.rest.readInto(ctx, answer, x.stream && !x.Reviews()); err != nil {
+		return err
+	}
+	outcomes := make([]guard.Outcome, len(answer.drafts()))
+	err = guard.Each(ctx, answer.drafts(), func(ctx context.Context, i int, draft *guard.Reply) (err error) {
+		outcomes[i], err = x.Finish(ctx, draft, x.writer(answer, i))
+		return err
+	})
+	// Every decision must be on record before the stream ends.
+	if err := cmp.Or(err, x.Close(ctx)); err != nil {
+		return err
+	}
+	return answer.finish(ctx, outcomes)
+}
+
+// writer asks the model again for one draft.
+func (x *exchange) writer(answer reply, i int) guard.Writer {
+	return guard.Writer{Model: x.model, Retry: func(ctx context.Context, retry guard.Retry) (*guard.Reply, llm.Usage, error) {
+		body, again := x.body.Copy(), x.protocol.newReply(x)
+		x.protocol.retry(body, retry)
+		response, err := x.post(ctx, body, http.Header{})
+		if err != nil {
+			return nil, llm.Usage{}, err
+		}
+		defer response.close()
+		if err := response.readInto(ctx, again, false); err != nil {
+			return nil, llm.Usage{}, err
+		}
+		x.retrying.Lock()
+		defer x.retrying.Unlock()
+		answer.adopt(i, again)
+		x.retried = append(x.retried, again.usage())
+		return again.drafts()[0], tokensOf(again.usage()), nil
+	}}
+}

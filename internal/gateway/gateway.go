@@ -1,0 +1,95 @@
+// Package gateway stands between a bot and its model, so that a bot is moderated
+// by changing its base URL.
+//
+// The policy is in package guard. This one has a thin adapter for each wire
+// protocol. Keys, rate limits and the size of a request are the server's job.
+package gateway
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/moderatord/moderatord/internal/gateway/guard"
+	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+	"github.com/moderatord/moderatord/internal/llm"
+	"github.com/moderatord/moderatord/internal/moderator"
+	"github.com/moderatord/moderatord/internal/moderator/access"
+)
+
+type (
+	node   = jsontree.Node
+	object = jsontree.Map
+)
+
+// Options are a Gateway's parts. All must be set.
+type Options struct {
+	Moderator    *moderator.Moderator
+	MaxTextBytes int
+	// Describe gives the HTTP status, reason and message of another package's error.
+	Describe func(error) (status int, reason, message string)
+}
+
+// Gateway has the handlers. Each reads its caller with access.From.
+type Gateway struct {
+	opts    Options
+	guard   *guard.Guard
+	models  map[string]*llm.Client
+	started time.Time
+}
+
+// New returns a gateway to the moderator's models that have proxy: true.
+func New(opts Options) *Gateway {
+	models := maps.Clone(opts.Moderator.Engine.Models)
+	maps.DeleteFunc(models, func(_ string, model *llm.Client) bool { return !model.Endpoint().Proxy })
+	return &Gateway{opts, guard.New(opts.Moderator, opts.MaxTextBytes), models, time.Now()}
+}
+
+// begin starts an exchange under the rule set that the request or its key names.
+func (g *Gateway) begin(r *http.Request, user string) (*guard.Exchange, error) {
+	s := guard.Session{
+		Caller: access.From(r.Context()), RuleSet: r.Header.Get("X-Rule-Set"), UserID: user, ConversationID: r.Header.Get("X-Conversation-Id"),
+	}
+	if len(r.Header.Values("X-Rule-Set")) > 1 {
+		return nil, invalid("", "the request has several X-Rule-Set headers; send one")
+	}
+	if s.RuleSet == "" && s.Caller.Limited() {
+		s.RuleSet = s.Caller.RuleSets[0]
+	}
+	err := cmp.Or(checkID("X-Rule-Set", s.RuleSet), checkID("X-Conversation-Id", s.ConversationID), checkID("user", s.UserID))
+	if err != nil {
+		return nil, err
+	}
+	return g.guard.Begin(s)
+}
+
+// ListModels serves GET /v1/models.
+func (g *Gateway) ListModels(w http.ResponseWriter, _ *http.Request) {
+	var listed []*node
+	for _, name := range slices.Sorted(maps.Keys(g.models)) {
+		listed = append(listed, g.describeModel(name))
+	}
+	writeJSON(w, http.StatusOK, object{"object": "list", "data": listed})
+}
+
+// GetModel serves GET /v1/models/{model...}.
+func (g *Gateway) GetModel(w http.ResponseWriter, r *http.Request) {
+	name := r.PathValue("model")
+	if g.models[name] == nil {
+		writeJSON(w, errNoSuchModel.status, errNoSuchModel.forOpenAI())
+		return
+	}
+	writeJSON(w, http.StatusOK, g.describeModel(name))
+}
+
+func (g *Gateway) describeModel(name string) *node {
+	return jsontree.New(object{"id": name, "object": "model", "created": int(g.started.Unix()), "owned_by": "moderatord"})
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(jsontree.New(value).Encode())
+}

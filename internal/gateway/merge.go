@@ -1,0 +1,108 @@
+package gateway
+
+import (
+	"strings"
+
+	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+)
+
+// maxMembers bounds the search for a key, which each chunk of a stream repeats.
+const maxMembers = 1000
+
+// A gatherer puts the chunks of a stream together, and counts the bytes that it keeps.
+type gatherer struct {
+	reader
+	kept int
+	// growing has the strings that come in pieces, so that each is copied once.
+	growing map[*node]*strings.Builder
+}
+
+// overlay gives an object the members of a later version. An empty value replaces nothing:
+// Azure's chunks of filter results have "" for the id and the model.
+func (g *gatherer) overlay(old, later *node) {
+	g.merge(old, later, func(member, value *node) {
+		g.kept += value.Size() - member.Size()
+		*member = *value
+	})
+}
+
+// join adds a delta to an object as clients do: strings and lists grow, and items with the same index are one.
+func (g *gatherer) join(whole, delta *node) {
+	g.merge(whole, delta, func(member, piece *node) {
+		switch {
+		case member.Kind != piece.Kind || member.Kind == jsontree.Literal:
+			g.kept += piece.Size() - member.Size()
+			*member = *piece
+		case member.Kind == jsontree.Object:
+			g.join(member, piece)
+		case member.Kind == jsontree.List:
+			g.joinItems(member, piece.Items)
+		case member.Text != piece.Text: // some servers repeat a name in every delta
+			g.extend(member, piece.Text)
+		}
+	})
+}
+
+func (g *gatherer) merge(into, from *node, combine func(member, value *node)) {
+	for i := 0; from.Is(jsontree.Object) && i < len(from.Items); i++ {
+		value := from.Items[i]
+		switch member := into.Get(value.Key); {
+		case len(into.Items) > maxMembers:
+			g.complain("an object", "has more than the limit of %d members", maxMembers)
+			return
+		case member == nil:
+			g.kept, into.Items = g.kept+value.Size(), append(into.Items, value)
+		case !value.Empty() && (value.Text != "0" || member.Null()):
+			combine(member, value)
+		}
+	}
+}
+
+func (g *gatherer) joinItems(list *node, items []*node) {
+	for _, item := range items {
+		if count := len(list.Items); count > 0 && continues(list.Items[count-1], item) {
+			g.join(list.Items[count-1], item)
+		} else {
+			g.kept, list.Items = g.kept+item.Size(), append(list.Items, item)
+		}
+	}
+}
+
+func continues(last, item *node) bool {
+	index := item.Get("index")
+	return index != nil && last.Get("index") != nil && index.Text == last.Get("index").Text &&
+		(item.Get("type").Empty() || item.Get("type").Str() == last.Get("type").Str())
+}
+
+// extend adds a piece to a string.
+func (g *gatherer) extend(text *node, piece string) {
+	if g.growing == nil {
+		g.growing = map[*node]*strings.Builder{}
+	}
+	if built := g.growing[text]; built == nil || built.String() != text.Text {
+		g.growing[text] = &strings.Builder{}
+		g.growing[text].WriteString(text.Text)
+	}
+	g.growing[text].WriteString(piece)
+	text.Text, g.kept = g.growing[text].String(), g.kept+len(piece)
+}
+
+// write adds a piece to a text for the guard.
+func (g *gatherer) write(text interface{ Add(string) }, piece string) {
+	text.Add(piece)
+	g.kept += len(piece)
+}
+
+// err returns the problem with what has been added so far.
+func (g *gatherer) err() error {
+	g.items = 0 // the limit is for each event
+	switch {
+	case g.problem != "":
+		return badReply("the model's reply cannot be checked: %s", g.problem)
+	case g.kept > maxReplyBytes:
+		return errReplyTooLarge
+	}
+	return nil
+}
+
+func newObject() *node { return &node{Kind: jsontree.Object} }
