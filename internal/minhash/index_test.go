@@ -3,7 +3,6 @@ package minhash
 import (
 	"flag"
 	"fmt"
-	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -157,81 +156,41 @@ func variants(count int) (texts []string) {
 	return texts
 }
 
-func TestVariantsShareRunsAndTheClosestIsNamed(t *testing.T) {
-	known := variants(500)
+func TestOnlyTheClosestVariantIsNamed(t *testing.T) {
+	known := variants(5000)
 	x := New(known, 0.65)
-	if len(x.clusters) > len(known)/20 {
-		t.Errorf("%d variants made %d clusters", len(known), len(x.clusters))
+	if matches := findAll(x, "hello. "+known[4321]); len(matches) != 1 || matches[0].Index != 4321 || matches[0].Score != 1 {
+		t.Errorf("got %+v, want text 4321", matches)
 	}
-	if matches := findAll(x, "hello. "+known[321]); !slices.ContainsFunc(matches, func(m Match) bool {
-		return m.Index == 321 && m.Score == 1
-	}) {
-		t.Errorf("got %+v, want text 321", matches)
+	text := strings.Repeat(scam+" and so we went on by bus, for an hour or two, until the road came to an end. ", 200)
+	budget, copies := match.NewBudget(len(text)), 0
+	x.Find(text, budget, func(Match) { copies++ })
+	if copies != 200 || budget.Exhausted() {
+		t.Errorf("found %d of 200 copies, and exhausted = %v", copies, budget.Exhausted())
 	}
 }
 
-func TestRepeatingWhatAllTextsShareExhaustsTheBudget(t *testing.T) {
+func TestATextThatOthersContainIsFound(t *testing.T) {
 	s := script{rand.New(rand.NewPCG(1, 2)), 'a', 26, 5}
-	known := make([]string, 500)
-	for i := range known {
-		known[i] = scam[:60] + s.text(40)
+	var known []string
+	for range 500 {
+		known = append(known, scam+s.text(300))
 	}
-	x := New(known, 0.65)
-	for text, want := range map[string]bool{strings.Repeat(scam[:60], 300): true, known[7] + s.text(9000): false} {
-		budget := match.NewBudget(len(text))
-		x.Find(text, budget, func(Match) {})
-		if budget.Exhausted() != want {
-			t.Errorf("%.70q: exhausted = %v", text, !want)
-		}
+	if matches := findAll(New(append(known, scam), 0.65), scam); len(matches) != 1 || matches[0].Index != 500 {
+		t.Errorf("got %+v", matches)
 	}
+}
+
+func TestFindStopsWithTheBudget(t *testing.T) {
+	budget := match.NewBudget(0)
+	budget.Spend(1 << 30)
+	New([]string{scam}, 0.65).Find(scam, budget, func(m Match) { t.Errorf("got %+v", m) })
 }
 
 func TestEmptyTextsMatchNothing(t *testing.T) {
 	for _, known := range [][]string{nil, {""}, {"?!", "ab"}} {
 		if matches := findAll(New(known, 0.65), "?! ab"); len(matches) > 0 {
 			t.Errorf("%q: got %+v", known, matches)
-		}
-	}
-}
-
-func BenchmarkFind(b *testing.B) {
-	s := script{rand.New(rand.NewPCG(1, 2)), 'a', 26, 5}
-	words := make([]string, 20000)
-	for i := range words {
-		words[i] = s.text(2 + bits.Len(uint(i))/2)
-	}
-	// As in a language, a few short words are very common.
-	zipf := rand.NewZipf(s.Rand, 1.05, 3, uint64(len(words)-1))
-	prose := func(count int) string {
-		var out strings.Builder
-		for range count {
-			out.WriteString(words[zipf.Uint64()] + " ")
-		}
-		return out.String()
-	}
-	distinct := make([]string, 2000)
-	for i := range distinct {
-		distinct[i] = prose(20)
-	}
-	ofDistinct, ofVariants := New(distinct, 0.65), New(variants(2000), 0.65)
-	for _, c := range []struct {
-		name  string
-		index *Index
-		unit  string
-	}{
-		{"prose", ofDistinct, prose(100000)},
-		{"all known texts", ofDistinct, strings.Join(distinct, " ")},
-		{"near misses of variants", ofVariants, strings.Repeat(scam[:40], 2) + s.text(60)},
-		{"copies of variants", ofVariants, scam + s.text(60)},
-	} {
-		for _, size := range []int{16 << 10, 1 << 20} {
-			text := strings.ToValidUTF8(strings.Repeat(c.unit, size/len(c.unit)+1)[:size], "")
-			b.Run(fmt.Sprintf("%s/%dKiB", c.name, size>>10), func(b *testing.B) {
-				b.SetBytes(int64(size))
-				for b.Loop() {
-					c.index.Find(text, match.NewBudget(size), func(Match) {})
-				}
-			})
 		}
 	}
 }

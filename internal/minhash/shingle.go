@@ -2,7 +2,8 @@ package minhash
 
 import (
 	"iter"
-"unicode"
+	"slices"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/text/fold"
@@ -76,6 +77,8 @@ func (s *Shingler) seek(text string, table *Table) (shingle uint64, ok bool) {
 		if b := text[i]; b < utf8.RuneSelf {
 			code = uint64(asciiCodes[b])
 			i++
+		} else if r := fold.HanAt(text, i); r != 0 {
+			code, bits, i = uint64(ideographCode(r)), IdeographBits, i+fold.HanSize
 		} else {
 			r, size := utf8.DecodeRuneInString(text[i:])
 			code, bits = encode(r)
@@ -90,43 +93,6 @@ func (s *Shingler) seek(text string, table *Table) (shingle uint64, ok bool) {
 	}
 	s.End, s.Units, s.Bits, s.packed = i, units, total, packed
 	return packed & mask, ok
-}
-
-// A packer gives the shingles of an index's width with no note of where they
-// are, which is several times faster. It also gives the first few, which are short.
-type packer struct {
-	offset int
-	packed uint32
-}
-
-// fill returns the next shingles, in buffer.
-func (p *packer) fill(text string, buffer []uint32) []uint32 {
-	const mask = 1<<shingleWidth - 1
-	i, packed, n := p.offset, p.packed, 0
-	for i < len(text) && n < len(buffer) {
-		if b := text[i]; b < utf8.RuneSelf {
-			i++
-			if asciiCodes[b] != 0 {
-				packed = (packed<<LetterBits | uint32(asciiCodes[b])) & mask
-				buffer[n], n = packed, n+1
-			}
-			continue
-		}
-		if r := fold.HanAt(text, i); r != 0 {
-			packed = (packed<<IdeographBits | ideographCode(r)) & mask
-			buffer[n], n, i = packed, n+1, i+fold.HanSize
-			continue
-		}
-		r, size := utf8.DecodeRuneInString(text[i:])
-		code, bits := encode(r)
-		i += size
-		if code != 0 {
-			packed = (packed<<bits | uint32(code)) & mask
-			buffer[n], n = packed, n+1
-		}
-	}
-	p.offset, p.packed = i, packed
-	return buffer[:n]
 }
 
 // encode returns 0 for a character that is skipped.
@@ -144,6 +110,17 @@ func encode(r rune) (code uint64, bits int) {
 }
 
 func ideographCode(r rune) uint32 { return uint32(r)%(1<<IdeographBits-1) + 1 }
+
+// CountShingles returns the number of different shingles in text, up to most.
+func CountShingles(text string, most int) int {
+	seen, shingler := make([]uint64, 0, most), NewShingler(shingleWidth)
+	for shingle, ok := shingler.Next(text); ok && len(seen) < most; shingle, ok = shingler.Next(text) {
+		if !slices.Contains(seen, shingle) {
+			seen = append(seen, shingle)
+		}
+	}
+	return len(seen)
+}
 
 // Start returns where the latest shingle starts. No later one starts before it.
 func (s *Shingler) Start() int {

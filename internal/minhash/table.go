@@ -30,13 +30,16 @@ const golden = 0x9E3779B97F4A7C15
 
 // NewTable returns a table with room for size shingles.
 func NewTable(size int) *Table {
+	t := new(Table)
+	t.Reset(size)
+	return t
+}
+
+// Reset empties the table, and leaves it with room for size shingles.
+func (t *Table) Reset(size int) {
 	order := max(4, bits.Len(uint(size+size/2)))
-	return &Table{
-		slots:      make([]slot, 1<<order),
-		filter:     make([]uint64, 1<<(order-2)),
-		shift:      64 - order - 4,
-		multiplier: rand.Uint64() | 1,
-	}
+	t.slots, t.filter = append(t.slots[:0], make([]slot, 1<<order)...), append(t.filter[:0], make([]uint64, 1<<(order-2))...)
+	t.shift, t.multiplier = 64-order-4, rand.Uint64()|1
 }
 
 func (t *Table) hash(shingle uint64) uint64 {

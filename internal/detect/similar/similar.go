@@ -36,7 +36,7 @@ func CheckText(text string) error {
 			"and needs %d letters or %d Chinese characters not to match ordinary talk; give more of the text, or list it under keywords",
 			shingler.Units, leastLetters, leastIdeographs)
 	}
-	if minhash.CountShingles(folded) < leastShingles {
+	if minhash.CountShingles(folded, leastShingles) < leastShingles {
 		return errors.New("it only repeats a few characters, and would match ordinary talk; give more of the text, or list it under keywords")
 	}
 	return nil

@@ -80,4 +80,13 @@ func TestLittleOfACopyEscapesAStream(t *testing.T) {
 	}
 }
 
-func TestProseIsHardlyHeld(t *testing.T) { streamtest.CheckProseFlows(t, New(known, 0.65), "") }
+func TestProseIsHeldByAFewWords(t *testing.T) {
+	subject := detect.NewSubject("", decision.StageOutput)
+	watcher := New(known, 0.65).Watch(subject)
+	for _, r := range streamtest.Prose {
+		subject.Append(string(r))
+		if _, undecided := watcher.Advance(); len([]rune(subject.Text.Raw()[undecided:])) > 48 {
+			t.Fatalf("holds %q", subject.Text.Raw()[undecided:])
+		}
+	}
+}
