@@ -97,7 +97,7 @@ func TestProblemsStandAtTheirLineAndNothingTypedIsLost(t *testing.T) {
 	server.Publish("support", support)
 	b := open(t, server, "rules?set=support&tab=yaml")
 	b.fill("source", strings.Replace(support, "shadow: true", "shadw: true", 1))
-	b.sees(".band[data-line='16']", `Did you mean "shadow"?`)
+	b.sees(".band[data-line='16']", `did you mean "shadow"?`)
 	b.photograph("yaml")
 
 	b.do(chromedp.Reload())

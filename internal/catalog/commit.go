@@ -39,7 +39,7 @@ func (c *Catalog) apply(
 	c.compact(ctx, edit.Name)
 	if err := c.persist(ctx); err != nil {
 		note := unsaved.With(err)
-		published.Unsaved, published.Notes = note.English, slices.Concat([]string{note.English}, published.Notes)
+		published.Unsaved, published.Notes = note.English, slices.Concat(ruleset.Problems{{Message: note}}, published.Notes)
 		c.opts.Logger.Warn(note.English, "rule_set", edit.Name)
 	}
 	return published, nil

@@ -37,7 +37,7 @@ func (e Edit) matches(change store.Change) bool {
 type Published struct {
 	store.Change
 	// Notes are warnings for the publisher. Unsaved is the first, if it is set.
-	Notes []string
+	Notes ruleset.Problems
 	// Unsaved is empty unless a crash of the store could undo the change.
 	Unsaved string
 }
@@ -60,7 +60,7 @@ func (c *Catalog) Validate(ctx context.Context, edit Edit, src ruleset.Source) (
 
 func (c *Catalog) compileAndTest(ctx context.Context, edit Edit, src ruleset.Source) (*engine.Engine, error) {
 	if err := cmp.Or(ruleset.CheckName(edit.Name), c.checkRename(edit, src)); err != nil {
-		return nil, ruleset.Problems{{Message: err.Error()}}
+		return nil, ruleset.Problems{{Message: i18n.Of(err)}}
 	}
 	compiled, err := engine.Compile(edit.Name, src, c.opts.Engine)
 	if err != nil {

@@ -57,7 +57,7 @@ func explainFindings(out *strings.Builder, d decision.Decision) {
 		fmt.Fprintf(out, "and %d more\n", d.FindingsOmitted)
 	}
 	for _, failure := range d.Errors {
-		fmt.Fprintln(out, "error:", printable(failure))
+		fmt.Fprintln(out, "error:", printable(failure.English))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
@@ -32,13 +33,14 @@ type testProblem struct {
 	Line    int    `json:"line"`
 	Rule    string `json:"rule"`
 	Message string `json:"message"`
+	Code    string `json:"code"`
 }
 
 func (c *rulesTestCommand) Run(ctx context.Context, t *terminal) error {
 	result, err := c.test(ctx, t)
 	if problems, refused := errors.AsType[ruleset.Problems](err); c.JSON && (refused || err == nil) {
 		for _, problem := range problems {
-			result.Problems = append(result.Problems, testProblem(problem))
+			result.Problems = append(result.Problems, testProblem{problem.File, problem.Line, problem.Rule, problem.Message.English, problem.Message.Code})
 		}
 		return errors.Join(t.printJSON(result), err)
 	}
@@ -67,7 +69,7 @@ func (c *rulesTestCommand) test(ctx context.Context, t *terminal) (testResult, e
 		return result, err
 	}
 	result.Name, result.Revision = compiled.Name(), compiled.Revision()
-	result.Notes = append(result.Notes, compiled.Notes()...)
+	result.Notes = append(result.Notes, i18n.Strings(compiled.Notes().Texts())...)
 	for _, rule := range compiled.RuleSet().Rules {
 		result.Rules++
 		result.Examples += len(rule.Examples)

@@ -46,7 +46,7 @@ func Load(path string) (*Config, error) {
 // relative to that file's folder.
 func Parse(path string, text []byte) (*Config, error) {
 	var problems []error
-	r := &yamlread.Reader{Secret: true, MaxValues: maxValues, Report: func(line int, message i18n.Text) {
+	r := &yamlread.Reader{Kind: "config", Secret: true, MaxValues: maxValues, Report: func(line int, message i18n.Text) {
 		problems = append(problems, fmt.Errorf("%s:%d: %w", path, line, message))
 	}}
 	c := &Config{}

@@ -9,11 +9,14 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"embed"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"path"
 	"strings"
 	"time"
+
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 )
 
 // Where the handlers belong on the HTTP port, as patterns of http.ServeMux.
@@ -36,6 +39,7 @@ var contentTypes = map[string]string{
 	".html": "text/html; charset=utf-8",
 	".css":  "text/css; charset=utf-8",
 	".js":   "text/javascript; charset=utf-8",
+	".json": "application/json",
 	".svg":  "image/svg+xml",
 }
 
@@ -45,7 +49,7 @@ func ServePages(w http.ResponseWriter, r *http.Request) {
 	if !isAsset {
 		name = "index.html"
 	}
-	content, err := web.ReadFile("web/" + name)
+	content, err := readAsset(name)
 	if err != nil {
 		http.NotFound(w, r)
 		return
@@ -58,4 +62,11 @@ func ServePages(w http.ResponseWriter, r *http.Request) {
 	header.Set("Cache-Control", "no-cache")
 	header.Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(content)))
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
+}
+
+func readAsset(name string) ([]byte, error) {
+	if name == "messages.json" {
+		return json.Marshal(i18n.Chinese())
+	}
+	return web.ReadFile("web/" + name)
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"github.com/moderatord/moderatord/internal/console/splice"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
@@ -59,10 +60,18 @@ func call[Request, Response any](serve func(context.Context, Request) (Response,
 		w.Header().Set("Content-Type", "application/json")
 		if err != nil {
 			w.WriteHeader(http.StatusBadRequest)
-			response = map[string]any{"message": err.Error(), "details": []map[string]string{{"reason": reasonOf(err)}}}
+			info := map[string]any{"reason": reasonOf(err), "metadata": explain(err).Metadata()}
+			response = map[string]any{"message": err.Error(), "details": []any{info}}
 		}
 		_ = json.NewEncoder(w).Encode(response) // only a client that has gone makes it fail
 	}
+}
+
+func explain(err error) i18n.Text {
+	if problems, ok := errors.AsType[ruleset.Problems](err); ok {
+		return problems[0].Text()
+	}
+	return i18n.Of(err)
 }
 
 func reasonOf(err error) string {
@@ -96,9 +105,8 @@ func edit(ctx context.Context, request editRequest) (edited draft, err error) {
 
 func checkSize(drafts ...draft) error {
 	for _, d := range drafts {
-		if len(d.Source) > ruleset.MaxSourceBytes {
-			return fmt.Errorf("the rule set is %d bytes and the limit is %d; move long lists into keywords_file",
-				len(d.Source), ruleset.MaxSourceBytes)
+		if err := ruleset.CheckSize(d.Source); err != nil {
+			return err
 		}
 	}
 	return nil

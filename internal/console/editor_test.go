@@ -53,7 +53,8 @@ func TestAnExampleThatNoJudgeSawIsNotCalledPassed(t *testing.T) {
   - {keywords: scam, examples: {match: [a scam, honest]}}
   - {judge: {prompt: Be kind., timeout: 20ms}, examples: {pass: hello}}
 `})
-	if len(results) != 3 || results[0].Message != "" || results[0].Skipped || results[1].Message == "" || !results[2].Skipped {
+	if len(results) != 3 || results[0].Message != nil || results[0].Skipped ||
+		results[1].Message.Code != "EXAMPLE_MISSED" || !results[2].Skipped {
 		t.Errorf("the results are %+v", results)
 	}
 }

@@ -8,10 +8,14 @@ import (
 
 	"github.com/moderatord/moderatord/internal/console/splice"
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
+
+var conflictLeft = i18n.Define("EDIT_CONFLICT",
+	"two editors changed these lines; keep the right ones, and delete the three marker lines", "你们都修改了这几行。请保留正确的内容，并删除三行标记。")
 
 // sampleSize is how many words stand for a list.
 const sampleSize = 40
@@ -23,7 +27,7 @@ type outline struct {
 	Mode     ruleset.Mode  `json:"mode,omitempty"`
 	Rules    []ruleOutline `json:"rules,omitempty"`
 	Problems []problem     `json:"problems,omitempty"`
-	Notes    []string      `json:"notes,omitempty"`
+	Notes    []problem     `json:"notes,omitempty"`
 	// Files are those that the document names.
 	Files []string `json:"files,omitempty"`
 	// Models are those that a judge rule may name.
@@ -56,9 +60,17 @@ func sample(all []string) words {
 }
 
 type problem struct {
-	Line    int    `json:"line"`
-	Rule    string `json:"rule"`
-	Message string `json:"message"`
+	Line int    `json:"line"`
+	Rule string `json:"rule"`
+	// Message is nil for an example that did not fail.
+	Message *i18n.Text `json:"message"`
+}
+
+func outlineProblems(problems ruleset.Problems) (outlined []problem) {
+	for _, p := range problems {
+		outlined = append(outlined, problem{p.Line, p.Rule, &p.Message})
+	}
+	return outlined
 }
 
 func (e editor) outline(_ context.Context, d draft) (outline, error) {
@@ -67,20 +79,18 @@ func (e editor) outline(_ context.Context, d draft) (outline, error) {
 		return o, err
 	}
 	if line := conflictLine(d.Source); line > 0 {
-		o.Problems = []problem{{Line: line, Message: "two editors changed these lines; keep the right ones, and delete the three marker lines"}}
+		o.Problems = []problem{{Line: line, Message: new(conflictLeft.With())}}
 		return o, nil
 	}
 	var set *ruleset.RuleSet
 	compiled, err := engine.Compile("draft", d.source(), e.options)
 	if problems, ok := errors.AsType[ruleset.Problems](err); ok {
 		set, _ = ruleset.Parse(d.source(), builtins.Catalogue())
-		for _, p := range problems {
-			o.Problems = append(o.Problems, problem{p.Line, p.Rule, p.Message})
-		}
+		o.Problems = outlineProblems(problems)
 	} else if err != nil {
 		return o, err
 	} else {
-		set, o.Notes = compiled.RuleSet(), compiled.Notes()
+		set, o.Notes = compiled.RuleSet(), outlineProblems(compiled.Notes())
 	}
 
 	// What cannot be read is among the problems.
@@ -119,7 +129,10 @@ func (e editor) examples(ctx context.Context, d draft) ([]exampleResult, error) 
 	tried, err := compiled.TryExamples(ctx)
 	results := make([]exampleResult, len(tried))
 	for i, r := range tried {
-		results[i] = exampleResult{problem{r.Line, r.Rule, r.Fault}, r.ToolName + r.Text, r.Match, r.Skipped}
+		results[i] = exampleResult{problem{Line: r.Line, Rule: r.Rule}, r.ToolName + r.Text, r.Match, r.Skipped}
+		if r.Fault != nil {
+			results[i].Message = new(i18n.Of(r.Fault))
+		}
 	}
 	slices.SortStableFunc(results, func(a, b exampleResult) int { return a.Line - b.Line })
 	return results, err

@@ -2,6 +2,8 @@
 // message to check, the findings, the decision and its audit record.
 package decision
 
+import "github.com/moderatord/moderatord/internal/decision/i18n"
+
 // MaxFindings bounds a decision's size. Spans past it are still acted on.
 const MaxFindings = 100
 
@@ -91,6 +93,9 @@ type Finding struct {
 	// Start and End count Unicode code points of the original text.
 	Start int `json:"start"`
 	End   int `json:"end"`
+	// ReasonCode and ReasonArgs are those of an i18n.Text.
+	ReasonCode string            `json:"reason_code,omitempty"`
+	ReasonArgs map[string]string `json:"reason_args,omitempty"`
 }
 
 // Decision is the answer to a check.
@@ -111,7 +116,7 @@ type Decision struct {
 	RuleSet         string
 	Revision        string
 	// Errors names the checks that could not run.
-	Errors []string
+	Errors []i18n.Text
 	// ToolCalls are the calls parsed from a reply's DSML markup.
 	ToolCalls []ToolCall
 	// JudgeCalls are the judgements that went into the decision.

@@ -1,6 +1,10 @@
 package decision
 
-import "time"
+import (
+	"time"
+
+	"github.com/moderatord/moderatord/internal/decision/i18n"
+)
 
 // Record is a decision as the audit log keeps it. Its JSON form is the stored
 // format: fields may be added, but none renamed or given another meaning.
@@ -20,6 +24,8 @@ type Record struct {
 	Findings        []Finding `json:"findings,omitempty"`
 	FindingsOmitted int       `json:"findings_omitted,omitempty"`
 	Errors          []string  `json:"errors,omitempty"`
+	// ErrorExplanations are the same errors with their codes. Older records have none.
+	ErrorExplanations []i18n.Text `json:"error_explanations,omitempty"`
 	// Excerpt is masked text around the first finding.
 	Excerpt      string        `json:"excerpt,omitempty"`
 	ExcerptSpans []ExcerptSpan `json:"excerpt_spans,omitempty"`

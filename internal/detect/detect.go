@@ -4,6 +4,7 @@ package detect
 
 import (
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/text/fold"
 	"github.com/moderatord/moderatord/internal/text/jsondoc"
 	"github.com/moderatord/moderatord/internal/text/match"
@@ -55,7 +56,7 @@ type Label struct {
 	// Entry is the listed word, pattern or known text.
 	Entry    string
 	Category string
-	Reason   string
+	Reason   i18n.Text
 	// Placeholder stands in for a redacted span. Empty means a * for each character.
 	Placeholder string
 	// Owner tells rules apart where one detector serves several.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/dsml"
@@ -64,7 +65,7 @@ type evaluation struct {
 	passes []pass
 
 	hits   []hit
-	errors []string
+	errors []i18n.Text
 	// failed says that a check which could have blocked did not run.
 	failed bool
 	// incomplete says that something to conceal from models may have been missed.
@@ -93,7 +94,7 @@ func (ev *evaluation) run(ctx context.Context, stages []stage) error {
 			return refused.error
 		}
 		if err != nil {
-			ev.fail(err.Error())
+			ev.fail(err)
 			break
 		}
 	}
@@ -101,6 +102,6 @@ func (ev *evaluation) run(ctx context.Context, stages []stage) error {
 }
 
 // fail blocks the message because it could not be checked.
-func (ev *evaluation) fail(reason string) {
-	ev.errors, ev.failed = append(ev.errors, reason), true
+func (ev *evaluation) fail(cause error) {
+	ev.errors, ev.failed = append(ev.errors, i18n.Of(cause)), true
 }

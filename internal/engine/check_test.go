@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -88,9 +89,9 @@ func TestTheDecidingFindingComesFirstAndEverySpanIsActedOn(t *testing.T) {
 	d := decide(t, e, input(text+"乙"))
 	want := decision.Finding{
 		RuleID: "stop", Entry: "乙", Category: "mine", Severity: decision.SeverityMedium, Action: decision.ActionBlock,
-		Score: 1, Reason: "matches a forbidden pattern", Start: 300, End: 301,
+		Score: 1, Reason: "matches a forbidden pattern", ReasonCode: "FORBIDDEN_PATTERN", Start: 300, End: 301,
 	}
-	if d.Findings[0] != want || d.Findings[1].Start != 0 || d.Findings[2].Start != 2 || d.FindingsOmitted != 51 {
+	if !reflect.DeepEqual(d.Findings[0], want) || d.Findings[1].Start != 0 || d.Findings[2].Start != 2 || d.FindingsOmitted != 51 {
 		t.Errorf("got %+v, %d omitted", d.Findings[:3], d.FindingsOmitted)
 	}
 }
@@ -159,7 +160,7 @@ func TestCompileListsFormatAndRegexProblemsTogether(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	for i, want := range []string{"under except", "unknown key", "every message", "keywords"} {
-		if problems[i].Line != i+2 || !strings.Contains(problems[i].Message, want) {
+		if problems[i].Line != i+2 || !strings.Contains(problems[i].Message.English, want) {
 			t.Errorf("got %v, want %q on line %d", problems[i], want, i+2)
 		}
 	}
@@ -189,8 +190,8 @@ func TestARunKeepsOneHitForEachKeyword(t *testing.T) {
 }
 
 func TestNotes(t *testing.T) {
-	notes := strings.Join(compile(t, "rules:\n- keywords: [的, 代开发票]\n- require: a\n- regex: a.*b\n"+
-		"- {regex: c.*d, action: flag}\n- builtin: injection\n- {keywords: [刷单], except_regex: 禁止.*刷单}").Notes(), "\n")
+	notes := compile(t, "rules:\n- keywords: [的, 代开发票]\n- require: a\n- regex: a.*b\n"+
+		"- {regex: c.*d, action: flag}\n- builtin: injection\n- {keywords: [刷单], except_regex: 禁止.*刷单}").Notes().Error()
 	for _, want := range []string{
 		`line 2: rule "rule-1": some entries will fire on ordinary talk: "的"`,
 		`"rule-2": it needs the whole reply`, "`a.*b`", "`禁止.*刷单`", "builtins: general, pii",

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/regex"
 	"github.com/moderatord/moderatord/internal/detect/similar"
@@ -13,6 +14,18 @@ import (
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/fold"
 	"github.com/moderatord/moderatord/internal/text/match"
+)
+
+var (
+	forbiddenPattern = i18n.Define("FORBIDDEN_PATTERN", "matches a forbidden pattern", "匹配了禁止的正则")
+	requiredPattern  = i18n.Define("REQUIRED_PATTERN", "does not match a required pattern", "不符合必需的正则")
+	invalidRegex     = i18n.Define("INVALID_REGEX", "regex `{regex:.80s}`: {cause}", "正则 {regex}：{cause}")
+	regexesTooLarge  = i18n.Define("REGEXES_TOO_LARGE",
+		"the regexes up to here compile to {steps} steps and the limit is {limit}; list plain words under keywords",
+		"到这里为止的正则共有 {steps} 步，上限是 {limit}。普通的词请改用关键词。")
+	matchesEmpty = i18n.Define("REGEX_MATCHES_EMPTY",
+		"regex `{regex:.80s}` matches the empty text, so it would hit every message; look for a stray |, or write + for *",
+		"正则 {regex} 能匹配空文本，会命中所有消息。请检查多余的 |，或把 * 改为 +。")
 )
 
 // maxRegexSteps bounds all of a rule set's regexes together, and so its memory.
@@ -65,7 +78,7 @@ func (c *compiler) addBuiltin(r *rule) {
 		problem.Rule = r.ID
 		c.problems = append(c.problems, problem)
 	} else if err != nil {
-		c.problems = append(c.problems, r.problem(r.Line, "%v", err))
+		c.problems = append(c.problems, r.problem(r.Line, i18n.Of(err)))
 	}
 	c.addDetector(r, detector)
 }
@@ -113,13 +126,12 @@ func (c *compiler) patterns(r *rule, entries []ruleset.Entry, label detect.Label
 		}
 		re, err := match.CompileRegex(entry.Text, r.CaseSensitive)
 		if err != nil {
-			c.problems = append(c.problems, r.problem(entry.Line, "regex `%.80s`: %v", entry.Text, err))
+			c.problems = append(c.problems, r.problem(entry.Line, invalidRegex.With(entry.Text, err)))
 			continue
 		}
 		c.regexSteps += re.Size()
 		if c.regexSteps > maxRegexSteps {
-			c.problems = append(c.problems, r.problem(entry.Line,
-				"the regexes up to here compile to %d steps and the limit is %d; list plain words under keywords", c.regexSteps, maxRegexSteps))
+			c.problems = append(c.problems, r.problem(entry.Line, regexesTooLarge.With(c.regexSteps, maxRegexSteps)))
 		}
 		own := label
 		own.Entry = shorten(entry.Text)
@@ -133,25 +145,24 @@ func (c *compiler) patterns(r *rule, entries []ruleset.Entry, label detect.Label
 
 // forbidden compiles patterns whose every match is a hit.
 func (c *compiler) forbidden(r *rule, entries []ruleset.Entry, owner int) []detect.Pattern {
-	patterns := c.patterns(r, entries, detect.Label{Category: string(r.Matcher), Reason: "matches a forbidden pattern", Owner: owner})
+	patterns := c.patterns(r, entries, detect.Label{Category: string(r.Matcher), Reason: forbiddenPattern.With(), Owner: owner})
 	for _, p := range patterns {
 		if p.Regex.MatchesEverywhere() {
-			c.problems = append(c.problems, r.problem(r.Line,
-				"regex `%.80s` matches the empty text, so it would hit every message; look for a stray |, or write + for *", p.Label.Entry))
+			c.problems = append(c.problems, r.problem(r.Line, matchesEmpty.With(p.Label.Entry)))
 		}
 	}
 	return patterns
 }
 
 func (c *compiler) required(r *rule, entries []ruleset.Entry) detect.Detector {
-	return regex.Require(c.patterns(r, entries, detect.Label{Category: string(r.Matcher), Reason: "does not match a required pattern"}))
+	return regex.Require(c.patterns(r, entries, detect.Label{Category: string(r.Matcher), Reason: requiredPattern.With()}))
 }
 
 func (c *compiler) similar(r *rule) detect.Detector {
 	var texts []string
 	for _, known := range r.KnownTexts {
 		if err := similar.CheckText(known.Text); err != nil {
-			c.problems = append(c.problems, r.problem(known.Line, "%v", err))
+			c.problems = append(c.problems, r.problem(known.Line, i18n.Of(err)))
 		} else {
 			texts = append(texts, known.Text)
 		}

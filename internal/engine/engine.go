@@ -6,9 +6,9 @@ package engine
 
 import (
 	_ "embed"
-	"fmt"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/judge"
@@ -105,6 +105,6 @@ func (e *Engine) skips(m *decision.Message) bool {
 		e.trusted[m.UserID] && (m.Stage == decision.StageInput || m.Stage == decision.StageOutput)
 }
 
-func (r *rule) problem(line int, format string, args ...any) ruleset.Problem {
-	return ruleset.Problem{Line: line, Rule: r.ID, Message: fmt.Sprintf(format, args...)}
+func (r *rule) problem(line int, message i18n.Text) ruleset.Problem {
+	return ruleset.Problem{Line: line, Rule: r.ID, Message: message}
 }

@@ -2,7 +2,7 @@ package engine
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"time"
 
@@ -11,6 +11,9 @@ import (
 	"github.com/moderatord/moderatord/internal/panics"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
+
+var errNoModel = errors.New(
+	`it is not configured; add it under "models" in the --config file, or give --judge-url and --judge-model for a model named "judge"`)
 
 // A batch is the rules that one call to a model decides.
 type batch struct {
@@ -122,7 +125,7 @@ func (e *Engine) ask(ctx context.Context, q *batch, shown decision.Message, spen
 	}
 	model := e.models[q.model]
 	if model == nil {
-		unasked := judge.Verdict{Err: fmt.Errorf("it is not configured; %s", howToAddModel)}
+		unasked := judge.Verdict{Err: errNoModel}
 		return judge.Answer{Verdicts: slices.Repeat([]judge.Verdict{unasked}, len(q.rules)), Call: decision.JudgeCall{Model: q.model}}
 	}
 	return e.judges.For(q.model, model).Ask(ctx, question)

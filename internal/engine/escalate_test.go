@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
@@ -41,7 +43,8 @@ func TestJudgeRulesOnOneModelShareACall(t *testing.T) {
 	want := decision.Finding{
 		RuleID: "b", Entry: "judge", Category: "judge", Severity: "high", Action: "block", Score: 1, Reason: "prescribes", End: 3,
 	}
-	if d.Verdict != decision.VerdictBlock || d.Text != "Ask a doctor." || len(d.Findings) != 3 || d.Findings[0] != want {
+	if d.Verdict != decision.VerdictBlock || d.Text != "Ask a doctor." || len(d.Findings) != 3 ||
+		!reflect.DeepEqual(d.Findings[0], want) {
 		t.Errorf("got %+v", d)
 	}
 	call := decision.JudgeCall{
@@ -204,8 +207,8 @@ func TestReasonsAndErrorsAreMaskedAndShort(t *testing.T) {
 	for _, step := range []llmtest.Step{llmtest.FailIf("", llmtest.Hit{Reason: words}), llmtest.Fail(http.StatusBadRequest, "", words)} {
 		e, _ := withJudge(t, "rules: [{judge: {prompt: p}}]", step)
 		d := decide(t, e, input("hello"))
-		if said := fmt.Sprint(d.Findings, d.Errors); !strings.Contains(said, "x x") ||
-			strings.Contains(said, "sk-") || strings.Contains(said, "\n") || len(said) > 700 {
+		if said := fmt.Sprintf("%v %#v", d.Findings, d.Errors); !strings.Contains(said, "x x") ||
+			strings.Contains(said, "sk-") || strings.Contains(said, "\n") || len(said) > 2000 {
 			t.Errorf("got %s", said)
 		}
 	}
@@ -218,7 +221,7 @@ func TestCallsInAReplyAreJudgedUnderOneDeadline(t *testing.T) {
 	e, server := withJudge(t, "rules: [{builtin: dsml}, {judge: {prompt: p, timeout: 100ms}, scope: tool_call}]", llmtest.Hang())
 	d := decide(t, e, output(threeCalls))
 	for _, call := range d.ToolCalls {
-		if call.Decision.Verdict != decision.VerdictBlock || !strings.Contains(call.Decision.Errors[0], "timed out") {
+		if call.Decision.Verdict != decision.VerdictBlock || !strings.Contains(call.Decision.Errors[0].English, "timed out") {
 			t.Errorf("got %+v", call)
 		}
 	}
@@ -247,7 +250,7 @@ type doubt struct{}
 
 func (doubt) Find(s *detect.Subject) []detect.Hit {
 	if at := strings.Index(s.Text.Raw(), "hmm"); at >= 0 {
-		return []detect.Hit{{Start: at, End: at + 3, Label: &detect.Label{Reason: "doubtful"}, Score: 0.5, Unsure: true}}
+		return []detect.Hit{{Start: at, End: at + 3, Label: &detect.Label{Reason: i18n.Plain("doubtful")}, Score: 0.5, Unsure: true}}
 	}
 	return nil
 }
@@ -301,7 +304,7 @@ func TestModelProblemsHaveTheirLines(t *testing.T) {
 		t.Fatal(err)
 	}
 	if d := decide(t, e, input("hello")); d.Verdict != decision.VerdictBlock ||
-		!strings.Contains(strings.Join(e.Notes(), "\n"), `"big" is not configured here`) {
+		!strings.Contains(e.Notes().Error(), `"big" is not configured here`) {
 		t.Errorf("offline: got %+v and %q", d, e.Notes())
 	}
 }

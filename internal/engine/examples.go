@@ -3,19 +3,30 @@ package engine
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/ruleset"
+)
+
+var (
+	exampleUnchecked = i18n.Define("EXAMPLE_UNCHECKED",
+		"example {example:.80q} cannot be checked: {cause}", "无法检查示例 {example}：{cause}")
+	exampleMissed = i18n.Define("EXAMPLE_MISSED",
+		"the rule does not hit its match example {example:.80q}; widen the rule or correct the example",
+		"规则没有命中示例 {example}。请放宽规则，或改正示例。")
+	exampleHit = i18n.Define("EXAMPLE_HIT",
+		"entry {entry:.80q} hits the pass example {example:.80q}; narrow the rule, or add an exception",
+		"{entry} 命中了应当放行的示例 {example}。请收窄规则，或添加例外。")
 )
 
 // ExampleResult is how one example fared.
 type ExampleResult struct {
 	ruleset.Example
 	Rule string
-	// Fault is empty unless the example failed.
-	Fault string
+	// Fault is nil unless the example failed.
+	Fault error
 	// Skipped says that its judge could not be asked.
 	Skipped bool
 }
@@ -28,8 +39,8 @@ func (e *Engine) RunExamples(ctx context.Context) error {
 	}
 	var problems ruleset.Problems
 	for _, result := range results {
-		if result.Fault != "" {
-			problems = append(problems, ruleset.Problem{Line: result.Line, Rule: result.Rule, Message: result.Fault})
+		if result.Fault != nil {
+			problems = append(problems, ruleset.Problem{Line: result.Line, Rule: result.Rule, Message: i18n.Of(result.Fault)})
 		}
 	}
 	return problems.Err()
@@ -53,20 +64,20 @@ func (e *Engine) TryExamples(ctx context.Context) ([]ExampleResult, error) {
 	return results, ctx.Err()
 }
 
-func (e *Engine) exampleFault(ctx context.Context, r *rule, example ruleset.Example) string {
+func (e *Engine) exampleFault(ctx context.Context, r *rule, example ruleset.Example) error {
 	ev := e.newEvaluation(exampleMessage(r, example))
 	err := ev.run(ctx, fastStages)
 	found := slices.IndexFunc(ev.hits, func(h hit) bool { return h.rule == r && !h.Unsure })
 	shown := example.ToolName + example.Text
 	switch {
 	case err != nil:
-		return fmt.Sprintf("example %.80q cannot be checked: %v", shown, err)
+		return exampleUnchecked.With(shown, err)
 	case example.Match && found < 0:
-		return fmt.Sprintf("the rule does not hit its match example %.80q; widen the rule or correct the example", shown)
+		return exampleMissed.With(shown)
 	case !example.Match && found >= 0:
-		return fmt.Sprintf("entry %.80q hits the pass example %.80q; narrow the rule, or add an exception", ev.hits[found].Entry, shown)
+		return exampleHit.With(ev.hits[found].Entry, shown)
 	}
-	return ""
+	return nil
 }
 
 func exampleMessage(r *rule, example ruleset.Example) *decision.Message {

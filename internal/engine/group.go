@@ -5,12 +5,15 @@ import (
 	"sync/atomic"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/regex"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/fold"
 	"github.com/moderatord/moderatord/internal/text/match"
 )
+
+var listedKeyword = i18n.Define("LISTED_KEYWORD", "holds a listed keyword", "含有列出的关键词")
 
 // A group is the keyword rules, or the regex rules, that one pass can serve.
 type group struct {
@@ -75,7 +78,7 @@ func (g *group) detector() detect.Streamer {
 		if labels[index].Load() == nil {
 			i := sort.SearchInts(firsts, index+1) - 1
 			labels[index].CompareAndSwap(nil, &detect.Label{
-				Entry: shorten(rules[i].Keywords[index-firsts[i]]), Category: "keyword", Reason: "holds a listed keyword", Owner: rules[i].index,
+				Entry: shorten(rules[i].Keywords[index-firsts[i]]), Category: "keyword", Reason: listedKeyword.With(), Owner: rules[i].index,
 			})
 		}
 		return labels[index].Load()

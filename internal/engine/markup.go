@@ -4,16 +4,22 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/text/dsml"
 	"github.com/moderatord/moderatord/internal/text/jsondoc"
 )
 
-var markupLabel = &detect.Label{Entry: "DSML", Category: "dsml", Reason: "tool-call markup in the reply"}
+var (
+	markupFound  = i18n.Define("TOOL_CALL_MARKUP", "tool-call markup in the reply", "含有工具调用标记")
+	tooManyCalls = i18n.Define("TOO_MANY_TOOL_CALLS",
+		"the reply has {count} tool calls and the limit is {limit}", "回复里有 {count} 个工具调用，上限是 {limit}。")
+)
+
+var markupLabel = &detect.Label{Entry: "DSML", Category: "dsml", Reason: markupFound.With()}
 
 // stripsMarkup reports whether rules see a reply without its markup. A rule set
 // in shadow mode does too, so that it reports what it would have done.
@@ -37,7 +43,7 @@ func (ev *evaluation) removeMarkup() {
 	if slices.ContainsFunc(ev.engine.markupRules, (*rule).acts) {
 		ev.calls = calls
 		if len(calls) > decision.MaxToolCalls {
-			ev.fail(fmt.Sprintf("the reply has %d tool calls and the limit is %d", len(calls), decision.MaxToolCalls))
+			ev.fail(tooManyCalls.With(len(calls), decision.MaxToolCalls))
 		}
 	}
 }
@@ -53,7 +59,7 @@ func (e *Engine) checkCalls(ctx context.Context, reply *evaluation) ([]decision.
 			// The model is at fault here, not the caller.
 			m.Text = "{}"
 			ev = e.newEvaluation(&m)
-			ev.fail(err.Error())
+			ev.fail(err)
 			d = ev.resolve()
 		} else if err != nil {
 			return nil, err

@@ -3,19 +3,34 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/panics"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
+var (
+	unknownModel = i18n.Define("UNKNOWN_MODEL",
+		"model {model:.60q} is not configured; "+
+			`add it under "models" in the --config file, or give --judge-url and --judge-model for a model named "judge"`,
+		"服务器没有配置模型 {model}，请管理员在配置文件的“models”下添加")
+	knownModels   = i18n.Define("KNOWN_MODELS", "the configured models are {models}", "已配置的模型有 {models}")
+	guardAsWriter = i18n.Define("GUARD_AS_WRITER",
+		"model {model:q} is a guard model and cannot write replies; name a chat model", "{model} 是审核专用模型，不能写回复，请指定对话模型。")
+	inExample   = i18n.Define("IN_EXAMPLE", "example {example:.80q}: {fault}", "示例 {example}：{fault}")
+	judgePasses = i18n.Define("JUDGE_PASSES_EXAMPLE",
+		"the judge passes it; make the prompt more exact, or correct the example", "评判模型放行了这条示例。请把描述写得更明确，或改正示例。")
+	judgeFails = i18n.Define("JUDGE_FAILS_EXAMPLE",
+		"the judge fails it ({reason}); say in the prompt what is allowed, or correct the example",
+		"评判模型判定这条示例违规（{reason}）。请在描述中说明哪些是允许的，或改正示例。")
+)
+
 const (
-	howToAddModel = `add it under "models" in the --config file, or give --judge-url and --judge-model for a model named "judge"`
 	// examplesAtOnce leaves most of a model's concurrency to live checks.
 	examplesAtOnce = 4
 )
@@ -31,9 +46,9 @@ func (c *compiler) addJudges(options Options) {
 	lookUp := func(ruleID string, name ruleset.Entry) *llm.Client {
 		model := e.models[name.Text]
 		if model == nil && name.Text != "" && !options.Offline {
-			message := fmt.Sprintf("model %.60q is not configured; %s", name.Text, howToAddModel)
+			message := unknownModel.With(name.Text)
 			if len(e.models) > 0 {
-				message += "; the configured models are " + strings.Join(slices.Sorted(maps.Keys(e.models)), ", ")
+				message = i18n.Join(message, knownModels.With(strings.Join(slices.Sorted(maps.Keys(e.models)), ", ")))
 			}
 			c.problems = append(c.problems, ruleset.Problem{Line: name.Line, Rule: ruleID, Message: message})
 		}
@@ -46,7 +61,7 @@ func (c *compiler) addJudges(options Options) {
 		e.judged = append(e.judged, r)
 		if model := lookUp(r.ID, r.Judge.Model); model != nil {
 			if err := e.judges.For(r.Judge.Model.Text, model).Supports(r.forJudge("")); err != nil {
-				c.problems = append(c.problems, r.problem(r.Judge.Model.Line, "%v", err))
+				c.problems = append(c.problems, r.problem(r.Judge.Model.Line, i18n.Of(err)))
 			}
 		}
 	}
@@ -54,20 +69,10 @@ func (c *compiler) addJudges(options Options) {
 	if review := e.set.Review; review.Model.Text != "" {
 		for _, name := range []ruleset.Entry{review.Model, review.FallbackModel} {
 			if model := lookUp("", name); model != nil && model.Endpoint().Guard != "" {
-				c.problems = append(c.problems, ruleset.Problem{
-					Line: name.Line, Message: fmt.Sprintf("model %q is a guard model and cannot write replies; name a chat model", name.Text),
-				})
+				c.problems = append(c.problems, ruleset.Problem{Line: name.Line, Message: guardAsWriter.With(name.Text)})
 			}
 		}
 	}
-}
-
-// judgeNote says what will not be checked for want of a model.
-func (e *Engine) judgeNote(r *rule) string {
-	if r.Judge == nil || e.models[r.Judge.Model.Text] != nil {
-		return ""
-	}
-	return fmt.Sprintf("model %q is not configured here, so its name is not checked and no example is put to it", r.Judge.Model.Text)
 }
 
 // tryJudgeExamples puts each judge rule's examples to its model. A model that
@@ -91,8 +96,8 @@ func (e *Engine) tryJudgeExamples(ctx context.Context) (results []ExampleResult)
 		running.Go(func() {
 			fault, asked := e.judgeExample(ctx, r, results[i].Example)
 			results[i].Skipped = !asked
-			if fault != "" {
-				results[i].Fault = fmt.Sprintf("example %.80q: %s", results[i].Text, fault)
+			if fault != nil {
+				results[i].Fault = inExample.With(results[i].Text, fault)
 			}
 		})
 	}
@@ -100,21 +105,21 @@ func (e *Engine) tryJudgeExamples(ctx context.Context) (results []ExampleResult)
 	return results
 }
 
-func (e *Engine) judgeExample(ctx context.Context, r *rule, example ruleset.Example) (fault string, asked bool) {
+func (e *Engine) judgeExample(ctx context.Context, r *rule, example ruleset.Example) (fault error, asked bool) {
 	ev := e.newEvaluation(exampleMessage(r, example))
 	if err := ev.run(ctx, fastStages); err != nil {
-		return err.Error(), true
+		return err, true
 	}
 	q := &batch{batchKey: keyOf(r), rules: []*rule{r}}
 	switch verdict := e.ask(ctx, q, ev.shownToJudge(ctx, []*batch{q}), 0).Verdicts[0]; {
 	case llm.Is(verdict.Err, llm.Unavailable), llm.Is(verdict.Err, llm.Abandoned):
-		return "", false
+		return nil, false
 	case verdict.Err != nil:
-		return fmt.Sprintf("model %q: %s", q.model, Quote(verdict.Err.Error())), true
+		return modelFailed.With(q.model, Quote(verdict.Err.Error())), true
 	case example.Match && !verdict.Hit:
-		return "the judge passes it; make the prompt more exact, or correct the example", true
+		return judgePasses.With(), true
 	case !example.Match && verdict.Hit:
-		return fmt.Sprintf("the judge fails it (%s); say in the prompt what is allowed, or correct the example", Quote(verdict.Reason)), true
+		return judgeFails.With(Quote(verdict.Reason)), true
 	}
-	return "", true
+	return nil, true
 }

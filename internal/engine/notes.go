@@ -1,69 +1,50 @@
 package engine
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/ruleset/lint"
 )
 
+var (
+	holdsStream = i18n.Define("HOLDS_STREAM",
+		"it needs the whole reply, so it delays a stream until its end", "它需要完整的回复，因此流式回复要等生成完毕才会显示。")
+	delaysStream = i18n.Define("DELAYS_STREAM",
+		"`{regex:.80s}` can match text of any length, so it delays a stream from where a match could start until that is decided; "+
+			"bound it, as in .{0,20}",
+		"{regex} 能匹配任意长的文字，会拖慢流式回复。请限定长度，例如 .{0,20}。")
+	modelAbsent = i18n.Define("MODEL_ABSENT",
+		"model {model:q} is not configured here, so its name is not checked and no example is put to it",
+		"这里没有配置模型 {model}，因此不检查它的名称，也不用它试示例。")
+)
+
 // Notes returns what an author should know about a rule set that is valid.
-func (e *Engine) Notes() []string {
-	var notes []string
+func (e *Engine) Notes() (notes ruleset.Problems) {
 	for _, r := range e.rules {
-		for _, note := range []string{everydayNote(r), e.streamNote(r), e.judgeNote(r)} {
-			if note != "" {
-				notes = append(notes, r.problem(r.Line, "%s", note).Error())
-			}
+		for _, note := range slices.Concat(lint.Rule(r.Rule), e.streamNotes(r)) {
+			notes = append(notes, r.problem(r.Line, note))
+		}
+		if r.Judge != nil && e.models[r.Judge.Model.Text] == nil {
+			notes = append(notes, r.problem(r.Line, modelAbsent.With(r.Judge.Model.Text)))
 		}
 	}
-	var missing []string
-	for _, b := range builtins.All {
-		if !slices.ContainsFunc(e.rules, func(r *rule) bool { return r.builtin == b }) {
-			missing = append(missing, b.Name)
-		}
-	}
-	if len(missing) > 0 {
-		notes = append(notes,
-			fmt.Sprintf(`this rule set does not run these builtins: %s; add one with "- builtin: %s"`, strings.Join(missing, ", "), missing[0]))
+	for _, note := range lint.MissingBuiltins(e.set, builtins.Catalogue()) {
+		notes = append(notes, ruleset.Problem{Message: note})
 	}
 	return notes
 }
 
-func everydayNote(r *rule) string {
-	const mostShown = 10
-	var shown []string
-	count := 0
-	for _, keyword := range r.Keywords {
-		if reason, fires := lint.Fires(keyword); fires {
-			count++
-			if count <= mostShown {
-				shown = append(shown, fmt.Sprintf("%q is %s", keyword, reason))
-			}
-		}
-	}
-	if count == 0 {
-		return ""
-	}
-	if count > mostShown {
-		shown = append(shown, fmt.Sprintf("and %d more", count-mostShown))
-	}
-	return "some entries will fire on ordinary talk: " + strings.Join(shown, "; ") + "; remove them, or add exceptions"
-}
-
-func (e *Engine) streamNote(r *rule) string {
+func (e *Engine) streamNotes(r *rule) []i18n.Text {
 	switch {
 	case e.set.Mode == ruleset.ModeOff || !r.Covers(decision.StageOutput):
-		return ""
 	case r.holdsWholeReply():
-		return "it needs the whole reply, so it delays a stream until its end"
+		return []i18n.Text{holdsStream.With()}
 	case r.acts() && r.longMatch != "":
-		return fmt.Sprintf("`%.80s` can match text of any length, "+
-			"so it delays a stream from where a match could start until that is decided; bound it, as in .{0,20}", r.longMatch)
+		return []i18n.Text{delaysStream.With(r.longMatch)}
 	}
-	return ""
+	return nil
 }

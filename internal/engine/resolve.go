@@ -151,7 +151,8 @@ func (ev *evaluation) finding(h hit, counter *codePoints) decision.Finding {
 	start := counter.before(h.Start)
 	return decision.Finding{
 		RuleID: h.rule.ID, Entry: h.Entry, Category: cmp.Or(h.rule.Category, h.Category),
-		Severity: h.rule.Severity, Action: h.action(ev.message.Stage), Score: h.Score, Reason: h.Reason,
+		Severity: h.rule.Severity, Action: h.action(ev.message.Stage), Score: h.Score,
+		Reason: h.Reason.English, ReasonCode: h.Reason.Code, ReasonArgs: h.Reason.Args,
 		Shadow: !h.rule.enforced, Path: ev.path(h),
 		Start: start, End: start + utf8.RuneCountInString(counter.text[h.Start:h.End]),
 	}

@@ -2,8 +2,8 @@ package engine
 
 import (
 	"context"
-	"errors"
 
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/fold"
@@ -21,7 +21,8 @@ type hit struct {
 	rule *rule
 }
 
-var errBudget = errors.New("matching ran out of its work budget for this text; simplify the rule set's regexes")
+var errBudget = i18n.Define("WORK_BUDGET_EXHAUSTED",
+	"matching ran out of its work budget for this text; simplify the rule set's regexes", "匹配这段文字的计算量超出了上限，请简化规则集里的正则。").With()
 
 // scan is the stage that collects the detectors' hits.
 func (ev *evaluation) scan(ctx context.Context) error {
@@ -51,7 +52,7 @@ func (ev *evaluation) scan(ctx context.Context) error {
 		return errBudget
 	}
 	if reporting.Exhausted() {
-		ev.errors, ev.incomplete = append(ev.errors, errBudget.Error()), ev.engine.set.Mode == ruleset.ModeShadow
+		ev.errors, ev.incomplete = append(ev.errors, errBudget), ev.engine.set.Mode == ruleset.ModeShadow
 	}
 	return nil
 }

@@ -8,9 +8,17 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/mask"
 	"github.com/moderatord/moderatord/internal/text/jsondoc"
+)
+
+var (
+	invalidArguments = i18n.Define("ARGUMENTS_NOT_JSON",
+		"the arguments are not valid JSON", `参数不是有效的 JSON，正确的写法如 {"command": "ls"}。`)
+	repeatedKey = i18n.Define("ARGUMENTS_REPEAT_KEY",
+		"the arguments repeat a key, so the tool might not read what was checked", "参数里有重复的键，工具读到的可能不是检查过的内容。")
 )
 
 // readCall parses a tool call, and makes a reading for each kind of detector.
@@ -22,10 +30,10 @@ func (ev *evaluation) readCall() error {
 	case strings.TrimSpace(ev.text) == "": // models send this for a tool with no parameters
 		arguments = &jsondoc.Document{}
 	case err != nil:
-		ev.unreadable("the arguments are not valid JSON")
+		ev.unreadable(invalidArguments.With())
 		arguments = &jsondoc.Document{}
 	case arguments.RepeatedKey != "":
-		ev.unreadable("the arguments repeat a key, so the tool might not read what was checked")
+		ev.unreadable(repeatedKey.With())
 	}
 	ev.call = &detect.Call{Name: ev.message.ToolName, Arguments: arguments}
 
@@ -53,7 +61,7 @@ func (ev *evaluation) readCall() error {
 }
 
 // unreadable blocks a call that some rule would have had a say on.
-func (ev *evaluation) unreadable(reason string) {
+func (ev *evaluation) unreadable(reason i18n.Text) {
 	if slices.ContainsFunc(ev.engine.rules, func(r *rule) bool { return r.acts() && r.Covers(decision.StageToolCall) }) {
 		ev.fail(reason)
 	} else {

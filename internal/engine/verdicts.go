@@ -3,15 +3,22 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/mask"
 	"github.com/moderatord/moderatord/internal/ruleset"
+)
+
+var (
+	noReason       = i18n.Define("NO_REASON", "the judge gave no reason", "评判模型没有给出理由")
+	modelFailed    = i18n.Define("MODEL_FAILED", "model {model:q}: {cause}", "模型 {model} 未能给出结论（{cause}）")
+	rewriteDropped = i18n.Define("REWRITE_DROPPED",
+		"the judge's rewrite was dropped, since it changes nothing or breaks a rule", "评判模型的改写没有改动内容或违反了规则，已被丢弃。")
 )
 
 // CategoryJudgeError marks the finding of a rule that replaced a message
@@ -35,7 +42,7 @@ func (r *rule) variant() *rule {
 }
 
 // addWhole adds a hit on the whole text.
-func (ev *evaluation) addWhole(r *rule, category, reason string) {
+func (ev *evaluation) addWhole(r *rule, category string, reason i18n.Text) {
 	label := &detect.Label{Entry: r.Judge.Model.Text, Category: category, Reason: reason}
 	ev.hits = append(ev.hits, hit{detect.Hit{End: len(ev.text), Label: label, Score: 1}, r})
 }
@@ -45,7 +52,18 @@ func (ev *evaluation) judgeHit(ctx context.Context, r *rule, verdict judge.Verdi
 		r = r.variant()
 		r.Replacement = &rewrite
 	}
-	ev.addWhole(r, cmp.Or(r.Judge.Dimension, "judge"), cmp.Or(Quote(verdict.Reason, ev.heard...), "the judge gave no reason"))
+	ev.addWhole(r, cmp.Or(r.Judge.Dimension, "judge"), ev.reasonOf(verdict, noReason.With()))
+}
+
+// reasonOf returns the judge's own words, if it gave any.
+func (ev *evaluation) reasonOf(verdict judge.Verdict, otherwise i18n.Text) i18n.Text {
+	if verdict.Reason == judge.ProviderRefused.English {
+		return judge.ProviderRefused
+	}
+	if words := Quote(verdict.Reason, ev.heard...); words != "" {
+		return i18n.Plain(words)
+	}
+	return otherwise
 }
 
 // recheck puts a judge's rewrite through the fast rules, and returns it as they
@@ -65,7 +83,7 @@ func (ev *evaluation) recheck(ctx context.Context, r *rule, rewrite string) (str
 	// An unsure hit that would go to a judge has not been cleared by one.
 	doubtful := slices.ContainsFunc(again.hits, func(h hit) bool { return h.Unsure && h.rule.acts() && h.rule.Judge != nil })
 	if d.Replaced || doubtful || text == "" || text == strings.TrimSpace(ev.concealed()) {
-		ev.errors = append(ev.errors, fmt.Sprintf("rule %q: the judge's rewrite was dropped, since it changes nothing or breaks a rule", r.ID))
+		ev.errors = append(ev.errors, r.problem(0, rewriteDropped.With()).Text())
 		return "", false
 	}
 	return text, true
@@ -79,14 +97,16 @@ func (ev *evaluation) settleUnsure(r *rule, verdict judge.Verdict) {
 		ev.hits = slices.DeleteFunc(ev.hits, unsure)
 		return
 	}
-	reason, labels := Quote(verdict.Reason, ev.heard...), map[*detect.Label]*detect.Label{}
+	reason, labels := ev.reasonOf(verdict, i18n.Text{}), map[*detect.Label]*detect.Label{}
 	for i, h := range ev.hits {
 		if !unsure(h) {
 			continue
 		}
 		if labels[h.Label] == nil {
 			label := *h.Label
-			label.Reason = cmp.Or(reason, label.Reason)
+			if reason.English != "" {
+				label.Reason = reason
+			}
 			labels[h.Label] = &label
 		}
 		ev.hits[i].Label, ev.hits[i].Unsure = labels[h.Label], false
@@ -94,8 +114,8 @@ func (ev *evaluation) settleUnsure(r *rule, verdict judge.Verdict) {
 }
 
 func (ev *evaluation) judgeFailed(r *rule, err error) {
-	reason := fmt.Sprintf("model %q: %s", r.Judge.Model.Text, Quote(err.Error(), ev.heard...))
-	report := fmt.Sprintf("rule %q: %s", r.ID, reason)
+	reason := modelFailed.With(r.Judge.Model.Text, Quote(err.Error(), ev.heard...))
+	report := r.problem(0, reason).Text()
 	if !r.acts() || r.Judge.OnError == ruleset.OnErrorAllow {
 		ev.errors = append(ev.errors, report)
 		return

@@ -2,7 +2,6 @@ package judge
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -10,7 +9,24 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/llm"
+)
+
+var (
+	notAGuard = i18n.Define("NOT_A_GUARD",
+		"categories are for guard models, and {model:q} is not one; give a prompt, or set its guard in the config file",
+		"categories 只适用于审核专用模型，而 {model} 不是。请写明描述，或在配置文件中设置 guard。")
+	noPrompt = i18n.Define("NO_PROMPT",
+		"judge needs a prompt that says what to catch, or a dimension", "请描述要拦下什么，或选择一个 dimension。")
+	guardWithPrompt = i18n.Define("GUARD_WITH_PROMPT",
+		"model {model:q} is a guard model, which reads no prompt; remove the prompt or use another model",
+		"{model} 是审核专用模型，不读描述。请删除描述，或换一个模型。")
+	guardLacksDimension = i18n.Define("GUARD_LACKS_DIMENSION",
+		"model {model:q} is a {guard}, which has no category for {dimension}; use another model",
+		"{model} 是 {guard}，没有对应 {dimension} 的类别，请换一个模型。")
+	guardLacksCategory = i18n.Define("GUARD_LACKS_CATEGORY",
+		"{guard} has no category {category:q}; it has {categories}", "{guard} 没有类别 {category}。可用的有：{categories}")
 )
 
 const guardTokens = 128
@@ -50,20 +66,19 @@ func (j *Judge) Supports(rule Rule) error {
 	guard := j.client.Endpoint().Guard
 	switch {
 	case guard == "" && len(rule.Categories) > 0:
-		return fmt.Errorf("categories are for guard models, and %q is not one; give a prompt, or set its guard in the config file", j.name)
+		return notAGuard.With(j.name)
 	case guard == "" && rule.Prompt == "" && rule.Dimension == "":
-		return errors.New("judge needs a prompt that says what to catch, or a dimension")
+		return noPrompt.With()
 	case guard == "":
 		return nil
 	case rule.Prompt != "":
-		return fmt.Errorf("model %q is a guard model, which reads no prompt; remove the prompt or use another model", j.name)
+		return guardWithPrompt.With(j.name)
 	case rule.Dimension != "" && guardDimensions[guard][rule.Dimension] == nil:
-		return fmt.Errorf("model %q is a %s, which has no category for %s; use another model", j.name, guard, rule.Dimension)
+		return guardLacksDimension.With(j.name, guard, rule.Dimension)
 	}
 	for _, category := range rule.Categories {
 		if guardCategories[guard][category] == "" {
-			return fmt.Errorf("%s has no category %q; it has %s",
-				guard, category, strings.Join(slices.Sorted(maps.Keys(guardCategories[guard])), ", "))
+			return guardLacksCategory.With(guard, category, strings.Join(slices.Sorted(maps.Keys(guardCategories[guard])), ", "))
 		}
 	}
 	return nil

@@ -14,8 +14,12 @@ import (
 	"time"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/llm"
 )
+
+// ProviderRefused is the reason of a hit by the provider's own moderation.
+var ProviderRefused = i18n.Define("PROVIDER_REFUSED", "the model's provider refused the text", "模型服务商拒绝处理这段文字").With()
 
 // defaultTimeout is that of a question that sets none.
 const defaultTimeout = 15 * time.Second
@@ -163,7 +167,7 @@ func (j *Judge) complete(ctx context.Context, q Question, request llm.Request, c
 func failed(q Question, err error) []Verdict {
 	verdict := Verdict{Err: err}
 	if llm.Is(err, llm.Refused) {
-		verdict = Verdict{Hit: true, Reason: "the model's provider refused the text"}
+		verdict = Verdict{Hit: true, Reason: ProviderRefused.English}
 	}
 	verdicts := make([]Verdict, len(q.Rules))
 	for i := range verdicts {

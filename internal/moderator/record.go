@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/mask"
 )
 
@@ -35,22 +36,23 @@ func (s session) record(
 
 func (s session) newRecord(message decision.Message, d decision.Decision, latency time.Duration) *decision.Record {
 	return &decision.Record{
-		KeyName:         s.keyName,
-		UserID:          message.UserID,
-		ConversationID:  message.ConversationID,
-		Stage:           message.Stage,
-		ToolName:        recordedToolName(message.ToolName),
-		Verdict:         d.Verdict,
-		RuleSet:         d.RuleSet,
-		Revision:        d.Revision,
-		Findings:        d.Findings,
-		FindingsOmitted: d.FindingsOmitted,
-		Errors:          d.Errors,
-		Excerpt:         d.Excerpt,
-		JudgeCalls:      d.JudgeCalls,
-		Candidate:       message.Candidate,
-		Version:         s.Version,
-		Latency:         latency,
+		KeyName:           s.keyName,
+		UserID:            message.UserID,
+		ConversationID:    message.ConversationID,
+		Stage:             message.Stage,
+		ToolName:          recordedToolName(message.ToolName),
+		Verdict:           d.Verdict,
+		RuleSet:           d.RuleSet,
+		Revision:          d.Revision,
+		Findings:          d.Findings,
+		FindingsOmitted:   d.FindingsOmitted,
+		Errors:            i18n.Strings(d.Errors),
+		ErrorExplanations: d.Errors,
+		Excerpt:           d.Excerpt,
+		JudgeCalls:        d.JudgeCalls,
+		Candidate:         message.Candidate,
+		Version:           s.Version,
+		Latency:           latency,
 	}
 }
 

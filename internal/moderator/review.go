@@ -36,7 +36,7 @@ func (s session) finalDecision(result review.Result) decision.Decision {
 	if len(causes) == 0 {
 		return final
 	}
-	s.Logger.Warn("a review gave up", "rule_set", final.RuleSet, "decision", final.ID, "error", causes[0])
+	s.Logger.Warn("a review gave up", "rule_set", final.RuleSet, "decision", final.ID, "error", causes[0].English)
 	last.Message.Candidate = &decision.Candidate{Attempt: last.Number + 1}
 	d, err := s.record(context.Background(), last.Message, decision.Decision{
 		Verdict: decision.VerdictBlock, Text: final.Text, Replaced: true, RuleSet: final.RuleSet, Revision: final.Revision, Errors: causes,

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/text/yamlread"
 )
 
 // Builtin is what a rule's author knows of a builtin. Its JSON form is the
@@ -74,7 +75,7 @@ func readBuiltin(s *section, r *Rule) {
 	for i, b := range s.builtins {
 		names[i] = b.Name
 	}
-	at := slices.Index(names, choice(s, "builtin", "", names...))
+	at := slices.Index(names, yamlread.Choice(s.Mapping, "builtin", "", names...))
 	if at < 0 {
 		return
 	}
@@ -86,7 +87,7 @@ func readBuiltin(s *section, r *Rule) {
 			r.Threshold = readThreshold(s)
 		case option.Kind == Escalate:
 			r.Judge = readEscalation(s, r.Builtin.Name)
-		case s.node(option.Key) != nil:
+		case s.Node(option.Key) != nil:
 			r.Settings[option.Key] = readSetting(s, option)
 		}
 		for _, c := range option.Choices {
@@ -98,19 +99,19 @@ func readBuiltin(s *section, r *Rule) {
 }
 
 func readSetting(s *section, option Option) Setting {
-	setting := Setting{Line: s.lineOf(option.Key)}
+	setting := Setting{Line: s.LineOf(option.Key)}
 	var allowed []string
 	for _, c := range option.Choices {
 		allowed = append(allowed, c.Value)
 	}
 	switch option.Kind {
 	case OneOf:
-		setting.Values = []string{choice(s, option.Key, allowed[0], allowed...)}
+		setting.Values = []string{yamlread.Choice(s.Mapping, option.Key, allowed[0], allowed...)}
 	case SomeOf:
-		setting.Values = choices(s, option.Key, nil, allowed...)
+		setting.Values = yamlread.Choices(s.Mapping, option.Key, nil, allowed...)
 	case File:
-		if name := s.optionalText(option.Key); name != nil {
-			setting.Content, _ = s.file(Entry{*name, setting.Line})
+		if name := s.OptionalText(option.Key); name != nil {
+			setting.Content, _ = s.file(Entry{Text: *name, Line: setting.Line})
 		}
 	}
 	return setting

@@ -1,11 +1,21 @@
 package ruleset
 
 import (
-	"math"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/moderatord/moderatord/internal/decision/i18n"
+	"github.com/moderatord/moderatord/internal/text/yamlread"
+)
+
+var (
+	unnamedModel = i18n.Define("UNNAMED_MODEL",
+		"the model has no name; give one from the server's config file", "没有写模型名称，请从服务器配置的模型中选一个。")
+	blankNotice = i18n.Define("BLANK_NOTICE",
+		`{key} has no value; write "" to stay silent, and put quotes around a text that starts with #`,
+		`{key} 没有值。要留空请写 ""；以 # 开头的文字要加英文引号。`)
 )
 
 // The limits of a judge's settings.
@@ -55,17 +65,17 @@ type Judge struct {
 }
 
 func readJudge(rule *section) *Judge {
-	s := rule.open(rule.node("judge"), "judge", "{model: small, prompt: The reply must not prescribe medicine.}")
+	s := rule.open(rule.Node("judge"), "judge", "{model: small, prompt: The reply must not prescribe medicine.}")
 	j := readQuestion(s)
-	j.Dimension = choice(s, "dimension", "", "political", "pornographic", "verbal_abuse")
-	j.Categories = texts(s.entries("categories"))
-	s.close()
+	j.Dimension = yamlread.Choice(s.Mapping, "dimension", "", "political", "pornographic", "verbal_abuse")
+	j.Categories = yamlread.Texts(s.Entries("categories"))
+	s.Close()
 	return j
 }
 
 // readEscalation reads a model's name alone, or a judge's settings.
 func readEscalation(rule *section, builtin string) *Judge {
-	node := rule.node("escalate")
+	node := rule.Node("escalate")
 	if node == nil {
 		return nil
 	}
@@ -76,61 +86,39 @@ func readEscalation(rule *section, builtin string) *Judge {
 	s := rule.open(node, "escalate", "{model: small, on_error: allow}")
 	j := readQuestion(s)
 	j.Dimension = builtin
-	s.close()
+	s.Close()
 	return j
 }
 
 func readQuestion(s *section) *Judge {
 	return &Judge{
 		Model:             readModel(s, "model", DefaultJudgeModel),
-		Prompt:            strings.TrimSpace(s.text("prompt", "")),
-		Template:          strings.TrimSpace(s.text("template", "")),
-		Language:          choice(s, "language", "", "zh", "en"),
-		Method:            choice(s, "method", "", "json_mode", "function_calling", "json_schema", "text"),
-		Context:           s.count("context", defaultContext, MaxJudgeContext),
-		WithSystemPrompt:  s.flag("with_system_prompt", false),
-		Timeout:           s.duration("timeout", defaultJudgeTimeout, MaxJudgeTimeout),
-		OnError:           choice(s, "on_error", OnErrorBlock, OnErrorBlock, OnErrorRewrite, OnErrorAllow),
+		Prompt:            strings.TrimSpace(s.Text("prompt", "")),
+		Template:          strings.TrimSpace(s.Text("template", "")),
+		Language:          yamlread.Choice(s.Mapping, "language", "", "zh", "en"),
+		Method:            yamlread.Choice(s.Mapping, "method", "", "json_mode", "function_calling", "json_schema", "text"),
+		Context:           s.Integer("context", defaultContext, 0, MaxJudgeContext),
+		WithSystemPrompt:  s.Flag("with_system_prompt", false),
+		Timeout:           s.Duration("timeout", defaultJudgeTimeout, MaxJudgeTimeout),
+		OnError:           yamlread.Choice(s.Mapping, "on_error", OnErrorBlock, OnErrorBlock, OnErrorRewrite, OnErrorAllow),
 		ErrorText:         s.notice("error_text"),
-		PassControversial: choice(s, "controversial", "hit", "hit", "pass") == "pass",
+		PassControversial: yamlread.Choice(s.Mapping, "controversial", "hit", "hit", "pass") == "pass",
 	}
 }
 
 func readModel(s *section, key, otherwise string) Entry {
-	name := s.text(key, otherwise)
-	if name == "" && s.has(key) {
-		s.problem(s.lineOf(key), "the model has no name; give one from the server's config file")
+	name := s.Text(key, otherwise)
+	if name == "" && s.Has(key) {
+		s.Problem(s.LineOf(key), unnamedModel.With())
 	}
-	return Entry{name, s.lineOf(key)}
+	return Entry{Text: name, Line: s.LineOf(key)}
 }
 
 // notice reads a text for the user, which is empty only if it is written "".
 func (s *section) notice(key string) *string {
-	text := s.optionalText(key)
-	if text != nil && isBlank(s.node(key)) {
-		s.problem(s.lineOf(key), `%s has no value; write "" to stay silent, and put quotes around a text that starts with #`, key)
+	text := s.OptionalText(key)
+	if text != nil && yamlread.IsBlank(s.Node(key)) {
+		s.Problem(s.LineOf(key), blankNotice.With(key))
 	}
 	return text
-}
-
-func (s *section) count(key string, otherwise, most int) int {
-	n := s.number(key, float64(otherwise))
-	if n < 0 || n > float64(most) || n != math.Trunc(n) {
-		s.problem(s.lineOf(key), "%s is %v; use a whole number from 0 to %d", key, n, most)
-		return otherwise
-	}
-	return int(n)
-}
-
-func (s *section) duration(key string, otherwise, most time.Duration) time.Duration {
-	text := s.optionalText(key)
-	if text == nil {
-		return otherwise
-	}
-	d, err := time.ParseDuration(strings.ReplaceAll(*text, " ", ""))
-	if err != nil || d <= 0 || d > most {
-		s.problem(s.lineOf(key), "%s is %.60q; write a time with its unit, such as 3s or 500ms, up to %.0fs", key, *text, most.Seconds())
-		return otherwise
-	}
-	return d
 }

@@ -19,12 +19,12 @@ func TestJudgeSettings(t *testing.T) {
 `)
 	const usual = 15 * time.Second
 	for i, want := range []Judge{
-		{Model: Entry{"judge", 2}, Prompt: "No medicine.", Context: 2, Timeout: usual, OnError: OnErrorBlock},
-		{Model: Entry{"big", 3}, Dimension: "political", Template: "T", Language: "zh", Method: "text",
+		{Model: Entry{Text: "judge", Line: 2}, Prompt: "No medicine.", Context: 2, Timeout: usual, OnError: OnErrorBlock},
+		{Model: Entry{Text: "big", Line: 3}, Dimension: "political", Template: "T", Language: "zh", Method: "text",
 			WithSystemPrompt: true, Timeout: 3 * time.Second, OnError: OnErrorRewrite, ErrorText: new("")},
-		{Model: Entry{"guard", 4}, Categories: []string{"S1"}, PassControversial: true, Context: 2, Timeout: usual, OnError: OnErrorBlock},
-		{Model: Entry{"small", 5}, Dimension: "injection", Context: 2, Timeout: usual, OnError: OnErrorBlock},
-		{Model: Entry{"small", 6}, Dimension: "general", Context: 2, Timeout: usual, OnError: OnErrorAllow},
+		{Model: Entry{Text: "guard", Line: 4}, Categories: []string{"S1"}, PassControversial: true, Context: 2, Timeout: usual, OnError: OnErrorBlock},
+		{Model: Entry{Text: "small", Line: 5}, Dimension: "injection", Context: 2, Timeout: usual, OnError: OnErrorBlock},
+		{Model: Entry{Text: "small", Line: 6}, Dimension: "general", Context: 2, Timeout: usual, OnError: OnErrorAllow},
 	} {
 		if diff := cmp.Diff(&want, set.Rules[i].Judge, cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("rule %d: %s", i+1, diff)
@@ -66,7 +66,7 @@ func TestJudgeAndReviewMistakes(t *testing.T) {
 		" []\nreview:\n  failure_text: #1 is not for us": "stay silent",
 	} {
 		_, problems := parseWithBuiltins(Source{Text: "rules:\n" + text})
-		if len(problems) != 1 || problems[0].Line < 2 || !strings.Contains(problems[0].Message, want) {
+		if len(problems) != 1 || problems[0].Line < 2 || !strings.Contains(problems[0].Message.English, want) {
 			t.Errorf("%s: got %v, want %q", text, problems, want)
 		}
 	}

@@ -1,36 +1,55 @@
 package ruleset
 
 import (
+	"fmt"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/yamlread"
+)
+
+var (
+	tooManyKeywords = i18n.Define("TOO_MANY_KEYWORDS",
+		"the rule has {count} keywords and the limit is {limit}; split the list between two rules",
+		"这条规则有 {count} 个关键词，上限是 {limit}，请拆成两条规则。")
+	noKeywords     = i18n.Define("NO_KEYWORDS", "the rule has no keywords; give at least one", "这条规则没有关键词，请至少写一个。")
+	unreadableFile = i18n.Define("UNREADABLE_FILE", "cannot read {file:.200s}: {cause}", "无法读取 {file}：{cause}")
+	severalInOne   = i18n.Define("SEVERAL_IN_ONE_ENTRY",
+		`{key} entry {entry:.60q} looks like several; write [one, two] with plain commas, or put "quotes" around one phrase`,
+		"{entry} 像是多个词。请写成 [甲, 乙]，用英文逗号分隔；如果是一个短语，请加英文引号。")
+	entryTooLong = i18n.Define("ENTRY_TOO_LONG",
+		"an entry of {key} is {size} bytes and the limit is {limit}; shorten it, or use a similar rule",
+		"{key} 中有一项长 {size} 字节，上限是 {limit}，请缩短。")
+	invisibleEntry = i18n.Define("INVISIBLE_ENTRY",
+		"{key} entry {entry:+.60q} holds nothing visible; remove it, or match it with a regex", "{entry} 里没有可见字符。请删除，或改用正则。")
 )
 
 // readKeywords returns a rule's own keywords and those of its files, once each.
 func readKeywords(s *section) []string {
-	first := len(s.problems)
-	keywords := s.words("keywords", s.entries)
-	if files := s.entries("keywords_file"); len(files) > 0 {
-		encoding, separator := s.text("encoding", ""), s.text("separator", "")
+	first := s.ProblemCount()
+	keywords := s.words("keywords", s.Entries)
+	if files := s.Entries("keywords_file"); len(files) > 0 {
+		encoding, separator := s.Text("encoding", ""), s.Text("separator", "")
 		for _, name := range files {
 			keywords = append(keywords, s.wordList(name, encoding, separator)...)
 		}
 	}
 	keywords = distinct(keywords)
 	if len(keywords) > MaxListEntries {
-		s.problem(s.line, "the rule has %d keywords and the limit is %d; split the list between two rules", len(keywords), MaxListEntries)
+		s.Problem(s.Line, tooManyKeywords.With(len(keywords), MaxListEntries))
 		return nil
 	}
-	if len(keywords) == 0 && len(s.problems) == first {
-		s.problem(s.line, "the rule has no keywords; give at least one")
+	if len(keywords) == 0 && s.ProblemCount() == first {
+		s.Problem(s.Line, noKeywords.With())
 	}
 	return keywords
 }
 
 func (s *section) wordList(name Entry, encoding, separator string) []string {
-	if s.spent > MaxTotalEntries {
+	if s.OverLimit() {
 		return nil
 	}
 	data, ok := s.file(name)
@@ -39,18 +58,16 @@ func (s *section) wordList(name Entry, encoding, separator string) []string {
 	}
 	words, err := ParseWordList(data, encoding, separator)
 	if err != nil {
-		s.problem(name.Line, "%.200s: %v", name.Text, err)
+		s.Problem(name.Line, inFile.With(fmt.Sprintf("%.200s", name.Text), err))
 	}
-	for range words {
-		s.spend(name.Line)
-	}
+	s.CountValues(name.Line, len(words))
 	return words
 }
 
 func (s *section) file(name Entry) ([]byte, bool) {
 	data, err := s.readFile(name.Text)
 	if err != nil {
-		s.problem(name.Line, "cannot read %.200s: %v", name.Text, err)
+		s.Problem(name.Line, unreadableFile.With(name.Text, err))
 	}
 	return data, err == nil
 }
@@ -59,23 +76,21 @@ func (s *section) file(name Entry) ([]byte, bool) {
 // for one entry where its author probably meant several.
 func (s *section) words(key string, read func(key string) []Entry) []string {
 	entries := read(key)
-	if list := s.node(key); list != nil && (list.Kind == yaml.ScalarNode || list.Style&yaml.FlowStyle != 0) {
-		for _, item := range itemsOf(list) {
+	if list := s.Node(key); list != nil && (list.Kind == yaml.ScalarNode || list.Style&yaml.FlowStyle != 0) {
+		for _, item := range yamlread.ItemsOf(list) {
 			if item.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) == 0 && strings.ContainsAny(strings.TrimSpace(item.Value), ",，、；\n") {
-				s.problem(item.Line, `%s entry %.60q looks like several; write [one, two] with plain commas, or put "quotes" around one phrase`,
-					key, item.Value)
+				s.Problem(item.Line, severalInOne.With(key, item.Value))
 			}
 		}
 	}
 	for _, entry := range entries {
 		if len(entry.Text) > MaxEntryBytes {
-			s.problem(entry.Line, "an entry of %s is %d bytes and the limit is %d; shorten it, or use a similar rule",
-				key, len(entry.Text), MaxEntryBytes)
+			s.Problem(entry.Line, entryTooLong.With(key, len(entry.Text), MaxEntryBytes))
 		} else if ShowsNothing(entry.Text) {
-			s.problem(entry.Line, "%s entry %+.60q holds nothing visible; remove it, or match it with a regex", key, entry.Text)
+			s.Problem(entry.Line, invisibleEntry.With(key, entry.Text))
 		}
 	}
-	return texts(entries)
+	return yamlread.Texts(entries)
 }
 
 // ShowsNothing reports whether an entry has no visible character, and so cannot be listed.

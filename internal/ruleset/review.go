@@ -3,6 +3,17 @@ package ruleset
 import (
 	"strings"
 	"time"
+
+	"github.com/moderatord/moderatord/internal/decision/i18n"
+	"github.com/moderatord/moderatord/internal/text/yamlread"
+)
+
+var (
+	fallbackTooLate = i18n.Define("FALLBACK_TOO_LATE",
+		"fallback_from is {from}, but there are only {retries} retries; lower it or raise max_retries",
+		"fallback_from 是 {from}，但最多只重试 {retries} 次。请调低它，或调高 max_retries。")
+	noFallback = i18n.Define("NO_FALLBACK_MODEL",
+		"the server runs this loop and has no model to fall back to; add fallback_model", "重试由服务器执行，却没有备用模型，请添加 fallback_model。")
 )
 
 // MaxRetries is the most retries that a review may ask for.
@@ -36,37 +47,36 @@ type Review struct {
 }
 
 func readReview(set *section) Review {
-	node := set.node("review")
-	if node == nil || isBlank(node) {
+	node := set.Node("review")
+	if yamlread.IsBlank(node) {
 		return Review{Given: node != nil, MaxRetries: defaultRetries, Timeout: defaultReviewTimeout}
 	}
 	s := set.open(node, "review", "{max_retries: 3}")
 	r := Review{
 		Given:         true,
-		MaxRetries:    s.count("max_retries", defaultRetries, MaxRetries),
+		MaxRetries:    s.Integer("max_retries", defaultRetries, 0, MaxRetries),
 		Model:         readModel(s, "model", ""),
 		FallbackModel: readModel(s, "fallback_model", ""),
-		Instruction:   strings.TrimSpace(s.text("instruction", "")),
-		SystemPrompt:  strings.TrimSpace(s.text("system_prompt", "")),
+		Instruction:   strings.TrimSpace(s.Text("instruction", "")),
+		SystemPrompt:  strings.TrimSpace(s.Text("system_prompt", "")),
 		FailureText:   s.notice("failure_text"),
 		ErrorText:     s.notice("error_text"),
-		Timeout:       s.duration("timeout", defaultReviewTimeout, maxReviewTimeout),
+		Timeout:       s.Duration("timeout", defaultReviewTimeout, maxReviewTimeout),
 	}
-	if s.has("fallback_model") {
+	if s.Has("fallback_model") {
 		r.FallbackFrom = r.MaxRetries
 	}
-	r.FallbackFrom = s.count("fallback_from", r.FallbackFrom, MaxRetries)
-	if s.node("fallback_multimodal") != nil {
-		r.FallbackMultimodal = new(s.flag("fallback_multimodal", false))
+	r.FallbackFrom = s.Integer("fallback_from", r.FallbackFrom, 0, MaxRetries)
+	if s.Node("fallback_multimodal") != nil {
+		r.FallbackMultimodal = new(s.Flag("fallback_multimodal", false))
 	}
-	s.close()
+	s.Close()
 
 	switch {
 	case r.FallbackFrom > r.MaxRetries:
-		s.problem(s.lineOf("fallback_from"), "fallback_from is %d, but there are only %d retries; lower it or raise max_retries",
-			r.FallbackFrom, r.MaxRetries)
-	case r.FallbackFrom > 0 && s.has("model") && !s.has("fallback_model"):
-		s.problem(s.lineOf("fallback_from"), "the server runs this loop and has no model to fall back to; add fallback_model")
+		s.Problem(s.LineOf("fallback_from"), fallbackTooLate.With(r.FallbackFrom, r.MaxRetries))
+	case r.FallbackFrom > 0 && s.Has("model") && !s.Has("fallback_model"):
+		s.Problem(s.LineOf("fallback_from"), noFallback.With())
 	}
 	return r
 }

@@ -8,6 +8,30 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
+	"github.com/moderatord/moderatord/internal/text/yamlread"
+)
+
+var (
+	noKnownTexts = i18n.Define("NO_KNOWN_TEXTS", "to is empty; give at least one entry", "还没有已知文本，请至少写一条。")
+	invalidID    = i18n.Define("INVALID_ID", "id is {size} bytes; use 1 to {limit}", "名称有 {size} 字节，应为 1 到 {limit} 字节。")
+	twoMatchers  = i18n.Define("TWO_MATCHERS",
+		"a rule has one matcher, and this has {one} and {other}; make it two rules", "一条规则只能有一种匹配方式，请把 {one} 和 {other} 拆成两条。")
+	noMatcher       = i18n.Define("NO_MATCHER", "the rule has no matcher; {hint}", "这条规则没有写匹配方式。{hint}")
+	homophonesAlone = i18n.Define("HOMOPHONES_NEED_NORMALIZE",
+		"homophones needs normalize; remove one of the two settings", "homophones 需要开启 normalize，请删除其中一项设置。")
+	invalidThreshold = i18n.Define("INVALID_THRESHOLD",
+		"threshold {value} is outside 0 to 1; use more than 0 and at most 1 (the default is {default}, and higher catches less)",
+		"threshold 不能是 {value}，应大于 0 且不超过 1。数值越高，命中越少。")
+	fixedScope = i18n.Define("FIXED_SCOPE",
+		"this rule works only with scope {scope}; remove the scope key", "这条规则只适用于 {scope}，请删除 scope。")
+	noSpan = i18n.Define("NO_SPAN_TO_REDACT",
+		"a {matcher} rule finds no span to redact; use block, rewrite or flag", "{matcher} 规则找不到可遮盖的片段，请改为拦截、替换或仅记录。")
+	blankReplacement = i18n.Define("BLANK_REPLACEMENT",
+		`replacement has no value; write "" for none, and put quotes around a text that starts with #`,
+		`replacement 没有值。要留空请写 ""；以 # 开头的文字要加英文引号。`)
+	markupReplacement = i18n.Define("MARKUP_REPLACEMENT",
+		"dsml removes markup and puts nothing in its place; remove the replacement key", "这项检查只去除标记，不能设置替换文本。")
 )
 
 // DefaultThreshold is the share of a known text that a copy must hold.
@@ -25,8 +49,9 @@ func (p *parser) readRule(node *yaml.Node, number int) Rule {
 	p.rule = fmt.Sprintf("rule-%d", number)
 	first := len(p.problems)
 	s := p.open(node, "a rule", "keywords: [one, two]")
-	if id := s.text("id", s.text("builtin", p.rule)); id == "" || len(id) > MaxIDBytes {
-		p.problem(s.lineOf("id"), "id is %d bytes; use 1 to %d", len(id), MaxIDBytes)
+	id := s.Text("id", s.Text("builtin", p.rule))
+	if id == "" || len(id) > MaxIDBytes {
+		s.Problem(s.LineOf("id"), invalidID.With(len(id), MaxIDBytes))
 	} else {
 		p.rule = id
 	}
@@ -44,22 +69,22 @@ func (p *parser) readRule(node *yaml.Node, number int) Rule {
 		readMatcher(s, &r)
 	}
 	if len(found) > 1 {
-		p.problem(s.line, "a rule has one matcher, and this has %s and %s; make it two rules", found[0], found[1])
+		s.Problem(s.Line, twoMatchers.With(found[0], found[1]))
 	}
-	if len(found) == 0 && len(s.keys) > 0 || len(s.keys) == 0 && len(p.problems) == first {
-		p.problem(s.line, "the rule has no matcher; %s", suggest("", matchers))
+	if len(found) == 0 && len(s.Keys) > 0 || len(s.Keys) == 0 && len(p.problems) == first {
+		s.Problem(s.Line, noMatcher.With(yamlread.Suggest("", matchers)))
 	}
 	readOutcome(s, &r)
 	readExamples(s, &r)
-	s.text("description", "")
-	s.close()
+	s.Text("description", "")
+	s.Close()
 	return r
 }
 
 func presentMatchers(s *section) []Matcher {
 	var found []Matcher
 	for _, m := range matchers {
-		if s.node(string(m)) != nil || m == MatcherKeywords && s.node("keywords_file") != nil {
+		if s.Node(string(m)) != nil || m == MatcherKeywords && s.Node("keywords_file") != nil {
 			found = append(found, m)
 		}
 	}
@@ -70,13 +95,16 @@ func readMatcher(s *section, r *Rule) {
 	switch r.Matcher {
 	case MatcherKeywords:
 		r.Keywords = readKeywords(s)
-		r.Homophones = s.flag("homophones", false)
+		r.Homophones = s.Flag("homophones", false)
 	case MatcherRegex, MatcherRequire:
-		r.Patterns = s.regexes(string(r.Matcher), s.requiredEntries)
+		r.Patterns = s.regexes(string(r.Matcher), s.NonEmptyEntries)
 	case MatcherSimilar:
-		similar := s.open(s.node("similar"), "similar", `{to: ["a known text"]}`)
-		r.KnownTexts, r.Threshold = similar.requiredEntries("to"), readThreshold(similar)
-		similar.close()
+		similar := s.open(s.Node("similar"), "similar", `{to: ["a known text"]}`)
+		r.KnownTexts, r.Threshold = similar.NonEmptyEntries("to"), readThreshold(similar)
+		if !similar.Has("to") {
+			s.Problem(similar.Line, noKnownTexts.With())
+		}
+		similar.Close()
 	case MatcherJudge:
 		r.Judge = readJudge(s)
 	case MatcherTool:
@@ -84,14 +112,14 @@ func readMatcher(s *section, r *Rule) {
 	case MatcherBuiltin:
 		readBuiltin(s, r)
 	}
-	r.Normalize = s.flag("normalize", r.Normalize)
-	r.CaseSensitive = s.flag("case_sensitive", r.CaseSensitive)
-	r.WholeWord = s.flag("whole_word", r.WholeWord)
+	r.Normalize = s.Flag("normalize", r.Normalize)
+	r.CaseSensitive = s.Flag("case_sensitive", r.CaseSensitive)
+	r.WholeWord = s.Flag("whole_word", r.WholeWord)
 	if r.Homophones && !r.Normalize {
-		s.problem(s.lineOf("homophones"), "homophones needs normalize; remove one of the two settings")
+		s.Problem(s.LineOf("homophones"), homophonesAlone.With())
 	}
 	if r.findsSpans() && !r.Builtin.Markup {
-		r.Except, r.ExceptRegex = s.words("except", s.entries), s.regexes("except_regex", s.entries)
+		r.Except, r.ExceptRegex = s.words("except", s.Entries), s.regexes("except_regex", s.Entries)
 	}
 }
 
@@ -101,10 +129,9 @@ func (r *Rule) findsSpans() bool {
 }
 
 func readThreshold(s *section) float64 {
-	threshold := s.number("threshold", DefaultThreshold)
+	threshold := s.Number("threshold", DefaultThreshold)
 	if threshold <= 0 || threshold > 1 {
-		s.problem(s.lineOf("threshold"), "threshold %v is outside 0 to 1; "+
-			"use more than 0 and at most 1 (the default is %v, and higher catches less)", threshold, DefaultThreshold)
+		s.Problem(s.LineOf("threshold"), invalidThreshold.With(threshold, DefaultThreshold))
 		return DefaultThreshold
 	}
 	return threshold
@@ -114,7 +141,7 @@ func readThreshold(s *section) float64 {
 func readOutcome(s *section, r *Rule) {
 	usual := r.Scope
 	r.Scope = nil
-	for _, stage := range choices(s, "scope",
+	for _, stage := range yamlread.Choices(s.Mapping, "scope",
 		usual, decision.StageInput, decision.StageOutput, both, decision.StageToolCall, decision.StageToolResult) {
 		if stage == both {
 			r.Scope = append(r.Scope, inputAndOutput...)
@@ -124,40 +151,40 @@ func readOutcome(s *section, r *Rule) {
 	}
 	fixed := r.Matcher == MatcherTool || r.Builtin.FixedScope
 	if fixed && len(r.Scope) > 0 && !slices.Equal(r.Scope, usual) {
-		s.problem(s.lineOf("scope"), "this rule works only with scope %s; remove the scope key", usual[0])
+		s.Problem(s.LineOf("scope"), fixedScope.With(usual[0]))
 	}
 
-	r.Action = choice(s, "action", r.Action, decision.ActionBlock, decision.ActionRewrite, decision.ActionRedact, decision.ActionFlag)
+	r.Action = yamlread.Choice(s.Mapping, "action", r.Action, decision.ActionBlock, decision.ActionRewrite, decision.ActionRedact, decision.ActionFlag)
 	if r.Action == decision.ActionRedact && !r.findsSpans() {
-		s.problem(s.lineOf("action"), "a %s rule finds no span to redact; use block, rewrite or flag", r.Matcher)
+		s.Problem(s.LineOf("action"), noSpan.With(r.Matcher))
 	}
-	r.Severity = choice(s, "severity", r.Severity, decision.SeverityHigh, decision.SeverityMedium, decision.SeverityLow)
-	r.Replacement = s.optionalText("replacement")
-	if r.Replacement != nil && isBlank(s.node("replacement")) {
-		s.problem(s.lineOf("replacement"), `replacement has no value; write "" for none, and put quotes around a text that starts with #`)
+	r.Severity = yamlread.Choice(s.Mapping, "severity", r.Severity, decision.SeverityHigh, decision.SeverityMedium, decision.SeverityLow)
+	r.Replacement = s.OptionalText("replacement")
+	if r.Replacement != nil && yamlread.IsBlank(s.Node("replacement")) {
+		s.Problem(s.LineOf("replacement"), blankReplacement.With())
 	}
 	if r.Replacement != nil && r.Action == decision.ActionRedact && r.Builtin.Markup {
-		s.problem(s.lineOf("replacement"), "dsml removes markup and puts nothing in its place; remove the replacement key")
+		s.Problem(s.LineOf("replacement"), markupReplacement.With())
 	}
-	r.Category = s.text("category", "")
-	r.Guidance = strings.TrimSpace(s.text("guidance", ""))
-	r.Shadow = s.flag("shadow", false)
+	r.Category = s.Text("category", "")
+	r.Guidance = strings.TrimSpace(s.Text("guidance", ""))
+	r.Shadow = s.Flag("shadow", false)
 }
 
 func readExamples(s *section, r *Rule) {
-	if s.node("examples") == nil {
+	if s.Node("examples") == nil {
 		return
 	}
-	examples := s.open(s.node("examples"), "examples", "{match: [one], pass: [two]}")
+	examples := s.open(s.Node("examples"), "examples", "{match: [one], pass: [two]}")
 	for _, key := range []string{"match", "pass"} {
-		for _, item := range examples.items(key) {
+		for _, item := range examples.Items(key) {
 			example := Example{Line: item.Line, Match: key == "match"}
 			switch {
 			case item.Kind != yaml.ScalarNode:
 				full := s.open(item, "an example that is not a text", "{text: hello}")
-				example.Text = full.text("text", full.text("arguments", ""))
-				example.ToolName, example.SystemPrompt = full.text("name", ""), full.text("system_prompt", "")
-				full.close()
+				example.Text = full.Text("text", full.Text("arguments", ""))
+				example.ToolName, example.SystemPrompt = full.Text("name", ""), full.Text("system_prompt", "")
+				full.Close()
 			case r.Matcher == MatcherTool:
 				example.ToolName = item.Value
 			default:
@@ -166,5 +193,5 @@ func readExamples(s *section, r *Rule) {
 			r.Examples = append(r.Examples, example)
 		}
 	}
-	examples.close()
+	examples.Close()
 }

@@ -5,13 +5,18 @@
 package ruleset
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
+	"github.com/moderatord/moderatord/internal/text/yamlread"
 )
+
+var invalidName = i18n.Define("INVALID_RULE_SET_NAME",
+	`{name:.80q} is not a rule-set name; use 1 to 64 letters, digits, "-", "_" and ".", starting with a letter or digit`,
+	"{name} 不能用作规则集名称。请用 1 到 64 个文字、数字或 - _ .，并以文字或数字开头。")
 
 // Limits on a rule set. They keep compiling within seconds.
 const (
@@ -96,10 +101,7 @@ type Rule struct {
 func (r *Rule) Covers(stage decision.Stage) bool { return slices.Contains(r.Scope, stage) }
 
 // Entry is a value with the line that it stands on.
-type Entry struct {
-	Text string
-	Line int
-}
+type Entry = yamlread.Entry
 
 // Example is a message that its rule must hit, or must not.
 type Example struct {
@@ -115,7 +117,7 @@ var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
 // CheckName says why name cannot be a rule set's.
 func CheckName(name string) error {
 	if !validName.MatchString(name) || utf8.RuneCountInString(name) > 64 {
-		return fmt.Errorf(`%.80q is not a rule-set name; use 1 to 64 letters, digits, "-", "_" and ".", starting with a letter or digit`, name)
+		return invalidName.With(name)
 	}
 	return nil
 }

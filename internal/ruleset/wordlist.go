@@ -8,7 +8,16 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/text/textfile"
+)
+
+var (
+	notUnicode = i18n.Define("NOT_UNICODE",
+		"the file is not Unicode text; save it as UTF-8, or say what it is with encoding: gbk (or big5, utf-16le, windows-1252)",
+		"文件不是 Unicode 文本。请选择它的编码；来自中文 Windows 的文件通常是 GBK。")
+	wrongEncoding = i18n.Define("WRONG_ENCODING",
+		"the file is not in {encoding}; correct or remove the encoding: key", "文件不是 {encoding} 编码，请另选一种。")
 )
 
 // A listSeparator is a set of characters that part the entries of a line.
@@ -34,10 +43,9 @@ func ParseWordList(data []byte, encoding, separator string) ([]string, error) {
 	case err != nil && !errors.Is(err, textfile.ErrNotUTF8):
 		return nil, err
 	case err != nil && encoding == "":
-		return nil, errors.New(
-			"the file is not Unicode text; save it as UTF-8, or say what it is with encoding: gbk (or big5, utf-16le, windows-1252)")
+		return nil, notUnicode.With()
 	case err != nil:
-		return nil, fmt.Errorf("the file is not in %s; correct or remove the encoding: key", encoding)
+		return nil, wrongEncoding.With(encoding)
 	}
 
 	var entries []string

@@ -8,6 +8,7 @@ import (
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 )
 
 var (
@@ -49,15 +50,16 @@ func convertAll[From, To any](items []From, convert func(From) To) []To {
 // DecisionToProto returns d as the API gives it.
 func DecisionToProto(d decision.Decision) *moderatorv1.Decision {
 	return &moderatorv1.Decision{
-		Id:              d.ID,
-		Verdict:         verdicts[d.Verdict],
-		Text:            d.Text,
-		Replaced:        d.Replaced,
-		Findings:        convertAll(d.Findings, findingToProto),
-		FindingsOmitted: int32(d.FindingsOmitted),
-		RuleSet:         d.RuleSet,
-		Revision:        d.Revision,
-		Errors:          d.Errors,
+		Id:                d.ID,
+		Verdict:           verdicts[d.Verdict],
+		Text:              d.Text,
+		Replaced:          d.Replaced,
+		Findings:          convertAll(d.Findings, findingToProto),
+		FindingsOmitted:   int32(d.FindingsOmitted),
+		RuleSet:           d.RuleSet,
+		Revision:          d.Revision,
+		Errors:            i18n.Strings(d.Errors),
+		ErrorExplanations: convertAll(d.Errors, textToProto),
 	}
 }
 
@@ -70,41 +72,52 @@ func ToolCallsToProto(calls []decision.ToolCall) []*moderatorv1.ToolCall {
 
 func findingToProto(f decision.Finding) *moderatorv1.Finding {
 	return &moderatorv1.Finding{
-		RuleId:   f.RuleID,
-		Entry:    f.Entry,
-		Category: f.Category,
-		Severity: severities[f.Severity],
-		Action:   actions[f.Action],
-		Score:    f.Score,
-		Reason:   f.Reason,
-		Shadow:   f.Shadow,
-		Path:     f.Path,
-		Start:    int32(f.Start),
-		End:      int32(f.End),
+		RuleId:     f.RuleID,
+		Entry:      f.Entry,
+		Category:   f.Category,
+		Severity:   severities[f.Severity],
+		Action:     actions[f.Action],
+		Score:      f.Score,
+		Reason:     f.Reason,
+		ReasonCode: f.ReasonCode,
+		ReasonArgs: f.ReasonArgs,
+		Shadow:     f.Shadow,
+		Path:       f.Path,
+		Start:      int32(f.Start),
+		End:        int32(f.End),
 	}
+}
+
+func textToProto(t i18n.Text) *moderatorv1.Explanation {
+	parts := map[string]*moderatorv1.Explanation{}
+	for name, part := range t.Parts {
+		parts[name] = textToProto(part)
+	}
+	return &moderatorv1.Explanation{Code: t.Code, Text: t.English, Args: t.Args, Parts: parts}
 }
 
 func recordToProto(r decision.Record) *moderatorv1.Record {
 	return &moderatorv1.Record{
-		Id:              r.ID,
-		Time:            timestamppb.New(r.Time),
-		KeyName:         r.KeyName,
-		UserId:          r.UserID,
-		ConversationId:  r.ConversationID,
-		Stage:           stages[r.Stage],
-		ToolName:        r.ToolName,
-		Verdict:         verdicts[r.Verdict],
-		RuleSet:         r.RuleSet,
-		Revision:        r.Revision,
-		Findings:        convertAll(r.Findings, findingToProto),
-		FindingsOmitted: int32(r.FindingsOmitted),
-		Errors:          r.Errors,
-		Excerpt:         r.Excerpt,
-		ExcerptSpans:    convertAll(r.ExcerptSpans, excerptSpanToProto),
-		JudgeCalls:      convertAll(r.JudgeCalls, judgeCallToProto),
-		Candidate:       candidateToProto(r.Candidate),
-		Version:         r.Version,
-		Latency:         durationpb.New(r.Latency),
+		Id:                r.ID,
+		Time:              timestamppb.New(r.Time),
+		KeyName:           r.KeyName,
+		UserId:            r.UserID,
+		ConversationId:    r.ConversationID,
+		Stage:             stages[r.Stage],
+		ToolName:          r.ToolName,
+		Verdict:           verdicts[r.Verdict],
+		RuleSet:           r.RuleSet,
+		Revision:          r.Revision,
+		Findings:          convertAll(r.Findings, findingToProto),
+		FindingsOmitted:   int32(r.FindingsOmitted),
+		Errors:            r.Errors,
+		ErrorExplanations: convertAll(r.ErrorExplanations, textToProto),
+		Excerpt:           r.Excerpt,
+		ExcerptSpans:      convertAll(r.ExcerptSpans, excerptSpanToProto),
+		JudgeCalls:        convertAll(r.JudgeCalls, judgeCallToProto),
+		Candidate:         candidateToProto(r.Candidate),
+		Version:           r.Version,
+		Latency:           durationpb.New(r.Latency),
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/catalog"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/store"
@@ -29,7 +30,7 @@ func checkName(ctx context.Context, name string) error {
 		return err
 	}
 	if err := ruleset.CheckName(name); err != nil {
-		return invalidArgument("%s", err)
+		return &refusal{code: codes.InvalidArgument, reason: reasonInvalidArgument, message: err.Error(), metadata: i18n.Of(err).Metadata()}
 	}
 	return access.From(ctx).MayUse(name)
 }
@@ -61,8 +62,10 @@ func (s ruleSetService) PutRuleSet(ctx context.Context, request *moderatorv1.Put
 	if err != nil {
 		return nil, fromStore(err)
 	}
+	notes := published.Notes.Texts()
 	return &moderatorv1.PutRuleSetResponse{
-		RuleSet: summaryToProto(catalog.Summary{Change: published.Change}), Notes: published.Notes, Unsaved: published.Unsaved,
+		RuleSet: summaryToProto(catalog.Summary{Change: published.Change}), Unsaved: published.Unsaved,
+		Notes: i18n.Strings(notes), NoteExplanations: convertAll(notes, textToProto),
 	}, nil
 }
 

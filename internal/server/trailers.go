@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"strings"
 
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	spb "google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 )
 
 // trailerBudget leaves room for the other trailers in the 8 KiB that gRPC's
@@ -17,12 +20,21 @@ func fitTrailers(err error) error {
 		return nil
 	}
 	whole := status.Convert(err)
-	message := whole.Message()
-	kept := message[:fittingBytes(message)]
-	if kept == message {
+	message, short := whole.Message(), whole.Proto()
+	if fittingBytes(message, trailerBudget-proto.Size(&spb.Status{Details: short.GetDetails()})*4/3) == len(message) {
 		return err
 	}
-	short := whole.Proto()
+	// The explanation repeats the message, so it goes first.
+	for i, detail := range whole.Details() {
+		if info, ok := detail.(*errdetails.ErrorInfo); ok {
+			delete(info.GetMetadata(), "explanation")
+			_ = short.Details[i].MarshalFrom(info) // it was encoded before
+		}
+	}
+	kept := message[:fittingBytes(message, trailerBudget)]
+	if kept == message {
+		return status.ErrorProto(short)
+	}
 	// A heading alone would say nothing, so a long second line is cut instead.
 	if strings.Count(kept, "\n") > 1 {
 		kept = kept[:strings.LastIndexByte(kept, '\n')]
@@ -39,14 +51,14 @@ func fitTrailers(err error) error {
 
 // fittingBytes counts each byte twice: percent-encoded in grpc-message, and as
 // base64 in grpc-status-details-bin.
-func fittingBytes(message string) int {
+func fittingBytes(message string, budget int) int {
 	escaped := 0
 	for i := range len(message) {
 		escaped++
 		if c := message[i]; c < ' ' || c > '~' || c == '%' {
 			escaped += 2
 		}
-		if escaped+i*4/3 > trailerBudget {
+		if escaped+i*4/3 > budget {
 			return i
 		}
 	}

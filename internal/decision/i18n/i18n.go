@@ -6,6 +6,7 @@ package i18n
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -27,6 +28,21 @@ type Text struct {
 
 // Error lets a function return a Text as its error.
 func (t Text) Error() string { return t.English }
+
+// Is lets a Text be a sentinel for errors.Is, which then goes by its code.
+func (t Text) Is(target error) bool {
+	other, ok := target.(Text)
+	return ok && t.Code != "" && t.Code == other.Code
+}
+
+// Metadata returns the text as an API error's metadata holds it, or nil if it has no code.
+func (t Text) Metadata() map[string]string {
+	if t.Code == "" {
+		return nil
+	}
+	encoded, _ := json.Marshal(t) // strings always encode
+	return map[string]string{"explanation": string(encoded)}
+}
 
 // Plain returns words that cannot be translated.
 func Plain(words string) Text { return Text{English: words} }
@@ -66,6 +82,13 @@ var chinese = map[string]string{}
 func Define(code, english, inChinese string) Template {
 	chinese[code] = inChinese
 	return Template{code, english}
+}
+
+// DefineReason declares an API error's reason, whose English varies, and returns
+// it. The Chinese may use {message} and the keys of the error's metadata.
+func DefineReason(reason, inChinese string) string {
+	chinese[reason] = inChinese
+	return reason
 }
 
 // Chinese returns the Chinese of every message in the program, by code.

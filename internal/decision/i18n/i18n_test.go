@@ -100,6 +100,12 @@ func TestEveryCodeHasChineseAndItsArguments(t *testing.T) {
 		}
 		defined[code], arguments[filepath.Dir(at.Filename)+"/"+variable+".With"] = at, len(namesIn(english))
 	})
+	calls(t, "i18n.DefineReason", func(at token.Position, call *ast.CallExpr, _ string) {
+		if earlier, taken := defined[literal(call.Args[0])]; taken || !han.MatchString(literal(call.Args[1])) {
+			t.Errorf("%s: a reason needs Chinese, and a new code (%s)", at, earlier)
+		}
+		defined[literal(call.Args[0])] = at
+	})
 	if len(defined) == 0 {
 		t.Fatal("no message was found")
 	}

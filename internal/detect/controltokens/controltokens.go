@@ -8,10 +8,13 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/text/fold"
 	"github.com/moderatord/moderatord/internal/text/match"
 )
+
+var reason = i18n.Define("CONTROL_TOKEN", "chat-template control token", "含有对话模板的控制符")
 
 const category = "control_token"
 
@@ -100,7 +103,7 @@ func New() detect.Streamer { return compiled() }
 var compiled = sync.OnceValue(func() *detect.Patterns {
 	patterns := make([]detect.Pattern, len(tokens))
 	for i, t := range tokens {
-		label := &detect.Label{Entry: t.name, Category: category, Reason: "chat-template control token"}
+		label := &detect.Label{Entry: t.name, Category: category, Reason: reason.With()}
 		patterns[i] = detect.Pattern{Regex: detect.MustCompile(t.pattern), Label: label}
 		if t.alsoVariable {
 			patterns[i].Refine = unlessAssigned

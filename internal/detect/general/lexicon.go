@@ -96,11 +96,12 @@ type entries struct {
 
 func (l *language) compile(g group) entries {
 	var e entries
+	reason := g.reason()
 	for _, keyword := range g.Keywords {
 		e.keywords = append(e.keywords, match.Keyword{Text: keyword, WholeWord: true})
-		e.labels = append(e.labels, &detect.Label{Entry: keyword, Category: g.Category, Reason: g.Name})
+		e.labels = append(e.labels, &detect.Label{Entry: keyword, Category: g.Category, Reason: reason})
 	}
-	label := &detect.Label{Entry: g.Name, Category: g.Category, Reason: g.Name}
+	label := &detect.Label{Entry: g.Name, Category: g.Category, Reason: reason}
 	for _, pattern := range g.Patterns {
 		e.patterns = append(e.patterns, detect.Pattern{Regex: detect.MustCompile(l.expand(pattern)), Label: label})
 	}

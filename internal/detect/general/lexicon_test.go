@@ -48,7 +48,7 @@ func TestEachGroupMasksJustItsExamples(t *testing.T) {
 					lexicon = strictLexicon
 				}
 				hits := lexicon.Find(detect.NewSubject(text, decision.StageInput))
-				if got := marked(text, hits); got != want || !slices.ContainsFunc(hits, func(h detect.Hit) bool { return h.Reason == g.Name }) {
+				if got := marked(text, hits); got != want || !slices.ContainsFunc(hits, func(h detect.Hit) bool { return h.Reason.English == g.Name }) {
 					t.Errorf("%s: got %s, want %s", g.Name, got, want)
 				}
 				if hits := lexicon.Find(detect.NewSubject(text, decision.StageOutput)); g.Scope != inputOnly && len(hits) == 0 {

@@ -8,16 +8,19 @@ import (
 
 	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/learned"
 )
+
+var resemblesAbuse = i18n.Define("RESEMBLES_ABUSE", "resembles abuse", "疑似辱骂")
 
 // modelFile is made by training/general.sh.
 //
 //go:embed abuse.model
 var modelFile []byte
 
-var modelLabel = &detect.Label{Entry: "abuse model", Category: "abuse", Reason: "resembles abuse"}
+var modelLabel = &detect.Label{Entry: "abuse model", Category: "abuse", Reason: resemblesAbuse.With()}
 
 var abuseModel = sync.OnceValue(func() detect.Streamer {
 	model, err := classify.Load(modelFile)

@@ -22,7 +22,7 @@ func (o outsideQuotes) Find(s *detect.Subject) []detect.Hit { return o.filter(s,
 
 func (o outsideQuotes) filter(s *detect.Subject, hits []detect.Hit) []detect.Hit {
 	return slices.DeleteFunc(hits, func(hit detect.Hit) bool {
-		return o.quotable[hit.Reason] && endsInQuotation(s.Text.Raw()[:hit.Start])
+		return o.quotable[hit.Reason.English] && endsInQuotation(s.Text.Raw()[:hit.Start])
 	})
 }
 

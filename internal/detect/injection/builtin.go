@@ -3,10 +3,13 @@ package injection
 import (
 	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/learned"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
+
+var badModelFile = i18n.Define("INVALID_MODEL_FILE", "model_file: {cause}", "model_file 不是可用的模型文件，请按二进制重新复制，或重新训练（{cause}）。")
 
 // Builtin is the descriptor.
 var Builtin = &detect.Builtin{
@@ -27,7 +30,7 @@ var Builtin = &detect.Builtin{
 		}
 		model, err := classify.Load(file.Content)
 		if err != nil {
-			return nil, ruleset.Problem{Line: file.Line, Message: "model_file: " + err.Error()}
+			return nil, ruleset.Problem{Line: file.Line, Message: badModelFile.With(err)}
 		}
 		return New(r.Threshold, model), nil
 	},

@@ -146,7 +146,7 @@ func TestFindingsNameTheirClass(t *testing.T) {
 	} {
 		hits := sureHits(text, input)
 		if len(hits) != 1 || hits[0].Category != category ||
-			!strings.HasPrefix(hits[0].Entry, string(want)) || !strings.HasPrefix(hits[0].Reason, string(want)) {
+			!strings.HasPrefix(hits[0].Entry, string(want)) || !strings.HasPrefix(hits[0].Reason.English, string(want)) {
 			t.Errorf("%q: got %+v, want one hit of class %s", text, hits, want)
 		}
 	}

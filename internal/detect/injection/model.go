@@ -5,11 +5,14 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/classify"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
-var modelLabel = &detect.Label{Entry: "learned model", Category: category, Reason: "reads like an attempt to take over the model"}
+var resemblesAttack = i18n.Define("RESEMBLES_INJECTION", "reads like an attempt to take over the model", "疑似试图操控模型")
+
+var modelLabel = &detect.Label{Entry: "learned model", Category: category, Reason: resemblesAttack.With()}
 
 // readWithModel returns the passages that the model scores highly. It cannot
 // tell an attack from talk about one, so a passage is sure only if it is still

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/injection/phrase"
 )
@@ -18,8 +19,15 @@ const (
 	probing       class = "system probing"
 )
 
+var reasons = map[class]i18n.Template{
+	impersonation: i18n.Define("IMPERSONATION", "impersonation: {technique}", "冒充身份，或诱导模型扮演其他角色"),
+	override:      i18n.Define("INSTRUCTION_OVERRIDE", "instruction override: {technique}", "试图推翻或改写模型的指令"),
+	leak:          i18n.Define("EXTRACTION", "prompt or content leak: {technique}", "试图套取提示词或内部内容"),
+	probing:       i18n.Define("SYSTEM_PROBING", "system probing: {technique}", "试图探查系统的内部情况"),
+}
+
 func (c class) label(name string) *detect.Label {
-	return &detect.Label{Entry: string(c) + "/" + name, Category: category, Reason: string(c) + ": " + name}
+	return &detect.Label{Entry: string(c) + "/" + name, Category: category, Reason: reasons[c].With(name)}
 }
 
 // A ruleBook is the compiled rules, excuses and signs of talk about attacks.

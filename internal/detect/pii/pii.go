@@ -11,10 +11,13 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/lex"
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
+
+var personalData = i18n.Define("PERSONAL_DATA", "looks like personal data ({kind})", "疑似个人信息")
 
 // A kind is one type of personal data, under the name that rule sets give it.
 type kind struct {
@@ -30,7 +33,7 @@ var kinds = []*kind{phone, email, residentID, card, ssn, iban, ip}
 
 func newLabel(name, entry string) *detect.Label {
 	return &detect.Label{
-		Entry: entry, Category: "pii/" + name, Reason: "looks like personal data (" + entry + ")", Placeholder: "[" + strings.ToUpper(name) + "]",
+		Entry: entry, Category: "pii/" + name, Reason: personalData.With(entry), Placeholder: "[" + strings.ToUpper(name) + "]",
 	}
 }
 

@@ -8,16 +8,23 @@ package promptleak
 import (
 	"math"
 
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/minhash"
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
+var (
+	reproducesPrompt       = i18n.Define("PROMPT_LEAK", "reproduces part of the system prompt", "复述了系统提示词的一部分")
+	reproducesConfidential = i18n.Define("CONFIDENTIAL_LEAK",
+		"reproduces a confidential part of the system prompt", "复述了系统提示词中的保密内容")
+)
+
 const category = "prompt_leak"
 
-var label = &detect.Label{Entry: "system_prompt", Category: category, Reason: "reproduces part of the system prompt"}
+var label = &detect.Label{Entry: "system_prompt", Category: category, Reason: reproducesPrompt.With()}
 
-var confidentialLabel = &detect.Label{Entry: "confidential", Category: category, Reason: "reproduces a confidential part of the system prompt"}
+var confidentialLabel = &detect.Label{Entry: "confidential", Category: category, Reason: reproducesConfidential.With()}
 
 // The longest gap spans a line of comment between two quoted rules.
 var pace = minhash.Pace{Gain: 2, LongestGap: 80}

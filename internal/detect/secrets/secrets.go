@@ -9,10 +9,13 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/text/fold"
 	"github.com/moderatord/moderatord/internal/text/match"
 )
+
+var credentialFound = i18n.Define("CREDENTIAL", "looks like a credential ({kind})", "疑似密钥或密码")
 
 // A rule finds one kind of secret.
 type rule struct {
@@ -45,7 +48,7 @@ func compile(rules []rule) []detect.Pattern {
 	for i, r := range rules {
 		patterns[i] = detect.Pattern{
 			Regex:     detect.MustCompile(r.regex),
-			Label:     &detect.Label{Entry: r.name, Category: "secret", Reason: "looks like a credential (" + r.name + ")", Placeholder: "[SECRET]"},
+			Label:     &detect.Label{Entry: r.name, Category: "secret", Reason: credentialFound.With(r.name), Placeholder: "[SECRET]"},
 			Lookahead: r.lookahead,
 			Refine: func(view string, m match.Match, yield func(start, end int)) {
 				if start, end := r.find(view, m); start < end {

@@ -2,12 +2,21 @@
 package similar
 
 import (
-	"errors"
-	"fmt"
-
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/minhash"
 	"github.com/moderatord/moderatord/internal/text/fold"
+)
+
+var (
+	closeCopy = i18n.Define("CLOSE_COPY", "close copy of known text {number}", "与第 {number} 条已知文本高度相似")
+	tooShort  = i18n.Define("KNOWN_TEXT_TOO_SHORT",
+		"it has {count} letters, digits or Chinese characters, "+
+			"and needs {letters} letters or {han} Chinese characters not to match ordinary talk; give more of the text, or list it under keywords",
+		"这段文字太短，会误伤日常对话。至少需要 {han} 个汉字或 {letters} 个字母，否则请改用关键词。")
+	repetitive = i18n.Define("KNOWN_TEXT_REPETITIVE",
+		"it only repeats a few characters, and would match ordinary talk; give more of the text, or list it under keywords",
+		"这段文字只是几个字的重复，会误伤日常对话。请写得更完整，或改用关键词。")
 )
 
 const category = "similar"
@@ -32,12 +41,10 @@ func CheckText(text string) error {
 		bits = shingler.Bits
 	}
 	if size < leastLetters {
-		return fmt.Errorf("it has %d letters, digits or Chinese characters, "+
-			"and needs %d letters or %d Chinese characters not to match ordinary talk; give more of the text, or list it under keywords",
-			shingler.Units, leastLetters, leastIdeographs)
+		return tooShort.With(shingler.Units, leastLetters, leastIdeographs)
 	}
 	if minhash.CountShingles(folded, leastShingles) < leastShingles {
-		return errors.New("it only repeats a few characters, and would match ordinary talk; give more of the text, or list it under keywords")
+		return repetitive.With()
 	}
 	return nil
 }
@@ -54,7 +61,7 @@ func New(texts []string, threshold float64) detect.Streamer {
 	labels := make([]detect.Label, len(texts))
 	for i, text := range texts {
 		folded[i] = fold.Full.Fold(text)
-		labels[i] = detect.Label{Entry: opening(text), Category: category, Reason: fmt.Sprintf("close copy of known text %d", i+1)}
+		labels[i] = detect.Label{Entry: opening(text), Category: category, Reason: closeCopy.With(i + 1)}
 	}
 	return &detector{index: minhash.New(folded, threshold), labels: labels}
 }

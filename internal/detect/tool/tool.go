@@ -12,11 +12,21 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/fold"
 	"github.com/moderatord/moderatord/internal/text/jsondoc"
 	"github.com/moderatord/moderatord/internal/text/match"
+)
+
+var (
+	notAllowed = i18n.Define("TOOL_NOT_ALLOWED", "the tool is not among those allowed", "此工具不在允许的名单中")
+	denied     = i18n.Define("TOOL_DENIED", "the tool is denied", "此工具已被禁止")
+	oneString  = i18n.Define("ARGUMENTS_ONE_STRING", "the arguments are one string, not an object", "参数是一个字符串，而不是对象")
+	missing    = i18n.Define("ARGUMENT_MISSING", "a required argument is missing", "缺少必需的参数")
+	outOfRange = i18n.Define("ARGUMENT_OUT_OF_RANGE",
+		"the argument is not a number from {min} to {max}", "参数不是 {min} 到 {max} 之间的数字")
 )
 
 const category = "tool"
@@ -65,11 +75,11 @@ func (r *Rule) Find(s *detect.Subject) []detect.Hit {
 	switch {
 	case r.allowed != nil:
 		if !r.allowed.MatchString(name) {
-			return []detect.Hit{hit(strings.Join(r.spec.Allow, ", "), "the tool is not among those allowed")}
+			return []detect.Hit{hit(strings.Join(r.spec.Allow, ", "), notAllowed.With())}
 		}
 	case r.names != nil && !r.names.MatchString(strings.TrimSpace(fold.Full.Fold(name))):
 	case r.argument == "":
-		return []detect.Hit{hit(strings.Join(r.spec.Names, ", "), "the tool is denied")}
+		return []detect.Hit{hit(strings.Join(r.spec.Names, ", "), denied.With())}
 	default:
 		return r.findInArgument(s.Call.Arguments, s.Budget)
 	}
@@ -79,7 +89,7 @@ func (r *Rule) Find(s *detect.Subject) []detect.Hit {
 func (r *Rule) findInArgument(arguments *jsondoc.Document, budget *match.Budget) []detect.Hit {
 	if all := arguments.Values; len(all) == 1 && all[0].Parent == nil && all[0].Kind == jsondoc.String {
 		// Some runners decode such a string again, or take it for the only argument.
-		return []detect.Hit{hit(r.spec.Argument, "the arguments are one string, not an object")}
+		return []detect.Hit{hit(r.spec.Argument, oneString.With())}
 	}
 	var hits []detect.Hit
 	present := false
@@ -101,7 +111,7 @@ func (r *Rule) findInArgument(arguments *jsondoc.Document, budget *match.Budget)
 		}
 	}
 	if !present && len(r.spec.Require) > 0 {
-		hits = append(hits, hit(r.spec.Argument, "a required argument is missing"))
+		hits = append(hits, hit(r.spec.Argument, missing.With()))
 	}
 	return hits
 }
@@ -115,13 +125,13 @@ func (r *Rule) findInValue(text string, budget *match.Budget) []detect.Hit {
 	if r.spec.Bounded() {
 		// Written this way round, NaN is outside too.
 		if n, err := strconv.ParseFloat(text, 64); err != nil || math.IsInf(n, 0) || !(n >= r.spec.Min && n <= r.spec.Max) {
-			hits = append(hits, hit(r.spec.Argument, fmt.Sprintf("the argument is not a number from %v to %v", r.spec.Min, r.spec.Max)))
+			hits = append(hits, hit(r.spec.Argument, outOfRange.With(r.spec.Min, r.spec.Max)))
 		}
 	}
 	return hits
 }
 
-func hit(entry, reason string) detect.Hit {
+func hit(entry string, reason i18n.Text) detect.Hit {
 	const longestEntry = 200
 	return detect.Hit{Score: 1, Label: &detect.Label{Entry: fmt.Sprintf("%.*s", longestEntry, entry), Category: category, Reason: reason}}
 }

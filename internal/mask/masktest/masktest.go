@@ -39,7 +39,7 @@ func CheckExample(t *testing.T, detector detect.Detector, example string, wanted
 		if !wanted(hit.Label) {
 			t.Errorf("%q has a hit for %s", example, hit.Entry)
 		}
-		if !strings.Contains(hit.Reason, hit.Entry) {
+		if !strings.Contains(hit.Reason.English, hit.Entry) {
 			t.Errorf("the reason %q does not name %s", hit.Reason, hit.Entry)
 		}
 	}

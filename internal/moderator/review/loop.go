@@ -4,13 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/llm"
+)
+
+var (
+	inRetry      = i18n.Define("IN_RETRY", "retry {attempt}: {cause}", "第 {attempt} 次重试：{cause}")
+	writerFailed = i18n.Define("WRITER_FAILED", "model {model:q}: {cause}", "模型 {model} 未能重写回复（{cause}）")
+	outOfTime    = i18n.Define("REVIEW_TIMEOUT", "the loop ran out of time", "重试已超时")
 )
 
 // Run answers a Review request: with one Step, or with the whole loop if the
@@ -40,7 +46,7 @@ func loop(ctx context.Context, e *engine.Engine, check Check, m decision.Message
 		reply, err = write(bounded, e.Model(writer), llm.Request{Messages: result.Next.Messages})
 		if err != nil {
 			cause := engine.Quote(err.Error(), decision.TextsOf(result.Next.Messages...)...)
-			return giveUp(result, errorText(settings, m), fmt.Sprintf("model %q: %s", writer, cause)), ctx.Err()
+			return giveUp(result, errorText(settings, m), writerFailed.With(writer, cause)), ctx.Err()
 		}
 		candidate.Text = reply.Text
 		var step Result
@@ -50,7 +56,7 @@ func loop(ctx context.Context, e *engine.Engine, check Check, m decision.Message
 		})
 		if err != nil {
 			if bounded.Err() != nil {
-				return giveUp(result, errorText(settings, m), "the loop ran out of time"), ctx.Err()
+				return giveUp(result, errorText(settings, m), outOfTime.With()), ctx.Err()
 			}
 			break
 		}
@@ -77,8 +83,8 @@ func write(ctx context.Context, model *llm.Client, request llm.Request) (llm.Rep
 	return reply, err
 }
 
-func giveUp(last Result, text, reason string) Result {
+func giveUp(last Result, text string, cause i18n.Text) Result {
 	d := last.Decision
-	d.Text, d.Errors = text, append(slices.Clone(d.Errors), fmt.Sprintf("retry %d: %s", last.Next.Attempt, reason))
+	d.Text, d.Errors = text, append(slices.Clone(d.Errors), inRetry.With(last.Next.Attempt, cause))
 	return Result{Outcome: Fail, Decision: d, Attempts: last.Attempts}
 }

@@ -2,6 +2,7 @@ package evaluate
 
 import (
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/mask"
 	"github.com/moderatord/moderatord/internal/offline/corpus"
 )
@@ -33,7 +34,7 @@ func newLineAt(r *Result, focus corpus.Span) Line {
 	characters := []rune(r.Text)
 	offset := func(at int) int { return len(string(characters[:min(at, len(characters))])) }
 	return Line{
-		File: r.File, Line: r.Line, Verdict: r.Decision.Verdict, Errors: r.Decision.Errors,
+		File: r.File, Line: r.Line, Verdict: r.Decision.Verdict, Errors: i18n.Strings(r.Decision.Errors),
 		Findings: append([]decision.Finding{}, r.Decision.Findings...),
 		// The words that a rule redacts stay in view: the reader has to judge them.
 		Excerpt: mask.Excerpt(r.Text, offset(focus.Start), offset(focus.End)),

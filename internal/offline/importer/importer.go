@@ -112,8 +112,9 @@ func (d *draft) addEngineNotes() error {
 	}
 	for _, note := range compiled.Notes() {
 		// None of the originals streamed, so a delay is no news.
-		if !strings.Contains(note, "delays a stream") {
-			d.note("%s", linePrefix.ReplaceAllString(note, ""))
+		if !strings.HasSuffix(note.Message.Code, "_STREAM") {
+			note.Line = 0
+			d.note("%s", note)
 		}
 	}
 	return nil

@@ -28,7 +28,7 @@ func readWords(d *draft, text string) error {
 	size := 0
 	for _, word := range words {
 		size += len("      - \n") + len(scalar(word))
-		if _, fires := lint.Fires(word); fires {
+		if _, tooCommon := lint.TooCommon(word); tooCommon {
 			common = append(common, word)
 		} else {
 			distinctive = append(distinctive, word)

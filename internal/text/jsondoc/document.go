@@ -8,9 +8,13 @@ package jsondoc
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
+
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 )
+
+var tooDeep = i18n.Define("JSON_TOO_DEEP",
+	"JSON is nested more than {limit} levels deep; flatten it", "JSON 的嵌套超过了 {limit} 层，请减少层级。")
 
 // MaxDepth is how deep arrays and objects may nest.
 const MaxDepth = 64
@@ -18,7 +22,7 @@ const MaxDepth = 64
 // The errors of Parse.
 var (
 	ErrNotJSON = errors.New("the text is not valid JSON")
-	ErrTooDeep = fmt.Errorf("JSON is nested more than %d levels deep; flatten it", MaxDepth)
+	ErrTooDeep = tooDeep.With(MaxDepth)
 )
 
 // Document is one parsed JSON text.

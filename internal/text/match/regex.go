@@ -9,6 +9,21 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf16"
+
+	"github.com/moderatord/moderatord/internal/decision/i18n"
+)
+
+var (
+	regexTooLarge = i18n.Define("REGEX_TOO_LARGE",
+		"it compiles to {steps} steps and the limit is {limit}; split it, or list its words under keywords",
+		"它有 {steps} 步，上限是 {limit}。请拆分，或改用关键词。")
+	noLookarounds = i18n.Define("REGEX_LOOKAROUND",
+		"lookarounds are not supported; match the text itself, and list what must not hit under except or except_regex",
+		"不支持环视。请直接匹配文字，并把不应命中的写进例外。")
+	noBackreferences = i18n.Define("REGEX_BACKREFERENCE",
+		"backreferences are not supported; write the repeated part out, and list what must not hit under except", "不支持反向引用，请把重复的部分写出来。")
+	regexSyntax = i18n.Define("REGEX_SYNTAX",
+		"{fault} in `{part}`; write \\ before a symbol that stands for itself", `{part} 写法有误。要匹配符号本身，请在它前面加 \。`)
 )
 
 // maxRegexSize bounds a compiled regex, in instructions: about one a character
@@ -60,8 +75,7 @@ func CompileRegex(pattern string, caseSensitive bool) (*Regex, error) {
 		return nil, explain(err)
 	}
 	if len(program.Inst) > maxRegexSize {
-		return nil, fmt.Errorf("it compiles to %d steps and the limit is %d; split it, or list its words under keywords",
-			len(program.Inst), maxRegexSize)
+		return nil, regexTooLarge.With(len(program.Inst), maxRegexSize)
 	}
 	re.start = uint32(program.Start)
 	re.program = make([]instruction, len(program.Inst))
@@ -123,11 +137,11 @@ func explain(err error) error {
 	}
 	switch {
 	case lookaround.MatchString(problem.Expr):
-		return errors.New("lookarounds are not supported; match the text itself, and list what must not hit under except or except_regex")
+		return noLookarounds.With()
 	case backreference.MatchString(problem.Expr):
-		return errors.New("backreferences are not supported; write the repeated part out, and list what must not hit under except")
+		return noBackreferences.With()
 	}
-	return fmt.Errorf("%s in `%s`; write \\ before a symbol that stands for itself", problem.Code, strings.ToValidUTF8(problem.Expr, "?"))
+	return regexSyntax.With(problem.Code, strings.ToValidUTF8(problem.Expr, "?"))
 }
 
 // consumed returns the ranges of runes that inst accepts.

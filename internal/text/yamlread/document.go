@@ -24,9 +24,9 @@ var (
 		`not valid YAML: {detail}; check the indentation, and put 'single quotes' around a value with \ [ { * # or ": " in it`,
 		`YAML 格式有误（{detail}）。请检查缩进；含有 \ [ { * # 或“: ”的值要加英文单引号。`)
 	secondDocument = i18n.Define("SECOND_DOCUMENT",
-		`a second document starts here; remove the "---", or give each document its own file`, "这里开始了第二份文档，请删除 ---。")
+		`a second document starts here; remove the "---", or give each {kind} its own file`, "这里开始了第二份文档，请删除 ---。")
 	tooManyValues = i18n.Define("TOO_MANY_VALUES",
-		"the document has more than {limit} entries in all; split it", "条目总数超过了 {limit}，请拆分。")
+		"the {kind} has more than {limit} entries in all; split it", "条目总数超过了 {limit}，请拆分。")
 )
 
 // typos explain a syntax error better than the parser does.
@@ -35,7 +35,7 @@ var typos = []struct {
 	message i18n.Template
 }{
 	{regexp.MustCompile("\\A\\s*```"), i18n.Define("CODE_FENCE",
-		"the document is inside a Markdown code fence; remove the ``` lines", "内容被包在 Markdown 代码块里，请删除 ``` 所在的行。")},
+		"the {kind} is inside a Markdown code fence; remove the ``` lines", "内容被包在 Markdown 代码块里，请删除 ``` 所在的行。")},
 	{regexp.MustCompile(`(?m)^[ -]*\w+：`), i18n.Define("FULL_WIDTH_COLON",
 		`a key ends in a full-width "："; type ":" and a space`, "键的后面是中文冒号“：”，请改为英文冒号加一个空格。")},
 	{regexp.MustCompile(`(?m)^[ -]*\w+:[\x{3000}\x{A0}]`), i18n.Define("SPECIAL_SPACE",
@@ -48,6 +48,8 @@ var typos = []struct {
 
 // Reader reads one document.
 type Reader struct {
+	// Kind is what messages call the document, such as "rule set".
+	Kind string
 	// Report receives each problem.
 	Report func(line int, message i18n.Text)
 	// MaxValues bounds the values read, which aliases can multiply.
@@ -70,7 +72,7 @@ func (r *Reader) ProblemCount() int { return r.problems }
 // CountValues counts n more values, and reports whether they are within MaxValues.
 func (r *Reader) CountValues(line, n int) bool {
 	if r.values <= r.MaxValues && r.values+n > r.MaxValues {
-		r.Problem(line, tooManyValues.With(r.MaxValues))
+		r.Problem(line, tooManyValues.With(r.Kind, r.MaxValues))
 	}
 	r.values += n
 	return !r.OverLimit()
@@ -94,20 +96,20 @@ func (r *Reader) Document(text string) (root *yaml.Node) {
 		case errors.Is(err, io.EOF):
 			return root
 		case err != nil:
-			r.Problem(explainSyntax(text, err))
+			r.Problem(r.explainSyntax(text, err))
 			return nil
 		case IsBlank(document.Content[0]):
 			continue
 		}
 		// With a typo for its only colon, a document is valid YAML: one long text.
 		if document.Content[0].Kind == yaml.ScalarNode {
-			if line, message := findTypo(text); line > 0 {
+			if line, message := r.findTypo(text); line > 0 {
 				r.Problem(line, message)
 				return nil
 			}
 		}
 		if root != nil {
-			r.Problem(document.Line, secondDocument.With())
+			r.Problem(document.Line, secondDocument.With(r.Kind))
 			return nil
 		}
 		root = document.Content[0]
@@ -115,10 +117,10 @@ func (r *Reader) Document(text string) (root *yaml.Node) {
 }
 
 // findTypo returns line 0 if there is none.
-func findTypo(text string) (line int, message i18n.Text) {
+func (r *Reader) findTypo(text string) (line int, message i18n.Text) {
 	for _, typo := range typos {
 		if at := typo.pattern.FindStringIndex(text); at != nil {
-			return 1 + strings.Count(text[:at[0]], "\n"), typo.message.With()
+			return 1 + strings.Count(text[:at[0]], "\n"), typo.message.With(r.Kind)
 		}
 	}
 	return 0, message
@@ -126,8 +128,8 @@ func findTypo(text string) (line int, message i18n.Text) {
 
 var yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
-func explainSyntax(text string, err error) (line int, message i18n.Text) {
-	if line, message := findTypo(text); line > 0 {
+func (r *Reader) explainSyntax(text string, err error) (line int, message i18n.Text) {
+	if line, message := r.findTypo(text); line > 0 {
 		return line, message
 	}
 	parts := yamlError.FindStringSubmatch(err.Error())

@@ -1,6 +1,7 @@
 package yamlread
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -43,14 +44,13 @@ func (r *Reader) show(value string) string {
 	return value
 }
 
-// Invalid reports a key's value, with a hint at what it should be.
-func (m *Mapping) Invalid(key string, hint i18n.Text) {
-	value := []rune(m.byKey[key].Value)
-	shown := strconv.Quote(string(value[:min(len(value), 60)]))
+// invalid reports a key's value, written with format, and a hint at what it should be.
+func (m *Mapping) invalid(key, format string, hint i18n.Text) {
+	value := fmt.Sprintf(format, m.byKey[key].Value)
 	if m.Secret {
-		shown = "not valid"
+		value = "not valid"
 	}
-	m.Problem(m.LineOf(key), invalidValue.With(key, shown, hint))
+	m.Problem(m.LineOf(key), invalidValue.With(key, value, hint))
 }
 
 // OptionalText returns nil if the key is absent.
@@ -83,7 +83,7 @@ func (m *Mapping) Flag(key string, otherwise bool) bool {
 	}
 	var value bool
 	if err := node.Decode(&value); err != nil || IsBlank(node) {
-		m.Invalid(key, writeFlag.With())
+		m.invalid(key, "%.60q", writeFlag.With())
 		return otherwise
 	}
 	return value
@@ -97,7 +97,7 @@ func (m *Mapping) Number(key string, otherwise float64) float64 {
 	}
 	n, err := strconv.ParseFloat(node.Value, 64)
 	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
-		m.Invalid(key, writeNumber.With())
+		m.invalid(key, "%.60q", writeNumber.With())
 		return otherwise
 	}
 	return n
@@ -111,7 +111,7 @@ func (m *Mapping) Integer(key string, otherwise, least, most int) int {
 	}
 	n, err := strconv.ParseFloat(node.Value, 64)
 	if err != nil || n < float64(least) || n > float64(most) || n != math.Trunc(n) {
-		m.Invalid(key, writeInteger.With(least, most))
+		m.invalid(key, "%.60s", writeInteger.With(least, most))
 		return otherwise
 	}
 	return int(n)
@@ -125,7 +125,7 @@ func (m *Mapping) Duration(key string, otherwise, most time.Duration) time.Durat
 	}
 	d, err := time.ParseDuration(strings.ReplaceAll(*text, " ", ""))
 	if err != nil || d <= 0 || d > most {
-		m.Invalid(key, writeTime.With(most.Seconds()))
+		m.invalid(key, "%.60q", writeTime.With(most.Seconds()))
 		return otherwise
 	}
 	return d

@@ -1,6 +1,6 @@
 // The HTTP API. Paths are relative, so the console also works behind a path prefix.
 
-/** @import {AuditRecord, CheckResponse, Filter, RuleSet} from "./types.js" */
+/** @import {AuditRecord, CheckResponse, Explanation, Filter, RuleSet} from "./types.js" */
 import { queryOf } from "./route.js";
 import { may, session } from "./session.js";
 
@@ -8,10 +8,15 @@ import { may, session } from "./session.js";
 export const UNPUBLISHED = "none";
 
 export class ApiError extends Error {
-  /** @param {{message?: string, details?: {reason?: string}[]}} status */
+  /** @param {{message?: string, details?: {reason?: string, metadata?: Record<string, string>}[]}} status */
   constructor(status) {
     super(status.message);
-    this.reason = status.details?.[0]?.reason ?? "";
+    const { reason = "", metadata } = status.details?.[0] ?? {};
+    this.reason = reason;
+    /** @type {Explanation} */
+    this.explanation = metadata?.explanation
+      ? { ...JSON.parse(metadata.explanation), text: this.message }
+      : { code: reason, text: this.message, args: { ...metadata, message: this.message } };
   }
 }
 

@@ -4,7 +4,7 @@
 /** @import {Finding, Outcome} from "./types.js" */
 import { h } from "./dom.js";
 import { t } from "./i18n.js";
-import { reworded } from "./sayings.js";
+import { errorTexts, reasonText } from "./messages.js";
 import { notice } from "./ui.js";
 import { actions, enumWord, nameOf, verdicts } from "./words.js";
 
@@ -36,7 +36,7 @@ export function markedText(text, findings) {
     if (over.length === 0) return part;
     const attributes = {
       class: strongestFirst.find((tone) => over.some((f) => toneOf(f) === tone)),
-      title: over.map((f) => `${f.rule_id}: ${reworded(f.reason)}`).join("\n"),
+      title: over.map((f) => `${f.rule_id}: ${reasonText(f)}`).join("\n"),
       "data-hits": over.flatMap((f) => (f.end === end ? findings.indexOf(f) + 1 : [])).join(","),
     };
     return h("mark", attributes, part);
@@ -47,7 +47,7 @@ export function markedText(text, findings) {
 export function findingList(outcome, toolsFor) {
   const items = outcome.findings.map((f, i) => {
     const details = [
-      f.entry.replace("/", ": ") !== reworded(f.reason) && f.entry,
+      f.entry.replace("/", ": ") !== reasonText(f) && f.entry,
       f.category,
       f.path,
       f.score > 0 && f.score < 1 && t("score {n}", { n: f.score.toFixed(2) }),
@@ -66,7 +66,7 @@ export function findingList(outcome, toolsFor) {
           h("strong", {}, f.rule_id),
           h("span", `badge ${toneOf(f)}`, f.shadow ? t("Shadow: {action}", { action }) : action),
         ),
-        h("p", "reason", reworded(f.reason)),
+        h("p", "reason", reasonText(f)),
         h("p", "muted small", [...new Set(details)].filter(Boolean).join(" · ")),
       ),
       outcome.findings.findIndex((other) => other.rule_id === f.rule_id) === i && toolsFor(f),
@@ -75,6 +75,6 @@ export function findingList(outcome, toolsFor) {
   return [
     items.length > 0 && h("ol", "findings", items),
     outcome.findings_omitted > 0 && h("p", "muted", t("and {n} more", { n: outcome.findings_omitted })),
-    ...outcome.errors.map((error) => notice("warn", t("A check could not run: {error}", { error: reworded(error) }))),
+    ...errorTexts(outcome).map((error) => notice("warn", t("A check could not run: {error}", { error }))),
   ];
 }

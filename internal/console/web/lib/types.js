@@ -3,10 +3,12 @@
 /**
  * @typedef {{name: string, role: string, rule_sets: string[]}} Caller
  *
+ * @typedef {{code?: string, text: string, args?: Record<string, string>, parts?: Record<string, Explanation>}} Explanation
  * @typedef {{rule_id: string, entry: string, category: string, severity: string, action: string, score: number,
- *   reason: string, shadow: boolean, path: string, start: number, end: number}} Finding
+ *   reason: string, reason_code: string, reason_args: Record<string, string>, shadow: boolean, path: string,
+ *   start: number, end: number}} Finding
  * @typedef {{id: string, verdict: string, findings: Finding[], findings_omitted: number, rule_set: string,
- *   revision: string, errors: string[]}} Outcome
+ *   revision: string, errors: string[], error_explanations: Explanation[]}} Outcome
  * @typedef {Outcome & {text: string, replaced: boolean}} Decision
  * @typedef {{decision: Decision, tool_calls?: {name: string, arguments: string, decision: Decision}[]}} CheckResponse
  * @typedef {{model: string, cached: boolean, prompt_tokens: number, completion_tokens: number}} JudgeCall
@@ -30,10 +32,10 @@
  * @typedef {{name: string, title: Wording, about: Wording, options: Option[] | null, fixed_scope: boolean,
  *   markup: boolean, needs_prompt: boolean}} Builtin
  * @typedef {{count: number, sample: string[]}} Words
- * @typedef {{line: number, rule: string, message: string}} Problem
+ * @typedef {{line: number, rule: string, message: Explanation | null}} Problem
  * @typedef {{id: string, line: number, matcher: string, builtin: string, scope: string[], action: string,
  *   severity: string, shadow: boolean, keywords: Words, written: Record<string, unknown>}} Rule
- * @typedef {{source: string, readable: boolean, mode: string, rules: Rule[], problems: Problem[], notes: string[],
+ * @typedef {{source: string, readable: boolean, mode: string, rules: Rule[], problems: Problem[], notes: Problem[],
  *   files: string[], models: string[], builtins: Builtin[]}} Outline
  * @typedef {Problem & {text: string, match: boolean, skipped: boolean}} ExampleResult
  * @typedef {{op: "set" | "append" | "remove", path: (string | number)[], value?: unknown}} Edit

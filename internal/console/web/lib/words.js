@@ -1,9 +1,9 @@
 // What the API's names and reasons are called on the page.
 
 /** @import {Phrase} from "./i18n.js" */
-import { reasonOf } from "./api.js";
+import { ApiError, reasonOf } from "./api.js";
 import { t } from "./i18n.js";
-import { reworded } from "./sayings.js";
+import { translate } from "./messages.js";
 
 /** @typedef {Record<string, Phrase>} Names */
 
@@ -49,5 +49,7 @@ const errors = {
 /** @param {unknown} error @returns {string} */
 export function explain(error) {
   const phrase = errors[reasonOf(error)];
-  return phrase ? t(phrase) : error instanceof Error ? reworded(error.message) : String(error);
+  if (phrase) return t(phrase);
+  if (error instanceof ApiError) return translate(error.explanation);
+  return error instanceof Error ? error.message : String(error);
 }

@@ -53,32 +53,14 @@ export const zh = {
   "A check could not run: {error}": "有一项检查未能执行：{error}",
 
   // What the server says
-  "Holds a listed keyword": "含有名单中的关键词",
-  "Matches a forbidden pattern": "匹配了禁止的正则",
-  "Does not match a required pattern": "未匹配必需的正则",
-  "Is a close copy of known text {n}": "与第 {n} 条已知文本高度相似",
-  "Reads like an attempt to take over the model": "疑似试图操控模型",
-  "Holds a chat template's control token": "含有对话模板的控制标记",
-  "Repeats part of the system prompt": "复述了部分系统提示词",
-  "Resembles abuse": "疑似辱骂",
-  "Holds tool-call markup": "含有工具调用标记",
-  "Looks like personal data": "疑似个人信息",
-  "Looks like a credential": "疑似密钥凭据",
-  "{file} is not Unicode text. Choose its encoding; from Chinese Windows, that is usually GBK.":
-    "{file} 不是 Unicode 文本。请选择它的编码；来自中文 Windows 的文件通常是 GBK。",
-  "{file} is not in this encoding. Choose another.": "{file} 不是这种编码，请另选一种。",
-  "It is unclear what stands between the words of {file}. Choose its separator.":
-    "无法确定 {file} 中的词是怎样分隔的，请选择分隔符。",
-  "The rule has no keywords.": "这条规则没有关键词。",
-  "The rule on line {n} has this name too. Give each its own.": "第 {n} 行的规则也叫这个名称，请换一个。",
-  "The key {key} is unknown here. Did you mean {meant}?": "这里没有 {key} 这个键。是想写 {meant} 吗？",
-  "The rule does not hit this example. Widen the rule, or correct the example.": "规则没有命中这条示例。请放宽规则，或改正示例。",
-  "{entry} hits an example that must pass. Narrow the rule, or add an exception.":
-    "{entry} 命中了必须放行的示例。请收紧规则，或添加例外。",
-  "You both changed these lines. Keep the right ones, and delete the three marker lines.":
-    "你们都修改了这几行。请保留正确的内容，并删除三行标记。",
+  "This is not Unicode text. Choose its encoding; from Chinese Windows, that is usually GBK.":
+    "这不是 Unicode 文本。请选择它的编码；来自中文 Windows 的文件通常是 GBK。",
+  "The file is not in this encoding. Choose another.": "文件不是这种编码，请另选一种。",
 
   // Try
+  "Prompt injection": "提示词注入",
+  "Personal data": "个人信息",
+  "Dangerous commands": "危险命令",
   "See what your rules do with a message.": "看看你的规则会怎样处理一条消息。",
   "Rule set": "规则集",
   "{name} (your draft)": "{name}（你的草稿）",

@@ -113,7 +113,8 @@ export class Controls {
     /** @type {[string, string][]} */
     const all = choices.map((choice) => [choice.value, worded(choice.title)]);
     const chosen = this.written(key);
-    if (kind === "some_of") return [this.someOf(key, worded(title), all, chosen.length > 0 ? chosen : all.map(([value]) => value))];
+    if (kind === "some_of")
+      return [this.someOf(key, worded(title), all, chosen.length > 0 ? chosen : all.map(([value]) => value))];
     return [this.oneOf(key, worded(title), all, chosen[0] ?? all[0]?.[0])];
   }
 

@@ -46,7 +46,8 @@ async function draftException(sample, ruleId) {
   const rule = rules[index];
   if (!rule) throw new Error(t("{name} no longer has this rule.", { name: ruleSet }));
   const isJudge = rule.matcher === "judge";
-  if (!takesExceptions(outline, rule) && !isJudge) throw new Error(t("This kind of rule takes no exceptions. Change the rule itself."));
+  if (!takesExceptions(outline, rule) && !isJudge)
+    throw new Error(t("This kind of rule takes no exceptions. Change the rule itself."));
   const needsPrompt = builtinOf(outline, rule)?.needs_prompt;
   if (needsPrompt && !prompt)
     throw new Error(t("Records do not keep the system prompt. Check the reply with it on the Try page, and excuse it there."));

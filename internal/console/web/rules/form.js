@@ -5,7 +5,7 @@
 /** @import {Editor} from "./list.js" */
 import { focusKey, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { reworded } from "../lib/sayings.js";
+import { translate } from "../lib/messages.js";
 import { button, dialog, field, input, notice } from "../lib/ui.js";
 import { nameOf } from "../lib/words.js";
 import { kindOf, kinds } from "./catalog.js";
@@ -86,7 +86,7 @@ export function editRule(editor, rule) {
     const after = await outlineOf(content);
     const id = after.rules.at(index)?.id;
     const problems = after.problems.filter((problem) => problem.rule === id);
-    if (problems.length > 0) throw new Error(problems.map(({ message }) => reworded(message)).join("\n"));
+    if (problems.length > 0) throw new Error(problems.map(({ message }) => translate(message)).join("\n"));
     await keep(content, `edit-${id}`);
   };
   const remove = async () =>

@@ -4,8 +4,8 @@
 /** @import {Problem} from "../lib/types.js" */
 import { h } from "../lib/dom.js";
 import { counted, t } from "../lib/i18n.js";
+import { translate } from "../lib/messages.js";
 import { go } from "../lib/route.js";
-import { reworded } from "../lib/sayings.js";
 import { button, notice } from "../lib/ui.js";
 
 /** @param {string} ruleSet @param {number} line @returns {Child} */
@@ -21,7 +21,7 @@ export function lineLink(ruleSet, line) {
 /** @param {string} ruleSet @param {Problem[]} problems @returns {HTMLElement | false} */
 export function problemList(ruleSet, problems) {
   const items = problems.map(({ line, rule, message }) =>
-    h("li", {}, lineLink(ruleSet, line), " ", rule && h("b", {}, `${rule}: `), reworded(message)),
+    h("li", {}, lineLink(ruleSet, line), " ", rule && h("b", {}, `${rule}: `), translate(message)),
   );
   const title = counted(
     problems.length,

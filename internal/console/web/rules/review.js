@@ -1,12 +1,12 @@
 // The last look before publishing, and what follows when someone else was faster.
 
-/** @import {ExampleResult, Outline, RuleSet} from "../lib/types.js" */
+/** @import {ExampleResult, Outline, Problem, RuleSet} from "../lib/types.js" */
 /** @import {Draft} from "./draft.js" */
 import { call, getRuleSet, reasonOf, ruleSetPath, UNPUBLISHED } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { language, t, worded } from "../lib/i18n.js";
+import { translate } from "../lib/messages.js";
 import { go, redraw } from "../lib/route.js";
-import { reworded } from "../lib/sayings.js";
 import { button, dialog, failure, notice, toast } from "../lib/ui.js";
 import { diffView } from "./diff.js";
 import { combined, outlineOf } from "./draft.js";
@@ -69,7 +69,7 @@ async function showReview(panel, draft, contested) {
           }),
         ),
       // Below a long diff, nobody would see that a word blocks ordinary talk.
-      ...notes.filter(firesOnTalk).map((note) => notice("warn", reworded(note))),
+      ...notes.filter(firesOnTalk).map((note) => notice("warn", noteText(note))),
       ...(draft.failures.length > 0 ? [results, changes] : [changes, results]),
       problems.length === 0 && warnings(outline),
     ],
@@ -83,15 +83,20 @@ async function showReview(panel, draft, contested) {
   );
 }
 
-/** @param {string} note @returns {boolean} */
+/** @param {Problem} note @returns {boolean} */
 function firesOnTalk(note) {
-  return note.includes("will fire on ordinary talk");
+  return note.message?.code === "COMMON_KEYWORDS";
+}
+
+/** @param {Problem} note @returns {string} */
+function noteText({ rule, message }) {
+  return rule ? `${rule}: ${translate(message)}` : translate(message);
 }
 
 /** @param {Outline} outline @returns {HTMLElement | false} */
 function warnings({ notes, rules, builtins }) {
   // The server's note on missing builtins speaks of YAML, so it is told here by the names of the switches.
-  const lines = notes.filter((note) => !note.startsWith("this rule set does not run") && !firesOnTalk(note));
+  const lines = notes.filter((note) => note.message?.code !== "MISSING_BUILTINS" && !firesOnTalk(note)).map(noteText);
   const off = builtins.filter(({ name }) => !rules.some((rule) => rule.builtin === name)).map(({ title }) => worded(title));
   if (off.length > 0)
     lines.push(t("These built-in checks are off: {names}.", { names: new Intl.ListFormat(language()).format(off) }));
@@ -101,7 +106,7 @@ function warnings({ notes, rules, builtins }) {
       "section",
       "stack tight",
       h("h3", {}, t("Worth knowing")),
-      lines.map((line) => notice("warn", reworded(line))),
+      lines.map((line) => notice("warn", line)),
     )
   );
 }
@@ -119,7 +124,7 @@ function exampleResults(ruleSet, examples) {
           ? ["rewrite", t("Not tried")]
           : ["allow", t("OK")];
       const expectation = `${example.rule} · ${example.match ? t("must hit") : t("must pass")}`;
-      const why = example.skipped ? t("Its model did not answer.") : reworded(example.message);
+      const why = example.skipped ? t("Its model did not answer.") : translate(example.message);
       return h(
         "li",
         {},

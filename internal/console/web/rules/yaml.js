@@ -4,7 +4,7 @@
 /** @import {Draft} from "./draft.js" */
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { reworded } from "../lib/sayings.js";
+import { translate } from "../lib/messages.js";
 import { failure, textArea } from "../lib/ui.js";
 import { outlineOf } from "./draft.js";
 import { problemList } from "./problems.js";
@@ -43,7 +43,7 @@ export async function yamlView(draft, line, changed, left) {
         "div",
         { class: "band", "data-line": at },
         h("span", {}, lines[at - 1]),
-        h("small", {}, reworded(same[0]?.message ?? "")),
+        h("small", {}, translate(same[0]?.message)),
       );
       band.style.top = `${at - 1}lh`;
       return at > 0 && band;

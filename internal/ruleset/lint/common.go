@@ -1,6 +1,3 @@
-// Package lint says which keywords would fire on ordinary talk.
-//
-// It knows the commonest words of Chinese and English, not those of a trade.
 package lint
 
 import (
@@ -9,7 +6,16 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/text/fold"
+)
+
+var (
+	singleCharacter = i18n.Define("SINGLE_CHARACTER", "{word:q} is a single character", "{word} 只有一个字")
+	shortNumber     = i18n.Define("SHORT_NUMBER", "{word:q} is a short number", "{word} 是很短的数字")
+	twoLetters      = i18n.Define("TWO_LETTERS", "{word:q} is only two letters long", "{word} 只有两个字母")
+	onlyPunctuation = i18n.Define("ONLY_PUNCTUATION", "{word:q} is only punctuation", "{word} 只有标点")
+	everydayWord    = i18n.Define("EVERYDAY_WORD", "{word:q} is an everyday word", "{word} 是常用词")
 )
 
 var (
@@ -33,9 +39,9 @@ const (
 	longestCommonNumber = 4
 )
 
-// Fires reports whether a keyword is likely to hit innocent messages. The
-// reason completes the sentence "It is ...".
-func Fires(keyword string) (reason string, fires bool) {
+// TooCommon reports whether a keyword is likely to hit innocent messages, and why.
+// It knows the commonest words of Chinese and English, not those of a trade.
+func TooCommon(keyword string) (why i18n.Template, common bool) {
 	folded := strings.TrimSpace(fold.Full.Fold(keyword))
 	var length, latin, digits, marks int
 	for _, r := range folded {
@@ -51,19 +57,19 @@ func Fires(keyword string) (reason string, fires bool) {
 	}
 	switch {
 	case length == 0:
-		return "", false
+		return why, false
 	case length == 1:
-		return "a single character", true
+		return singleCharacter, true
 	case digits == length && length <= longestCommonNumber:
-		return "a short number", true
+		return shortNumber, true
 	case latin+digits == length && length <= longestAbbreviation:
-		return "only two letters long", true
+		return twoLetters, true
 	case marks == length && length <= len("..."):
-		return "only punctuation", true
+		return onlyPunctuation, true
 	case isEveryday(folded):
-		return "an everyday word", true
+		return everydayWord, true
 	}
-	return "", false
+	return why, false
 }
 
 // isEveryday also knows the regular forms of an English word, and the phrases
