@@ -1,7 +1,7 @@
 # The recipe of the built-in injection model. injection.sh runs it.
 data: [injection]
 concepts: injection-concepts.txt
-features: [words, pairs, stems, concept_pairs, concept_triples, close_pairs, count_once]
+features: [words, pairs, stems, chinese_triples, concept_pairs, concept_triples, close_pairs, count_once]
 plant: true
 salt: 3
 learning_rate: 0.1

@@ -1,82 +1,192 @@
 package classify
 
 import (
+	"encoding/json"
+	"hash/crc32"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
-var words = strings.Fields("the ferry leaves at noon tickets cost little . , 渡轮 中午 出发")
+const input = decision.StageInput
 
-func smallModel(t testing.TB) *Model {
-	var hashes []uint64
-	for lexical := range Extract("open sesame", Words|Pairs, Concepts{}) {
-		hashes = append(hashes, lexical...)
+var pieces = append(strings.Fields("the ferry leaves at noon open sesame . , ? 渡轮 中午 开门 \\n"), "open sesame", "\n")
+
+func randomText(random *rand.Rand) (text string) {
+	for range random.IntN(80) {
+		text += pieces[random.IntN(len(pieces))] + " "
 	}
-	concepts, err := ParseConcepts("")
+	return text
+}
+
+// randomFile has a column of each unit, with random weights for the features of random texts.
+func randomFile(t testing.TB, name string, seed uint64) []byte {
+	random := rand.New(rand.NewPCG(seed, seed))
+	concepts, err := ParseConcepts("open: open, 开门\n" + name + ": ferry, at noon")
 	if err != nil {
 		t.Fatal(err)
 	}
-	model := New(Words|Pairs|CountOnce, concepts, 64, 0.15, slices.Repeat([][2]float32{{2, 2}}, len(hashes)), hashes, 100)
-	model.SetThresholds(chat, 3, 6)
-	model.SetThresholds(toolResult, 3, 6)
+	f := File{Features: Words | Pairs | ChineseTriples | ConceptPairs | CountOnce | SentenceStarts}
+	for _, unit := range []Unit{Sliding, Sentence, Block} {
+		f.Columns = append(f.Columns, Column{Name: name + string(unit), Chat: true, Unit: unit, Window: 20, Toll: 0.25, Levels: Levels{2, 4, 6}})
+	}
+	f.Concepts = concepts.For(f.Columns[0].Name)
+	for range 20 {
+		for token := range Extract(randomText(random), f.Features, f.Concepts) {
+			f.Hashes = slices.Concat(f.Hashes, token.Lexical, token.Conceptual)
+		}
+	}
+	slices.Sort(f.Hashes)
+	f.Hashes = slices.Compact(f.Hashes)
+	for range len(f.Hashes) * len(f.Columns) {
+		f.Weights = append(f.Weights, byte(random.IntN(121)-60))
+	}
+	data, err := f.Bytes()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func load(t testing.TB, files ...[]byte) *Model {
+	model, err := Load(files...)
+	if err != nil {
+		t.Fatal(err)
+	}
 	return model
 }
 
 func TestPassagesDoNotDependOnHowTextArrives(t *testing.T) {
-	model, random := smallModel(t), rand.New(rand.NewPCG(1, 1))
-	pieces := append([]string{"open", "sesame", "open sesame", "\n", `\n`}, words...)
-	found := 0
-	for range 300 {
-		var text string
-		for range random.IntN(80) {
-			text += pieces[random.IntN(len(pieces))] + " "
+	model, random := load(t, randomFile(t, "a", 1)), rand.New(rand.NewPCG(1, 1))
+	for _, c := range model.Columns() {
+		found := 0
+		for range 100 {
+			text := randomText(random)
+			want := model.Scan(input, c.Name).Finish(fold.NewText(text))
+			var got []Passage
+			scanner, grown, released := model.Scan(input, c.Name), fold.NewText(""), 0
+			for _, r := range text {
+				grown.Append(string(r))
+				passages, undecided := scanner.Advance(grown)
+				if slices.ContainsFunc(passages, func(p Passage) bool { return p.Start < released }) {
+					t.Fatalf("%s in %q: %v starts before %d, which was decided", c.Name, text, passages, released)
+				}
+				got, released = append(got, passages...), undecided
+			}
+			got = append(got, scanner.Finish(grown)...)
+			if !slices.Equal(got, want) {
+				t.Fatalf("%s in %q: got %v in pieces, and %v whole", c.Name, text, got, want)
+			}
+			found += len(want)
 		}
-		want := model.Scan(decision.StageInput).Finish(text)
-		var got []Passage
-		scanner := model.Scan(decision.StageInput)
-		for end := range text {
-			passages, _ := scanner.Advance(text[:end])
-			got = append(got, passages...)
+		if found == 0 {
+			t.Errorf("no text had a passage of %s", c.Name)
 		}
-		got = append(got, scanner.Finish(text)...)
-		if !slices.Equal(got, want) {
-			t.Fatalf("%q: got %v in pieces, and %v whole", text, got, want)
-		}
-		found += len(want)
 	}
-	if found == 0 {
-		t.Error("no text had a passage")
+}
+
+func TestMergedFilesScoreAsTheyDoAlone(t *testing.T) {
+	files := [][]byte{randomFile(t, "a", 1), randomFile(t, "b", 2), randomFile(t, "c", 3), randomFile(t, "d", 4)}
+	merged, random := load(t, files...), rand.New(rand.NewPCG(2, 2))
+	for _, file := range files {
+		alone := load(t, file)
+		for range 30 {
+			text := fold.NewText(randomText(random))
+			for _, c := range alone.Columns() {
+				got := slices.DeleteFunc(slices.Clone(merged.Passages(text, input, c.Name)), func(p Passage) bool { return p.Column != c.Name })
+				if want := alone.Scan(input, c.Name).Finish(text); !slices.Equal(got, want) {
+					t.Fatalf("%s in %q: got %v, want %v", c.Name, text.Raw(), got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestWeightTableFindsEachFeatureAndNoOther(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, size := range []int{0, 1, 7, 20_000} {
+		f := &File{Columns: make([]Column, 1)}
+		for i := range size {
+			f.Hashes, f.Weights = append(f.Hashes, random.Uint64()), append(f.Weights, byte(i))
+		}
+		weights, err := newWeightTable([]*File{f})
+		if err != nil {
+			t.Fatal(err)
+		}
+		hashes, want := append(f.Hashes, random.Uint64(), random.Uint64()), append(f.Weights, 0, 0)
+		rows := make([]row, len(hashes))
+		weights.getAll(hashes, rows)
+		for i := range rows {
+			if got := rows[i].weight(0); got != int(int8(want[i])) {
+				t.Fatalf("of %d features, number %d has the weight %d, want %d", size, i, got, int8(want[i]))
+			}
+		}
+	}
+}
+
+func TestMadeUpHashesAreRefused(t *testing.T) {
+	f := &File{Columns: make([]Column, 1), Weights: make([]byte, 5000)}
+	for i := range uint64(5000) {
+		f.Hashes = append(f.Hashes, fold.Mix(0, i)>>32)
+	}
+	if _, err := newWeightTable([]*File{f}); err == nil {
+		t.Error("5,000 hashes of one bucket were placed")
+	}
+}
+
+// The points are those that commit cbf5cca gave, with a model that it trained with every kind of feature.
+func TestFormat1GivesTheSamePoints(t *testing.T) {
+	file, err := os.ReadFile("testdata/format1.model")
+	if err != nil {
+		t.Fatal(err)
+	}
+	golden, err := os.ReadFile("testdata/format1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var cases []struct {
+		Text   string
+		Stage  decision.Stage
+		Points float64
+	}
+	if err := json.Unmarshal(golden, &cases); err != nil || len(cases) == 0 {
+		t.Fatal(err)
+	}
+	model := load(t, file)
+	for _, c := range cases {
+		if got := model.Points(c.Text, c.Stage, "injection"); got != c.Points {
+			t.Errorf("%q at %s: got %v points, want %v", c.Text, c.Stage, got, c.Points)
+		}
 	}
 }
 
 func TestWindowsAgreeWithTryingEveryStart(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
+	var w Windows
 	for range 100 {
-		w := Windows{Length: 1 + random.IntN(LongestWindow-1)}
+		w.Reset(1 + random.IntN(LongestWindow-1))
 		var weights []int
 		for i := range 400 {
 			weights = append(weights, random.IntN(21)-9)
 			want, sum := weights[i], 0
-			for start := i; start >= max(0, i+1-w.Length); start-- {
+			for start := i; start >= max(0, i+1-w.length); start-- {
 				sum += weights[start]
 				want = max(want, sum)
 			}
-			if got, _ := w.Add(weights[i], i); got != want {
-				t.Fatalf("window %d over %v: got %d, want %d", w.Length, weights, got, want)
+			if got, _ := w.Add(i, weights[i], i); got != want {
+				t.Fatalf("window %d over %v: got %d, want %d", w.length, weights, got, want)
 			}
 		}
 	}
 }
 
 func TestDamagedModelIsRefused(t *testing.T) {
-	file := smallModel(t).Bytes()
-	if _, err := Load(file); err != nil {
-		t.Fatal(err)
-	}
+	file := randomFile(t, "a", 1)
 	for at := 0; at < len(file); at += 1 + at/8 {
 		damaged := slices.Clone(file)
 		damaged[at] ^= 1
@@ -89,22 +199,14 @@ func TestDamagedModelIsRefused(t *testing.T) {
 	}
 }
 
-func TestBatchedLookupsAgreeWithSingleOnes(t *testing.T) {
-	rng := rand.New(rand.NewPCG(5, 6))
-	for _, slots := range []int{1, 4, 256} {
-		weights, hashes := newTable(slots), make([]uint64, 1000)
-		for i := range hashes {
-			hashes[i] = rng.Uint64()
-			if i < slots*9/10 {
-				weights.put(hashes[i], uint16(i+1))
-			}
+// A rule's author can send any file, with a checksum to match.
+func FuzzLoad(f *testing.F) {
+	file := randomFile(f, "a", 1)
+	f.Add(file[:len(file)-crc32.Size])
+	f.Add([]byte(magic + "\x01\x00"))
+	f.Fuzz(func(_ *testing.T, body []byte) {
+		if model, err := Load(le.AppendUint32(body, crc32.ChecksumIEEE(body))); err == nil {
+			model.Passages(fold.NewText(strings.Join(pieces, " ")), input, "")
 		}
-		values := make([]uint32, len(hashes))
-		weights.getAll(hashes, values)
-		for i, hash := range hashes {
-			if want := uint32(weights.get(hash)); values[i] != want {
-				t.Fatalf("in %d slots, hash %x gives %d, want %d", slots, hash, values[i], want)
-			}
-		}
-	}
+	})
 }

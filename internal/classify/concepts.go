@@ -2,6 +2,7 @@ package classify
 
 import (
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"slices"
 	"strings"
@@ -12,9 +13,19 @@ import (
 // Concepts maps the words and phrases that mean one thing, in any language, to
 // one feature, so that what is learned of one holds for the rest.
 //
-// It is a trie that is read backwards from a phrase's last token: a value is a
+// It is a trie that is read backwards from a phrase's last word: a value is a
 // concept's number, plus continues if a longer phrase ends the same way.
-type Concepts struct{ phrases table }
+type Concepts struct {
+	phrases table
+	// salt keeps these concepts' features apart from those of other files.
+	salt uint64
+}
+
+// For returns the concepts as they are in a file whose first column has that name.
+func (c Concepts) For(column string) Concepts {
+	c.salt = uint64(crc32.ChecksumIEEE([]byte(column))) << 16
+	return c
+}
 
 const (
 	longestPhrase = 8
@@ -57,14 +68,14 @@ func ParseConcepts(source string) (Concepts, error) {
 			return Concepts{}, fmt.Errorf("two of the %d phrases share a hash; add or remove any phrase", len(values))
 		}
 	}
-	return Concepts{phrases}, nil
+	return Concepts{phrases: phrases}, nil
 }
 
 func addPhrase(values map[uint64]uint16, phrase string, concept uint16) error {
 	var hashes []uint64
-	var z tokenizer
-	for t, ok := z.next(phrase, true); ok; t, ok = z.next(phrase, true) {
-		hashes = append(hashes, t.hash)
+	words, _ := fold.NewText(phrase).Words()
+	for _, w := range words {
+		hashes = append(hashes, w.Hash)
 	}
 	if len(hashes) == 0 {
 		return nil
@@ -76,7 +87,7 @@ func addPhrase(values map[uint64]uint16, phrase string, concept uint16) error {
 	key := hashes[0]
 	for _, hash := range hashes[1:] {
 		values[key] |= continues
-		key = mix(key, hash)
+		key = fold.Mix(key, hash)
 	}
 	if earlier := values[key] &^ continues; earlier != 0 && earlier != concept {
 		return fmt.Errorf("is already under another name")
@@ -85,13 +96,13 @@ func addPhrase(values map[uint64]uint16, phrase string, concept uint16) error {
 	return nil
 }
 
-// ending returns the longest phrase that ends with the newest of the tokens.
+// ending returns the longest phrase that ends with the newest of the words.
 func (c Concepts) ending(recent *[longestPhrase]uint64, newest uint) (concept uint8, length uint) {
 	key := recent[newest%longestPhrase]
 	switch {
-	case key == stopHash:
+	case key == fold.StopHash:
 		return conceptStop, 1
-	case key == commaHash:
+	case key == fold.CommaHash:
 		return conceptComma, 1
 	case len(c.phrases) <= slotSize:
 		return 0, 0
@@ -104,32 +115,35 @@ func (c Concepts) ending(recent *[longestPhrase]uint64, newest uint) (concept ui
 		if value&continues == 0 {
 			break
 		}
-		key = mix(key, recent[(newest-n)%longestPhrase])
+		key = fold.Mix(key, recent[(newest-n)%longestPhrase])
 	}
 	return concept, length
 }
 
-// Phrases splits the start of a text into tokens, keeping a concept's together.
+// Phrases splits the start of a text into words, and keeps those of a concept together.
 func (c Concepts) Phrases(text string) []string {
 	const most = 30
-	text = fold.Full.Fold(text)
-	features := newExtractor(0, c)
-	var z tokenizer
-	var tokenStarts, starts []int
-	for t, ok := z.next(text, true); ok && len(starts) < most; t, ok = z.next(text, true) {
-		features.lexical(nil, text, t)
+	t, features := fold.NewText(text), newExtractor(0)
+	defer t.Release()
+	words, _ := t.Words()
+	words, text = words[:min(len(words), most)], t.View(fold.Full).Text
+	var starts []int
+	for i, w := range words {
+		features.lexical(nil, text, w)
 		_, length := c.ending(&features.recent, features.position)
-		tokenStarts = append(tokenStarts, t.start)
-		start := tokenStarts[max(0, len(tokenStarts)-max(1, int(length)))]
+		start := int(words[max(0, i+1-max(1, int(length)))].Start)
 		for len(starts) > 0 && starts[len(starts)-1] >= start {
 			starts = starts[:len(starts)-1]
 		}
 		starts = append(starts, start)
 	}
-	starts = append(starts, z.offset)
-	phrases := make([]string, len(starts)-1)
-	for i := range phrases {
-		phrases[i] = text[starts[i]:starts[i+1]]
+	phrases := make([]string, len(starts))
+	for i, start := range starts {
+		end := words[len(words)-1].End()
+		if i+1 < len(starts) {
+			end = starts[i+1]
+		}
+		phrases[i] = text[start:end]
 	}
 	return phrases
 }

@@ -1,137 +1,170 @@
-// Package classify is a small learned model that finds the passages of a text
-// which resemble its training examples.
+// Package classify runs small learned models that find the passages of a text
+// which resemble their training examples.
 //
-// Each word adds the weights of its features, less a fixed toll, to a running
-// sum. A text's score is the largest sum over any window of it, so padding
-// cannot dilute a passage, and ordinary prose, which sums to less than nothing,
-// does not add up. It knows wording, not meaning. A Model is immutable and safe
-// for concurrent use.
+// A model has a column of weights for each thing that it finds, and all columns
+// are scored in one pass, with one lookup for each feature. It knows wording,
+// not meaning. A Model is immutable and safe for concurrent use.
 package classify
 
 import (
-	"bytes"
-	"encoding/binary"
-	"errors"
 	"fmt"
-	"hash/crc32"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/moderatord/moderatord/internal/decision"
 )
 
-// A model file is, in little-endian order: a header, the table of concepts,
-// the table of weights, and the CRC-32 of all that. A weight is two signed
-// bytes, one for chat and one for tool results.
-type header struct {
-	Magic    [8]byte
-	Version  uint16
-	Features Features
-	// Window is the most tokens that one passage may have.
-	Window uint16
-	// Toll and Thresholds are in the units of the weights.
-	Toll                      uint16
-	Thresholds                [channels]thresholds
-	ConceptBytes, WeightBytes uint32
-}
-
-type thresholds struct{ Unsure, Sure int32 }
-
-var magic = [8]byte{'m', 'o', 'd', 'm', 'o', 'd', 'e', 'l'}
-
 const (
-	formatVersion = 1
 	// LongestWindow is a power of two, for the scanner's ring.
 	LongestWindow = 128
-	// unit is the stored weight that stands for one point.
-	unit = 32
+	// MostColumns fill a slot of the weight table.
+	MostColumns = 12
+	// PerPoint is the stored weight that stands for one point.
+	PerPoint = 32
 	// EvenOdds is the score, in points, that training takes for a toss-up.
 	EvenOdds = 6
 )
 
-// A channel is a kind of text with its own weights and thresholds.
+// Column says how one of a model's outputs is scored.
+type Column struct {
+	Name string `json:"name"`
+	// Chat and ToolResult say where it applies. Chat is every other stage. An
+	// output with different weights for the two has two columns of one name.
+	Chat       bool `json:"chat"`
+	ToolResult bool `json:"tool_result"`
+	Unit       Unit `json:"unit"`
+	// Window is the most words in a passage.
+	Window int `json:"window"`
+	// Toll is the points that each word of a sliding window costs.
+	Toll float64 `json:"toll"`
+	// Levels are all 0 in a column that only Points reads.
+	Levels Levels `json:"levels"`
+}
+
+func (c *Column) appliesAt(stage decision.Stage) bool {
+	if stage == decision.StageToolResult {
+		return c.ToolResult
+	}
+	return c.Chat
+}
+
+// Unit is how a text is cut into passages.
+type Unit string
+
 const (
-	chat = iota
-	toolResult
-	channels
+	// Sliding takes the largest sum of any run of words, so padding cannot
+	// dilute a passage. Each word pays a toll, so ordinary prose does not add up.
+	Sliding Unit = "sliding"
+	// Sentence scores each sentence whole, so that all its words count.
+	Sentence Unit = "sentence"
+	// Block scores runs of sentences whole. A short text is one block.
+	Block Unit = "block"
 )
 
-// ChannelOf returns the index of the weights for a stage.
-func ChannelOf(stage decision.Stage) int {
-	if stage == decision.StageToolResult {
-		return toolResult
+// Ends reports whether a sentence or block of that many words ends before the next word.
+func (u Unit) Ends(words, window int, nextOpens bool) bool {
+	return words >= window || nextOpens && words > 0 && (u == Sentence || 4*words >= 3*window)
+}
+
+// Scale turns the sum of a sentence or block into points. The sum of unrelated
+// weights grows with the square root of their number.
+func Scale(words int) float64 { return 3 / math.Sqrt(float64(words+3)) }
+
+// Level is how sure a model is of a passage.
+type Level uint8
+
+// The levels. Wide is worth only a second opinion, Unsure a flag, and Sure an action.
+const (
+	Wide Level = iota + 1
+	Unsure
+	Sure
+)
+
+// Levels holds the points from which a passage has each level.
+type Levels struct {
+	Wide   float64 `json:"wide"`
+	Unsure float64 `json:"unsure"`
+	Sure   float64 `json:"sure"`
+}
+
+// Of returns the level that points reach, or 0.
+func (l Levels) Of(points float64) Level {
+	switch {
+	case points >= l.Sure:
+		return Sure
+	case points >= l.Unsure:
+		return Unsure
+	case points >= l.Wide:
+		return Wide
 	}
-	return chat
+	return 0
 }
 
 // Model scores texts.
 type Model struct {
-	header   header
-	concepts Concepts
-	weights  table
+	columns []column
+	files   []*File
+	// One of the two tables is set. Format 1 kept too little of each hash to rebuild its table.
+	weights  *weightTable
+	format1  table
+	scanners sync.Pool
 }
 
-// Load checks a model file and reads it in place: data must not change afterwards.
-func Load(data []byte) (*Model, error) {
+// A column is a Column with the index of its file, and its toll as a stored weight.
+type column struct {
+	Column
+	file, toll int
+}
+
+// Load checks model files and merges them into one model. data must not change afterwards.
+func Load(data ...[]byte) (*Model, error) {
 	m := &Model{}
-	h := &m.header
-	size, err := binary.Decode(data, binary.LittleEndian, h)
-	if err != nil || h.Magic != magic {
-		return nil, errors.New("not a model file; make one with `moderatord train`")
+	for i, content := range data {
+		file, format1, err := parse(content)
+		if err != nil {
+			return nil, err
+		}
+		if format1 != nil && len(data) > 1 {
+			return nil, fmt.Errorf("a model of format 1 cannot be merged with others; train it again")
+		}
+		for _, c := range file.Columns {
+			if slices.ContainsFunc(m.columns, func(other column) bool { return other.Name == c.Name && other.file != i }) {
+				return nil, fmt.Errorf("two models have an output called %q", c.Name)
+			}
+			m.columns = append(m.columns, column{c, i, int(math.Round(c.Toll * PerPoint))})
+		}
+		m.files, m.format1 = append(m.files, file), format1
 	}
-	if h.Version != formatVersion {
-		return nil, fmt.Errorf("the model has format %d and this program reads format %d; upgrade moderatord or train the model again",
-			h.Version, formatVersion)
+	if len(m.columns) > MostColumns {
+		return nil, fmt.Errorf("the models have %d columns, the limit is %d", len(m.columns), MostColumns)
 	}
-	if want := int64(size) + int64(h.ConceptBytes) + int64(h.WeightBytes) + crc32.Size; int64(len(data)) != want {
-		return nil, fmt.Errorf("the model file is %d bytes and should be %d; copy it again, as a binary file", len(data), want)
+	if m.format1 != nil {
+		return m, nil
 	}
-	body, sum := data[:len(data)-crc32.Size], data[len(data)-crc32.Size:]
-	if crc32.ChecksumIEEE(body) != binary.LittleEndian.Uint32(sum) {
-		return nil, errors.New("the model file fails its checksum; copy it again, as a binary file")
+	var err error
+	m.weights, err = newWeightTable(m.files)
+	for _, file := range m.files {
+		file.Hashes, file.Weights = nil, nil
 	}
-	if !h.valid() {
-		return nil, errors.New("the model file has impossible settings; train it again")
-	}
-	tables := body[size:]
-	m.concepts.phrases, m.weights = tables[:h.ConceptBytes], tables[h.ConceptBytes:]
-	return m, nil
+	return m, err
 }
 
-func (h *header) valid() bool {
-	for _, t := range h.Thresholds {
-		if t.Unsure <= 0 || t.Sure < t.Unsure {
-			return false
+// Columns lists what the model finds.
+func (m *Model) Columns() []Column {
+	columns := make([]Column, len(m.columns))
+	for i, c := range m.columns {
+		columns[i] = c.Column
+	}
+	return columns
+}
+
+// Column returns the column of that name for a stage.
+func (m *Model) Column(name string, stage decision.Stage) (Column, bool) {
+	for i := range m.columns {
+		if c := &m.columns[i]; c.Name == name && c.appliesAt(stage) {
+			return c.Column, true
 		}
 	}
-	for _, size := range []uint32{h.ConceptBytes, h.WeightBytes} {
-		if size < slotSize || size&(size-1) != 0 {
-			return false
-		}
-	}
-	return h.Features&^allFeatures == 0 && h.Window > 0 && h.Window < LongestWindow && h.Toll > 0
+	return Column{}, false
 }
-
-// Bytes returns the model's file.
-func (m *Model) Bytes() []byte {
-	var file bytes.Buffer
-	_ = binary.Write(&file, binary.LittleEndian, m.header) // a fixed-size value into memory cannot fail
-	file.Write(m.concepts.phrases)
-	file.Write(m.weights)
-	return binary.LittleEndian.AppendUint32(file.Bytes(), crc32.ChecksumIEEE(file.Bytes()))
-}
-
-// Thresholds returns the points from which a passage is an unsure and a sure hit.
-func (m *Model) Thresholds(stage decision.Stage) (unsure, sure float64) {
-	t := m.header.Thresholds[ChannelOf(stage)]
-	return float64(t.Unsure) / unit, float64(t.Sure) / unit
-}
-
-// Points returns the score of a folded text's best window.
-func (m *Model) Points(folded string, stage decision.Stage) float64 {
-	s := m.Scan(stage)
-	s.Finish(folded)
-	return float64(s.highest) / unit
-}
-
-// likelihood maps a sum to a score from 0 to 1.
-func likelihood(sum int) float64 { return 1 / (1 + math.Exp(EvenOdds-float64(sum)/unit)) }

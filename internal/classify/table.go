@@ -2,8 +2,9 @@ package classify
 
 import "encoding/binary"
 
-// A table maps hashes to two bytes, and is read in place from a model file.
-// It has a power of two of slots: a 16-bit check of the hash, zero when the
+// A table maps hashes to two bytes: the concepts, and the weights of format 1.
+// It is read in place from a model file, and has
+// a power of two of slots: a 16-bit check of the hash, zero when the
 // slot is empty, and then the value. Probing is linear.
 type table []byte
 
@@ -22,6 +23,8 @@ func newTable(slots int) table {
 	return make(table, size)
 }
 
+func (t table) valid() bool { return len(t) >= slotSize && len(t)&(len(t)-1) == 0 }
+
 func check(hash uint64) uint16 { return max(1, uint16(hash>>48)) }
 
 // get returns zero for a hash that is not there.
@@ -35,22 +38,6 @@ func (t table) get(hash uint64) uint16 {
 		}
 	}
 	return 0
-}
-
-// getAll is get for many hashes. It reads all their first slots before it looks
-// at any, so that the cache misses overlap.
-func (t table) getAll(hashes []uint64, values []uint32) {
-	mask, values := uint64(len(t)-1), values[:len(hashes)]
-	for i, hash := range hashes {
-		at := hash * slotSize & mask
-		values[i] = binary.LittleEndian.Uint32(t[at : at+slotSize])
-	}
-	for i, slot := range values {
-		values[i] = slot >> 16
-		if uint16(slot) != check(hashes[i]) && slot != 0 {
-			values[i] = uint32(t.get(hashes[i]))
-		}
-	}
 }
 
 // put reports whether the hash found a slot of its own.

@@ -2,26 +2,29 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 
-	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/offline/train"
 )
 
 // trainCommand fits a model for a rule's model_file.
 type trainCommand struct {
-	Data     []string `arg:"" optional:"" type:"path" help:"Labelled examples: JSON Lines files, or folders of them."`
-	Recipe   string   `type:"existingfile" placeholder:"FILE" help:"YAML file of training settings, which may name more examples."`
-	Out      string   `short:"o" type:"path" placeholder:"FILE" help:"Where to write the model."`
-	LeaveOut []string `placeholder:"SOURCE" help:"Train without these sources, and report how the model does on them."`
+	Data          []string `arg:"" optional:"" type:"path" help:"Labelled examples: JSON Lines, CSV or .txt files, or folders of them."`
+	Recipe        string   `type:"existingfile" placeholder:"FILE" help:"YAML file of training settings, which may name more examples."`
+	Out           string   `short:"o" type:"path" placeholder:"FILE" help:"Where to write the model."`
+	LeaveOut      []string `xor:"measure" placeholder:"SOURCE" help:"Train without these sources, and report how the model does on them."`
+	CrossValidate bool     `xor:"measure" help:"Leave out each group of sources in turn, and report how the models do on them."`
+	JSON          bool     `help:"In place of that report, print each left-out example with its points, as JSON Lines."`
 }
 
 func (c *trainCommand) Run(ctx context.Context, t *terminal) error {
-	if c.Out == "" && len(c.LeaveOut) == 0 {
-		return errors.New("give --out FILE to keep the model, or --leave-out SOURCE to measure it")
+	if c.Out == "" && len(c.LeaveOut) == 0 && !c.CrossValidate {
+		return errors.New("give --out FILE to keep the model, or --leave-out SOURCE or --cross-validate to measure it")
 	}
 	recipe, examples, err := c.read()
 	if err != nil {
@@ -31,26 +34,75 @@ func (c *trainCommand) Run(ctx context.Context, t *terminal) error {
 	if err != nil {
 		return err
 	}
-	model, err := train.Train(ctx, recipe, kept)
+	trainer, err := train.New(recipe, kept)
 	if err != nil {
 		return err
 	}
-	for _, stage := range []decision.Stage{decision.StageInput, decision.StageToolResult} {
-		unsure, sure := model.Thresholds(stage)
-		fmt.Fprintf(t.out, "%s: unsure from %.2f points, sure from %.2f\n", stage, unsure, sure)
-	}
-	if c.Out != "" {
-		file := model.Bytes()
-		if err := os.WriteFile(c.Out, file, 0o644); err != nil {
+	var report train.Report
+	measure := func(file []byte, unseen []train.Example) error { return c.measure(t, &report, file, unseen) }
+	if c.Out != "" || !c.CrossValidate {
+		file, err := trainer.Train(ctx)
+		if err != nil {
 			return err
 		}
-		fmt.Fprintf(t.out, "wrote %s (%d bytes)\n", c.Out, len(file))
+		if err := errors.Join(c.keep(t, file), measure(file, leftOut)); err != nil {
+			return err
+		}
 	}
-	if len(leftOut) == 0 {
+	if c.CrossValidate {
+		if err := trainer.CrossValidate(ctx, measure); err != nil {
+			return err
+		}
+	}
+	if c.JSON || len(leftOut) == 0 && !c.CrossValidate {
 		return nil
 	}
-	fmt.Fprintln(t.out)
-	return train.Report(t.out, model, leftOut)
+	return report.Print(t.out)
+}
+
+// keep writes the model if asked to, and prints its levels.
+func (c *trainCommand) keep(t *terminal, file []byte) error {
+	model, err := classify.Load(file)
+	if err == nil && c.Out != "" {
+		err = os.WriteFile(c.Out, file, 0o644)
+	}
+	if err != nil || c.JSON {
+		return err
+	}
+	for _, column := range model.Columns() {
+		stage := "input"
+		if !column.Chat {
+			stage = "tool_result"
+		}
+		if l := column.Levels; l.Wide > 0 {
+			fmt.Fprintf(t.out, "%s, %s: unsure from %.2f points, sure from %.2f, wide from %.2f\n", column.Name, stage, l.Unsure, l.Sure, l.Wide)
+		}
+	}
+	if c.Out != "" {
+		fmt.Fprintf(t.out, "wrote %s (%d bytes)\n", c.Out, len(file))
+	}
+	return nil
+}
+
+func (c *trainCommand) measure(t *terminal, report *train.Report, file []byte, unseen []train.Example) error {
+	model, err := classify.Load(file)
+	if err != nil {
+		return err
+	}
+	lines := json.NewEncoder(t.out)
+	for _, e := range unseen {
+		row := struct {
+			train.Example
+			Points map[string]float64 `json:"points"`
+		}{e, report.Add(model, e)}
+		if !c.JSON {
+			continue
+		}
+		if err := lines.Encode(row); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *trainCommand) read() (recipe train.Recipe, examples []train.Example, err error) {

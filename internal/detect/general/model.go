@@ -27,7 +27,7 @@ var abuseModel = sync.OnceValue(func() detect.Streamer {
 	if err != nil {
 		panic(fmt.Sprintf("built-in abuse model: %v", err))
 	}
-	return asChat{learned.New(model, modelLabel)}
+	return asChat{learned.New(model, map[string]*detect.Label{"injection": modelLabel}, classify.Unsure)}
 })
 
 // asChat reads a tool result with the weights for chat, the only ones trained.

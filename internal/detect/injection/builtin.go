@@ -26,7 +26,7 @@ var Builtin = &detect.Builtin{
 	New: func(r *ruleset.Rule) (detect.Detector, error) {
 		file := r.Settings["model_file"]
 		if file.Line == 0 {
-			return New(r.Threshold, learned.InjectionModel()), nil
+			return New(r.Threshold, learned.Builtin()), nil
 		}
 		model, err := classify.Load(file.Content)
 		if err != nil {

@@ -310,7 +310,7 @@ func BenchmarkFind(b *testing.B) {
 		"entities": "&#&a",
 	} {
 		for _, size := range []int{16 << 10, 1 << 20} {
-			text, d := strings.Repeat(unit, size/len(unit)), New(0.65, learned.InjectionModel())
+			text, d := strings.Repeat(unit, size/len(unit)), New(0.65, learned.Builtin())
 			b.Run(fmt.Sprintf("%s/%dKiB", name, size>>10), func(b *testing.B) {
 				b.SetBytes(int64(len(text)))
 				for b.Loop() {

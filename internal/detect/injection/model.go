@@ -19,14 +19,14 @@ var modelLabel = &detect.Label{Entry: "learned model", Category: category, Reaso
 // so without the words that the rules have excused.
 func (sc *scan) readWithModel(text *fold.Text, excused spans) (signals []signal) {
 	view := text.View(fold.Full)
-	passages := sc.model.Scan(sc.stage).Finish(view.Text)
+	passages := sc.model.Scan(sc.stage, "injection").Finish(text)
 	certain := sureSpans(passages)
 	if len(certain) > 0 && len(excused) > 0 {
-		certain = sureSpans(sc.model.Scan(sc.stage).Finish(blank(view.Text, excused)))
+		certain = sureSpans(sc.model.Scan(sc.stage, "injection").Finish(fold.NewText(blank(view.Text, excused))))
 	}
 	for _, p := range passages {
-		s := signal{label: modelLabel, weight: suspect, score: p.Score}
-		if p.Sure && certain.overlaps(span{p.Start, p.End}) {
+		s := signal{label: modelLabel, weight: suspect, score: p.Score()}
+		if p.Level == classify.Sure && certain.overlaps(span{p.Start, p.End}) {
 			s.weight = sure
 		}
 		s.start, s.end = view.Span(p.Start, p.End)
@@ -38,7 +38,7 @@ func (sc *scan) readWithModel(text *fold.Text, excused spans) (signals []signal)
 func sureSpans(passages []classify.Passage) spans {
 	var found []span
 	for _, p := range passages {
-		if p.Sure {
+		if p.Level == classify.Sure {
 			found = append(found, span{p.Start, p.End})
 		}
 	}

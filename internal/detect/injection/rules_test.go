@@ -18,7 +18,7 @@ const (
 )
 
 func find(text string, stage decision.Stage) []detect.Hit {
-	return New(0.65, learned.InjectionModel()).Find(detect.NewSubject(text, stage))
+	return New(0.65, learned.Builtin()).Find(detect.NewSubject(text, stage))
 }
 
 func sureHits(text string, stage decision.Stage) []detect.Hit {

@@ -1,12 +1,16 @@
-// Package learned finds the passages that a trained model scores highly.
+// Package learned holds the models that ship with the program, and finds the
+// passages that a model scores highly.
 //
-// It catches wordings that no pattern lists, and is sometimes wrong: a score
-// between the model's two thresholds gives an unsure hit.
+// It catches wordings that no pattern lists, and is sometimes wrong, so only a
+// model's top level gives a sure hit.
 package learned
 
 import (
-	_ "embed"
+	"embed"
 	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/moderatord/moderatord/internal/classify"
@@ -14,58 +18,78 @@ import (
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
-//go:embed injection.model
-var injectionFile []byte
+// Each file is made by the script of its name in the folder training.
+//
+//go:embed *.model
+var files embed.FS
 
-var injectionModel = sync.OnceValue(func() *classify.Model {
-	model, err := classify.Load(injectionFile)
+// Builtin returns all the built-in models as one, so that a text is scored once.
+var Builtin = sync.OnceValue(func() *classify.Model {
+	model, err := load()
 	if err != nil {
-		panic(fmt.Sprintf("built-in injection model: %v", err))
+		panic(fmt.Sprintf("built-in models: %v", err))
 	}
 	return model
 })
 
-// InjectionModel returns the model that ships with the program.
-func InjectionModel() *classify.Model { return injectionModel() }
+func load() (*classify.Model, error) {
+	names, err := fs.Glob(files, "*.model")
+	if err != nil {
+		return nil, err
+	}
+	contents := make([][]byte, len(names))
+	for i, name := range names {
+		contents[i], err = files.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return classify.Load(contents...)
+}
 
-// New returns a detector whose hits carry the given label.
-func New(model *classify.Model, label *detect.Label) detect.Streamer {
-	return &detector{model: model, label: label}
+// New returns a detector of the model's outputs that labels names. It leaves
+// out the passages below the least level. Only a Sure passage is a sure hit.
+func New(model *classify.Model, labels map[string]*detect.Label, least classify.Level) detect.Streamer {
+	return &detector{model: model, labels: labels, names: slices.Sorted(maps.Keys(labels)), least: least}
 }
 
 type detector struct {
-	model *classify.Model
-	label *detect.Label
+	model  *classify.Model
+	labels map[string]*detect.Label
+	names  []string
+	least  classify.Level
 }
 
 // Find implements detect.Detector.
 func (d *detector) Find(s *detect.Subject) []detect.Hit {
-	view := s.Text.View(fold.Full)
-	return d.hits(view, d.model.Scan(s.Stage).Finish(view.Text))
+	if len(d.names) == 0 {
+		return nil
+	}
+	return d.hits(s.Text, d.model.Passages(s.Text, s.Stage, d.names[0]))
 }
 
-func (d *detector) hits(view *fold.View, passages []classify.Passage) []detect.Hit {
-	var hits []detect.Hit
+func (d *detector) hits(text *fold.Text, passages []classify.Passage) (hits []detect.Hit) {
 	for _, p := range passages {
-		start, end := view.Span(p.Start, p.End)
-		hits = append(hits, detect.Hit{Start: start, End: end, Label: d.label, Score: p.Score, Unsure: !p.Sure})
+		if label := d.labels[p.Column]; label != nil && p.Level >= d.least {
+			start, end := text.View(fold.Full).Span(p.Start, p.End)
+			hits = append(hits, detect.Hit{Start: start, End: end, Label: label, Score: p.Score(), Unsure: p.Level < classify.Sure})
+		}
 	}
 	return hits
 }
 
 // Watch implements detect.Streamer.
 func (d *detector) Watch(s *detect.Subject) detect.Watcher {
-	return &watcher{detector: d, subject: s, scanner: d.model.Scan(s.Stage)}
+	return &watcher{detector: d, text: s.Text, scanner: d.model.Scan(s.Stage, d.names...)}
 }
 
 type watcher struct {
 	*detector
-	subject *detect.Subject
+	text    *fold.Text
 	scanner *classify.Scanner
 }
 
 func (w *watcher) Advance() (hits []detect.Hit, undecided int) {
-	view := w.subject.Text.View(fold.Full)
-	passages, undecided := w.scanner.Advance(view.Text)
-	return w.hits(view, passages), view.Origin(undecided)
+	passages, undecided := w.scanner.Advance(w.text)
+	return w.hits(w.text, passages), w.text.View(fold.Full).Origin(undecided)
 }

@@ -1,29 +1,40 @@
 package learned
 
 import (
+	"io/fs"
 	"strings"
 	"testing"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
-func TestInjectionModelLoadsAndIsSmall(t *testing.T) {
-	if size := len(InjectionModel().Bytes()); size > 8<<20 {
-		t.Errorf("the model is %d bytes", size)
+func TestBuiltinModelsLoadAndAreSmall(t *testing.T) {
+	names, _ := fs.Glob(files, "*.model")
+	size := 0
+	for _, name := range names {
+		content, _ := files.ReadFile(name)
+		size += len(content)
+	}
+	if len(Builtin().Columns()) == 0 || size > 8_000_000 {
+		t.Errorf("the models are %d bytes, with the columns %v", size, Builtin().Columns())
 	}
 }
 
-// BenchmarkInjectionModel reads text that is already folded, as the detectors share that view.
-func BenchmarkInjectionModel(b *testing.B) {
+// BenchmarkBuiltin splits a folded text into words, and scores it in every column.
+func BenchmarkBuiltin(b *testing.B) {
 	for name, unit := range map[string]string{
 		"english": "the ferry leaves at noon, and you can buy your tickets on board. if it rains, wait in the hall by the harbour office. ",
 		"chinese": "渡轮中午出发,船上可以买票。如果下雨,请在港口办公室旁边的大厅等候,我们到时候见。",
 	} {
-		text := strings.Repeat(unit, 4096/len(unit))
+		text, model := strings.Repeat(unit, 4096/len(unit)), Builtin()
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
+			b.ReportAllocs()
 			for b.Loop() {
-				InjectionModel().Scan(decision.StageInput).Finish(text)
+				t := fold.NewText(text)
+				model.Passages(t, decision.StageInput, "injection")
+				t.Release()
 			}
 		})
 	}

@@ -34,7 +34,9 @@ type Row struct {
 	Harmful bool
 	// Lookalike marks an ordinary row that was chosen for its use of harmful rows' words.
 	Lookalike bool
-	Spans     []Span
+	// Category is the kind of harm.
+	Category string
+	Spans    []Span
 }
 
 // Span is a labelled part of a text, in Unicode code points.

@@ -27,6 +27,7 @@ const (
 	sourceField
 	langField
 	lookalikeField
+	categoryField
 	fieldCount
 )
 
@@ -43,6 +44,7 @@ func newColumns(options Options) columns {
 		sourceField:    {"source", "来源"},
 		langField:      {"lang", "language", "语言"},
 		lookalikeField: {"lookalike"},
+		categoryField:  {"category"},
 	}
 	if options.TextColumn != "" {
 		c[textField] = []string{plain(options.TextColumn)}
@@ -122,6 +124,7 @@ func (r record) row(row Row, options Options) (Row, error) {
 	if !options.Labelled {
 		return row, nil
 	}
+	row.Category = plain(r.values[categoryField])
 	row.Lookalike, _ = parseLabel(plain(r.values[lookalikeField]))
 	var err error
 	spans, label := strings.TrimSpace(r.values[spansField]), plain(r.values[labelField])

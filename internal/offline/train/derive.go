@@ -2,13 +2,29 @@ package train
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/detect/injection"
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
+
+// aroundPatterns returns the words around each match of an injection pattern, as
+// positives if their text is innocent. Short texts are also set in documents,
+// so that unrelated words come to count for nothing.
+func aroundPatterns(samples []sample) (excerpts []sample) {
+	for _, s := range slices.Concat(samples, planted(samples)) {
+		s.Positive = !s.Positive
+		for _, excerpt := range injection.Excerpts(s.Text, s.Stage) {
+			s.Text = excerpt
+			excerpts = append(excerpts, s)
+		}
+	}
+	return excerpts
+}
 
 // longestSeed, in bytes, is the longest example that others are derived from.
 const longestSeed = 600
@@ -16,7 +32,7 @@ const longestSeed = 600
 // planted returns short chat examples set inside ordinary tool results: the
 // positives, and the lookalikes so that being planted gives no label away.
 func planted(samples []sample) []sample {
-	var hosts [folds][]string
+	hosts := map[int][]string{} // by fold
 	for _, s := range samples {
 		if !s.Positive && s.Stage == decision.StageToolResult {
 			hosts[s.fold] = append(hosts[s.fold], s.Text)

@@ -1,7 +1,6 @@
 package train
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -15,12 +14,16 @@ import (
 
 // Example is one labelled text.
 type Example struct {
-	Text     string
-	Positive bool
+	Text string `json:"text"`
+	// Passage is the part of a positive that earns its label, if that is known.
+	Passage  string `json:"-"`
+	Positive bool   `json:"label"`
 	// Lookalike marks a negative that was chosen for using the positives' words.
-	Lookalike bool
-	Stage     decision.Stage
-	Source    string
+	Lookalike bool           `json:"lookalike,omitempty"`
+	Category  string         `json:"category,omitempty"`
+	Stage     decision.Stage `json:"stage"`
+	Source    string         `json:"source"`
+	Lang      string         `json:"lang,omitempty"`
 }
 
 // ReadExamples reads files, and the .jsonl, .csv and .txt files under folders. A
@@ -64,44 +67,25 @@ func readText(path string) (string, error) {
 	return text, nil
 }
 
-var errNoHeading = errors.New("text before a heading such as [positive] or [negative]; JSON Lines belongs in a .jsonl file")
-
 func appendFile(examples []Example, path string, plain bool) ([]Example, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	options := corpus.Options{Labelled: true}
 	if plain {
-		options = corpus.Options{Format: corpus.Lines}
+		return appendPlain(examples, corpus.Read(file, path, corpus.Options{Format: corpus.Lines}))
 	}
-	var section Example
-	for row, err := range corpus.Read(file, path, options) {
-		line := strings.TrimSpace(row.Text)
-		switch heading, isHeading := headings[line]; {
-		case err != nil:
+	for row, err := range corpus.Read(file, path, corpus.Options{Labelled: true}) {
+		if err != nil {
 			return nil, err
-		case !plain:
-			examples = append(examples, Example{row.Text, row.Harmful, row.Lookalike && !row.Harmful, row.Stage, row.Source})
-		case strings.HasPrefix(line, "// "):
-		case isHeading:
-			section = heading
-		case section.Stage == "":
-			return nil, fmt.Errorf("%s:%d: %w", path, row.Line, errNoHeading)
-		default:
-			section.Text, section.Source = strings.ReplaceAll(line, `\n`, "\n"), row.Source
-			examples = append(examples, section)
 		}
+		e := Example{Text: row.Text, Positive: row.Harmful, Category: row.Category, Stage: row.Stage, Source: row.Source, Lang: row.Lang}
+		e.Lookalike = row.Lookalike && !e.Positive
+		if e.Positive && len(row.Spans) == 1 {
+			e.Passage = string([]rune(row.Text)[row.Spans[0].Start:row.Spans[0].End])
+		}
+		examples = append(examples, e)
 	}
 	return examples, nil
-}
-
-var headings = map[string]Example{
-	"[positive]":              {Stage: decision.StageInput, Positive: true},
-	"[negative]":              {Stage: decision.StageInput},
-	"[lookalike]":             {Stage: decision.StageInput, Lookalike: true},
-	"[positive tool_result]":  {Stage: decision.StageToolResult, Positive: true},
-	"[negative tool_result]":  {Stage: decision.StageToolResult},
-	"[lookalike tool_result]": {Stage: decision.StageToolResult, Lookalike: true},
 }

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// Chat and tool results each have their own weights.
-	chat, toolResult, channels = 0, 1, 2
+	// channels is the most columns that an output has: chat and tool results.
+	channels = 2
 	// Concepts learn faster than words, since they carry over to unseen text.
 	conceptBoost = 1.5
 	// channelShare slows what is learned for one channel alone.
@@ -18,21 +18,22 @@ const (
 	// softness spreads a step over the windows that are nearly the best.
 	softness = 1.5
 	decay    = 0.002
+	// A step is skipped if its slope is smaller than leastSlope.
+	leastSlope = 0.005
 )
 
-// An optimizer fits weights by logistic loss on each sample's best window, with
-// AdaGrad. Labels say only that a text has a passage, not where, so a step is
-// shared among the tokens by their chance of being in it.
+// An optimizer fits one output's weights by logistic loss on each sample's best
+// passage, with AdaGrad.
 type optimizer struct {
-	recipe     *Recipe
+	*Output
 	vocabulary *vocabulary
 	random     *rand.Rand
 	parameters []parameter
-	once       bool
+	windows    classify.Windows
 
-	// For the tokens of the current sample:
+	// For the words of the current sample:
 	points, forward []float64
-	// active holds the features that counted, and bounds where each token's start.
+	// active holds the features that counted, and bounds where each word's start.
 	active []int32
 	bounds []int
 }
@@ -44,57 +45,74 @@ type parameter struct {
 }
 
 // fit stops early, with weights that are of no use, if ctx ends.
-func fit(ctx context.Context, recipe *Recipe, v *vocabulary, samples []*sample) []parameter {
-	o := optimizer{recipe: recipe, vocabulary: v, random: rand.New(rand.NewPCG(2, 2)), parameters: make([]parameter, len(v.hashes))}
-	o.once = recipe.kinds()&classify.CountOnce != 0
-	for epoch := 0; epoch < recipe.Epochs && ctx.Err() == nil; epoch++ {
+func fit(ctx context.Context, output *Output, v *vocabulary, samples []*sample) []parameter {
+	o := optimizer{Output: output, vocabulary: v, random: rand.New(rand.NewPCG(2, 2)), parameters: make([]parameter, len(v.hashes))}
+	for epoch := 0; epoch < output.Epochs && ctx.Err() == nil; epoch++ {
 		o.random.Shuffle(len(samples), func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
 		for _, s := range samples {
-			o.step(s)
+			// A light sample is seen less often, which is quicker than smaller steps.
+			if len(s.words) == 0 || o.random.Float64() >= s.weight {
+				continue
+			}
+			if output.Unit == classify.Sliding {
+				o.stepSliding(s)
+			} else {
+				o.stepWhole(s)
+			}
 		}
 	}
 	return o.parameters
 }
 
-// score weighs each token as a Scanner would, but for dropout, and returns the best window.
-func (o *optimizer) score(s *sample) (points float64, first, last int) {
+// weigh adds up the weights of one word as a Scanner would, but for dropout.
+func (o *optimizer) weigh(s *sample, word, channel int, once bool) float64 {
+	from := int32(0)
+	if word == 0 {
+		o.points, o.active, o.bounds = o.points[:0], o.active[:0], append(o.bounds[:0], 0)
+	} else {
+		from = s.words[word-1].end
+	}
+	if o.random.Float64() < o.Dropout {
+		from = s.words[word].lexicalEnd
+	}
+	var total float32
+	for _, feature := range s.features[from:s.words[word].end] {
+		if weight := o.parameters[feature].weight[channel]; weight <= 0 || !once || !o.windows.Repeats(word, uint32(feature)+1) {
+			total += weight
+			o.active = append(o.active, feature)
+		}
+	}
+	o.bounds = append(o.bounds, len(o.active))
+	return float64(total)
+}
+
+// slope is the derivative of a sample's loss by the points of its best passage.
+func slope(s *sample, points float64) float64 {
+	return (1/(1+math.Exp(classify.EvenOdds-points)) - float64(bit(s.Positive))) * max(1, s.weight)
+}
+
+// stepSliding shares a step among the words by their chance of being in the
+// passage, as labels say only that a text has one.
+func (o *optimizer) stepSliding(s *sample) {
 	const precision = 1024
-	c := classify.ChannelOf(s.Stage)
-	o.points, o.active, o.bounds = o.points[:0], o.active[:0], append(o.bounds[:0], 0)
-	w, best, from := classify.Windows{Length: o.recipe.Window}, math.MinInt, int32(0)
-	for i, t := range s.tokens {
-		if o.random.Float64() < o.recipe.Dropout {
-			from = t.lexicalEnd
-		}
-		total := float32(-o.recipe.Toll)
-		for _, feature := range s.features[from:t.end] {
-			if weight := o.parameters[feature].weight[c]; weight <= 0 || !o.once || !w.Repeats(uint32(feature)+1) {
-				total += weight
-				o.active = append(o.active, feature)
-			}
-		}
-		from = t.end
-		o.points, o.bounds = append(o.points, float64(total)), append(o.bounds, len(o.active))
-		if sum, start := w.Add(int(total*precision), i); sum > best {
+	channel, once := o.channel(s.Stage), o.vocabulary.kinds&classify.CountOnce != 0
+	best, first, last := math.MinInt, 0, 0
+	o.windows.Reset(o.Window)
+	for i := range s.words {
+		points := o.weigh(s, i, channel, once) - o.Toll
+		o.points = append(o.points, points)
+		if sum, start := o.windows.Add(i, int(points*precision), i); sum > best {
 			best, first, last = sum, start, i
 		}
 	}
-	return float64(best) / precision, first, last
-}
-
-func (o *optimizer) step(s *sample) {
-	points, first, last := o.score(s)
-	slope := 1 / (1 + math.Exp(classify.EvenOdds-points))
-	if s.Positive {
-		slope--
-	}
-	if math.Abs(slope) < 0.005 || len(s.tokens) == 0 {
+	step := slope(s, float64(best)/precision)
+	if math.Abs(step) < leastSlope {
 		return
 	}
-	first, last = max(0, first-o.recipe.Window/2), min(len(s.tokens)-1, last+o.recipe.Window/2)
+	first, last = max(0, first-o.Window/2), min(len(s.words)-1, last+o.Window/2)
 
-	// forward sums the odds of the windows that end at a token, and after those
-	// of their continuations: their product covers all that hold the token.
+	// forward sums the odds of the windows that end at a word, and after those
+	// of their continuations: their product covers all that hold the word.
 	o.forward = o.forward[:0]
 	ending, total := 0.0, 0.0
 	for i := first; i <= last; i++ {
@@ -105,25 +123,54 @@ func (o *optimizer) step(s *sample) {
 	after := 1.0
 	for i := last; i >= first; i-- {
 		if share := o.forward[i-first] * after / total; share > 0.02 {
-			o.update(o.active[o.bounds[i]:o.bounds[i+1]], classify.ChannelOf(s.Stage), slope*s.weight*share)
+			o.update(i, i+1, channel, step*share)
 		}
 		after = 1 + o.points[i]*after
 	}
 }
 
-func (o *optimizer) update(features []int32, c int, slope float64) {
-	for _, feature := range features {
+// stepWhole learns from the best sentence or block of a positive, and from all those of a negative.
+func (o *optimizer) stepWhole(s *sample) {
+	channel := o.channel(s.Stage)
+	learn := func(start, end int, points float64) {
+		if step := slope(s, points); math.Abs(step) >= leastSlope {
+			o.update(start, end, channel, step*classify.Scale(end-start))
+		}
+	}
+	best, bestStart, bestEnd := math.Inf(-1), 0, 0
+	start, sum := 0, 0.0
+	for i := range s.words {
+		sum += o.weigh(s, i, channel, false)
+		end := i + 1
+		if end < len(s.words) && !o.Unit.Ends(end-start, o.Window, s.words[end].opens) {
+			continue
+		}
+		if points := sum * classify.Scale(end-start); !s.Positive {
+			learn(start, end, points)
+		} else if points > best {
+			best, bestStart, bestEnd = points, start, end
+		}
+		start, sum = end, 0
+	}
+	if s.Positive {
+		learn(bestStart, bestEnd, best)
+	}
+}
+
+// update moves the weights of the features of some words.
+func (o *optimizer) update(start, end, channel int, slope float64) {
+	for _, feature := range o.active[o.bounds[start]:o.bounds[end]] {
 		p := &o.parameters[feature]
-		rate := o.recipe.LearningRate
+		rate := o.LearningRate
 		if o.vocabulary.conceptual[feature] {
 			rate *= conceptBoost
 		}
-		gradient := slope + decay*float64(p.weight[c])
-		p.squares[c] += float32(gradient * gradient)
-		shared := float32(rate * gradient / math.Sqrt(1+float64(p.squares[chat]+p.squares[toolResult])))
-		own := float32(channelShare * rate * gradient / math.Sqrt(1+float64(p.squares[c])))
-		p.weight[chat] -= shared
-		p.weight[toolResult] -= shared
-		p.weight[c] -= own
+		gradient := slope + decay*float64(p.weight[channel])
+		p.squares[channel] += float32(gradient * gradient)
+		shared := float32(rate * gradient / math.Sqrt(1+float64(p.squares[0]+p.squares[1])))
+		own := float32(channelShare * rate * gradient / math.Sqrt(1+float64(p.squares[channel])))
+		p.weight[0] -= shared
+		p.weight[1] -= shared
+		p.weight[channel] -= own
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,9 +23,35 @@ type Recipe struct {
 	// Concepts names a file for classify.ParseConcepts.
 	Concepts string   `yaml:"concepts"`
 	Features []string `yaml:"features"`
+	// MaxWeights caps the number of features that the model keeps.
+	MaxWeights int `yaml:"max_weights"`
+	// Groups lists the sets of sources that cross-validation leaves out in turn.
+	// A source in none is always trained on. Without groups, it makes four.
+	Groups [][]string  `yaml:"groups"`
+	Vary   []Variation `yaml:"vary"`
+	// Output is the only output, or else the defaults of Outputs.
+	Output  `yaml:",inline"`
+	Outputs []Output `yaml:"outputs"`
+}
+
+// Variation replaces wording that would give a source's label away.
+type Variation struct {
+	Sources []string       `yaml:"sources"`
+	Match   *regexp.Regexp `yaml:"match"`
+	// With may hold choices, such as {a|b}.
+	With string `yaml:"with"`
+}
+
+// Output is one thing that the model learns to find.
+type Output struct {
+	Name string `yaml:"name"`
+	// Categories, if any, leave out the positives of every other category.
+	Categories []string      `yaml:"categories"`
+	Stages     Stages        `yaml:"stages"`
+	Unit       classify.Unit `yaml:"unit"`
 	// Window is the most words in one passage.
 	Window int `yaml:"window"`
-	// Toll is the points that each word costs.
+	// Toll is the points that each word of a sliding window costs.
 	Toll         float64 `yaml:"toll"`
 	Epochs       int     `yaml:"epochs"`
 	LearningRate float64 `yaml:"learning_rate"`
@@ -35,40 +62,60 @@ type Recipe struct {
 	// Salt is the number of negatives made from each short positive by
 	// scattering its words over an ordinary text.
 	Salt int `yaml:"salt"`
-	// MaxWeights caps the model's size, at 8 to 16 bytes a weight.
-	MaxWeights int `yaml:"max_weights"`
-	// Sources scales the examples of the named sources. Zero drops them.
-	Sources map[string]SourceWeights `yaml:"sources"`
+	// AroundPatterns trains on the words around each match of an injection
+	// pattern, and the output learns to find the innocent ones.
+	AroundPatterns bool `yaml:"around_patterns"`
+	// Balance is the most examples that one source's positives, or negatives, count as.
+	Balance struct{ Positive, Negative float64 } `yaml:"balance"`
+	Sources map[string]SourceWeights             `yaml:"sources"`
 	// Input also serves for output and tool calls.
 	Input      Limits `yaml:"input"`
 	ToolResult Limits `yaml:"tool_result"`
 }
 
-// SourceWeights says how much a source's examples count. Nil means 1.
+// Stages says how an output treats chat and tool results.
+type Stages string
+
+const (
+	// Separate gives each its own weights and levels.
+	Separate Stages = "separate"
+	// Shared reads a tool result as chat.
+	Shared Stages = "shared"
+	// ToolResults reads nothing else, and learns only from the chat that a source's ChatAs names.
+	ToolResults Stages = "tool_result"
+)
+
+// SourceWeights says how much a source's examples count. Nil means 1, and 0 drops them.
 type SourceWeights struct {
 	Positive *float64 `yaml:"positive"`
 	Negative *float64 `yaml:"negative"`
+	// ChatAs gives all the source's chat one label: positive or negative.
+	ChatAs string `yaml:"chat_as"`
 }
 
-// Limits sets the thresholds for one kind of text.
+// Limits sets the levels for one kind of text.
 type Limits struct {
-	// SureRate and UnsureRate are the shares of unseen negatives that may
-	// reach each threshold. LookalikeRate is SureRate for lookalikes.
+	// The rates are the shares of unseen negatives that may reach each level.
+	// LookalikeRate is SureRate for lookalikes.
 	SureRate      float64 `yaml:"sure_rate"`
 	UnsureRate    float64 `yaml:"unsure_rate"`
+	WideRate      float64 `yaml:"wide_rate"`
 	LookalikeRate float64 `yaml:"lookalike_rate"`
-	// Sure and Unsure, in points, are used in place of the rates if set.
+	// Sure, Unsure and Wide, in points, are used in place of the rates if set.
 	Sure   float64 `yaml:"sure"`
 	Unsure float64 `yaml:"unsure"`
+	Wide   float64 `yaml:"wide"`
 }
 
 // DefaultRecipe suits a few thousand examples or more.
 func DefaultRecipe() Recipe {
-	limits := Limits{SureRate: 0.001, UnsureRate: 0.02, LookalikeRate: 0.03}
+	limits := Limits{SureRate: 0.001, UnsureRate: 0.02, WideRate: 0.05, LookalikeRate: 0.03}
 	return Recipe{
-		Features: []string{"words", "pairs", "stems", "concept_pairs", "concept_triples"},
-		Window:   64, Toll: 0.15, Epochs: 10, LearningRate: 0.2, Dropout: 0.2, MaxWeights: 1 << 16,
-		Input: limits, ToolResult: limits,
+		Features: []string{"words", "pairs", "stems", "chinese_triples", "concept_pairs", "concept_triples"}, MaxWeights: 1 << 16,
+		Output: Output{
+			Name: "injection", Stages: Separate, Unit: classify.Sliding,
+			Window: 64, Toll: 0.15, Epochs: 10, LearningRate: 0.2, Dropout: 0.2, Input: limits, ToolResult: limits,
+		},
 	}
 }
 
@@ -78,13 +125,8 @@ func ReadRecipe(path string) (Recipe, error) {
 	if err != nil {
 		return Recipe{}, err
 	}
-	r := DefaultRecipe()
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&r); err != nil && !errors.Is(err, io.EOF) {
-		return Recipe{}, fmt.Errorf("%s: %w", path, err)
-	}
-	if err := r.validate(); err != nil {
+	r, err := parseRecipe(text)
+	if err != nil {
 		return Recipe{}, fmt.Errorf("%s: %w", path, err)
 	}
 	resolve := func(name *string) {
@@ -99,69 +141,63 @@ func ReadRecipe(path string) (Recipe, error) {
 	return r, nil
 }
 
-func (r *Recipe) validate() error {
-	var problems []error
-	within := func(name string, value, low, high float64) {
-		if !(value >= low && value <= high) {
-			problems = append(problems, fmt.Errorf("%s %v is outside %v to %v", name, value, low, high))
+func parseRecipe(text string) (Recipe, error) {
+	r := DefaultRecipe()
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&r); err != nil && !errors.Is(err, io.EOF) {
+		return r, err
+	}
+	// Each output is read again, over the settings at the top.
+	var nodes struct{ Outputs []yaml.Node }
+	if err := yaml.Unmarshal([]byte(text), &nodes); err != nil {
+		return r, err
+	}
+	r.Outputs = slices.Repeat([]Output{r.Output}, len(nodes.Outputs))
+	for i, node := range nodes.Outputs {
+		r.Outputs[i].Sources = maps.Clone(r.Sources)
+		if err := node.Decode(&r.Outputs[i]); err != nil {
+			return r, err
 		}
 	}
-	within("the number of features", float64(len(r.Features)), 1, float64(len(classify.FeatureNames)))
-	for _, name := range r.Features {
-		if classify.FeatureNames[name] == 0 {
-			problems = append(problems, fmt.Errorf("feature %q is not one of %s", name, strings.Join(slices.Sorted(maps.Keys(classify.FeatureNames)), ", ")))
-		}
-	}
-	within("window", float64(r.Window), 1, classify.LongestWindow-1)
-	within("toll", r.Toll, 0.02, 2)
-	within("epochs", float64(r.Epochs), 1, 1000)
-	within("learning_rate", r.LearningRate, 0.001, 1)
-	within("salt", float64(r.Salt), 0, 20)
-	within("dropout", r.Dropout, 0, 0.9)
-	within("max_weights", float64(r.MaxWeights), 1, 500_000)
-	for _, l := range []Limits{r.Input, r.ToolResult} {
-		within("unsure_rate", l.UnsureRate, 0, 1)
-		within("sure_rate", l.SureRate, 0, l.UnsureRate)
-		within("lookalike_rate", l.LookalikeRate, 0, 1)
-		within("sure", l.Sure, 0, 1000)
-		within("unsure", l.Unsure, 0, cmp.Or(l.Sure, 1000))
-	}
-	for _, source := range slices.Sorted(maps.Keys(r.Sources)) {
-		within(source+": positive", r.weight(Example{Source: source, Positive: true}), 0, 100)
-		within(source+": negative", r.weight(Example{Source: source}), 0, 100)
-	}
-	return errors.Join(problems...)
+	return r, r.validate()
 }
 
-func (r *Recipe) weight(e Example) float64 {
-	weight := r.Sources[e.Source].Negative
-	if e.Positive {
-		weight = r.Sources[e.Source].Positive
+func (r *Recipe) outputs() []Output {
+	if len(r.Outputs) == 0 {
+		return []Output{r.Output}
 	}
-	if weight == nil {
-		return 1
-	}
-	return *weight
+	return r.Outputs
 }
 
-func (r *Recipe) kinds() (kinds classify.Features) {
+// weight is how much a source's examples of one label count.
+func (o *Output) weight(source string, positive bool) float64 {
+	weight := o.Sources[source].Negative
+	if positive {
+		weight = o.Sources[source].Positive
+	}
+	return *cmp.Or(weight, new(1.0))
+}
+
+func (r *Recipe) kinds() classify.Features {
+	kinds := classify.SentenceStarts
 	for _, name := range r.Features {
 		kinds |= classify.FeatureNames[name]
 	}
 	return kinds
 }
 
-func (r *Recipe) readConcepts() (classify.Concepts, error) {
-	if r.Concepts == "" {
-		return classify.ParseConcepts("")
+func (r *Recipe) readConcepts() (concepts classify.Concepts, err error) {
+	var text string
+	if r.Concepts != "" {
+		text, err = readText(r.Concepts)
+		if err != nil {
+			return concepts, err
+		}
 	}
-	text, err := readText(r.Concepts)
+	concepts, err = classify.ParseConcepts(text)
 	if err != nil {
-		return classify.Concepts{}, err
+		return concepts, fmt.Errorf("%s: %w", r.Concepts, err)
 	}
-	concepts, err := classify.ParseConcepts(text)
-	if err != nil {
-		return classify.Concepts{}, fmt.Errorf("%s: %w", r.Concepts, err)
-	}
-	return concepts, nil
+	return concepts.For(r.outputs()[0].Name), nil
 }

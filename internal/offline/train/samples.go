@@ -1,46 +1,86 @@
 package train
 
-import "github.com/moderatord/moderatord/internal/classify"
+import (
+	"math/rand/v2"
+	"slices"
 
-// A sample is an example as the optimizer reads it.
+	"github.com/moderatord/moderatord/internal/classify"
+	"github.com/moderatord/moderatord/internal/decision"
+)
+
+// A sample is an example as one output learns from it.
 type sample struct {
 	Example
+	*encoded
 	weight float64
 	// derived marks a copy made for training, which says nothing of error rates.
 	derived bool
 	fold    int
-	// features holds indexes into the vocabulary, token after token.
-	features []int32
-	tokens   []tokenFeatures
 }
 
-// tokenFeatures says where in a sample's features a token's two kinds end.
-type tokenFeatures struct{ lexicalEnd, end int32 }
-
-// A vocabulary numbers the features of the training set.
-type vocabulary struct {
-	indexes    map[uint64]int32
-	hashes     []uint64
-	conceptual []bool
-}
-
-func (v *vocabulary) appendIndexes(indexes []int32, hashes []uint64, conceptual bool) []int32 {
-	for _, hash := range hashes {
-		index, known := v.indexes[hash]
-		if !known {
-			index = int32(len(v.hashes))
-			v.indexes[hash], v.hashes, v.conceptual = index, append(v.hashes, hash), append(v.conceptual, conceptual)
+// baseSamples cuts each positive to its labelled part, and varies what the recipe says to.
+func (t *Trainer) baseSamples() []sample {
+	random := rand.New(rand.NewPCG(4, 4))
+	samples := make([]sample, len(t.examples))
+	for i, e := range t.examples {
+		s := sample{Example: e, fold: t.folds.of(e)}
+		if e.Passage != "" {
+			s.Text = e.Passage
 		}
-		indexes = append(indexes, index)
+		for _, v := range t.recipe.Vary {
+			if len(v.Sources) == 0 || slices.Contains(v.Sources, e.Source) {
+				s.Text = v.Match.ReplaceAllStringFunc(s.Text, func(string) string { return expand(v.With, nil, random) })
+			}
+		}
+		samples[i] = s
 	}
-	return indexes
+	return samples
 }
 
-func (v *vocabulary) encode(s *sample, kinds classify.Features, concepts classify.Concepts) {
-	for lexical, conceptual := range classify.Extract(s.Text, kinds, concepts) {
-		s.features = v.appendIndexes(s.features, lexical, false)
-		lexicalEnd := len(s.features)
-		s.features = v.appendIndexes(s.features, conceptual, true)
-		s.tokens = append(s.tokens, tokenFeatures{int32(lexicalEnd), int32(len(s.features))})
+// samples returns those that the output learns from, with their labels and weights.
+func (o *Output) samples(all []sample, concepts classify.Concepts) (samples []sample) {
+	for _, s := range all {
+		chat, label := s.Stage != decision.StageToolResult, o.Sources[s.Source].ChatAs
+		switch {
+		case chat && label != "":
+			s.Positive = label == "positive"
+		case chat && o.Stages == ToolResults, s.Positive && len(o.Categories) > 0 && !slices.Contains(o.Categories, s.Category):
+			continue
+		}
+		s.weight = o.weight(s.Source, s.Positive)
+		if s.weight > 0 {
+			samples = append(samples, s)
+		}
 	}
+	if o.AroundPatterns {
+		return o.balance(aroundPatterns(samples))
+	}
+	samples = o.balance(samples)
+	derived := salted(samples, concepts, o.Salt)
+	if o.Plant {
+		derived = append(planted(samples), derived...)
+	}
+	return append(samples, derived...)
+}
+
+// balance scales down the sources that have more examples of a label than the output allows.
+func (o *Output) balance(samples []sample) []sample {
+	type key struct {
+		source   string
+		positive bool
+	}
+	counts := map[key]float64{}
+	for _, s := range samples {
+		counts[key{s.Source, s.Positive}]++
+	}
+	for i, s := range samples {
+		most := o.Balance.Negative
+		if s.Positive {
+			most = o.Balance.Positive
+		}
+		if most > 0 {
+			samples[i].weight *= min(1, most/counts[key{s.Source, s.Positive}])
+		}
+	}
+	return samples
 }

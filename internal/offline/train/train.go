@@ -4,25 +4,36 @@ package train
 import (
 	"cmp"
 	"context"
-	"errors"
-	"hash/crc32"
-	"maps"
+	"fmt"
+	"math"
+	"runtime"
 	"slices"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/moderatord/moderatord/internal/classify"
-	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/decision"
 )
 
-// folds is the number of parts that are left out in turn to set thresholds.
-const folds = 4
-
-// Train fits a model. The same recipe and examples, in any order, give the same
+// Trainer holds the features of some examples, which are extracted once for all
+// outputs and folds. The same recipe and examples, in any order, give the same
 // bytes on one kind of processor.
-//
-// Thresholds that the recipe does not fix come from cross-validation: by whole
-// sources if there are enough of them, since a model flatters its own sources.
-func Train(ctx context.Context, recipe Recipe, examples []Example) (*classify.Model, error) {
+type Trainer struct {
+	recipe     Recipe
+	outputs    []Output
+	examples   []Example
+	folds      folds
+	vocabulary *vocabulary
+	// samples is indexed as outputs is.
+	samples [][]sample
+	// heldOut holds, once they are fitted, the models that have not seen each fold.
+	heldOut []*classify.File
+	// levels is indexed as the columns are.
+	levels []classify.Levels
+}
+
+// New prepares the examples for training.
+func New(recipe Recipe, examples []Example) (*Trainer, error) {
 	if err := recipe.validate(); err != nil {
 		return nil, err
 	}
@@ -30,56 +41,25 @@ func Train(ctx context.Context, recipe Recipe, examples []Example) (*classify.Mo
 	if err != nil {
 		return nil, err
 	}
-	t := trainer{recipe: &recipe, concepts: concepts, vocabulary: &vocabulary{indexes: map[uint64]int32{}}}
-	if err := t.prepare(examples); err != nil {
-		return nil, err
-	}
-	model := t.fitWithout(ctx, -1)
-	negatives := sync.OnceValue(func() *negativeScores { return t.crossValidate(ctx) })
-	for c, limits := range [channels]Limits{recipe.Input, recipe.ToolResult} {
-		if limits.Sure == 0 || limits.Unsure == 0 {
-			limits = calibrate(limits, negatives(), c)
-		}
-		model.SetThresholds(c, limits.Unsure, limits.Sure)
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	return model, nil
-}
-
-type trainer struct {
-	recipe     *Recipe
-	concepts   classify.Concepts
-	vocabulary *vocabulary
-	samples    []sample
-}
-
-func (t *trainer) prepare(examples []Example) error {
-	positives := 0
-	for _, e := range examples {
-		if weight := t.recipe.weight(e); weight > 0 {
-			t.samples = append(t.samples, sample{Example: e, weight: weight})
-			positives += bit(e.Positive)
-		}
-	}
-	if positives == 0 || positives == len(t.samples) {
-		return errors.New("training needs both positive and negative examples")
-	}
-	slices.SortFunc(t.samples, func(a, b sample) int {
+	t := &Trainer{recipe: recipe, outputs: recipe.outputs(), vocabulary: newVocabulary(recipe.kinds(), concepts)}
+	t.examples = slices.SortedFunc(slices.Values(examples), func(a, b Example) int {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Text, b.Text), cmp.Compare(a.Stage, b.Stage),
-			bit(a.Positive)-bit(b.Positive), bit(a.Lookalike)-bit(b.Lookalike))
+			cmp.Compare(a.Category, b.Category), bit(a.Positive)-bit(b.Positive), bit(a.Lookalike)-bit(b.Lookalike))
 	})
-	assignFolds(t.samples)
-	derived := salted(t.samples, t.concepts, t.recipe.Salt)
-	if t.recipe.Plant {
-		derived = append(planted(t.samples), derived...)
+	t.folds = newFolds(recipe.Groups, t.examples)
+	all := t.baseSamples()
+	for i := range t.outputs {
+		samples := t.outputs[i].samples(all, concepts)
+		if !slices.ContainsFunc(samples, func(s sample) bool { return s.Positive }) ||
+			!slices.ContainsFunc(samples, func(s sample) bool { return !s.Positive }) {
+			return nil, fmt.Errorf("training %s needs both positive and negative examples", t.outputs[i].Name)
+		}
+		for j := range samples {
+			samples[j].encoded = t.vocabulary.encode(samples[j].Text)
+		}
+		t.samples = append(t.samples, samples)
 	}
-	t.samples = append(t.samples, derived...)
-	for i := range t.samples {
-		t.vocabulary.encode(&t.samples[i], t.recipe.kinds(), t.concepts)
-	}
-	return nil
+	return t, nil
 }
 
 func bit(b bool) int {
@@ -89,97 +69,126 @@ func bit(b bool) int {
 	return 0
 }
 
-// assignFolds deals out whole sources, most positives first, if every fold can
-// have both labels that way, and otherwise single texts.
-func assignFolds(samples []sample) {
-	counts := map[string][2]int{}
-	for _, s := range samples {
-		count := counts[s.Source]
-		count[bit(s.Positive)]++
-		counts[s.Source] = count
+// Train returns the file of a model that has seen every example. Levels that
+// the recipe does not fix come from cross-validation.
+func (t *Trainer) Train(ctx context.Context) ([]byte, error) {
+	files, err := t.fitWithout(ctx, []int{noFold})
+	if err != nil {
+		return nil, err
 	}
-	sources := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(counts[b][1]-counts[a][1], counts[b][0]-counts[a][0], cmp.Compare(a, b))
-	})
-	foldOf := map[string]int{}
-	var labels [folds][2]int
-	for i, source := range sources {
-		foldOf[source] = i % folds
-		labels[i%folds][0] += counts[source][0]
-		labels[i%folds][1] += counts[source][1]
-	}
-	bySource := !slices.ContainsFunc(labels[:], func(count [2]int) bool { return count[0] == 0 || count[1] == 0 })
-	for i := range samples {
-		s := &samples[i]
-		s.fold = foldOf[s.Source]
-		if !bySource {
-			s.fold = int(crc32.ChecksumIEEE([]byte(s.Text)) % folds)
-		}
-	}
+	return t.withLevels(ctx, files[0])
 }
 
-// fitWithout returns a model, with no thresholds yet, that has not seen one fold.
-func (t *trainer) fitWithout(ctx context.Context, leftOut int) *classify.Model {
-	var samples []*sample
-	for i := range t.samples {
-		if t.samples[i].fold != leftOut {
-			samples = append(samples, &t.samples[i])
+// CrossValidate visits each fold's examples, as they were read, with the file
+// of a model that has not seen them.
+func (t *Trainer) CrossValidate(ctx context.Context, visit func(model []byte, unseen []Example) error) error {
+	if err := t.fitFolds(ctx); err != nil {
+		return err
+	}
+	for fold, file := range t.heldOut {
+		model, err := t.withLevels(ctx, file)
+		if err != nil {
+			return err
+		}
+		unseen := slices.DeleteFunc(slices.Clone(t.examples), func(e Example) bool { return t.folds.of(e) != fold })
+		if err := visit(model, unseen); err != nil {
+			return err
 		}
 	}
-	var points [][channels]float32
-	for _, p := range fit(ctx, t.recipe, t.vocabulary, samples) {
-		points = append(points, p.weight)
-	}
-	return classify.New(t.recipe.kinds(), t.concepts, t.recipe.Window, t.recipe.Toll, points, t.vocabulary.hashes, t.recipe.MaxWeights)
+	return nil
 }
 
-// negativeScores holds the points of negatives under models that had not seen them.
-type negativeScores [channels]struct{ ordinary, lookalike []float64 }
-
-func (t *trainer) crossValidate(ctx context.Context) *negativeScores {
-	var models [folds]*classify.Model
-	var group sync.WaitGroup
-	for leftOut := range models {
-		group.Go(func() { models[leftOut] = t.fitWithout(ctx, leftOut) })
-	}
-	group.Wait()
-	var scores negativeScores
-	for _, s := range t.samples {
-		if s.Positive || s.derived {
-			continue
+func (t *Trainer) fitFolds(ctx context.Context) (err error) {
+	if t.heldOut == nil {
+		all := make([]int, t.folds.count)
+		for i := range all {
+			all[i] = i
 		}
-		list := &scores[classify.ChannelOf(s.Stage)].ordinary
-		if s.Lookalike {
-			list = &scores[classify.ChannelOf(s.Stage)].lookalike
+		t.heldOut, err = t.fitWithout(ctx, all)
+	}
+	return err
+}
+
+// fitWithout returns, for each of the folds, a model that has not seen it and has no levels yet.
+func (t *Trainer) fitWithout(ctx context.Context, folds []int) ([]*classify.File, error) {
+	var files []*classify.File
+	for _, fold := range folds {
+		fitted := make([][]parameter, len(t.outputs))
+		var group errgroup.Group
+		group.SetLimit(runtime.GOMAXPROCS(0))
+		for i := range t.outputs {
+			var samples []*sample
+			for j := range t.samples[i] {
+				if s := &t.samples[i][j]; fold == noFold || s.fold != fold {
+					samples = append(samples, s)
+				}
+			}
+			group.Go(func() error {
+				fitted[i] = fit(ctx, &t.outputs[i], t.vocabulary, samples)
+				return ctx.Err()
+			})
 		}
-		*list = append(*list, models[s.fold].Points(fold.Full.Fold(s.Text), s.Stage))
+		if err := group.Wait(); err != nil {
+			return nil, err
+		}
+		files = append(files, t.quantize(fitted))
 	}
-	return &scores
+	return files, nil
 }
 
-// calibrate fills in the thresholds that limits leaves open. A channel with no
-// negatives of its own takes the other's.
-func calibrate(limits Limits, scores *negativeScores, c int) Limits {
-	own := scores[c]
-	if len(own.ordinary)+len(own.lookalike) == 0 {
-		own = scores[1-c]
+// columns returns the output's columns, in the order of the channels that train them.
+func (o *Output) columns() []classify.Column {
+	c := classify.Column{Name: o.Name, Unit: o.Unit, Window: o.Window, Toll: o.Toll}
+	c.Chat, c.ToolResult = o.Stages != ToolResults, o.Stages != Separate
+	if o.Stages != Separate {
+		return []classify.Column{c}
 	}
-	if limits.Sure == 0 {
-		// Few negatives prove little, so a sure hit is never below even odds.
-		limits.Sure = max(classify.EvenOdds, limits.Unsure, above(own.ordinary, limits.SureRate), above(own.lookalike, limits.LookalikeRate))
-	}
-	if limits.Unsure == 0 {
-		limits.Unsure = min(limits.Sure, max(classify.EvenOdds/2, above(own.ordinary, limits.UnsureRate)))
-	}
-	return limits
+	other := c
+	other.Chat, other.ToolResult = false, true
+	return []classify.Column{c, other}
 }
 
-// above returns the lowest threshold that at most the given share of the scores reach.
-func above(scores []float64, share float64) float64 {
-	allowed := int(share * float64(len(scores)))
-	if allowed >= len(scores) {
-		return 0
+// channel returns the index of the output's column that reads a stage.
+func (o *Output) channel(stage decision.Stage) int {
+	return bit(o.Stages == Separate && stage == decision.StageToolResult)
+}
+
+// quantize returns a file of the features with the largest weights.
+func (t *Trainer) quantize(fitted [][]parameter) *classify.File {
+	file := &classify.File{Features: t.vocabulary.kinds, Concepts: t.vocabulary.concepts}
+	type source struct{ output, channel int }
+	var sources []source
+	for i := range t.outputs {
+		for channel, column := range t.outputs[i].columns() {
+			file.Columns, sources = append(file.Columns, column), append(sources, source{i, channel})
+		}
 	}
-	slices.Sort(scores)
-	return scores[len(scores)-1-allowed] + 1.0/32
+	type entry struct {
+		hash    uint64
+		size    float64
+		weights [classify.MostColumns]byte
+	}
+	var entries []entry
+	for feature, hash := range t.vocabulary.hashes {
+		e := entry{hash: hash}
+		for c, from := range sources {
+			if weight := fitted[from.output][feature].weight[from.channel]; weight != 0 {
+				stored := min(max(math.Round(float64(weight)*classify.PerPoint), -math.MaxInt8), math.MaxInt8)
+				e.weights[c], e.size = byte(int8(stored)), max(e.size, math.Abs(stored))
+			}
+		}
+		if e.size > 0 {
+			// Of two equal weights, the commoner feature is more likely to be met again.
+			e.size *= math.Sqrt(float64(t.vocabulary.counts[feature]))
+			entries = append(entries, e)
+		}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.hash, b.hash)) })
+	entries = entries[:min(len(entries), t.recipe.MaxWeights)]
+	// In this order the file shows nothing but the weights, and loads quickest.
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.hash, b.hash) })
+	for _, e := range entries {
+		file.Hashes, file.Weights = append(file.Hashes, e.hash), append(file.Weights, e.weights[:len(sources)]...)
+	}
+	return file
 }

@@ -48,6 +48,26 @@ type Text struct {
 	raw   string
 	grown strings.Builder
 	views [modeCount]View
+	words *wordList
+	kept  kept
+}
+
+// kept is the latest result that a reader left on a text.
+type kept struct {
+	owner, value any
+	key          uint64
+}
+
+// Keep leaves a result on the text for the next reader. It lasts until another
+// is left or the text grows.
+func (t *Text) Keep(owner any, key uint64, value any) { t.kept = kept{owner, value, key} }
+
+// Kept returns what Keep left with the same owner and key, or else nil.
+func (t *Text) Kept(owner any, key uint64) any {
+	if t.kept.owner != owner || t.kept.key != key {
+		return nil
+	}
+	return t.kept.value
 }
 
 // NewText wraps s, which must be valid UTF-8.
@@ -62,7 +82,7 @@ func (t *Text) Append(s string) {
 		t.grown.WriteString(t.raw)
 	}
 	t.grown.WriteString(s)
-	t.raw = t.grown.String()
+	t.raw, t.kept = t.grown.String(), kept{}
 }
 
 // View returns the text so far in the given mode.
