@@ -60,3 +60,66 @@ func NextDigit(text string, i int) int {
 	}
 	return len(text)
 }
+
+// LookUp returns the entry for a word of any case in a map of lower-case words,
+// without allocating.
+func LookUp[V any](m map[string]V, word string) (entry V, ok bool) {
+	var lower [32]byte
+	if len(word) > len(lower) {
+		return entry, false
+	}
+	for i := range len(word) {
+		lower[i] = word[i]
+		if IsUpper(word[i]) {
+			lower[i] |= 0x20
+		}
+	}
+	entry, ok = m[string(lower[:len(word)])]
+	return entry, ok
+}
+
+// HasFold reports whether a word of any case is in a set of lower-case words.
+func (s Set) HasFold(word string) bool {
+	_, ok := LookUp(s, word)
+	return ok
+}
+
+// Class is a set of bytes.
+type Class [256]bool
+
+// ClassOf reads a class as a regex writes it between brackets, such as "a-z_-".
+func ClassOf(ranges string) *Class {
+	var class Class
+	for i := 0; i < len(ranges); i++ {
+		first, last := ranges[i], ranges[i]
+		if i+2 < len(ranges) && ranges[i+1] == '-' {
+			last = ranges[i+2]
+			i += 2
+		}
+		for b := int(first); b <= int(last); b++ {
+			class[b] = true
+		}
+	}
+	return &class
+}
+
+// HasAll reports whether every byte of s is in the class.
+func (c *Class) HasAll(s string) bool { return c.Prefix(s) == len(s) }
+
+// Prefix returns how many bytes at the start of s are in the class.
+func (c *Class) Prefix(s string) int {
+	n := 0
+	for n < len(s) && c[s[n]] {
+		n++
+	}
+	return n
+}
+
+// Suffix returns how many bytes at the end of s are in the class, up to limit.
+func (c *Class) Suffix(s string, limit int) int {
+	n := 0
+	for n < min(len(s), limit) && c[s[len(s)-1-n]] {
+		n++
+	}
+	return n
+}

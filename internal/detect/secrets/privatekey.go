@@ -1,55 +1,240 @@
 package secrets
 
 import (
+	"encoding/base64"
 	"strings"
 
-	"github.com/moderatord/moderatord/internal/text/match"
+	"github.com/moderatord/moderatord/internal/detect/lex"
 )
+
+// A private key is read as a block of base64 runs, one to a line. Whatever else
+// a line holds, such as a line number, a log's timestamp or a string's quotes,
+// is left alone, so no such wrapping needs to be known.
 
 const (
-	keyTitle = ` ?[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{3,5}`
-	// keyBreak is what parts two lines of a key that is quoted, escaped or pasted as one line.
-	keyBreak  = `(?:[\s"'+,>#*]|\\+[nr"]?|<br ?/?>)`
-	keyHeader = `(?:Proc-Type|DEK-Info|Version|Comment|Hash|Charset): [^\n\\]*`
-	keyLine   = `(?:[A-Za-z0-9+/=]|\\/)`
-	keyStart  = `-{3,5} ?BEGIN` + keyTitle + `(?:` + keyBreak + `+` + keyHeader + `)*` + keyBreak + `*`
-	// A key that is cut short ends with its last long line and the line after.
-	// Short lines go on only towards the END line, so that prose after it is let go.
-	keyBody = keyLine + `{16,}(?:` + keyBreak + `+` + keyLine + `{16,})*`
-	keyEnd  = `(?:\r?\n[ \t]*` + keyLine + `+)*(?:(?:` + keyBreak + `|\.{3})+` +
-		keyLine + `+){0,3}(?:` + keyBreak + `|\.{3})*-{3,5} ?END` + keyTitle
-	keyStub = `(?:\r?\n[ \t]*|(?:\\r)?\\n)` + keyLine + `+(?:(?m:$)|\r|["']|\.{3})`
+	// maxKeyGap and maxKeyBreaks bound the text between two lines of a key.
+	maxKeyGap    = 400
+	maxKeyBreaks = 4
+	// shortestLine is that of a key's full line. Only its last ones are shorter.
+	shortestLine = 16
 )
 
-var privateKeys = []rule{
-	{
-		name: "private key", regex: keyStart + `(?P<value>` + keyBody + `)(?:` + keyEnd + `|` + keyStub + `)?`, find: findPrivateKey,
-		match: []string{
-			"«{BEGIN} RSA PRIVATE KEY-----\n{64}\n{30}+/{32}\n{6}==\n-----END RSA PRIVATE KEY-----»\nThanks",
-			`{"private_key": "«{BEGIN} PRIVATE KEY-----\n{64}\n{10}\n-----END PRIVATE KEY-----»\n"}`,
-			"«{BEGIN} OPENSSH PRIVATE KEY-----\r\n{70}\r\n{9}»",
-			"«{BEGIN} EC PRIVATE KEY-----\n{64}\n{64}»\nIs this one safe to share?",
-			"«{BEGIN} PRIVATE KEY----- {64} {64} {4} -----END PRIVATE KEY-----»",
-			"«{BEGIN} RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,{32U}\n\n{64}\n-----END RSA PRIVATE KEY-----»",
-			"«{BEGIN} PGP PRIVATE KEY BLOCK-----\n\n{64}\n{8}\n={4}\n-----END PGP PRIVATE KEY BLOCK-----»",
-			"\"«{BEGIN} PRIVATE KEY-----\\n\" +\n  \"{64}\\n\" +\n  \"-----END PRIVATE KEY-----»\"",
-		},
-		pass: []string{
-			"The file starts with {BEGIN} PRIVATE KEY----- and then the key.", "{BEGIN} PUBLIC KEY-----\n{64}\n-----END PUBLIC KEY-----",
-			"{BEGIN} PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----",
-		},
-	},
-	{
-		name:  "PuTTY private key",
-		regex: `Private-Lines: \d+\s+(?P<value>[A-Za-z0-9+/=]{16,}(?:\s+[A-Za-z0-9+/=]{16,})*(?:\s+[A-Za-z0-9+/=]+\s+Private-MAC: \w+)?)`,
-		find:  func(_ string, m match.Match) (start, end int) { return m.ValueStart, m.ValueEnd },
-		match: []string{"Private-Lines: 2\n«{64}\n{8}\nPrivate-MAC: {40x}»"},
-	},
+var titleBytes = lex.ClassOf("A-Z0-9 ")
+
+type span struct{ start, end int }
+
+// A block is the base64 lines of something, which may be a private key.
+type block struct {
+	lines []span
+	// closed says that an END line follows, and private that it is a private key's.
+	closed, private bool
+	// end is where the last line ends, and armorEnd where the END line does.
+	end, armorEnd int
 }
 
-func findPrivateKey(view string, m match.Match) (start, end int) {
-	if isMasked(view[m.ValueStart:m.ValueEnd]) {
-		return 0, 0
+// armorAt reads the rest of a line such as -----BEGIN PRIVATE KEY-----, from its title on.
+func (s *scanner) armorAt(title int) (end int, private, ok bool) {
+	end = s.skip(title, titleBytes, maxName)
+	if !s.has(end, "---") {
+		return 0, false, false
 	}
-	return m.Start, m.Start + len(strings.TrimRight(view[m.Start:m.End], "\r\"'."))
+	return s.skip(end, dashes, len("-----")), strings.Contains(s.text[title:end], "PRIVATE KEY"), true
+}
+
+var dashes = lex.ClassOf("-")
+
+// readArmor reads the block after a BEGIN line.
+func (s *scanner) readArmor(at int) {
+	end, private, ok := s.armorAt(s.skipAny(at+len("---"), " "))
+	if !ok {
+		return
+	}
+	b := s.blockAt(end, true)
+	if private && b.lines != nil {
+		s.reportBlock(b, span{at - dashes.Suffix(s.text[:at], len("--")), end})
+	}
+}
+
+// readKeyLines reads base64 lines that no BEGIN line announced, as from tail, grep or a diff.
+func (s *scanner) readKeyLines(start int) {
+	if start < s.keyLinesEnd || s.skip(start, base64Bytes, 40)-start < 40 || !isKeyLine(s.text[start:start+40]) {
+		return
+	}
+	b := s.blockAt(start, false)
+	if b.lines == nil || b.lines[0].start != start {
+		return
+	}
+	first := s.text[b.lines[0].start:b.lines[0].end]
+	if b.private || startsPrivateKey(strings.TrimPrefix(first, "+")) || !b.closed && s.isMiddleOfKey(b) {
+		s.reportBlock(b, span{})
+	}
+}
+
+// readPuTTY reads the private half of a .ppk file.
+func (s *scanner) readPuTTY(at int) {
+	b := s.blockAt(s.skip(at+len("private-lines: "), digits, 4), true)
+	if b.lines == nil {
+		return
+	}
+	s.add(finding{b.lines[0].start, b.lines[len(b.lines)-1].end, puttyLabel})
+}
+
+// blockAt reads the lines from i on. It ends at an armor line, or where the next line should have been.
+func (s *scanner) blockAt(i int, announced bool) (b block) {
+	// short holds the runs since the last full line, one of which may be the key's last.
+	var short []span
+	b.end = i
+	for breaks := 0; i-b.end < maxKeyGap && breaks <= maxKeyBreaks && s.at(i) != 0 && !s.hasAny(i, "---begin ", "--- begin "); {
+		if title := s.skipAny(i, "---end ", "--- end "); title > i {
+			b.armorEnd, b.private, b.closed = s.armorAt(title)
+			break
+		}
+		end := s.skip(s.skip(i, base64Bytes, unlimited), padding, 2)
+		switch {
+		case s.hasAny(i, "\n", `\n`):
+			end, breaks = s.skipAny(i, "\n", `\n`), breaks+1
+		case end == i:
+			end++
+		case b.lines == nil && s.hasAny(i, "proc-type:", "dek-info:", "version:", "comment:", "charset:"):
+			end, breaks = s.skip(i, headerLineBytes, maxKeyGap), 0
+			b.end = end
+		case b.fits(end-i) && isKeyLine(s.text[i:end]):
+			b.lines, short, breaks, b.end = append(b.lines, span{i, end}), short[:0], 0, end
+		case b.lines != nil:
+			short = append(short, span{i, end})
+		case !announced:
+			return b
+		}
+		i = end
+	}
+	for _, run := range short {
+		if s.isLastLine(b, run) {
+			b.lines, b.end = append(b.lines, run), run.end
+			break
+		}
+	}
+	s.keyLinesEnd = b.end
+	return b
+}
+
+var headerLineBytes = lex.ClassOf(" -[]-~")
+
+// fits reports whether a run can be the next full line, which is as wide as those before it.
+func (b *block) fits(size int) bool {
+	if b.lines == nil {
+		return size >= shortestLine
+	}
+	last := b.lines[len(b.lines)-1]
+	return size >= min(last.end-last.start, 64)-1
+}
+
+// isLastLine reports whether a short run stands where the key's lines do: between the same characters.
+func (s *scanner) isLastLine(b block, run span) bool {
+	previous, text := b.lines[len(b.lines)-1], s.text[run.start:run.end]
+	gap, closing, next := s.text[previous.end:run.start], s.at(previous.end), s.at(run.end)
+	alone := spaces.HasAll(gap) && strings.Count(gap, "\n") == 1
+	if s.at(run.start-1) != s.at(previous.start-1) && previous.start > 0 ||
+		next != closing && (!alone || next != 0 && !quotes[next] && !spaces[next] && next != '.') {
+		return false
+	}
+	if b.closed && !digits.HasAll(text) || strings.HasSuffix(text, "=") {
+		return true
+	}
+	return (alone && next != ' ' || len(strings.TrimPrefix(text, "+"))%4 == 0) && !digits.HasAll(text) && !smallLetters.HasAll(text[1:])
+}
+
+// isKeyLine tells base64 from a path or a hash, which a line's prefix may hold.
+func isKeyLine(run string) bool {
+	run = run[:min(len(run), maxJudged)]
+	upper := 0
+	for i := range len(run) {
+		if capitals[run[i]] {
+			upper++
+		}
+	}
+	return len(run) >= shortestLine && 6*upper >= len(run) && strings.ContainsFunc(run, isLower) && !isMasked(run) && !isWordy(run) ||
+		len(run) >= 64 && strings.Count(run, "A") > len(run)/4
+}
+
+// reportBlock reports a key as one value with its armor if it stands plain, and otherwise line by line.
+func (s *scanner) reportBlock(b block, begin span) {
+	plain, previous := true, begin.end
+	for i, line := range b.lines {
+		if i > 0 || begin.end > 0 {
+			gap := s.text[previous:line.start]
+			plain = plain && (spaces.HasAll(gap) || i == 0 && letters[strings.TrimLeft(gap, " \t\r\n")[0]] && strings.Contains(gap, ": "))
+		}
+		previous = line.end
+	}
+	diff := s.at(begin.start-1) == '+' || begin.end == 0 && len(b.lines) > 1 && s.text[b.lines[0].start] == '+' && s.text[b.lines[1].start] == '+'
+	if plain && !diff {
+		whole := finding{b.lines[0].start, previous, privateKeyLabel}
+		if begin.end > 0 {
+			whole.start = begin.start
+		}
+		if b.closed && begin.end > 0 && checksumBytes.HasAll(s.text[previous:b.armorEnd]) {
+			whole.end = b.armorEnd
+		}
+		s.add(whole)
+		return
+	}
+	for _, line := range b.lines {
+		if diff && s.text[line.start] == '+' {
+			line.start++
+		}
+		s.add(finding{line.start, line.end, privateKeyLabel})
+	}
+}
+
+// checksumBytes make up an END line, and the checksum or dots that may come before it.
+var checksumBytes = lex.ClassOf("A-Za-z0-9+/= \t\r\n.-")
+
+// startsPrivateKey reports whether a line is the first of a private key: OpenSSH's
+// magic, or a DER sequence that starts with a version, as no certificate does.
+func startsPrivateKey(line string) bool {
+	if line[0] != 'M' {
+		return strings.HasPrefix(line, "b3BlbnNzaC1rZXktdjE")
+	}
+	var der [12]byte
+	if _, err := base64.StdEncoding.Decode(der[:], []byte(line[:16])); err != nil || der[0] != 0x30 || der[1] > 0x82 {
+		return false
+	}
+	content := der[2+max(0, int(der[1])-0x80):]
+	const integer, octets, sequence = 0x02, 0x04, 0x30
+	return content[0] == integer && content[1] == 1 &&
+		(content[2] == 0 && (content[3] == integer || content[3] == sequence) || content[2] == 1 && content[3] == octets)
+}
+
+var keyFiles = []string{"key.pem", ".key:", ".key-", "id_rsa", "id_ed25519", "id_ecdsa"}
+
+// isMiddleOfKey reports whether lines with neither start nor end are a key's:
+// a key file's name stands before them, or they are as wide as a key's and pure noise.
+func (s *scanner) isMiddleOfKey(b block) bool {
+	full, text := 0, 0
+	for _, line := range b.lines {
+		run := s.text[line.start:line.end]
+		if len(run) == 65 || len(run) == 71 {
+			run = strings.TrimPrefix(run, "+")
+		}
+		if len(run) != 64 && len(run) != 70 {
+			continue
+		}
+		var decoded [48]byte
+		if _, err := base64.StdEncoding.Decode(decoded[:], []byte(run[:64])); err != nil || full == 0 && decoded[0] == 0x30 && decoded[1] == 0x82 {
+			return false
+		}
+		full++
+		for _, d := range decoded {
+			if d < 0x80 {
+				text++
+			}
+		}
+	}
+	before := s.lineBefore(b.lines[0].start)
+	named := false
+	for _, file := range keyFiles {
+		named = named || strings.Contains(before, file) && !strings.Contains(before, "pub")
+	}
+	// Half of random bytes are under 0x80, and most of those in a certificate or a text.
+	return full > 0 && named || full >= 3 && full >= len(b.lines)-1 && 3*text < 2*48*full && !strings.HasSuffix(before, "sha384-")
 }

@@ -1,75 +1,92 @@
 // Package secrets finds API keys, tokens, private keys and passwords.
 //
-// A secret is known by its vendor's format or by the label before it, and a hit
-// spans only the value. A random string with neither is not found: it looks
-// just like a hash.
+// A secret is known by its vendor's format, by its name, or by its place in a
+// URL or a command. A hit spans only the value, and only a literal: a variable
+// or a call is code. A random string with no such sign is not found, as it
+// looks just like a hash.
 package secrets
 
 import (
-	"slices"
-	"sync"
-
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/text/fold"
-	"github.com/moderatord/moderatord/internal/text/match"
+)
+
+var (
+	passwordLabel      = newLabel("password")
+	tokenLabel         = newLabel("labelled key or token")
+	authorizationLabel = newLabel("authorization header")
+	bearerLabel        = newLabel("bearer token")
+	basicLabel         = newLabel("basic credentials")
+	cookieLabel        = newLabel("session cookie")
+	urlLabel           = newLabel("password in a URL")
+	connectionLabel    = newLabel("password in a connection string")
+	commandLabel       = newLabel("password in a command")
+	pairedLabel        = newLabel("secret beside its access key")
+	privateKeyLabel    = newLabel("private key")
+	puttyLabel         = newLabel("PuTTY private key")
 )
 
 var credentialFound = i18n.Define("CREDENTIAL", "looks like a credential ({kind})", "疑似密钥或密码")
 
-// A rule finds one kind of secret.
-type rule struct {
-	name, regex string
-	// find returns the secret's span in a match, or an empty one.
-	find      func(view string, m match.Match) (start, end int)
-	lookahead int
-	// In the examples that match, « and » mark each secret. {20} stands for that
-	// many random letters and digits, {20x} for hex, and {20U} for upper case.
-	match, pass []string
+func newLabel(entry string) *detect.Label {
+	return &detect.Label{Entry: entry, Category: "secret", Reason: credentialFound.With(entry), Placeholder: "[SECRET]"}
 }
 
-// New returns the detector, which is built once and shared.
-func New() detect.Streamer { return detector() }
+// New returns the detector.
+func New() detect.Streamer { return detector{} }
 
-var detector = sync.OnceValue(func() detect.Streamer {
-	known := compile(formats)
-	inContext := compile(slices.Concat(labelled, embedded))
-	knownOnly := detect.NewPatterns(fold.Raw, known)
-	for i := range inContext {
-		inContext[i].Refine = unlessFoundBy(knownOnly, inContext[i].Refine)
+type detector struct{}
+
+// Find implements detect.Detector.
+func (detector) Find(subject *detect.Subject) []detect.Hit {
+	s := scanners.Get().(*scanner)
+	s.use(subject)
+	s.scan(len(s.text), true)
+	hits := s.hits
+	*s = scanner{}
+	scanners.Put(s)
+	return hits
+}
+
+// Watch implements detect.Streamer.
+func (detector) Watch(subject *detect.Subject) detect.Watcher { return &watcher{subject: subject} }
+
+type watcher struct {
+	scanner
+	subject *detect.Subject
+	// lastChunk is where the text's last chunk starts, which may still grow.
+	lastChunk int
+	// retryAt is the size of text at which an unfinished read is tried again.
+	retryAt   int
+	undecided int
+}
+
+// Advance implements detect.Watcher.
+func (w *watcher) Advance() (hits []detect.Hit, undecided int) {
+	seen := len(w.text)
+	w.use(w.subject)
+	if start := seen + chunkStart(w.text[seen:]); start > seen {
+		w.lastChunk = start
 	}
-	return clauses{detect.NewPatterns(fold.Normalized, slices.Concat(known, compile(privateKeys), inContext))}
-})
-
-type refiner = func(view string, m match.Match, yield func(start, end int))
-
-func compile(rules []rule) []detect.Pattern {
-	patterns := make([]detect.Pattern, len(rules))
-	for i, r := range rules {
-		patterns[i] = detect.Pattern{
-			Regex:     detect.MustCompile(r.regex),
-			Label:     &detect.Label{Entry: r.name, Category: "secret", Reason: credentialFound.With(r.name), Placeholder: "[SECRET]"},
-			Lookahead: r.lookahead,
-			Refine: func(view string, m match.Match, yield func(start, end int)) {
-				if start, end := r.find(view, m); start < end {
-					yield(start, end)
-				}
-			},
+	if len(w.text) >= w.retryAt {
+		w.undecided = w.lastChunk
+		if from, finished := w.scan(w.lastChunk, false); !finished {
+			w.undecided = min(w.lastChunk, max(0, from-maxLookback))
+			w.undecided += chunkStart(w.text[w.undecided:from])
+			// Waiting for an eighth more text keeps the rereading linear.
+			w.retryAt = len(w.text) + (len(w.text)-from)/8
 		}
 	}
-	return patterns
+	hits, w.hits = w.hits, nil
+	return hits, w.view.Origin(w.undecided)
 }
 
-// unlessFoundBy keeps a labelled key of a known format from being reported twice.
-func unlessFoundBy(known detect.Detector, refine refiner) refiner {
-	return func(view string, m match.Match, yield func(start, end int)) {
-		refine(view, m, func(start, end int) {
-			// The bytes before the value decide whether a key may start there.
-			from := max(0, start-len("%20"))
-			hits := known.Find(detect.NewSubject(view[from:end], ""))
-			if !slices.ContainsFunc(hits, func(h detect.Hit) bool { return from+h.Start == start && from+h.End == end }) {
-				yield(start, end)
-			}
-		})
-	}
+// chunkStart returns where the last chunk of text starts. A chunk is a run of
+// printable ASCII without quotes, and no hit starts before its anchor's chunk.
+func chunkStart(text string) int { return len(text) - chunkBytes.Suffix(text, len(text)) }
+
+func (s *scanner) use(subject *detect.Subject) {
+	s.view, s.raw, s.budget = subject.Text.View(fold.Normalized), subject.Text.Raw(), subject.Budget
+	s.text = s.view.Text
 }

@@ -1,7 +1,11 @@
 package secrets
 
 import (
+	"go/build"
+	"maps"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -9,16 +13,21 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/mask/masktest"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
-var blank = regexp.MustCompile(`\{(\d+)([xU]?)\}`)
+var blank = regexp.MustCompile(`\{(\d+)([xUdBb]?)\}`)
 
 // fill makes up an example's keys, so that no file holds one.
 func fill(example string, random *rand.Rand) string {
-	const upper = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	alphabets := map[string]string{"": upper + strings.ToLower(upper) + digits, "x": digits + "abcdef", "U": upper + digits}
+	const upper, lower, digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz", "0123456789"
+	alphabets := map[string]string{
+		"": upper + lower + digits, "x": digits + "abcdef", "U": upper + digits, "d": digits, "B": upper + "234567",
+		"b": upper + lower + digits + "+/",
+	}
 	return blank.ReplaceAllStringFunc(strings.ReplaceAll(example, "{BEGIN}", "-----BEGIN"), func(s string) string {
 		parts := blank.FindStringSubmatch(s)
 		size, _ := strconv.Atoi(parts[1])
@@ -30,28 +39,47 @@ func fill(example string, random *rand.Rand) string {
 	})
 }
 
-func allRules() []rule { return slices.Concat(formats, privateKeys, labelled, embedded) }
+func marked(key string) string {
+	if strings.Contains(key, "«") {
+		return key
+	}
+	return "«" + key + "»"
+}
 
-func examples() (all []string) {
-	random := rand.New(rand.NewPCG(1, 1))
-	for _, r := range allRules() {
-		for _, example := range slices.Concat(r.match, r.pass) {
-			all = append(all, fill(example, random))
+// examples returns every example under the entry that it should be reported as.
+func examples() map[string][]string {
+	all := map[string][]string{"": slices.Clone(passing)}
+	for entry, list := range matching {
+		all[entry] = slices.Clone(list)
+	}
+	for _, f := range loadFormats().all {
+		for _, key := range f.Examples {
+			all[f.Name] = append(all[f.Name], marked(key))
 		}
+		all[""] = append(all[""], f.Pass...)
 	}
 	return all
 }
 
-func TestExamples(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	for _, r := range allRules() {
-		if len(r.match) == 0 {
-			t.Errorf("%s has no example", r.name)
+func filledExamples() (filled []string) {
+	random, all := rand.New(rand.NewPCG(1, 1)), examples()
+	for _, entry := range slices.Sorted(maps.Keys(all)) {
+		for _, example := range all[entry] {
+			filled = append(filled, fill(example, random))
 		}
-		for _, example := range slices.Concat(r.match, r.pass) {
-			for _, text := range []string{example, "Here it is:\n" + example + "\nThank you", "你看" + example} {
+	}
+	return filled
+}
+
+func anyLabel(*detect.Label) bool { return true }
+
+func TestExamples(t *testing.T) {
+	for entry, list := range examples() {
+		random := rand.New(rand.NewPCG(1, 1))
+		for _, example := range list {
+			for _, text := range []string{example, "Here it is:\n" + example + "\nThank you", "你看\n" + example} {
 				masktest.CheckExample(t, New(), fill(text, random), func(l *detect.Label) bool {
-					return (l.Entry == r.name || strings.Count(example, "«") > 1) && l.Category == "secret" && l.Placeholder == "[SECRET]"
+					return (l.Entry == entry || strings.Count(example, "«") > 1) && l.Category == "secret" && l.Placeholder == "[SECRET]"
 				})
 			}
 		}
@@ -60,25 +88,56 @@ func TestExamples(t *testing.T) {
 
 func TestKeyIsFoundOnceAndWholeWhereverItStands(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
-	places := []string{"It is KEY.", "用KEY，好吗", `{"api_key":"KEY"}`, "Bearer KEY", "?key=KEY&a=1", `line\nKEY\n`, "（KEY）", "`KEY`"}
-	for _, r := range formats {
+	places := []string{"It is KEY.", "用KEY，好吗", `{"api_key":"KEY"}`, "Bearer KEY", "?key=KEY&a=1", "（KEY）", "`KEY`", "user,token\nana,KEY"}
+	for _, f := range loadFormats().all {
+		if len(f.Examples) == 0 {
+			t.Errorf("%s has no example", f.Name)
+		}
 		for _, place := range places {
-			text := fill(strings.Replace(place, "KEY", r.match[0], 1), random)
-			masktest.CheckExample(t, New(), text, func(l *detect.Label) bool { return l.Entry == r.name })
+			if !f.Webhook {
+				text := fill(strings.Replace(place, "KEY", marked(f.Examples[0]), 1), random)
+				masktest.CheckExample(t, New(), text, func(l *detect.Label) bool { return l.Entry == f.Name })
+			}
+		}
+	}
+}
+
+// A random value can read like a name by chance, so this counts the misses.
+func TestRandomValuesAreFound(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	for example, mostMissed := range map[string]int{
+		"password = {10}7": 2, "self.password = {12}7": 10, "docker login -p {12}7": 2, "user,password\nana,{10}7": 2, "DB_PW={12}7": 0,
+		`password_backup = "{12}7"`: 15, "token: {24}": 1, "api_key={32x}": 0, "ghp_{36}": 0, "AKIA{16B}": 3, "mdk_{26B}": 0,
+	} {
+		missed := 0
+		for range 1000 {
+			if masktest.Find(t, New(), fill(example, random)) == nil {
+				missed++
+			}
+		}
+		if missed > mostMissed {
+			t.Errorf("%q: %d of 1000 missed", example, missed)
 		}
 	}
 }
 
 func TestDisguisesHideNoKey(t *testing.T) {
 	for _, example := range []string{"«ｓｋ－{32}»", "«sk-{10}\u200b{22}»", "pass\u00adword=«{12}7»"} {
-		masktest.CheckExample(t, New(), fill(example, rand.New(rand.NewPCG(3, 3))), func(*detect.Label) bool { return true })
+		masktest.CheckExample(t, New(), fill(example, rand.New(rand.NewPCG(3, 3))), anyLabel)
 	}
 }
 
-func TestStreamAgreesWithFind(t *testing.T) { masktest.CheckStreams(t, New(), examples()) }
+func TestCleanTextAllocatesNothing(t *testing.T) {
+	subject := detect.NewSubject(strings.Repeat("The key to a session is a basic token of value: pass it on, author.\n", 30), decision.StageInput)
+	if n := testing.AllocsPerRun(100, func() { New().Find(subject) }); n > 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
+
+func TestStreamAgreesWithFind(t *testing.T) { masktest.CheckStreams(t, New(), filledExamples()) }
 
 func FuzzStream(f *testing.F) {
-	for _, example := range examples() {
+	for _, example := range filledExamples() {
 		f.Add(masktest.Unmarked(example))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -86,4 +145,18 @@ func FuzzStream(f *testing.F) {
 			masktest.CheckStream(t, New(), text, func() int { return 1 })
 		}
 	})
+}
+
+func BenchmarkSourceCode(b *testing.B) {
+	source, err := os.ReadFile(filepath.Join(build.Default.GOROOT, "src/net/http/server.go"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	subject := detect.NewSubject(string(source), decision.StageToolResult)
+	b.SetBytes(int64(len(source)))
+	b.ReportAllocs()
+	for b.Loop() {
+		subject.Budget = match.NewBudget(len(source))
+		New().Find(subject)
+	}
 }

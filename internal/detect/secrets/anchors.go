@@ -1,0 +1,106 @@
+package secrets
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/moderatord/moderatord/internal/detect/lex"
+)
+
+// An anchor is a literal near which a secret may stand, in lower case.
+type anchor struct {
+	literal string
+	read    func(s *scanner, at int)
+}
+
+const (
+	// gramSize is how much of each anchor the prefilter looks at.
+	gramSize = 3
+	// longRun is the length at which a run of base64 characters is an anchor too.
+	longRun = 24
+)
+
+var base64Bytes = lex.ClassOf("A-Za-z0-9+/")
+
+type anchorSet struct {
+	// prefilter has a bit for the hash of each anchor's first bytes.
+	prefilter [1 << 16 / 64]uint64
+	byGram    map[uint32][]anchor
+	// inRun is all ones for a base64 character, so that counting a run needs no branch.
+	inRun [256]int8
+}
+
+var loadAnchors = sync.OnceValue(func() *anchorSet {
+	set := &anchorSet{byGram: map[uint32][]anchor{}}
+	set.add((*scanner).readName, nameStems...)
+	set.add((*scanner).readValueField, "value")
+	set.add((*scanner).readBearer, "bearer ")
+	set.add((*scanner).readBasic, "basic ")
+	set.add((*scanner).readURL, "://")
+	set.add((*scanner).readDSN, "@tcp(", "@unix(")
+	set.add((*scanner).readOracleLogin, "thin:", "oci:", "sqlplus ", "sqlldr ", "expdp ", "impdp ", "rman ")
+	set.add((*scanner).readFlag, " -p", " -a", " -u", " -w", " -b", " -n", " -k", "--user")
+	set.add((*scanner).readPipedPassword, "echo ")
+	set.add((*scanner).readIdentifiedBy, "identified ")
+	set.add((*scanner).readArmor, "---begin ", "--- begin ")
+	set.add((*scanner).readPuTTY, "private-lines: ")
+	for _, f := range loadFormats().all {
+		set.add(func(s *scanner, at int) { s.readKey(f, at) }, f.Prefixes...)
+		if f.Marker != "" {
+			set.add(func(s *scanner, at int) { s.readMarkedKey(f, at) }, f.Marker)
+		}
+	}
+	for b, in := range base64Bytes {
+		if in {
+			set.inRun[b] = -1
+		}
+	}
+	return set
+})
+
+func (set *anchorSet) add(read func(*scanner, int), literals ...string) {
+	for _, literal := range literals {
+		g := gram(literal)
+		set.byGram[g] = append(set.byGram[g], anchor{strings.ToLower(literal), read})
+		set.prefilter[hash(g)/64] |= 1 << (hash(g) % 64)
+	}
+}
+
+// gram returns the first bytes of text, with letters in lower case.
+func gram(text string) uint32 {
+	return uint32(text[2])<<16 | uint32(text[1])<<8 | uint32(text[0]) | 0x202020
+}
+
+func hash(gram uint32) uint16 { return uint16(gram * 0x9E3779B1 >> 16) }
+
+// next returns the first offset before limit where an anchor may be. This loop
+// is all that most of a text costs.
+func (set *anchorSet) next(text string, from, limit int) int {
+	if from >= limit {
+		return from
+	}
+	run := base64Bytes.Suffix(text[:from], longRun)
+	g := gram(text[from:]) << 8
+	here, ahead := text[from:limit], text[from+gramSize-1:]
+	ahead = ahead[:len(here)]
+	for i := range len(here) {
+		g = g>>8&0xFFFF | uint32(ahead[i]|0x20)<<16
+		run = (run + 1) & int(set.inRun[here[i]])
+		if h := hash(g); set.prefilter[h/64]>>(h%64)&1 != 0 || run == longRun {
+			return from + i
+		}
+	}
+	return limit
+}
+
+func (set *anchorSet) read(s *scanner, at int) {
+	for _, a := range set.byGram[gram(s.text[at:])] {
+		if s.has(at, a.literal) {
+			a.read(s, at)
+		}
+	}
+	if base64Bytes.Suffix(s.text[:at+1], longRun+1) == longRun {
+		s.readBareKey(at + 1 - longRun)
+		s.readKeyLines(at + 1 - longRun)
+	}
+}

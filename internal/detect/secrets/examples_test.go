@@ -1,0 +1,130 @@
+package secrets
+
+// matching holds examples by their entry. « and » mark each secret, and formats.yaml explains {20}.
+var matching = map[string][]string{
+	"password": {
+		// Assignments.
+		"后台密码：«Vq7#tLm29xKd»，用完就删", "密码：«abc12345»，user：ana", "（密碼：«８８８８６６»）", "密码:«a1b2c3»密码:«d4e5f6»",
+		"/login?user=ana&password=«Tr0ub4dor9x»&next=home", "?pwd=«k3x9»&password=«{10}»", "Server=db;Password=«{8}!»;User Id=sa",
+		`{"password": "«swordfish»", "n": 2}`, `passphrase = '«correct horse battery staple»'`, "POSTGRES_PASSWORD=«swordfish»",
+		"password: «swordfish»\nport: 1", "**Password:** `«{9}»`", "Password: «a,b&c;D9!x».", "DB_PASS=«$2x{8}»", "DB_PASS=«123456»",
+		"password=«correct-horse-battery»", `"password": "«x»"`, `{"password":"«Ab"cd1234»","n":"1"}`, `cut short: password="«{8}7»`,
+		"Password=«Abc!2345»;User Id=sa", "密码：«root»", "password: «{8}7&»", "DB_PASSWORD=«N6()QEjX)gN»", "password: «{8}7)»",
+		"(password: «{8}7»)", "DB_PASSWORD_PROD=«{9}?»", "PGPASSWORD=«{9}7» psql", "SMTP_PW=«{12}7»", "MAIL_PSW=«{12}7»", "REDIS_AUTH=«{24}»",
+		"user: admin, password: «admin123», host: db", "password = «hunter2»", "User(name=ana, password=«Xk29fjq1Z»)", "password: «{300}»",
+		`"password=«{9}7»\nport=1"`, "spring.datasource.password=«root»", "password: ${DB_PASSWORD:«{12}7»}", "${DB_PASSWORD:-«{12}7»}",
+		"- **密码**：«{12}7»", "**密码：**«{12}7»", "【密码】«{12}7»", "密码（生产）：«{12}7»", "**password: «{12}7»**", "Password: **«{12}7»**",
+		// Types, operators and expressions.
+		`password: str = "«{9}»"`, `char password[] = "«{12}»";`, `password: Optional[str] = "«{9}»"`, `Dim password As String = "«{9}»"`,
+		`const PASSWORD: &'static str = "«{9}»";`, `password: str | None = b"«{9}»"`, `'password' => '«{9}»',`, `password <- "«{9}»"`,
+		`password = os.getenv("DB_PASSWORD", "«{12}7»")`, `const password = process.env.PW || "«{12}7»";`, `password := []byte("«{12}7»")`,
+		`if password == "«{12}7»":`, "const password =\n  \"«{12}7»\";", `define('DB_PASSWORD', '«{9}7»');`, `db.setPassword("«{9}7»")`,
+		`config["password"] = "«{9}»"`, `password_backup = "«{12}7»"`,
+		// Sentences and flags.
+		"my password is «hunter2».", "The password for the admin account is «{8}7!»", "log in with password «r)8x&Zf@_9Q»; then", "密码是«884213»",
+		"wifi密码«abc12345»谢谢", "密码改成了 «Qw3rty!»", `the password is "«swordfish»"`, "--password «{12}7»", "--db-password=«swordfish»",
+		"I changed my password to «Winter2026»", "with password «pJ&8{10}»; then", "reset password «u0oN(yJQi» today", "密码是«swordfish»。",
+		"the password is «mira.holt1»", "The password to the vault is «{9}7»", "password for ana: «{9}7»", "requirepass «{12}7»",
+		"ENV DB_PASSWORD «{12}7»", "CREATE USER ana WITH PASSWORD '«{9}7»';", "machine example.com login ana password «{9}7»",
+		// The line below.
+		"Password:\n«{9}7»", "Password:\n```\n«{12}7»\n```", "密码如下：\n\n```text\n«{12}7»\n```", "password: >-\n  «{12}7»\nport: 1",
+		// Tags and records.
+		"<password>«{9}»</password>", "<password>\n  «{12}»\n</password>", "<password><![CDATA[«{12}»]]></password>",
+		`<wsse:Password Type="PasswordText">«{12}»</wsse:Password>`, `<property name="password" value="«{12}»"/>`,
+		`<add key="SmtpPassword" value="«{12}»" />`, `<input value="«{12}7»" type="hidden" name="password">`, `<db password="«{9}»"/>`,
+		"<key>Password</key>\n<string>«{9}»</string>", "<name>db.password</name><value>«{9}»</value>", "<td>Password</td><td>«{9}7»</td>",
+		"- name: DB_PASSWORD\n  value: «{9}7»", `{"name": "password", "value": "«{9}7»"}`, `{"value": "«{9}7»", "name": "DB_PASSWORD"}`,
+		`{"Name": "/prod/db/password", "Type": "SecureString", "Value": "«{9}»"}`, "  7\t- name: DB_PASSWORD\n  8\t  value: «{9}7»",
+		// Tables.
+		"user,password\nops,«{12}7»\nana,«admin123»", "password;user\r\n«{12}7»;ops", "user\tpassword\tport\nops\t«{12}7»\t22",
+		"| User | Password |\n|---|---|\n| ops | `«{12}7»` |\n| ana | «{9}7» |", "| password | «{12}7» |", "账号,密码\nops,«{12}7»",
+		`"name","password"` + "\n" + `"Holt, Mira","«{9},7»"`, "NAME   PASSWORD        PORT\nops    «{12}7»   22",
+		"+----+----------+\n| id | password |\n+----+----------+\n|  1 | «{7}7» |\n+----+----------+", " id | password\n----+---------\n  1 | «{9}7»",
+		"INSERT INTO users (name, password) VALUES ('ops', '«{12}7»'), ('ana', '«{9}7»');", "     1\tuser,password\n     2\tops,«{12}7»",
+		`{"columns":["user","password"],"rows":[["ops","«{12}7»"],["ana","«{9}7»"]]}`, "{\"ok\":1,\"text\":\"user,password\nops,«{12}7»\",\"n\":2}",
+		"user,password,api_key\nops,«{12}7»,«{32}»", "password,«{12}7»",
+	},
+	"labelled key or token": {
+		"api_key = \"«{32x}»\"", "aws_secret_access_key=«{20}/{19}»", "X-Api-Key: «{8x}-{4x}-{4x}-{4x}-{12x}»", "密钥：«{24}»。",
+		"AccountKey=«{40}+{45}==»;EndpointSuffix=core", "/send?key=«{32x}»&a=1", "secret token: «{20}»", "MISTRAL_KEY=«{32}»", "SK：«{40}»",
+		`SECRET_KEY = '«k#2(v!x9@{20}»'`, `"client_secret":"«my-s3cr3t-v4lue»"`, "?sv=2024-05-04&sig=«{43}%3D»&sp=r",
+		"My API key is «{32}».", "use security token «{28U}» today", "令牌是«{32x}»", "the key is «{32}»", "我的key是«{32x}»",
+		`var apiToken string = "«{32}»"`, "API_TOKEN ?= «{32}»", `api_key_backup = "«{32}»"`, `{"SecretString":"«{32}»"}`,
+		`{"Key":"api_token","Value":"«{32}»"}`, `<string name="api_key">«{24}»</string>`, `#define API_KEY "«{32}»"`,
+		`{"name":"sessionid","value":"«{32}»"}`, `API_KEYS = ["«{32}»", "«{32}»"]`, "--token «{32}»", "JSESSIONID=«{32U}»",
+	},
+	"authorization header": {`"Authorization": "«{40}»"`, "Authorization: Bot «a{23}.{6}.{27}»", "Authorization: token «{40x}»"},
+	"bearer token":         {"Authorization: Bearer «{20}.{12}-{8}».", "bearer «{8x}-{4x}-{4x}-{4x}-{12x}»"},
+	"basic credentials":    {"Authorization: Basic «YW5hOnN3" + "b3JkZmlzaA==»"},
+	"session cookie": {
+		"Cookie: lang=en; JSESSIONID=«{32U}»; a=1", `{"cookie":"session=«{40}»"}`, `{"set-cookie":["sid=«{40}»; HttpOnly", "b=«{32x}»"]}`,
+		"curl -b 'session=«{40}»' https://example.com", "Cookie: BDUSS=«{96}»; _ga=GA1.2.{10d}.{10d}", `cookies = {"sid": "«{32}»", "lang": "en"}`,
+		"Set-Cookie: id=«{32}»; Path=/; Expires=Wed, 21 Oct 2026 07:28:00 GMT", "curl --cookie 'a=«{32}»'",
+	},
+	"password in a URL": {"postgres://app:«s3cret»@db:5432/x", "redis://:«p@ss#{6}»@10.0.0.1", "amqp://ana:«swordfish»@mq.example.com"},
+	"password in a connection string": {
+		"root:«{10}»@tcp(db:3306)/shop", "jdbc:oracle:thin:ops/«{12}»@db.example.com:1521/shop", "sqlplus -s ops/«{12}»@db",
+		"url=jdbc:oracle:thin:app/«{12}»@//db.example.com/shop", "sqlplus sys/«{12}7» as sysdba",
+	},
+	"password in a command": {
+		"mysql -u root -p«{10}» shop", "curl -u ana:«{12}» https://example.com", "sshpass -p '«{10}»' ssh db", "IDENTIFIED BY '«{10}»';",
+		"docker login -u ops -p «{12}7» registry.example.com", "docker login -p «{12}7» -u ops", "sqlcmd -S db -U sa -P «{12}7»",
+		"unzip -P «{12}7» a.zip", "echo 'ops:«{12}»' | chpasswd", "redis-cli -h db -a «swordfish»", "echo «{12}» | sudo -S reboot",
+		"az login \\\n  -u ops \\\n  -p «{12}7»", "sometool --user ops -p «{12}7»", "curl -u «{32}»: https://example.com",
+		"smbclient //db/share -U ops%«{12}»",
+	},
+	"secret beside its access key": {"«AKIA{16U}»,«{20}/{19}»"},
+	"private key": {
+		"«{BEGIN} RSA PRIVATE KEY-----\n{64b}\n{64b}\n{6}==\n-----END RSA PRIVATE KEY-----»\nThanks",
+		"{\"private_key\": \"«{BEGIN} PRIVATE KEY-----\n{64b}\n{12}\n-----END PRIVATE KEY-----»\n\"}",
+		"«{BEGIN} OPENSSH PRIVATE KEY-----\r\n{70b}\r\n{9}»", "«{BEGIN} EC PRIVATE KEY-----\n{64b}\n{64b}»\nIs this one safe to share?",
+		"«{BEGIN} PRIVATE KEY----- {64b} {64b} {4} -----END PRIVATE KEY-----»", "«{BEGIN} PRIVATE KEY-----{200b}-----END PRIVATE KEY-----»",
+		"«{BEGIN} RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,{32U}\n\n{64b}\n-----END RSA PRIVATE KEY-----»",
+		"«{BEGIN} PGP PRIVATE KEY BLOCK-----\n\n{64b}\n{8}\n={4}\n-----END PGP PRIVATE KEY BLOCK-----»",
+		"«{BEGIN} PRIVATE KEY-----\nMIIEvQIBADANBg{12}»...", "«MIIEvQIBADANBgkqhkiG9w0BAQEFAASC{200b}»",
+	},
+	"PuTTY private key": {"Private-Lines: 2\n«{64b}\n{8}»\nPrivate-MAC: {40x}"},
+}
+
+var passing = []string{
+	// Words about secrets.
+	"密码：至少八位", "密码：8-16位", "Password: required", "Forgot your password: contact support", `"password": "请输入密码"`,
+	`"password": "Enter your password"`, "Boarding pass: BA2490", "--- PASS: TestParse/utf8 (0.01s)", "pass: 1024", "bypass=enabled1",
+	"the password is incorrect", "my password is case-sensitive", "the password is 12 characters long", "password SHA-256 hashing",
+	"密码是多少", "密码为8-16位", "密码123次", "a password (8-20 characters)", "password reset/recovery", "pass 100000 rows",
+	"the password is base64-encoded", "password https://example.com/reset1", `the password is "incorrect"`, "密码是bcrypt加密的",
+	"the key is internationalization", "the secret is out", "token ERC20-compatible", "the key is {40x}", "API key https://example.com/{16}",
+	"the bearer of bad news", "Bearer authentication/authorization", "Basic Authentication", "Basic understanding", "Authorization: required",
+	"Authorization: AWS4-HMAC-SHA256 Credential", "it is identified by experts", `a node identified by "label1" is`, `"password": "Пароль"`,
+	"| password | string | The user's password |", "| Plan | Password | OAuth |\n|---|---|---|\n| Free | Supported | No |",
+	// Placeholders.
+	"password: ${DB_PASSWORD}", "password=<your password>", `"password": "********"`, `"password": "string"`, "password: [SECRET]",
+	`password: "{{ vault_pw }}"`, "password=%s", "PASSWORD=your_password_here", `"password": ""`, "PASSWORD= NEXT_SETTING=on1",
+	"api_key=YOUR_API_KEY", "Bearer YOUR_ACCESS_TOKEN", "Bearer <token>", "Bearer $TOKEN", "postgres://user:password@host/db",
+	"mysql://root:${DB_PASS}@db", "https://u:****@example.com", "user:password@tcp(db:3306)/shop", "curl -u user:$TOKEN",
+	`<input type="password" value="">`, "<password>${env.PW}</password>", "postgresql://scott:tiger@localhost/test",
+	// Code.
+	"password: str", "password = input()", "password = request.form['password']", "connect(password=db_password)", "self.password = password",
+	"password: userInput2,", "if password == other:", "password = args.pw1", `input("Password: ").strip("x")`, "pw := &pipeWriter{}",
+	"password: hash(pw1, salt)", `LABEL_PASSWORD: "confirmPassword"`, `["password", "address2"]`, "check_password(user.hash1)",
+	"func login(password *uint16)", "ADD password VARCHAR(255) NOT NULL", "self.password = sha256_hex", "user = User(password=password1)",
+	"pwd = base64_pwd", "password = models.CharField(max_length=128)", "SECRET_KEY = os.urandom(24)", "password: str = Field(min_length=8)",
+	`const secret = crypto.randomBytes(32).toString("hex");`, "f.pass = sha256.Sum256(buf)", "api_key = os.environ['API_KEY']",
+	"token = base64UrlEncode2(x)", "lastToken := lfTokenInvalid", "node.token = xmlStartElementTag", "secret := expand(sha256.New, x)",
+	"LengthKey: HTTPRequestContentLengthKey", `log("password: " + pw + ".")`, `sql = "password='" + pw + "'"`, "password = (char *)buf2;",
+	"def login(user, password,\n          host, port22):", `password = hash(pw, "sha256")`, "password:\n  type: string", "auth: oauth2",
+	`env = append(env, "PWD="+dir)`, "SYS_PASSWD = 0x216", "null==this._password||(e=f(1))", `["-passwd", "/Users/%s"]`,
+	// Other names and values.
+	"PWD=/home/ana", "PWD=/tmp", "ln -s $PWD $$link", `hotkey = "Ctrl_Shift_F12"`, `api_version = "2026-03-01-preview"`, "max_token=4096",
+	`"next_page_token": "{32}"`, "public_key: {44}", "cache_key={32x}", `"key": "{8x}-{4x}-{4x}-{4x}-{12x}"`, "token: 0x{40x}",
+	`eos_token = "<|endoftext|>"`, "secret: my-app-tls-2026", "key: uploads/2026/{16}.png", "task: {32}", "monkey: {32}", "whiskey_app: {32}",
+	"/books?id=a1&sig={27}&hl=en", "level=info session_id={32x}", "password_file=/run/secrets/db1", `password_algorithm = "argon2id"`,
+	"https://example.com:8080/@mira", "http://example.com:8080?to=mira@example.org", "Cookie: theme=dark; lang=en-GB",
+	"mysql -u root -p shop2024", "docker run -u 1000:1000 app", "docker run --user www-data:www-data", "mkdir -p build2024",
+	"docker run -u ops -p 127.0.0.1:80:80/tcp app", "psql -U ops -p 5432", "sshpass -e ssh -p 2222 db", "the unzip -P option", "echo abc12345 | grep password",
+	// Keys that are not private.
+	"The file starts with {BEGIN} PRIVATE KEY----- and then the key.", "{BEGIN} PUBLIC KEY-----\n{64b}\n-----END PUBLIC KEY-----",
+	"{BEGIN} PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----", "{BEGIN} CERTIFICATE-----\n{64b}\n{64b}\n{64b}\n{64b}",
+	"{64b}\n{64b}\n{64b}\n-----END CERTIFICATE-----", "{76b}\n{76b}\n{76b}\n{76b}", "{64x}\n{64x}\n{64x}\n{64x}",
+	"a sha384-{64b}\nb sha384-{64b}\nc sha384-{64b}",
+}

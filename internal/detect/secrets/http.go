@@ -1,0 +1,133 @@
+package secrets
+
+import (
+	"encoding/base64"
+	"strings"
+
+	"github.com/moderatord/moderatord/internal/detect/lex"
+)
+
+var credentialBytes = lex.ClassOf("A-Za-z0-9_~+/=|:.%-")
+
+func (s *scanner) readBearer(at int) {
+	start := s.skipBlanks(at + len("bearer"))
+	if end := s.skip(start, credentialBytes, maxJudged); !alnums[s.at(at-1)] && isToken(s.text[start:end]) {
+		value := s.text[start:s.skip(end, credentialBytes, unlimited)]
+		s.report(start, start+len(strings.TrimRight(value, ".:")), bearerLabel)
+	}
+}
+
+func (s *scanner) readBasic(at int) {
+	start := s.skipBlanks(at + len("basic"))
+	end := s.skip(start, base64Bytes, unlimited)
+	if end-start < 8 || !strings.ContainsFunc(s.text[start+1:end], func(r rune) bool { return !isLower(r) }) {
+		return
+	}
+	decoded, err := base64.RawStdEncoding.DecodeString(s.text[start:end])
+	_, pass, found := strings.Cut(string(decoded), ":")
+	if err == nil && found && printable.HasAll(string(decoded)) && (pass == "" || !isPlaceholder(pass)) {
+		s.report(start, s.skip(end, padding, 2), basicLabel)
+	}
+}
+
+var (
+	printable = lex.ClassOf(" -~")
+	userBytes = lex.ClassOf("A-Za-z0-9_.%+~@-")
+	// authorityBytes make up a password and a host. People do not escape the symbols in a password.
+	authorityBytes = lex.ClassOf("!#-&(-.0-;=?-_a-~")
+)
+
+// readURL reads scheme://user:password@host.
+func (s *scanner) readURL(at int) {
+	colon := s.skip(at+len("://"), userBytes, maxJudged)
+	if s.at(colon) != ':' {
+		return
+	}
+	start := colon + 1
+	// A port, then a query or a list that holds an e-mail address.
+	if port := s.skip(start, digits, 5); port > start && s.hasAny(port, "?", ",", ";", ")", "/") {
+		return
+	}
+	authority := s.text[start:s.skip(start, authorityBytes, unlimited)]
+	end := start + strings.LastIndexByte(authority, '@')
+	if end > start+2 && (identifierBytes[s.at(end+1)] || s.at(end+1) == '[') && !isSampleLogin(s.text[at+len("://"):end]) &&
+		!isPlaceholder(s.text[start:end]) {
+		s.report(start, end, urlLabel)
+	}
+}
+
+// isSampleLogin knows the account that database manuals use.
+func isSampleLogin(login string) bool { return login == "scott:tiger" || login == "scott/tiger" }
+
+var dsnBytes = lex.ClassOf("!#-&(-9;-_a-~")
+
+// readDSN reads the user:password@tcp(host) of Go's MySQL driver.
+func (s *scanner) readDSN(at int) {
+	start := at - dsnBytes.Suffix(s.text[:at], maxLookback-1)
+	if s.at(start-1) == ':' && isGivenPassword(s.text[start:at]) {
+		s.report(start, at, connectionLabel)
+	}
+}
+
+var oraclePasswordBytes = lex.ClassOf("!#-&(-?A-_a-~")
+
+// readOracleLogin reads user/password after a JDBC driver's or an Oracle tool's name.
+func (s *scanner) readOracleLogin(at int) {
+	i := s.skip(at, letters, maxName) + 1
+	for range 3 {
+		if s.hasAny(i, "-", "target ") {
+			i = s.skipBlanks(s.skip(i, chunkBytes, maxName))
+		}
+	}
+	i = s.skipAny(i, `"`, "'")
+	slash := s.skip(i, identifierBytes, maxName)
+	if slash == i || s.at(slash) != '/' || alnums[s.at(at-1)] {
+		return
+	}
+	end := s.skip(slash+1, oraclePasswordBytes, maxJudged)
+	value := s.text[slash+1 : end]
+	if isGivenPassword(value) && (s.at(end) == '@' || isGenerated(value)) && !isSampleLogin(s.text[i:end]) {
+		s.report(slash+1, end, connectionLabel)
+	}
+}
+
+func (s *scanner) readCookieHeader(n name) {
+	closed := s.skipClosers(n)
+	operator := s.skipBlanks(closed)
+	after := s.skipAny(operator, ":", "=", ",", "(")
+	if after > operator || operator > closed && strings.HasPrefix(n.text, "--") {
+		s.readCookies(s.skip(after, cookieOpeners, maxName))
+	}
+}
+
+var (
+	cookieOpeners    = lex.ClassOf(" \t\r\n[{\"'")
+	cookieSeparators = lex.ClassOf(" ;,\"'")
+	cookieNameBytes  = lex.ClassOf("A-Za-z0-9_.$%[]-")
+	cookieBytes      = lex.ClassOf("!#-&(*+.-:=?-[^_a-z|~-")
+)
+
+// readCookies reports each cookie in a list that looks like a token. Preferences
+// and attributes such as Path do not.
+func (s *scanner) readCookies(i int) {
+	for {
+		nameEnd := s.skip(i, cookieNameBytes, maxName)
+		start := s.skipAny(nameEnd, `="`, "=", `": "`, `":"`, "': '")
+		if nameEnd == i || start == nameEnd {
+			return
+		}
+		name, end := s.text[i:nameEnd], s.skip(start, cookieBytes, unlimited)
+		value := strings.TrimRight(s.text[start:end], ".")
+		if len(value) >= 16 && isToken(value) && !lex.HasAnyPrefix(name, "_ga", "_gid", "__utm", "Hm_l") && !isLocation(value) {
+			s.report(start, start+len(value), cookieLabel)
+		}
+		// An attribute such as HttpOnly has no value.
+		i = s.skip(end, cookieSeparators, len(`", "`)+1)
+		if flag := s.skip(i, letters, len("Partitioned")); s.hasAny(flag, ";", `",`) {
+			i = s.skip(flag, cookieSeparators, len(`", "`)+1)
+		}
+		if containsFold(name, "cookie") {
+			return // it is an anchor of its own
+		}
+	}
+}

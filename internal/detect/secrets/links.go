@@ -1,0 +1,327 @@
+package secrets
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/moderatord/moderatord/internal/detect/lex"
+)
+
+// link is how a value is tied to its name.
+type link uint8
+
+const (
+	// equals is any assignment operator, and colon that of YAML, JSON and prose.
+	equals link = iota
+	colon
+	// element is the content of a tag.
+	element
+	// stated is "the password is x".
+	stated
+	// adjacent is a mere space, as after a flag.
+	adjacent
+	// nearby is a weaker tie: an argument, a table's cell, or the next line.
+	nearby
+)
+
+// readValueOf looks for a name's value in each place where one can stand.
+func (s *scanner) readValueOf(n name) {
+	closed := s.skipClosers(n)
+	next := s.skipBlanks(closed)
+	inQuotes := closed > n.end && quotes[s.at(n.end)]
+	if s.readAssignment(n, closed) || n.kind == signature || s.readNextField(n, closed, inQuotes) || s.readElement(n, closed) {
+		return
+	}
+	switch b := s.at(next); {
+	case b == '(' && next == n.end, b == ',' && inQuotes:
+		s.readArgument(n, s.skipBlanks(next+1))
+	case b == '|' && s.at(next+1) != '|' || b == ',' && s.at(next+1) != ' ' && s.lineBefore(n.start) == "":
+		s.judge(field{name: n, link: nearby, value: s.literalAt(s.skipBlanks(next + 1))})
+	case b >= utf8.RuneSelf && s.readChineseSentence(n, next):
+	case letters[b] && s.readSentence(n, next):
+	case b != '|' && next > closed || n.isChinese():
+		s.judge(field{name: n, link: adjacent, value: s.literalAt(next)})
+	}
+}
+
+func (n name) isChinese() bool { return n.text[0] >= utf8.RuneSelf }
+
+var remarkBytes = lex.ClassOf(" A-Za-z0-9_\x80-\xff-")
+
+// skipClosers passes what may end a name: quotes, brackets, Markdown's stars, an
+// array's size, or a remark in brackets before a colon.
+func (s *scanner) skipClosers(n name) int {
+	i := n.end
+	for range 3 {
+		i = s.skipAny(i, `"`, "'", "`", "]", "**", "】", "」")
+	}
+	if open := s.skipAny(i, "[", "(", " ("); open > i {
+		end := s.skip(open, remarkBytes, 32)
+		if s.at(i) == '[' && s.at(end) == ']' || s.hasAny(end, "):", ")**") {
+			return s.skipAny(end+1, "**")
+		}
+	}
+	return i
+}
+
+// operatorEnd returns the offset after the operator at i, or else i.
+func (s *scanner) operatorEnd(i int) int {
+	if s.has(i, "::") || s.has(i, "://") {
+		return i
+	}
+	return s.skipAny(i, ":=", ":", "===", "==", "=>", "=", "?=", "+=", "||=", "??=", "!==", "!=", "<- ", "-> ")
+}
+
+// readAssignment reads name = value in all its spellings, with or without a type.
+func (s *scanner) readAssignment(n name, closed int) bool {
+	start := s.skipBlanks(closed)
+	if typed := s.skipType(start, start > closed); typed > start {
+		start = typed
+	}
+	end := s.operatorEnd(start)
+	if end == start {
+		return false
+	}
+	f := field{name: n, link: equals, operator: s.text[start:end]}
+	switch f.operator {
+	case ":":
+		f.link = colon
+		if strings.HasSuffix(s.text[:n.start], "${") {
+			end = s.skipAny(end, "-") // a default value
+		} else if s.has(end, "**") && s.at(end+2) != '*' && strings.Count(s.lineBefore(end), "**")%2 == 1 {
+			end += len("**")
+		}
+	case "==", "===", "!=", "!==", "-> ":
+		f.link = nearby
+	}
+	at := s.skipBlanks(end)
+	f.tight = start == closed && at == end && f.operator == "="
+	if below := s.skipToLineBelow(at); below > at {
+		s.readLineBelow(f, below)
+		return true
+	}
+	f.value = s.literalAt(at)
+	// In "PASSWORD= NEXT=1" the value is empty.
+	empty := f.link == equals && start == closed && at > end && strings.Contains(strings.TrimRight(f.value.text, "="), "=")
+	if !empty && !s.judge(f) && !f.value.quoted && n.kind >= token {
+		s.readExpression(n, at)
+	}
+	return true
+}
+
+var typeBytes = lex.ClassOf("A-Za-z0-9_.<>[]&*?'")
+
+// skipType passes the type in "key: str | None =" and "key string =", and returns i if there is none.
+func (s *scanner) skipType(i int, spaced bool) int {
+	annotated := s.at(i) == ':'
+	if !annotated && (!spaced || !letters[s.at(i)] && !s.hasAny(i, "[", "*")) {
+		return i
+	}
+	start := s.skipBlanks(s.skipAny(i, ":", "as "))
+	end := s.skip(start, typeBytes, maxName)
+	if end == start || otherSuffixes.HasFold(s.text[start:end]) {
+		return i
+	}
+	for range 2 {
+		if next := s.skipAny(end, " | "); next > end {
+			end = s.skip(next, typeBytes, maxName)
+		}
+	}
+	end = s.skipAny(end, " str") // Rust's &'static str
+	if s.has(end, " = ") && (annotated || quotes[s.at(end+len(" = "))]) {
+		return end + 1
+	}
+	if s.at(end) == '=' && annotated && quotes[s.at(end+1)] && alnums[s.at(end+2)] {
+		return end
+	}
+	return i
+}
+
+// skipToLineBelow passes the end of a line at i, with a YAML block's sign or
+// the opening of a code block. It returns i if the line goes on.
+func (s *scanner) skipToLineBelow(i int) int {
+	end := s.skipAny(i, "|-", "|", ">-", ">", `\`)
+	if !s.atLineEnd(end) {
+		return i
+	}
+	end = s.skip(end, spaces, maxName)
+	if s.has(end, "```") {
+		end = s.skip(s.skip(end+len("```"), letters, maxName), spaces, maxName)
+	}
+	return end
+}
+
+// readLineBelow takes a value only if it is all that the line holds.
+func (s *scanner) readLineBelow(f field, at int) {
+	f.value = s.literalAt(at)
+	alone := s.atLineEnd(s.skipAny(f.value.after, ",", ";")) || s.at(f.value.after) == '"' && !f.value.quoted
+	assigns := strings.Contains(strings.TrimRight(f.value.text, "="), "=")
+	if alone && !assigns && (f.link != equals || f.value.quoted) {
+		f.link = nearby
+		s.judge(f)
+	}
+}
+
+// readExpression looks at the string literals in an expression, as in
+// getenv("PASSWORD", "x"), Secret("x") and key || "x".
+func (s *scanner) readExpression(n name, from int) {
+	n.suffixed = true
+	depth := 0
+	for i := from; i < from+maxJudged; i++ {
+		switch b := s.at(i); {
+		case b == '(' || b == '[':
+			depth++
+		case b == ')' || b == ']':
+			depth--
+		case quotes[b]:
+			value := s.literalAt(i)
+			if !value.quoted || depth == 0 && !lex.HasAnySuffix(s.text[:i], "|| ", "?? ", " or ", "?: ", " else ") {
+				return
+			}
+			if s.judge(field{name: n, link: nearby, value: value}) {
+				from = value.after
+			}
+			i = value.after - 1
+		case b == ' ' && depth == 0:
+			if next := s.skipAny(i, " || ", " ?? ", " or ", " ?: "); next > i {
+				i = next - 1
+			} else if !strings.HasSuffix(s.text[:i], "new") {
+				return
+			}
+		case b < ' ' || b == ';' || b == '=' || b == '{' || b == ',' && depth == 0:
+			return
+		}
+		if depth < 0 {
+			return
+		}
+	}
+}
+
+// readArgument reads setPassword("x") and put("password", "x").
+func (s *scanner) readArgument(n name, at int) {
+	value := s.literalAt(at)
+	// In a list of field names, the next one is a name too.
+	if value.quoted && hasDigit(value.text) && (!isName(value.text) || hasLongNumber(value.text)) {
+		s.judge(field{name: n, link: nearby, value: value})
+	}
+}
+
+var tagBytes = lex.ClassOf(" !-;=?-~")
+
+// readElement reads the text in a tag that has the name, as its own or in an
+// attribute, or in the tag after one whose text is the name.
+func (s *scanner) readElement(n name, closed int) bool {
+	f, i := field{name: n, link: element}, closed
+	opening := s.text[:n.start]
+	if prefix, ok := strings.CutSuffix(opening, ":"); ok {
+		opening = prefix[:len(prefix)-alnums.Suffix(prefix, maxName)]
+	}
+	switch {
+	case s.has(s.skipAny(i, ":"), "</"):
+		f.link, i = nearby, s.skip(s.skip(s.skipAny(i, ":")+1, tagBytes, maxName)+1, spaces, maxName)
+		if s.hasAny(i, "<value>", "<string>") {
+			f.link = element
+		} else if s.at(i) != '<' || s.at(i+1) == '/' {
+			return true
+		}
+		i++
+	case strings.HasSuffix(opening, "<") && s.hasAny(i, ">", " "):
+	case closed > n.end && lex.HasAnySuffix(opening, `name="`, `key="`, `name='`, `key='`):
+	default:
+		return false
+	}
+	i = s.skip(i, tagBytes, maxJudged)
+	if s.at(i) != '>' || s.at(i-1) == '/' {
+		return false
+	}
+	i = s.skipAny(s.skipAny(s.skip(i+1, spaces, maxName), "<value>", "<code>"), "<![cdata[")
+	f.value = s.literalAt(i)
+	if s.hasAny(s.skip(f.value.after, spaces, maxName), "</", "]]>") {
+		s.judge(f)
+	}
+	return true
+}
+
+var (
+	// copulas lead from a name to its value, as in "has been changed to".
+	copulas      = lex.SetOf("is was now still has been will be should set reset changed updated currently just to")
+	prepositions = lex.SetOf("for of to on")
+	subjectBytes = lex.ClassOf("A-Za-z0-9_.@'-")
+)
+
+// readSentence reads "password is x" and "password for the admin account: x".
+func (s *scanner) readSentence(n name, i int) bool {
+	f, linked, subjectWords := field{name: n, link: adjacent}, false, 0
+	for count := range 8 {
+		end := s.skip(i, subjectBytes, maxName)
+		word := s.text[i:end]
+		switch {
+		case end == i || !s.hasAny(end, " ", ":"):
+			return linked && s.readStated(f, i)
+		case copulas.HasFold(word):
+			linked = true
+			if !strings.EqualFold(word, "to") {
+				f.link, subjectWords = stated, 0
+			} else if count == 0 && s.readStated(f, s.skipBlanks(end)) {
+				return true
+			} else if count == 0 {
+				linked, subjectWords = false, 3
+			}
+		case count == 0 && prepositions.HasFold(word):
+			subjectWords = 3
+		case subjectWords > 0:
+			subjectWords--
+		default:
+			return linked && s.readStated(f, i)
+		}
+		if s.at(end) == ':' {
+			f.link = stated
+			return s.readStated(f, s.skipBlanks(end+1))
+		}
+		i = s.skipBlanks(end)
+	}
+	return false
+}
+
+// chineseCopulas are the characters of 就是, 已修改为, 默认设置成 and the like.
+const chineseCopulas = "就是为已经被修更改设置定重换新成了如下默认统一都还也"
+
+func (s *scanner) readChineseSentence(n name, from int) bool {
+	const hanBytes = len("是")
+	i := from
+	for i < from+8*hanBytes && s.at(i) >= 0xE0 && strings.Contains(chineseCopulas, s.text[i:i+hanBytes]) {
+		i += hanBytes
+	}
+	if !strings.ContainsAny(s.text[from:i], "是为成下") {
+		return false
+	}
+	s.readStated(field{name: n, link: stated}, s.skipBlanks(s.skipAny(s.skipBlanks(i), ":")))
+	return true
+}
+
+func (s *scanner) readStated(f field, at int) bool {
+	if below := s.skipToLineBelow(at); below > at {
+		s.readLineBelow(f, below)
+		return true
+	}
+	f.value = s.literalAt(at)
+	return s.judge(f)
+}
+
+var identifiedBytes = lex.ClassOf("A-Za-z0-9_")
+
+// readIdentifiedBy reads SQL's IDENTIFIED [WITH plugin] BY 'x'.
+func (s *scanner) readIdentifiedBy(at int) {
+	i := at + len("identified ")
+	if s.has(i, "with ") {
+		i = s.skip(i+len("with "), identifiedBytes, maxName) + 1
+	}
+	if !s.has(i, "by ") {
+		return
+	}
+	value := s.literalAt(i + len("by "))
+	isSQL := s.text[at] == 'I' || s.at(value.after) == ';'
+	if isSQL && isGivenPassword(value.text) && (value.quoted || isStrong(value.text)) {
+		s.reportValue(value, commandLabel)
+	}
+}
