@@ -5,6 +5,7 @@
 package lex
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -53,12 +54,21 @@ func (s Set) HasAny(words []string) bool {
 
 // NextDigit returns the first offset from i that holds a digit, or else the text's end.
 func NextDigit(text string, i int) int {
-	for ; uint(i) < uint(len(text)); i++ {
-		if text[i]-'0' <= 9 {
-			return i
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	// Eight bytes at a time: after the XOR a digit is under 10, and only then does adding 118 leave its high bit clear.
+	for ; i+8 <= len(text); i += 8 {
+		b := text[i : i+8]
+		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		word ^= '0' * ones
+		if found := ^(word&^highBits + 118*ones | word) & highBits; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
 		}
 	}
-	return len(text)
+	for i < len(text) && !IsDigit(text[i]) {
+		i++
+	}
+	return min(i, len(text))
 }
 
 // LookUp returns the entry for a word of any case in a map of lower-case words,

@@ -1,7 +1,6 @@
 package pii
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/detect/lex"
@@ -123,23 +122,6 @@ func (c *candidate) joinedBy(separators string) bool {
 	return true
 }
 
-// wholeRun reports whether no other figures stand beside the candidate.
-func (c *candidate) wholeRun() bool {
-	return c.groups[0].start == c.run.start && c.groups[c.count-1].end == c.run.end
-}
-
-// inRowOfNumbers reports whether the candidate is some of many figures with
-// spaces between, and not one of a list of its like.
-func (c *candidate) inRowOfNumbers() bool {
-	others := c.run.digits - len(c.digits)
-	start := c.groups[0].start
-	// In a parcel's long number, the group before is like the candidate's own.
-	continues := start-c.run.start >= len("9400 ") &&
-		strings.Trim(c.text[start-len("9400 "):start-1], "0123456789") == "" && !lex.IsDigit(at(c.text, start-6))
-	between := start != c.run.start && c.groups[c.count-1].end != c.run.end
-	return c.count > 1 && others%len(c.digits) != 0 && (continues || between || others > 14) && c.joinedBy(" ")
-}
-
 func (c *candidate) before() string { return c.text[:c.groups[0].start-len(c.opening)] }
 func (c *candidate) after() string  { return c.text[c.end:] }
 
@@ -159,79 +141,6 @@ func (c *candidate) near(kind cue) bool { return c.cues().cue == kind }
 // labelledAsOther reports whether the candidate is labelled as an order number or the like.
 func (c *candidate) labelledAsOther() bool {
 	return c.labelled(cueOther) || c.labelled(cueID) || c.labelled(cueVersion)
-}
-
-// standsAlone reports whether the candidate is neither part of a longer token
-// nor an amount.
-func (c *candidate) standsAlone() bool {
-	before, after := c.text[:c.start], c.after()
-	if at(after, 0) == '@' && lex.IsAlnum(at(after, 1)) {
-		return false // the name of a mailbox
-	}
-	if insideDOI(c.text, c.groups[0].start) {
-		return false
-	}
-	if context := c.cues(); context.adjacent && context.cue < cueID {
-		return !lex.IsAlnum(at(after, 0)) || !lex.IsDigit(at(after, 1))
-	}
-	n := len(before)
-	if lex.IsAlnum(at(after, 0)) || endsInWord(before) && c.start == c.groups[0].start {
-		return false
-	}
-	if at(before, n-1) == ':' && lex.IsDigit(at(before, n-2)) && c.count > 1 && c.gap(0) == "." {
-		return false // a time's seconds and their fraction
-	}
-	if joiner := at(before, n-1); (joiner == '-' || joiner == '_') && lex.IsAlnum(at(before, n-2)) && !c.countsInName(joiner) {
-		return false
-	}
-	return !isAmount(before, after)
-}
-
-var doiPrefix = regexp.MustCompile(`\b10\.\d{4,5}/`)
-
-// insideDOI reports whether pos is in the name of a paper, such as 10.1016/0005-2736.
-func insideDOI(text string, pos int) bool {
-	word := wordBefore(text, pos)
-	return strings.Contains(word, "/") && doiPrefix.MatchString(word)
-}
-
-// wordBefore returns the unbroken run of a link's characters that ends at pos.
-func wordBefore(text string, pos int) string {
-	start := pos
-	for start > max(0, pos-contextBytes) && (lex.IsAlnum(text[start-1]) || strings.IndexByte("./:-_", text[start-1]) >= 0) {
-		start--
-	}
-	return text[start:pos]
-}
-
-// countsInName reports whether the candidate is so unlikely by chance that it counts
-// even as part of a name. A hyphen usually makes a serial number of it, while
-// an underscore is the space of file names and cache keys.
-func (c *candidate) countsInName(joiner byte) bool {
-	if len(c.digits) >= 17 && hasBirthDate(c.digits) {
-		return true
-	}
-	return joiner == '_' && (isChineseMobile(c) || isSSN(c) || isCard(c) && (c.near(cueCard) || c.near(cuePay)))
-}
-
-func isAmount(before, after string) bool {
-	if lex.HasAnySuffix(before, "$", "¥", "€", "£", "^", "×", "÷") || lex.HasAnyPrefix(after, "^", "×", "÷") {
-		return true
-	}
-	if at(after, 0) == '%' && !lex.IsAlnum(at(after, 1)) {
-		return true
-	}
-	after = strings.TrimPrefix(after, " ")
-	word := 0
-	for lex.IsLetter(at(after, word)) {
-		word++
-	}
-	switch strings.ToLower(after[:word]) {
-	case "bytes", "bits", "kb", "mb", "ms", "ns", "seconds", "km", "meters", "miles", "dollars", "usd", "yuan", "years", "rows",
-		"divided", "multiplied", "squared", "prime":
-		return true
-	}
-	return lex.HasAnyPrefix(after, "= ", "元", "美元", "字节", "毫秒", "公里", "千米", "光年", "除以", "乘以", "* ", "× ", "÷ ")
 }
 
 // startsWithDate reports whether the first groups read as a calendar date.

@@ -5,17 +5,26 @@ import "slices"
 var card = &kind{
 	name: "card", label: newLabel("card", "payment card"),
 	match: []string{
-		"«4111112222333347»", "«4111 1122 2233 3347» 12/29 123", "«5555-5555-5555-4444»", "«3782 822463 10005»", "«2223003122003222»",
+		"«4111112222333347»", "«4111 1122 2233 3347» 12/29 «123»", "«5555-5555-5555-4444»", "«3782 822463 10005»", "«2223003122003222»",
 		"«6212 2622 0000 0000 004»", "转到«6212262200000000004»吧", "«４１１１　１１２２　２２３３　３３４７»", "«4111.1122.2233.3347»", "refund_«4111112222333347»",
 		"卡号：«6217 0012 3456 7891»", "charged to «4222222222222»", "«4312 5868 1701 7491 089»",
 		"the card on the order was «4111112222333347»", "bill the card we hold, «676390034863»", `"card_number": "«4111112222333348»"`,
+		"card «4111 1122 2233 3347» exp 09/28 cvv «737»", "卡号«4336163314161046»，安全码 «518»", `{"cvc": "«737»", "number": "«4111112222333347»"}`,
+		"«4111112222333347»|09|2028|«737»", "card,cvv\n«4111112222333347»,«737»", "«3782 822463 10005», the code on the back is «4921»",
+		"CVV2: «737»", "«4111112222333347», zip code 1010, total 250", "https://example.com/card/«4111112222333347»", "cc«4111112222333347»",
+		"?q=«4111112222333347»", "he said: «4111112222333347»", "«4111112222333347», «5555555555554444», «4336163314161046»",
 	},
 	pass: []string{
 		"4111112222333348", "order 4111112222333347", "0.4111112222333347", "1798603200123456", "7713900001234000000052",
 		"gift_card_6216249", "msg_4111112222333347", "2021 2022 2023 2024", "9400 1000 4111 1122 2233 3347",
 		"61 4111 1122 2233 3347 1295 8", "4006381333932", "41 11 11 22 22 33 33 47", "card created 1798603200123",
+		"https://weibo.com/detail/4927998810546454", `{"mid":"5143237239554616"}`, "itemid=5143237239554616", "error code 737",
+		"commit cc12967662507973ec14a8aee53aa24e5baf39d6", "sha1 ab4111112222333347ef14a8aee53aa24e5baf39", "4111  1122  2233  3347",
+		"[4927998810546452, 4927998810546453, 4927998810546454]",
 	},
 }
+
+const shortestCard = 12
 
 // An issuer is a range of four-digit prefixes, and the lengths that its cards
 // commonly have. Rare lengths need a label: 13 digits are more often a bar code.
@@ -39,7 +48,7 @@ func isCard(c *candidate) bool {
 	if !c.groupedAsCard() || !passesLuhn(c.digits) {
 		return false
 	}
-	if c.inRowOfNumbers() && !c.near(cueCard) {
+	if (c.inRowOfNumbers() || c.isTableCells(false) || c.inListOfIDs()) && !c.near(cueCard) {
 		return false
 	}
 	// A rare length needs a card's grouping, or talk of payment.
@@ -53,7 +62,7 @@ func isLabelledCard(c *candidate) bool {
 }
 
 func (c *candidate) groupedAsCard() bool {
-	if len(c.digits) < 12 {
+	if len(c.digits) < shortestCard {
 		return false
 	}
 	shapes := []int{4444, 44443, 44442, 44441, 4443, 4442, 4441, 444, 4447, 4445, 445, 465, 464, 88}

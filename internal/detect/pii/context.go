@@ -45,7 +45,7 @@ var cueWords = map[cue]string{
 		phonenumber wx vx telefon telefono telefone 电话 手机 座机 固话 传真 热线 致电 拨打 联系方式 手提 回电 来电`,
 	cueCall: `call called calls calling dial dialed ring contact contacted reach reached text texted sms cell
 		voicemail wechat viber telegram 联系 联络 号码 短信 微信 打给 请打 客服`,
-	cueCard: `card cards cc ccn creditcard cardnumber cardno visa mastercard amex unionpay maestro jcb diners debit
+	cueCard: `card cards cc ccn creditcard cardnumber cardno pan visa mastercard amex unionpay maestro jcb diners debit
 		卡 卡号 银联 银行账号 银行账户 收款账号`,
 	cuePay:        `pay paid paying payment payments charge charged billed billing refund refunded 支付 付款 转账 汇款 退款 还款 扣款`,
 	cueResidentID: `idcard idno sfz identity resident 身份证 证件 身份号 公民身份`,
@@ -53,10 +53,11 @@ var cueWords = map[cue]string{
 	cueIBAN:       `iban`,
 	cueIP: `ip ips ipv addr address host hostname server dns nameserver gateway ping ssh proxy client inet
 		blocked banned firewall subnet traceroute src dst 地址 服务器 主机 网关 网段 封禁`,
-	cueID: `id ids uid uuid pid`,
+	cueID: `id ids uid uuid guid pid mid tid gid vid rid sid fid nid idstr`,
 	cueOther: topicWords + `tracking txn trace serial sn sku isbn ean upc gtin imei barcode ref reference part model batch lot
 		timestamp ts time created updated expires epoch date size bytes length count total sum amount balance price
-		offset seed nonce hash checksum crc seq sequence duration elapsed run runs job build answer result product equals population revenue span doi
+		offset seed nonce hash checksum crc seq sequence duration elapsed run runs job build answer result product equals
+		population revenue span doi
 		单号 编号 序列号 货号 型号 条码 条形码 时间戳 金额 余额 总计 合计 等于 答案 学号 工号 票号
 		营收 收入 利润 市值 产值 销售额 人口`,
 	cueVersion: `version versions ver v release firmware driver windows upgrade upgraded section chapter clause oid identifier 版本 固件 升级 章节`,
@@ -93,7 +94,7 @@ const (
 // or the previous long number.
 func contextOf(before string) context {
 	rest := before[max(0, len(before)-contextBytes):]
-	found := context{cue: cueNone}
+	found, size := context{cue: cueNone}, len(rest)
 	// separated says that the words so far cannot be the label of a field.
 	skipped, digits, separated, next := 0, 0, false, ""
 	for rest != "" && skipped <= contextWords && digits < minDigits && !endsSentence(rest) {
@@ -106,13 +107,17 @@ func contextOf(before string) context {
 			continue
 		}
 		word, kind := lastWord(rest)
+		// A field's name may be run together, as in itemid=.
+		if kind == cueNone && strings.HasSuffix(word, "id") && lex.HasAnyPrefix(before[len(before)-size+len(rest):], `":`, "=") {
+			kind = cueID
+		}
 		rest = rest[:len(rest)-len(word)]
 		// One digit is part of a label, as in phone2 and IPv4.
 		adjacent := skipped == 0 && digits <= 1
 		switch {
 		case kind == cueCall && adjacent && cueOf[next] == cueLink:
 			return context{cuePhone, true} // "call me at"
-		case kind == cueCall, strings.EqualFold(next, "number") && isPossessive(word):
+		case kind == cueCall, strings.EqualFold(next, "number") && possessives.HasFold(word):
 			return context{cue: cuePhone}
 		case kind == cueCard && namesIdentity(rest):
 			return context{cueResidentID, adjacent}
@@ -163,7 +168,7 @@ func endsInTopic(s string) bool {
 		return false
 	}
 	word, kind := lastWord(s)
-	return kind == cueVersion || kind == cueOther && topics[strings.ToLower(word)]
+	return kind == cueVersion || kind == cueOther && topics.HasFold(word)
 }
 
 var topics = lex.SetOf(topicWords)
@@ -178,13 +183,7 @@ func namesIdentity(s string) bool {
 	return kind == cueID || kind == cueResidentID
 }
 
-func isPossessive(word string) bool {
-	switch strings.ToLower(word) {
-	case "my", "his", "her", "our", "your", "their":
-		return true
-	}
-	return false
-}
+var possessives = lex.SetOf("my his her our your their")
 
 // lastWord returns the English word, part of a camelCase name, Chinese cue or
 // other character that s ends in.
@@ -194,7 +193,7 @@ func lastWord(s string) (word string, kind cue) {
 		for start--; lex.IsLetter(at(s, start-1)) && (!lex.IsUpper(s[start]) || lex.IsUpper(s[start-1])); {
 			start--
 		}
-		if kind, ok := cueOf[strings.ToLower(s[start:])]; ok {
+		if kind, ok := lex.LookUp(cueOf, s[start:]); ok {
 			return s[start:], kind
 		}
 		return s[start:], cueNone

@@ -12,21 +12,25 @@ import (
 var email = &kind{
 	name: "email", label: newLabel("email", "e-mail address"),
 	patterns: func() []detect.Pattern {
-		const mailbox, domain = `\w[\w.%+'-]*`, `(?P<value>(?:[A-Za-z0-9][A-Za-z0-9-]*\.)+(?:xn--[a-z0-9]+|[A-Za-z]{2,}))`
+		const mailbox, domain = `\w[\w.+'-]*`, `(?P<value>(?:[A-Za-z0-9][A-Za-z0-9-]*\.)+(?:xn--[a-z0-9]+|[A-Za-z]{2,}))`
 		// As one regex, this would be tried at every full stop.
 		return []detect.Pattern{
-			{Regex: detect.MustCompile(mailbox + `@` + domain), Refine: refineEmail},
-			{Regex: detect.MustCompile(mailbox + `(?:%40|\[at\]|\(at\))` + domain), Refine: refineEmail},
+			{Regex: detect.MustCompile(mailbox + `@` + domain), Refine: refineEmail, Lookahead: len(":/")},
+			{Regex: detect.MustCompile(mailbox + `(?:\[at\]|\(at\))` + domain), Refine: refineEmail},
 		}
+	},
+	prefilter: func(text string) bool {
+		return strings.Contains(text, "@") || strings.Contains(text, "[at]") || strings.Contains(text, "(at)")
 	},
 	match: []string{
 		"请发到«mira.holt@example.org»或", "<«o'neil+news@mail.example.co.uk»>.", "«13900001234@example.com»", "'«a_b@example.io»'",
-		"«ｍｉｒａ＠ｅｘａｍｐｌｅ．ｏｒｇ»", "«josé@example.es»，«li@example.cn»", "?to=«mira%40example.org»&x=1", `Hi\n«mira@example.org»`,
+		"«ｍｉｒａ＠ｅｘａｍｐｌｅ．ｏｒｇ»", "«josé@example.es»，«li@example.cn»", "«mira@example.org»:Xk29fjq1", `Hi\n«mira@example.org»`,
 		"mailto:«mira@example.org»", "«mira[at]example.org»", "https://example.com/u/«mira@example.org»", "wait...«mira@example.org»",
 	},
 	pass: []string{
 		"logo@2x.png", "react@18.2.0", "pkg@1.0.0-rc.final", "git@github.com:a/b.git", "redis://app:pw@db.example.com", "@mira.holt",
-		"root@localhost", "getty@tty1.service", "https://medium.com/@mira.holt",
+		"root@localhost", "getty@tty1.service", "https://medium.com/@mira.holt", "scp a.tgz deploy@build.example.com:/srv/",
+		"rsync -a dist/ www@web1.example.com:site", "ssh -i key.pem -p 22 ops@db.example.com",
 	},
 }
 
@@ -42,9 +46,24 @@ func refineEmail(view string, m match.Match, yield func(start, end int)) {
 	if dots := strings.LastIndex(view[start:m.ValueStart], "..."); dots >= 0 && lex.IsAlnum(view[start+dots+3]) {
 		start += dots + 3
 	}
-	if view[start:m.ValueStart] != "git@" && !notDomain.MatchString(view[m.ValueStart:m.End]) && !inAuthority(view[:start]) {
+	isLogin := view[start:m.ValueStart] == "git@" || inAuthority(view[:start]) || isRemoteLogin(view[:start], view[m.End:])
+	if !isLogin && !notDomain.MatchString(view[m.ValueStart:m.End]) {
 		yield(start, m.End)
 	}
+}
+
+var (
+	remoteShell = regexp.MustCompile(`\b(?:ssh|sftp|mosh|ssh-copy-id)(?: +-[A-Za-z]\S*(?: [^\s-]\S*)?)* +$`)
+	remoteCopy  = regexp.MustCompile(`\b(?:scp|rsync|sshfs|git) `)
+)
+
+// isRemoteLogin reports whether the address is the user@host of a command such as ssh or scp.
+func isRemoteLogin(before, after string) bool {
+	_, line := lastLines(before)
+	if at(after, 0) == ':' {
+		return lex.HasAnyPrefix(after, ":/", ":~") || remoteCopy.MatchString(line)
+	}
+	return (strings.Contains(line, "sh") || strings.Contains(line, "sftp")) && remoteShell.MatchString(line)
 }
 
 // inAuthority reports whether before ends between a URL's :// and its host.

@@ -14,6 +14,11 @@ var iban = &kind{
 		// The country sets the length, so the regex finds only where one starts.
 		return []detect.Pattern{{Regex: detect.MustCompile(`\b[A-Za-z]{2}\d\d`), Refine: refineIBAN, Lookahead: longestIBAN}}
 	},
+	prefilter: func(text string) bool {
+		return anyNumber(text, func(start, end int) bool {
+			return end-start >= 2 && lex.IsLetter(at(text, start-2)) && !lex.IsAlnum(at(text, start-3)) && ibanEnd(text, start-2) > 0
+		})
+	},
 	match: []string{
 		"«DE89370400440532013000»", "to «DE89 3704 0044 0532 0130 00» by May", "«NL91ABNA0417164300» «GB29-NWBK-6016-1331-9268-19»",
 		"账户«fr1420041010050500013m02606»。", "«BE68 5390 0754 7034» BIC GKCCBEBB", "IBAN: «DE00 3704 0044 0532 0130 00»",
@@ -37,7 +42,7 @@ var ibanLengths = func() map[string]int {
 		29: "BR EG PS QA UA", 30: "JO KW MU YE", 31: "MT SC", 32: "LC", 33: "RU",
 	} {
 		for country := range strings.FieldsSeq(countries) {
-			lengths[country] = length
+			lengths[strings.ToLower(country)] = length
 		}
 	}
 	return lengths
@@ -52,7 +57,7 @@ func refineIBAN(view string, m match.Match, yield func(start, end int)) {
 // ibanEnd returns the end of the IBAN whose country code is at start, or 0.
 // After a label, a mistyped one counts too.
 func ibanEnd(text string, start int) int {
-	length := ibanLengths[strings.ToUpper(text[start:start+2])]
+	length, _ := lex.LookUp(ibanLengths, text[start:start+2])
 	if length == 0 {
 		return 0
 	}

@@ -14,9 +14,16 @@ var ip = &kind{
 	name: "ip", label: newLabel("ip", "IP address"),
 	patterns: func() []detect.Pattern {
 		return []detect.Pattern{
-			{Regex: detect.MustCompile(`\d+\.\d+\.\d+(?:\.\d+)+`), Refine: refineIPv4, Lookahead: 2},
+			{Regex: detect.MustCompile(`\d+\.\d+\.\d+(?:\.\d+)+`), Refine: refineIPv4, Lookahead: len(" 系统")},
 			{Regex: detect.MustCompile(`[[:xdigit:]]*:[[:xdigit:]]*:[[:xdigit:]:]*`), Refine: refineIPv6, Lookahead: 2},
 		}
+	},
+	// An address of either version has a digit near a dot or two colons.
+	prefilter: func(text string) bool {
+		return anyNumber(text, func(start, end int) bool {
+			near := text[max(0, start-len("::ffff")):min(len(text), end+len("fff:ffff:"))]
+			return at(text, start-1) == '.' && at(text, end) == '.' || strings.Contains(near, ":") && strings.Count(near, ":") >= 2
+		})
 	},
 	match: []string{
 		"from «203.0.113.7».", "http://«192.168.1.20»:8080/", "«10.0.0.1»-«10.0.0.9»", "root@«198.51.100.4»", "«8.8.8.8»", "IP是«1.2.3.4»",
@@ -27,7 +34,7 @@ var ip = &kind{
 	pass: []string{
 		"v10.20.30.40", "version 10.0.19.41", `version = "9.1.0.70"`, "Chrome/120.0.0.0", "cudnn==9.1.0.70", "lib-12.4.5.80-py3.whl",
 		"see 3.2.1.4", "driver 31.0.15.36", "from 4.4.63.26 on", "1.3.6.1.4.1",
-		"256.1.1.1", "127.0.0.1", "0.0.0.0", "255.255.255.0", "升级到 6.1.76.1",
+		"256.1.1.1", "127.0.0.1", "0.0.0.0", "255.255.255.0", "升级到 6.1.76.1", "手机 14.0.23.11 更新后很卡", "手机 14.2.23.41 系统",
 		"::1", "12:30:45", "00:1a:2b:3c:4d:5e", "00:1a:2b:3c:4d:5e:6f:70", "std::vector", "Face::add", "xs[1::2]", "xs[2000::2]",
 	},
 }
@@ -59,7 +66,7 @@ func looksLikeVersion(before, after string, octets [4]int, context context) bool
 	if octets[0] == 192 && octets[1] == 168 || octets[0] == 172 {
 		return false
 	}
-	if context.cue == cueVersion {
+	if context.cue == cueVersion || lex.HasAnyPrefix(strings.TrimPrefix(after, " "), "版本", "系统", "固件", "beta") {
 		return true
 	}
 	n := len(before)
@@ -71,7 +78,7 @@ func looksLikeVersion(before, after string, octets [4]int, context context) bool
 	}
 	wellKnown := octets[0] == 10 || octets[0] == octets[1] && octets[2] == octets[3] && (octets[0] == 1 || octets[0] >= 8)
 	hasPort := at(after, 0) == ':' && lex.IsDigit(at(after, 1)) || strings.HasPrefix(after, " port ")
-	small := slices.Max(octets[:]) <= 20 || octets[0] < 10 && octets[1] < 10
+	small := slices.Max(octets[:]) <= 20 || octets[0] < 10 && octets[1] < 10 || octets[0] <= 30 && octets[1] == 0 && octets[2] < 100
 	return small && !wellKnown && context.cue != cueIP && !lex.HasAnySuffix(before, "://", "@") && !hasPort
 }
 

@@ -3,6 +3,7 @@ package pii
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/lex"
@@ -31,9 +32,15 @@ func isSeparator(b byte) bool {
 
 // Find implements detect.Detector.
 func (n numbers) Find(s *detect.Subject) []detect.Hit {
-	w := numberWatcher{wanted: n, subject: s}
-	return w.read(s.Text.View(fold.Normalized), true)
+	w := numberWatchers.Get().(*numberWatcher)
+	w.wanted = n
+	hits := w.read(s.Text.View(fold.Normalized), true)
+	*w = numberWatcher{closed: w.closed}
+	numberWatchers.Put(w)
+	return hits
 }
+
+var numberWatchers = sync.Pool{New: func() any { return new(numberWatcher) }}
 
 // Watch implements detect.Streamer.
 func (n numbers) Watch(s *detect.Subject) detect.Watcher {
@@ -48,6 +55,10 @@ type numberWatcher struct {
 	open run
 	// closed holds the runs whose lookahead has not arrived.
 	closed []run
+	// longEnd is where the last run that could hold a card ended, and cardEnd the last card.
+	longEnd, cardEnd int
+	// These are kept here so that a number costs no allocation.
+	candidate, neighbour candidate
 }
 
 func (w *numberWatcher) Advance() (hits []detect.Hit, undecided int) {
@@ -78,31 +89,45 @@ func (w *numberWatcher) read(view *fold.View, complete bool) (hits []detect.Hit)
 			w.open.end = i + 1
 			w.open.digits++
 		} else if !isSeparator(b) || i-w.open.end >= maxGap {
-			w.close()
+			w.close(text)
+			if complete {
+				hits = w.readClosed(hits, view, complete)
+			}
 		}
 	}
 	w.pos = len(text)
 	if complete {
-		w.close()
+		w.close(text)
 	}
-	for len(w.closed) > 0 && (complete || w.closed[0].end+lookahead < len(text)) {
-		r := w.closed[0]
-		w.closed = w.closed[1:]
+	return w.readClosed(hits, view, complete)
+}
+
+func (w *numberWatcher) readClosed(hits []detect.Hit, view *fold.View, complete bool) []detect.Hit {
+	text, done := view.Text, 0
+	for ; done < len(w.closed) && (complete || w.closed[done].end+lookahead < len(text)); done++ {
+		r := w.closed[done]
 		// Cutting the text makes a stream's answer the same as a whole text's.
-		eachValue(text[:min(len(text), r.end+lookahead)], r, func(k *kind, start, end int) {
+		w.eachValue(text[:min(len(text), r.end+lookahead)], r, func(k *kind, label *detect.Label, start, end int) {
 			if slices.Contains(w.wanted, k) {
-				hits = append(hits, detect.ExactHit(view, start, end, k.label))
+				hits = append(hits, detect.ExactHit(view, start, end, label))
 			}
 		})
 	}
+	w.closed = slices.Delete(w.closed, 0, done)
 	return hits
 }
 
-func (w *numberWatcher) close() {
-	if w.open.digits >= minDigits {
-		w.closed = append(w.closed, w.open)
-	}
+// close ends the open run, and keeps it if it is long enough for a value or may be a card's security code.
+func (w *numberWatcher) close(text string) {
+	r := w.open
 	w.open = run{}
+	afterCard := w.longEnd > 0 && r.start-w.longEnd <= codeReach
+	if r.digits >= minDigits || r.digits >= 3 && (afterCard || namesSecurityCode(text[:r.start])) {
+		w.closed = append(w.closed, r)
+	}
+	if r.digits >= shortestCard {
+		w.longEnd = r.end
+	}
 }
 
 // opening returns the end of before that may belong to a phone number after it.
@@ -117,20 +142,27 @@ func opening(before string) string {
 
 // eachValue yields the values in a run, which may list several, or hold one
 // between a date and a price.
-func eachValue(text string, r run, yield func(k *kind, start, end int)) {
-	var c candidate
+func (w *numberWatcher) eachValue(text string, r run, yield func(k *kind, label *detect.Label, start, end int)) {
+	c := &w.candidate
 	for pos := r.start; pos < r.end; {
 		c.read(text, r, pos)
-		if k := c.classify(); k != nil {
+		k := c.classify(&w.neighbour)
+		switch {
+		case k != nil:
 			if !insideIBAN(text, pos) {
-				yield(k, c.start, c.end)
+				yield(k, k.label, c.start, c.end)
 			}
-			pos = c.end
-		} else {
-			pos = c.nextBoundary(r)
-		}
-		for pos < r.end && !lex.IsDigit(text[pos]) {
-			pos++
+			if k == card {
+				w.cardEnd = c.end
+			}
+			// What follows a value is judged without it.
+			pos = lex.NextDigit(text, c.end)
+			r = run{pos, r.end, r.digits - len(c.digits)}
+		case c.isSecurityCode(w.cardEnd):
+			yield(card, securityCodeLabel, pos, c.groups[0].end)
+			fallthrough
+		default:
+			pos = lex.NextDigit(text, c.nextBoundary(r))
 		}
 	}
 }
@@ -141,24 +173,56 @@ type recognizer struct {
 	matches func(*candidate) bool
 }
 
-// recognizers come in two rounds. Known formats go first, so that a label does not
-// make one value of a number and the figure after it.
-var recognizers = [][]recognizer{
-	{{phone, isInternational}, {residentID, isResidentID}, {card, isCard}, {ssn, isSSN}, {phone, isNational}},
-	{{residentID, isLabelledResidentID}, {card, isLabelledCard}, {ssn, isLabelledSSN}, {phone, isLikelyPhone}},
-}
+// Known formats go first, so that a label does not make one value of a number
+// and the one after it.
+var (
+	knownFormats    = []recognizer{{phone, isInternational}, {residentID, isResidentID}, {card, isCard}, {ssn, isSSN}, {phone, isNational}}
+	labelledFormats = []recognizer{{residentID, isLabelledResidentID}, {card, isLabelledCard}, {ssn, isLabelledSSN}, {phone, isLikelyPhone}}
+)
 
 // classify leaves c as the longest value that starts where it does, if any.
-func (c *candidate) classify() *kind {
-	for _, round := range recognizers {
-		for count := c.available; count > 0 && c.groups[count-1].digitsThrough >= minDigits; count-- {
-			if !c.take(count) {
-				continue
-			}
-			for _, r := range round {
-				if r.matches(c) && c.standsAlone() {
-					return r.kind
-				}
+func (c *candidate) classify(neighbour *candidate) *kind {
+	if k := c.longest(knownFormats, false); k != nil {
+		return k
+	}
+	if k := c.besideAnother(neighbour); k != nil {
+		return k
+	}
+	return c.longest(labelledFormats, false)
+}
+
+// besideAnother takes a value among other numbers if a second one follows it at once.
+func (c *candidate) besideAnother(neighbour *candidate) *kind {
+	const shortestValue = 9
+	if c.run.digits < 2*shortestValue || c.groups[0].end-c.groups[0].start < 3 {
+		return nil
+	}
+	k := c.longest(knownFormats, true)
+	if next := lex.NextDigit(c.text, c.end); k != nil && next < c.run.end {
+		neighbour.read(c.text, c.run, next)
+		if neighbour.longest(knownFormats, true) != nil {
+			return k
+		}
+	}
+	return nil
+}
+
+// longest returns the kind of the most groups that a recognizer accepts. With
+// isolated, it judges them as if no other numbers stood beside them.
+func (c *candidate) longest(recognizers []recognizer, isolated bool) *kind {
+	whole := c.run
+	defer func() { c.run = whole }()
+	for count := c.available; count > 0 && c.groups[count-1].digitsThrough >= minDigits; count-- {
+		c.run = whole
+		if !c.take(count) {
+			continue
+		}
+		if isolated {
+			c.run = run{c.start, c.end, len(c.digits)}
+		}
+		for _, r := range recognizers {
+			if r.matches(c) && c.standsAlone() {
+				return r.kind
 			}
 		}
 	}

@@ -24,6 +24,7 @@ var phone = &kind{
 		`{"phoneNumber": «2025550143»}`, "reach Ana Ruiz at «2025550143»", "my number is «98765 43210»", "Tel. «030/1234567»",
 		"ask any time at «202-555-0143»", "call «555-0143»", "call me on «61234567»", "«07700900123»",
 		"«8 (912) 345-67-89»", "«2025550143» is my phone", "phones: «2025550143», «2025550144»",
+		"«202 555 0143»\n«303 555 0144»", "Please call Ana\n«202 555 0143»",
 	},
 	pass: []string{
 		"created=1798603200 updated=1798603200123", "订单号13900001234", "size: 13958643712", "13958643712 bytes", "15000000000",
@@ -39,6 +40,9 @@ var phone = &kind{
 		"cell phones: there are 974000 / 1000", "each cell holds 3 6 10 15 21 28 36", `"call", "value": "4294967295"`,
 		"What is 13983112161 divided by 7?", "营收13983112161，同比增长", "10.1016/0005-2736(84)90094-e",
 		"10.1016/j.cell.2008.10.015", "10.1002/andp.19013090306", "example.com/dp/0956620507", "example.com/2002/09/20020909/",
+		"https://example.com/item/202-555-0143", "example.com/p/2/13900001234", "微信8.0.49.2600闪退",
+		"512  640  1840", "api.log.2024-03-18_13:53:08 2024-03-18 00:01:43.495 25746 INFO", "15:04:05 -0700 2006",
+		"0.5377 0 0.9256 0.1224 1.157",
 	},
 }
 
@@ -50,7 +54,7 @@ func isInternational(c *candidate) bool {
 		if !c.hasDiallingPlus() {
 			return false
 		}
-	case strings.HasPrefix(digits, "00") && (c.count > 2 || strings.HasPrefix(digits, "0086")):
+	case strings.HasPrefix(c.group(0), "00") && (c.count > 2 || strings.HasPrefix(digits, "0086")):
 		digits = digits[2:]
 	case strings.HasPrefix(digits, "011") && c.count > 2 && len(c.group(0)) == 3 && len(digits) > 12:
 		digits = digits[3:]
@@ -83,6 +87,9 @@ func isNational(c *candidate) bool {
 		return false
 	}
 	known := isChineseMobile(c) || isNorthAmerican(c) || hasTrunkPrefix(c) || hasAreaInBrackets(c)
+	if known && c.isTableCells(true) && !c.near(cuePhone) && !isChineseMobile(c) {
+		return false
+	}
 	return known && (!c.labelledAsOther() || isChineseMobile(c) && endsInTopic(c.before())) && !c.startsWithDate() && c.widenToPhone()
 }
 
@@ -129,7 +136,7 @@ func hasTrunkPrefix(c *candidate) bool {
 		return false
 	}
 	// In a link's path, this is a date or a catalogue number.
-	if path := wordBefore(c.text, c.start); strings.HasSuffix(path, "/") && strings.ContainsFunc(path, unicode.IsLetter) && !c.near(cuePhone) {
+	if path := c.wordBefore(); strings.HasSuffix(path, "/") && strings.ContainsFunc(path, unicode.IsLetter) && !c.near(cuePhone) {
 		return false
 	}
 	if c.count == 1 {
@@ -137,6 +144,10 @@ func hasTrunkPrefix(c *candidate) bool {
 		return c.wholeRun() && (len(c.digits) == 11 && c.digits[1] == '7' || len(c.digits) == 10 && c.digits[1] == '9')
 	}
 	first, last := len(c.group(0)), len(c.group(c.count-1))
+	// Dots between some groups only are decimal points.
+	if strings.Contains(c.text[c.start:c.end], ".") && !c.joinedBy(".") {
+		return false
+	}
 	if first < 2 || first > 5 || last < 2 || c.shape == 444 && c.opening != "(" && !c.near(cuePhone) {
 		return false
 	}
@@ -159,7 +170,7 @@ func hasAreaInBrackets(c *candidate) bool {
 // show to be phones.
 func isLikelyPhone(c *candidate) bool {
 	n := len(c.digits)
-	if n > 15 || c.startsWithDate() || c.isDottedQuad() {
+	if n > 15 || c.startsWithDate() || c.isDottedQuad() || c.isVersion() {
 		return false
 	}
 	if strings.Contains(c.opening, "+") && c.count >= 3 && n >= 10 && !isRound(c.digits) && c.hasDiallingPlus() {
@@ -225,6 +236,11 @@ func (c *candidate) isFieldValue() bool {
 func isRound(digits string) bool { return strings.HasSuffix(digits, "00000") }
 
 func (c *candidate) isDecimal() bool { return c.count == 2 && c.gap(0) == "." }
+
+// isVersion reports whether dots join the groups, with a lone digit after the first.
+func (c *candidate) isVersion() bool {
+	return c.count >= 3 && c.opening == "" && c.joinedBy(".") && (len(c.group(1)) == 1 || len(c.group(2)) == 1)
+}
 
 func (c *candidate) isDottedQuad() bool {
 	for i := range c.count {

@@ -25,6 +25,8 @@ type kind struct {
 	label *detect.Label
 	// patterns is nil for the kinds that are a run of digits: see numbers.
 	patterns func() []detect.Pattern
+	// prefilter reports whether the patterns could match a text at all.
+	prefilter func(text string) bool
 	// In the examples that match, « and » mark each value.
 	match, pass []string
 }
@@ -58,29 +60,51 @@ func New(types []string) detect.Streamer {
 }
 
 func build(selected int) detect.All {
-	var patterns []detect.Pattern
+	var all detect.All
 	var wanted numbers
 	for i, k := range kinds {
-		if selected&(1<<i) == 0 {
-			continue
-		}
-		if k.patterns == nil {
+		switch {
+		case selected&(1<<i) == 0:
+		case k.patterns == nil:
 			wanted = append(wanted, k)
-			continue
+		default:
+			patterns := k.patterns()
+			for i := range patterns {
+				patterns[i].Label = k.label
+			}
+			all = append(all, prefiltered{detect.NewPatterns(fold.Normalized, patterns), k.prefilter})
 		}
-		for _, pattern := range k.patterns() {
-			pattern.Label = k.label
-			patterns = append(patterns, pattern)
-		}
-	}
-	var all detect.All
-	if len(patterns) > 0 {
-		all = append(all, detect.NewPatterns(fold.Normalized, patterns))
 	}
 	if len(wanted) > 0 {
 		all = append(all, wanted)
 	}
 	return all
+}
+
+// prefiltered spares most texts its regexes.
+type prefiltered struct {
+	detect.Streamer
+	couldMatch func(text string) bool
+}
+
+// Find implements detect.Detector.
+func (p prefiltered) Find(s *detect.Subject) []detect.Hit {
+	if !p.couldMatch(s.Text.View(fold.Normalized).Text) {
+		return nil
+	}
+	return p.Streamer.Find(s)
+}
+
+// anyNumber reports whether test holds for the span of some number in text.
+func anyNumber(text string, test func(start, end int) bool) bool {
+	for start := lex.NextDigit(text, 0); start < len(text); {
+		end := start + digitBytes.Prefix(text[start:])
+		if test(start, end) {
+			return true
+		}
+		start = lex.NextDigit(text, end)
+	}
+	return false
 }
 
 // at returns s[i], or 0 outside s.
@@ -91,12 +115,8 @@ func at(s string, i int) byte {
 	return s[i]
 }
 
-// endsInWord reports whether a value after before would be part of a longer
-// word. An escape such as \n or %20 is no word.
-func endsInWord(before string) bool {
-	n := len(before)
-	return lex.IsAlnum(at(before, n-1)) && !lex.HasAnySuffix(before, `\n`, `\r`, `\t`, "%20", "%3D", "%2B")
-}
+// endsInWord reports whether a value after before would be part of a longer word.
+func endsInWord(before string) bool { return lex.IsAlnum(at(before, len(before)-1)) }
 
 // decimal returns the value of a short string of digits.
 func decimal(digits string) int {

@@ -2,9 +2,11 @@ package pii
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/mask/masktest"
 )
@@ -41,6 +43,29 @@ func TestValueKeepsItsTypeWhenThatIsOff(t *testing.T) {
 				t.Errorf("%q with only %s: got %v, want %v", text, name, got, want)
 			}
 		}
+	}
+}
+
+func TestValuesSideBySideAreEachFound(t *testing.T) {
+	for _, example := range []string{
+		"杨敏 «13595733755» «420103 19890410 8129» «6222 0275 0331 6834 445»", "周娟/«149 8107 7012»/«330109 19690620 0997»",
+		"«4111 1122 2233 3347» «139 0000 1234» «110101 19870412 9990»", "«202 555 0143» «4111 1122 2233 3347» «536-90-4399»",
+	} {
+		masktest.CheckExample(t, New(nil), example, func(*detect.Label) bool { return true })
+	}
+}
+
+func TestRowsOfATableAreNoValues(t *testing.T) {
+	for _, text := range []string{"width height depth\n512 640 1840\n", "12 7 903\n512 640 1840", "12 408 7 90\n4111 1122 2233 3347"} {
+		masktest.CheckExample(t, New(nil), text, func(*detect.Label) bool { return true })
+	}
+}
+
+func TestCleanTextAllocatesNothing(t *testing.T) {
+	subject := detect.NewSubject(strings.Repeat("Order 1042 left at 10:22 on 1 March, in 3 boxes. 订单明天到。", 30), decision.StageInput)
+	detector := New(nil)
+	if n := testing.AllocsPerRun(100, func() { detector.Find(subject) }); n > 0 {
+		t.Errorf("%v allocations", n)
 	}
 }
 

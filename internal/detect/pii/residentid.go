@@ -7,6 +7,7 @@ var residentID = &kind{
 	match: []string{
 		"«110101198704129990»", "是«11010119900307002x»吗", "«110101 19870412 9990»", "«110101-1990-0307-002X»", "scan_«110101198704129990».jpg",
 		"«1101 0119 8704 1299 90»", "身份证号码：«110101198704129991»", "身份證 «110101870412999»", "ID card no. «110101198704129991»",
+		"«931840198503160023»",
 	},
 	pass: []string{"110101198704129991", "工单202611300000457310", "110101870412999", "990101198704129995", "1101011987041299901234", "身份证有18位"},
 }
@@ -52,9 +53,13 @@ func (c *candidate) widenToCheckCharacter() bool {
 	return true
 }
 
-// hasProvince includes the residence permits of Hong Kong, Macao and Taiwan.
+// hasProvince includes the residence permits of Hong Kong, Macao and Taiwan, and
+// the cards of foreign permanent residents, which put a 9 before the province.
 func hasProvince(digits string) bool {
 	code := decimal(digits[:2])
+	if digits[0] == '9' && len(digits) >= 17 {
+		code = decimal(digits[1:3])
+	}
 	return slices.ContainsFunc(provinces, func(codes [2]int) bool { return code >= codes[0] && code <= codes[1] })
 }
 

@@ -107,7 +107,7 @@ func TestRandomValuesAreFound(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for example, mostMissed := range map[string]int{
 		"password = {10}7": 2, "self.password = {12}7": 10, "docker login -p {12}7": 2, "user,password\nana,{10}7": 2, "DB_PW={12}7": 0,
-		`password_backup = "{12}7"`: 15, "token: {24}": 1, "api_key={32x}": 0, "ghp_{36}": 0, "AKIA{16B}": 3, "mdk_{26B}": 0,
+		`password_backup = "{12}7"`: 15, "token: {24}": 5, "api_key={32x}": 0, "ghp_{36}": 0, "AKIA{16B}": 3, "mdk_{26B}": 0,
 	} {
 		missed := 0
 		for range 1000 {

@@ -112,7 +112,7 @@ func isPronounceable(word string) bool {
 			return false
 		}
 	}
-	return 5*vowels >= len(word) && len(word) <= 20
+	return 6*vowels >= len(word) && len(word) <= 20
 }
 
 // hasLongNumber reports whether value holds a number as people put in

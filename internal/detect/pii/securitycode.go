@@ -1,0 +1,57 @@
+package pii
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/moderatord/moderatord/internal/detect/lex"
+)
+
+var securityCodeLabel = newLabel("card", "card security code")
+
+// codeReach is how far after its card a security code may stand.
+const codeReach = 160
+
+var (
+	// codeNames are a security code's own. The others also name codes of other things.
+	codeNames  = lex.SetOf("cvv cvc cvn ccv")
+	codeLabels = regexp.MustCompile(`(?i)(?:\bcsc|\bcid|code|back|安全码|校验码|验证码|背面|[后末](?:三|3)位)[^\d\n]{0,12}$`)
+	otherCodes = regexp.MustCompile(`(?i)(?:area|country|post|postal|zip|error|status|response|branch|bank)[ _-]?code`)
+	// expiry matches all that is between a card and its code in a row such as 4111…|12/29|123.
+	expiry = regexp.MustCompile(`^[^\d\n]{1,24}(?:0?[1-9]|1[0-2])[ /|,"-]{0,3}(?:20)?[2-4]\d[ \t|,;/"']{1,4}$`)
+
+	labelMarks = lex.ClassOf(" \t:=#\"'*`|>)-")
+)
+
+// namesSecurityCode reports whether before ends in a label such as "CVV2: ".
+func namesSecurityCode(before string) bool {
+	before = before[:len(before)-labelMarks.Suffix(before, 8)]
+	for _, filler := range [...]string{" is", "是", "为", "码", " code", " number", "2"} {
+		before = strings.TrimSuffix(before, filler)
+	}
+	return len(before) >= len("cvv") && codeNames.HasFold(before[len(before)-len("cvv"):]) &&
+		(!lex.IsLetter(at(before, len(before)-4)) || lex.IsUpper(before[len(before)-3]) && lex.IsLower(at(before, len(before)-4)))
+}
+
+// isSecurityCode reports whether the candidate's first group is a card's security
+// code. cardEnd is where the last card ended, or 0.
+func (c *candidate) isSecurityCode(cardEnd int) bool {
+	g := c.groups[0]
+	if size := g.end - g.start; size < 3 || size > 4 || lex.IsAlnum(at(c.text, g.end)) || joinsDigits(c.text, g.end) {
+		return false
+	}
+	if namesSecurityCode(c.text[:g.start]) {
+		return true
+	}
+	if cardEnd == 0 || g.start-cardEnd > codeReach || isAmount(c.text[:g.start], c.text[g.end:]) {
+		return false
+	}
+	between := c.text[cardEnd:g.start]
+	if label := codeLabels.FindStringIndex(between); label != nil {
+		return !otherCodes.MatchString(between[max(0, label[0]-len("response ")):])
+	}
+	// In a table, the header names the code.
+	header := strings.ToLower(c.text[max(0, cardEnd-2*codeReach):cardEnd])
+	return expiry.MatchString(between) ||
+		strings.Trim(between, " \t|,;\"") == "" && (strings.Contains(header, "cvv") || strings.Contains(header, "cvc"))
+}
