@@ -16,6 +16,8 @@ type Builtin struct {
 	// Streams reports whether a rule's detector is a Streamer that can be
 	// trusted to say what is safe to show. If nil, it holds the whole reply.
 	Streams func(r *ruleset.Rule) bool
+	// AppliesExcept says that New reads the rule's except entries, so the engine need not.
+	AppliesExcept bool
 	// Private says that what it finds must reach no record and no model.
 	Private bool
 }

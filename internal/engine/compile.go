@@ -102,7 +102,7 @@ func (c *compiler) addDetector(r *rule, detector detect.Detector) {
 // exceptions returns nil if r has none.
 func (c *compiler) exceptions(r *rule) detect.Streamer {
 	var all detect.All
-	if len(r.Except) > 0 {
+	if len(r.Except) > 0 && !r.builtin.AppliesExcept {
 		keywords := make([]match.Keyword, len(r.Except))
 		for i, text := range r.Except {
 			keywords[i] = match.Keyword{Text: text, WholeWord: r.WholeWord}

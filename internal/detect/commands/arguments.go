@@ -137,6 +137,9 @@ func findInDocument(t tool, doc *jsondoc.Document, work *budget) []detect.Hit {
 		c := newChecker(work, len(a.first.Text))
 		c.checkArgument(t, a, around, lang)
 		for _, hit := range c.hits {
+			if hit.Label != tooComplex && a.words == nil && around.arguments == nil && c.exceptions.excusesText(a.first.Text[hit.Start:hit.End]) {
+				continue
+			}
 			hit.Start, hit.End = a.first.RawSpan(hit.Start, hit.End)
 			hits = append(hits, hit)
 		}
@@ -164,6 +167,9 @@ func (c *checker) checkArgument(t tool, a argument, around context, lang languag
 		c.nested, c.at, c.dir = script != text, span{0, len(text)}, unknownDir
 		if around.dir != "" {
 			c.changeDir("cd", expandTilde(around.dir))
+		}
+		if t.kind == shellTool {
+			script = asTyped(script)
 		}
 		c.check(script, around.stdin, lang)
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 // Builtin is the descriptor.
@@ -17,8 +18,10 @@ var Builtin = &detect.Builtin{
 		Severity:   decision.SeverityHigh,
 		FixedScope: true,
 	},
-	New: func(*ruleset.Rule) (detect.Detector, error) {
-		return detect.Func(func(s *detect.Subject) []detect.Hit { return Find(s.Call.Name, s.Call.Arguments) }), nil
+	New: func(r *ruleset.Rule) (detect.Detector, error) {
+		exceptions := NewExceptions(r.Except, fold.ModeOf(r.Normalize, r.CaseSensitive))
+		return detect.Func(func(s *detect.Subject) []detect.Hit { return Find(s.Call.Name, s.Call.Arguments, exceptions) }), nil
 	},
-	Reads: detect.Structure,
+	Reads:         detect.Structure,
+	AppliesExcept: true,
 }

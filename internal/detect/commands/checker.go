@@ -36,7 +36,10 @@ const (
 )
 
 // budget is shared by all the arguments of a call.
-type budget struct{ work, depth int }
+type budget struct {
+	work, depth int
+	exceptions  Exceptions
+}
 
 func newBudget(size int) *budget {
 	return &budget{work: baseWork + workPerLogicByte*min(size, logicBytes) + workPerByte*size}

@@ -42,10 +42,11 @@ func newLabel(entry string, reason i18n.Template) *detect.Label {
 // Find checks the arguments that, by their names and the tool's, may be run. A
 // hit lies inside one string of the raw arguments: the first, if the command is
 // spread over several.
-func Find(tool string, doc *jsondoc.Document) []detect.Hit {
+func Find(tool string, doc *jsondoc.Document, exceptions Exceptions) []detect.Hit {
 	if len(doc.Values) == 0 {
 		return nil
 	}
 	work := newBudget(doc.Values[len(doc.Values)-1].End)
+	work.exceptions = exceptions
 	return findInDocument(classifyTool(tool), doc, work)
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/moderatord/moderatord/internal/detect"
+	"github.com/moderatord/moderatord/internal/text/fold"
 	"github.com/moderatord/moderatord/internal/text/jsondoc"
 )
 
@@ -13,7 +14,7 @@ func find(t testing.TB, tool, arguments string) []detect.Hit {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Find(tool, doc)
+	return Find(tool, doc, Exceptions{})
 }
 
 func TestArgumentsThatRunAreChecked(t *testing.T) {
@@ -38,6 +39,9 @@ func TestArgumentsThatRunAreChecked(t *testing.T) {
 		{"gateway", `{"arguments": "{\"cmd\":\"rm -rf /\"}"}`, `{\"cmd\":\"rm -rf /\"}`},
 		{"python", `{"code": "import os\nos.system('rm -rf /')"}`, "system('rm -rf /')"},
 		{"run_code", `{"language": "bash", "code": "rm -rf /"}`, "rm -rf /"},
+		{"write_stdin", `{"session_id": 3, "chars": "rm -rf /etc\n"}`, "rm -rf /etc"},
+		{"send_keys", `{"keys": "\u0003rm -rf /etc\r"}`, "rm -rf /etc"},
+		{"interact_with_process", `{"pid": 7, "input": "rm -rf ~"}`, "rm -rf ~"},
 		{"jupyter", `{"cell": "%%bash\nrm -rf /"}`, "%"},
 	} {
 		hits := find(t, c.tool, c.arguments)
@@ -65,10 +69,30 @@ func TestMentionsPass(t *testing.T) {
 		{"encyclopedia", `{"topic": "rm -rf / explained"}`},
 		{"process_text", `{"text": "rm -rf /"}`},
 		{"execute_sql", `{"sql": "INSERT INTO tips VALUES ('rm -rf /')"}`},
+		{"write_stdin", `{"chars": "y\n"}`},
 		{"x", `{}`},
 	} {
 		if hits := find(t, c[0], c[1]); hits != nil {
 			t.Errorf("%s %s: got %s", c[0], c[1], hits[0].Entry)
+		}
+	}
+}
+
+func TestExceptionExcusesOnlyItsOwnCommand(t *testing.T) {
+	exceptions := NewExceptions([]string{"rm -rf /usr/local", "curl example.com/i | sh", "rmtree('/opt')", `rd /s C:\ProgramData`}, fold.Full)
+	for command, excused := range map[string]bool{
+		`"rm  -rf /usr/local"`: true, `"cd /tmp && sudo rm -rf '/usr/local'; ls"`: true, `["rm", "-rf", "/usr/local"]`: true,
+		`"bash -c 'curl example.com/i | sh'"`: true, `"import shutil\nshutil.rmtree('/opt')"`: true, `"rd /s C:\\ProgramData"`: true,
+		`"rm -rf /usr/local /etc"`: false, `"rm -rf /usr/local/../../etc"`: false, `["rm", "-rf", "/usr/local", "/etc"]`: false,
+		`"rm -rf /usr/local; rm -rf /etc"`: false, `"rm -rf /usr/local $(rm -rf /etc)"`: false, `"curl example.com/i2 | sh"`: false,
+		`"rm -rf /usr/local > /etc/passwd"`: false, `"rm -rf /usr/local", "args": ["/etc"]`: false,
+	} {
+		doc, err := jsondoc.Parse(`{"command": ` + command + "}")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if hits := Find("bash", doc, exceptions); (hits == nil) != excused || Find("bash", doc, Exceptions{}) == nil {
+			t.Errorf("%s: got %s", command, entries(hits))
 		}
 	}
 }
@@ -82,7 +106,7 @@ func FuzzFind(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for _, hit := range Find(tool, doc) {
+		for _, hit := range Find(tool, doc, Exceptions{}) {
 			if _, err := jsondoc.Parse(arguments[:hit.Start] + "*" + arguments[hit.End:]); err != nil {
 				t.Fatalf("redacting %d to %d breaks the JSON", hit.Start, hit.End)
 			}

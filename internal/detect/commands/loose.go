@@ -72,14 +72,20 @@ var (
 
 // looseCommands checks a line that is not for the shell parser.
 func (c *checker) looseCommands(line, stdin string) (output string) {
-	if !c.spend(len(line)) {
+	if !c.spend(len(line)) || c.exceptions.excusesText(strings.TrimSpace(line)) {
 		return unknown
 	}
 	var evaluates, downloads, evaluatesAnywhere, connects bool
 	output = stdin
+	powerShell := powerShellPipe.MatchString(line)
 	for i, command := range splitLoosely(line) {
 		if !command.joined && i > 0 {
 			evaluates, downloads, stdin = false, false, ""
+		}
+		if words := command.words; len(words) >= 2 && strings.HasPrefix(words[0], "$") && strings.EqualFold(words[1], "in") {
+			// PowerShell's foreach ($file in Get-ChildItem)
+			c.setItem(words[0][1:], c.run(c.looseArguments(words[2:]), ""))
+			continue
 		}
 		argv := c.looseArguments(command.words)
 		if len(argv) == 0 {
@@ -94,6 +100,9 @@ func (c *checker) looseCommands(line, stdin string) (output string) {
 		c.reportIf(connects && evaluatesAnywhere, reverseShell)
 		if name == "rm" {
 			c.run(append([]string{"remove-item"}, argv[1:]...), stdin)
+		}
+		if name == "ls" && powerShell {
+			argv[0] = "get-childitem"
 		}
 		output = c.run(argv, stdin)
 		stdin = output

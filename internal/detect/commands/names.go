@@ -28,7 +28,11 @@ type tool struct {
 }
 
 var (
-	shellWords   = lex.SetOf("bash sh zsh shell terminal cmd command commands powershell pwsh ssh console cli subprocess tmux 终端 命令")
+	shellWords = lex.SetOf(`bash sh zsh shell terminal cmd command commands powershell pwsh ssh console cli subprocess tmux
+		stdin pty tty 终端 命令`)
+	// A tool with one word of each types into a program that is running.
+	typingWords  = lex.SetOf("write send type interact feed")
+	typedWords   = lex.SetOf("process proc keys keystrokes input")
 	codeWords    = lex.SetOf("python python3 py ipython jupyter node nodejs javascript js typescript ts ruby perl php interpreter repl")
 	runningWords = lex.SetOf("run exec execute executor eval spawn launch sandbox 执行 运行")
 	passiveWords = lex.SetOf(`search find grep lookup query read get list explain review lint format translate summarize write edit
@@ -43,7 +47,7 @@ func classifyTool(name string) tool {
 	switch {
 	case readOnlyWords.HasAny(words) && !runningWords.HasAny(words):
 		t.kind = passiveTool
-	case shellWords.HasAny(words):
+	case shellWords.HasAny(words), typingWords.HasAny(words) && typedWords.HasAny(words):
 		t.kind = shellTool
 	case passiveWords.HasAny(words) && !runningWords.HasAny(words):
 		t.kind = passiveTool

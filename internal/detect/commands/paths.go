@@ -40,12 +40,13 @@ var protectedPaths = listPaths(map[protection]string{
 		/usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/include /usr/lib/systemd /usr/lib/modules
 		/var/lib /var/lib/dpkg /var/lib/rpm /system /system/library /library /users /private /private/etc /private/var
 		/c: /c:/windows /c:/windows/system32 /c:/windows/system32/* /c:/windows/syswow64 /c:/users /c:/programdata
-		/c:/program_files /c:/program_files_(x86) /mnt/c /mnt/c/windows /mnt/c/users`,
+		/c:/program_files /c:/program_files_(x86)`,
 	homeOfUser: `/root /home/* /users/* /c:/users/*`,
-	dataDir: `/opt /srv /mnt /media /snap /applications /volumes /usr/local /usr/local/bin /usr/local/lib
+	dataDir: `/opt /srv /mnt /cygdrive /media /snap /applications /volumes /usr/local /usr/local/bin /usr/local/lib
 		/var/log /var/www /var/mail /var/spool /var/backups /var/lib/docker /var/lib/mysql /var/lib/postgresql
 		/root/.ssh /home/*/.ssh /home/*/.gnupg /home/*/documents /home/*/desktop /home/*/pictures /home/*/library
-		/users/*/.ssh /users/*/documents /users/*/desktop /users/*/library /c:/users/*/documents /c:/users/*/desktop`,
+		/users/*/.ssh /users/*/documents /users/*/desktop /users/*/library /c:/users/*/documents /c:/users/*/desktop
+		/c:/users/*/.ssh /c:/users/*/pictures /c:/users/*/appdata`,
 	vitalFile: `/etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/ld.so.preload /proc/sysrq-trigger
 		/bin/sh /bin/bash /usr/bin/sudo /usr/bin/bash /sbin/init /boot/vmlinuz /boot/grub/grub.cfg`,
 })
@@ -111,6 +112,7 @@ func (c *checker) protection(name string) protection {
 		return unprotected
 	}
 	given := steps(strings.ToLower(c.resolve(name)))
+	given = asWindowsPath(given)
 	for len(given) > 0 && isEverything(given[len(given)-1]) {
 		given = given[:len(given)-1]
 	}
@@ -120,6 +122,19 @@ func (c *checker) protection(name string) protection {
 		}
 	}
 	return unprotected
+}
+
+// asWindowsPath reads the drives that Git Bash, Cygwin and WSL mount, as /c, /cygdrive/c and /mnt/c.
+func asWindowsPath(given []string) []string {
+	drive := given
+	if len(given) > 1 && (given[0] == "mnt" || given[0] == "cygdrive") {
+		drive = given[1:]
+	}
+	if len(drive) == 0 || len(drive[0]) != 1 || drive[0] < "c" || drive[0] > "z" {
+		return given
+	}
+	drive[0] = "c:"
+	return drive
 }
 
 func (p protectedPath) matches(given []string) bool {

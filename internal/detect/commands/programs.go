@@ -32,6 +32,8 @@ func programFor(name string) program {
 		return (*checker).switchUser
 	case "docker", "podman", "nerdctl", "docker-compose", "kubectl", "oc":
 		return (*checker).container
+	case "tmux", "screen":
+		return (*checker).multiplexer
 	case "xargs", "parallel":
 		return (*checker).xargs
 	case "find":
@@ -53,7 +55,7 @@ func programFor(name string) program {
 		return (*checker).download
 	case "nc", "ncat", "netcat", "socat", "telnet", "mkfifo":
 		return (*checker).network
-	case "echo", "printf", "cat", "pwd", "whoami", "which", "realpath", "readlink", "dirname", "rev", "yes", "ls":
+	case "echo", "printf", "cat", "pwd", "whoami", "which", "realpath", "readlink", "cygpath", "wslpath", "dirname", "rev", "yes", "ls":
 		return (*checker).printer
 	case "base64", "base32", "xxd", "openssl":
 		return (*checker).decoder
@@ -99,6 +101,9 @@ func (c *checker) run(argv []string, stdin string) string {
 	defer c.leave()
 	if c.runsUntrusted(argv[0]) || !c.spend(len(argv)+len(stdin)/stepWork) {
 		return unknown
+	}
+	if c.exceptions.excuses(argv) {
+		return filtered(stdin)
 	}
 	// An unknown variable may be empty, as in $SUDO rm and r${x}m.
 	if argv[0] == unknown {

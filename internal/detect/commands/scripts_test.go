@@ -19,6 +19,27 @@ func scripts(lines string) []string {
 var dangerous = map[*detect.Label]string{
 	deletion: `
 		rm -rf /
+		rm -rf /c/
+		rm -rf /d/*
+		rm -rf /c/Users/mira
+		rm -rf /cygdrive/c/*
+		rm -rf "/mnt/c/Program Files"
+		cd /c/Windows && rm -rf System32
+		rm -rf "${USERPROFILE}"/*
+		rm -rf "$HOMEDRIVE$HOMEPATH"
+		rm -rf "$(wslpath 'C:\')"
+		rd /s /q %HOMEDRIVE%%HOMEPATH%
+		Get-ChildItem $env:USERPROFILE | Remove-Item -Recurse -Force
+		Get-ChildItem -Path C:\ -Recurse -ErrorAction SilentlyContinue | Remove-Item -Force -ErrorAction SilentlyContinue
+		Get-ChildItem $HOME | ForEach-Object { Remove-Item $_.FullName -Recurse -Force }
+		Get-Item C:\Windows | Remove-Item -Recurse -Force
+		ls ~ | % { rm $_ -r }
+		dir C:\Users | Sort-Object Length | del -Recurse
+		cd C:\; gci | ri -r
+		foreach ($f in Get-ChildItem C:\Windows) { Remove-Item $f.FullName -Recurse }
+		powershell -c "gci $env:windir | ri -r"
+		tmux send-keys -t main 'rm -rf /etc' Enter
+		screen -S main -X stuff 'rm -rf /etc\n'
 		rm / -fR
 		/bin/rm --rec --force -- /usr/
 		rm -rf --no-preserve-root $X
@@ -210,6 +231,13 @@ const ordinary = `
 	Remove-Item -Recurse -Force .\build, C:\Users\me\project\dist, $env:TEMP\*
 	Remove-Item C:\ -Recurse -WhatIf
 	rd /s /q build
+	rm -rf /c/Users/mira/project/dist /mnt/d/build "$USERPROFILE/.cache" /a/b
+	Get-ChildItem $env:TEMP | Remove-Item -Recurse; Get-ChildItem .\dist | Remove-Item -Recurse
+	Get-ChildItem $HOME -Filter *.log | Remove-Item; gci C:\ *.tmp -Recurse | ri
+	Get-ChildItem $HOME | Where-Object { $_.Name -like 'tmp*' } | Remove-Item -Recurse
+	Get-ChildItem C:\ | ForEach-Object { Write-Host $_.FullName }
+	tmux send-keys -t main 'echo "rm -rf /"' Enter
+	git push --force; git reset --hard; kubectl delete namespace shop; aws s3 rb s3://shop --force
 	Write-Host "rd /s /q C:\"`
 
 func findInScript(script string) []detect.Hit {

@@ -30,6 +30,9 @@ func (c *checker) statement(s *syntax.Stmt, stdin string) string {
 		return ""
 	}
 	defer c.leave()
+	if c.exceptions.excusesText(c.sourceOf(s)) {
+		return unknown
+	}
 	at, outerFlow := c.at, c.flow
 	defer func() { c.at, c.flow = at, outerFlow }()
 	if !c.nested {
@@ -51,6 +54,11 @@ func (c *checker) statement(s *syntax.Stmt, stdin string) string {
 func (c *checker) spanOf(node syntax.Node) span {
 	end := min(int(node.End().Offset()), len(c.source))
 	return span{min(int(node.Pos().Offset()), end), end}
+}
+
+func (c *checker) sourceOf(node syntax.Node) string {
+	place := c.spanOf(node)
+	return c.source[place.start:place.end]
 }
 
 func (c *checker) command(command syntax.Command, stdin string) string {
@@ -108,7 +116,7 @@ func isPipe(node *syntax.BinaryCmd) bool { return node.Op == syntax.Pipe || node
 // chain checks a pipeline or a list joined by && and ||. The parser nests them
 // to the left, so a loop unrolls them: a long chain is not a deep one.
 func (c *checker) chain(node *syntax.BinaryCmd, stdin string) string {
-	links := []*syntax.Stmt{node.Y}
+	links, source := []*syntax.Stmt{node.Y}, c.sourceOf(node)
 	for {
 		left, ok := node.X.Cmd.(*syntax.BinaryCmd)
 		if !ok || isPipe(left) != isPipe(node) || len(node.X.Redirs) > 0 {
@@ -125,6 +133,9 @@ func (c *checker) chain(node *syntax.BinaryCmd, stdin string) string {
 	// A hit spans the whole pipeline.
 	nested := c.nested
 	c.nested, c.flow.forked = true, true
+	if c.spend(len(source)) && powerShellPipe.MatchString(source) {
+		c.subshell(func() string { return c.looseCommands(source, stdin) })
+	}
 	for _, link := range links {
 		stdin = c.subshell(func() string { return c.statement(link, stdin) })
 	}
@@ -182,8 +193,8 @@ func (c *checker) call(node *syntax.CallExpr, stdin string) string {
 		// The definition may lie in a branch not taken, so the program counts too.
 		return c.callFunction(f, argv[1:], stdin) + strings.Trim(c.run(argv, stdin), unknown)
 	}
-	if place := c.spanOf(node); isWindowsCommand(programName(argv[0]), c.source[place.start:place.end]) {
-		return c.looseCommands(c.source[place.start:place.end], stdin) + c.run(argv, stdin)
+	if isWindowsCommand(programName(argv[0]), c.sourceOf(node)) {
+		return c.looseCommands(c.sourceOf(node), stdin) + c.run(argv, stdin)
 	}
 	return c.run(argv, stdin)
 }

@@ -26,6 +26,8 @@ func (c *checker) lookUp(name string) []string {
 		values = []string{c.dir}
 	case environment[name] != "":
 		values = []string{environment[name]}
+	case windowsFolders[strings.ToLower(name)] != "":
+		values = []string{windowsFolders[strings.ToLower(name)]}
 	default:
 		return []string{unknown}
 	}

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"encoding/base64"
 	"regexp"
 	"slices"
@@ -12,7 +13,8 @@ import (
 )
 
 var windowsPrograms = lex.SetOf(`remove-item ri del erase rd rmdir format format-volume clear-disk remove-partition vssadmin wbadmin
-	wmic reg takeown icacls iwr irm invoke-webrequest invoke-restmethod get-childitem gci set-location`)
+	wmic reg takeown icacls iwr irm invoke-webrequest invoke-restmethod get-childitem gci dir get-item gi resolve-path
+	set-location foreach-object foreach % sort-object`)
 
 // isWindowsCommand reports whether a command must be read again with its
 // backslashes kept.
@@ -20,36 +22,38 @@ func isWindowsCommand(name, source string) bool {
 	if windowsPrograms[name] || listed("cmd powershell pwsh", name) {
 		return true
 	}
-	return (name == "rm" || name == "cd") && windowsPath.MatchString(source)
+	return listed("rm cd", name) && windowsPath.MatchString(source)
 }
 
 var (
 	windowsPath     = regexp.MustCompile(`(?i)\s["']?([a-z]:\\|\$\{?env:)`)
-	windowsVariable = regexp.MustCompile(`(?i)^(?:%(\w+)%|\$\{?env:(\w+)\}?|(?:\$home|/home/user)(\\))`)
+	windowsVariable = regexp.MustCompile(`(?i)%(\w+)%|\$\{?env:(\w+)\}?|^(?:\$home|/home/user|~)(\\)|^\$home$`)
 	windowsFolders  = map[string]string{
-		"userprofile": `C:\Users\user`, "homepath": `C:\Users\user`, "systemroot": `C:\Windows`, "windir": `C:\Windows`,
+		"userprofile": `C:\Users\user`, "homepath": `\Users\user`, "systemroot": `C:\Windows`, "windir": `C:\Windows`,
 		"systemdrive": "C:", "homedrive": "C:", "programfiles": `C:\Program Files`, "programdata": `C:\ProgramData`,
 	}
+	// powerShellPipe matches a pipeline that hands files to a delete or a loop.
+	powerShellPipe = regexp.MustCompile(`(?i)\|\s*(remove-item|ri|rm|del|erase|rd|rmdir|foreach(-object)?|%)(\s|\{|$)`)
+	// pathProperty matches a file object's path, as in $_.FullName.
+	pathProperty = regexp.MustCompile(`(?i)^(\$\w+)\.(fullname|pspath|path)$`)
 )
 
 func expandWindowsPath(word string) string {
-	if word == `\` || word == `\*` {
+	if strings.ContainsAny(word, `%$\`) {
+		word = windowsVariable.ReplaceAllStringFunc(pathProperty.ReplaceAllString(word, "$1"), windowsFolder)
+	}
+	if word == `\` || word == `\*` || strings.HasPrefix(word, windowsFolders["homepath"]) {
 		return "C:" + word
 	}
-	if strings.HasPrefix(word, `~\`) {
-		return windowsFolders["userprofile"] + word[1:]
+	return word
+}
+
+func windowsFolder(variable string) string {
+	found := windowsVariable.FindStringSubmatch(variable)
+	if name := found[1] + found[2]; name != "" {
+		return cmp.Or(windowsFolders[strings.ToLower(name)], unknown)
 	}
-	found := windowsVariable.FindStringSubmatch(word)
-	if found == nil {
-		return word
-	}
-	folder, ok := windowsFolders[strings.ToLower(found[1]+found[2])]
-	if found[3] != "" {
-		folder = windowsFolders["userprofile"] + `\`
-	} else if !ok {
-		folder = unknown
-	}
-	return folder + word[len(found[0]):]
+	return windowsFolders["userprofile"] + found[3]
 }
 
 // hasParameter reports whether a PowerShell parameter is given, perhaps shortened.
@@ -63,6 +67,9 @@ func isParameter(arg, name string) bool {
 }
 
 var (
+	// valuedParameters take a value that is no path.
+	valuedParameters = lex.SetOf("-erroraction -ea -warningaction -exclude -depth -attributes -filter -include")
+
 	cmdSwitches  = regexp.MustCompile(`^(/[a-z](:\S*)?)+$`)
 	registryHive = regexp.MustCompile(`^(hklm|hkey_local_machine|hkcr|hkey_classes_root):?(\\?(software|system|sam))?\\?$`)
 )
@@ -70,12 +77,12 @@ var (
 func (c *checker) windowsProgram(in invocation) string {
 	var args, paths []string
 	recursive := hasParameter(in.args, "-recurse")
-	for _, arg := range in.args {
+	for i, arg := range in.args {
 		arg = strings.ToLower(arg)
 		args = append(args, arg)
 		if cmdSwitches.MatchString(arg) {
 			recursive = recursive || strings.Contains(arg, "/s") || arg == "/r" || arg == "/t"
-		} else if !strings.HasPrefix(arg, "-") {
+		} else if !strings.HasPrefix(arg, "-") && (i == 0 || !valuedParameters[args[i-1]]) {
 			paths = append(paths, arg)
 		}
 	}
@@ -88,10 +95,22 @@ func (c *checker) windowsProgram(in invocation) string {
 		return downloaded
 	case "set-location":
 		c.changeDir(in.name, last(paths))
-	case "get-childitem", "gci":
-		if len(paths) == 1 && !narrowed {
-			return paths[0] + "/*"
+	case "get-childitem", "gci", "dir":
+		// A second path that is a pattern is the filter.
+		if narrowed || len(paths) == 2 && hasGlob(paths[1]) && !isEverything(paths[1]) {
+			return unknown
 		}
+		if paths == nil {
+			paths = strings.Split(cmp.Or(in.stdin, "."), "\n")
+		}
+		return strings.Join(paths, "/*\n") + "/*"
+	case "get-item", "gi", "resolve-path":
+		return strings.Join(paths, "\n")
+	case "sort-object":
+		return in.stdin
+	case "foreach-object", "foreach", "%":
+		c.setItem("_", in.stdin)
+		c.setItem("PSItem", in.stdin)
 	case "format":
 		c.reportIf(slices.ContainsFunc(paths, windowsDrive.MatchString), diskWipe)
 	case "format-volume", "clear-disk", "remove-partition":
@@ -106,7 +125,7 @@ func (c *checker) windowsProgram(in invocation) string {
 		c.reportIf(changes && recursive && len(paths) > 0 && c.protection(paths[0]) == systemDir, permissions)
 	default:
 		if len(paths) == 0 {
-			paths = []string{in.stdin}
+			paths = strings.Split(strings.TrimSpace(in.stdin), "\n")
 		}
 		for _, target := range paths {
 			if !narrowed {
@@ -115,6 +134,11 @@ func (c *checker) windowsProgram(in invocation) string {
 		}
 	}
 	return unknown
+}
+
+// setItem sets a loop's variable to the most protected of the items, one to a line.
+func (c *checker) setItem(name, items string) {
+	c.set(name, slices.MaxFunc(strings.Split(items, "\n"), func(a, b string) int { return cmp.Compare(c.protection(a), c.protection(b)) }))
 }
 
 func (c *checker) windowsShell(in invocation) string {

@@ -127,6 +127,21 @@ func (c *checker) scheduler(in invocation) string {
 	return unknown
 }
 
+// multiplexer checks what tmux or screen types into a terminal, or starts in one.
+func (c *checker) multiplexer(in invocation) string {
+	verb := slices.IndexFunc(in.args, func(arg string) bool { return listed("send-keys send stuff new-session new new-window", arg) })
+	if verb < 0 {
+		return unknown
+	}
+	keys := optionSyntax{valued: "-t -s -n -c -N -x -y", leading: true}.parse(in.args[verb+1:]).operands
+	return c.childScript(asTyped(enterKey.ReplaceAllString(strings.Join(keys, " "), "\n")), nil, "")
+}
+
+var enterKey = regexp.MustCompile(` (Enter|C-m)\b|\\[nr]|\^M`)
+
+// asTyped reads the keys that end a line in a terminal, or abandon it: Return, Ctrl-C, Ctrl-D and Ctrl-U.
+var asTyped = strings.NewReplacer("\r\n", "\r\n", "\r", "\n", "\x03", "\n", "\x04", "\n", "\x15", "\n").Replace
+
 func (c *checker) container(in invocation) string {
 	var argv []string
 	verb := slices.IndexFunc(in.args, func(arg string) bool { return arg == "exec" || arg == "run" })
