@@ -75,10 +75,11 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if answered {
 		return exitOK
 	}
+	t := &terminal{in: stdin, out: stdout, err: stderr}
 	if err != nil {
 		err = fmt.Errorf("%w; see --help", err)
 	} else {
-		err = command.Run(&terminal{in: stdin, out: stdout, err: stderr})
+		err = command.Run(t)
 	}
 	switch {
 	case err == nil:
@@ -86,7 +87,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.Is(err, errFlagged):
 		return exitFlagged
 	}
-	fmt.Fprintln(stderr, "moderatord:", printableLines(err.Error()))
+	fmt.Fprintln(t.err, "moderatord:", printableLines(err.Error()))
 	return exitError
 }
 

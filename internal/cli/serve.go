@@ -6,15 +6,18 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"syscall"
 	"time"
 
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/config"
 	"github.com/moderatord/moderatord/internal/moderator"
+	"github.com/moderatord/moderatord/internal/observe/logwriter"
 	"github.com/moderatord/moderatord/internal/server"
 	"github.com/moderatord/moderatord/internal/server/auth"
 	"github.com/moderatord/moderatord/internal/store"
@@ -24,6 +27,9 @@ import (
 // flushTimeout bounds the wait for a store that is down at shutdown. The
 // records that wait for it are in the process log already.
 const flushTimeout = 10 * time.Second
+
+// logTimeout is how long a line waits for whoever reads standard error.
+const logTimeout = 2 * time.Second
 
 type serveCommand struct {
 	GRPCAddr        string   `name:"grpc-addr" default:"127.0.0.1:50051" env:"MODERATORD_GRPC_ADDR" help:"Where to serve gRPC. Port 0 takes a free one."`
@@ -70,6 +76,9 @@ func (c *serveCommand) Validate() error {
 }
 
 func (c *serveCommand) Run(ctx context.Context, t *terminal) error {
+	// Go ends a program whose standard error is a closed pipe, unless it ignores the signal.
+	signal.Ignore(syscall.SIGPIPE)
+	t.err = logwriter.New(t.err, logTimeout)
 	logger := slog.New(slog.NewJSONHandler(t.err, &slog.HandlerOptions{Level: c.LogLevel}))
 	settings, err := c.settings()
 	if err != nil {
