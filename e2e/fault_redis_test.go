@@ -105,31 +105,28 @@ func TestFaultRedisComesBackEmpty(t *testing.T) {
 	t.Logf("%d decisions, of which the %d since the kill have their records", len(answered), len(afterwards))
 }
 
-func TestFaultSentinelFailover(t *testing.T) {
+func TestFaultFailoverToALaggingReplica(t *testing.T) {
 	t.Parallel()
-	redis := redistest.StartSentinel(t)
-	server := e2e.Start(t, "--store", redis.URL())
-	revision := server.Publish("default", fraudRules)
-	load := startTraffic(t, server)
-	load.goOn(100)
+	redis, alerts := redistest.StartSentinel(t), startPager(t)
+	busy, idle := e2e.Start(t, "--store", redis.URL(), alerts.flag), e2e.Start(t, "--store", redis.URL())
+	revision := busy.Publish("default", fraudRules)
+	ids := awaitRevision(t, idle, revision)
+	load := startTraffic(t, busy)
+	load.goOn(50)
 
-	redis.KillPrimary()
-	killed := time.Now()
-	redistest.Await(t, "a publish on the new primary", func() bool {
-		_, err := server.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "shop", Source: fraudRules})
-		return err == nil
-	})
-	took := time.Since(killed)
-	load.goOn(100)
+	// With a wrong password the replica cannot connect again, and falls behind.
+	redis.Replica.Do("config", "set", "masterauth", "wrong")
+	redis.Primary.Do("client", "kill", "type", "replica")
+	ids = append(ids, awaitRevision(t, idle, revision)...)
+	load.goOn(50)
+	redis.Primary.Kill()
+	redis.Monitor.Do("sentinel", "failover", "main")
+
+	alerts.await("audit_records_lost")
+	load.goOn(50)
 	answered := load.endAllAnswered()
 	expectFraudRules(t, answered, revision)
-
-	// Only the dead primary can have acknowledged a record and not passed it on.
-	stored := awaitStored(t, server, idsOf(load.since(killed)))
-	t.Logf("%d decisions, %d records; the new primary took a publish after %v", len(answered), len(stored), took)
-	if len(stored) > len(answered) {
-		t.Error("the log has records of no decision")
-	}
+	expectExactlyStored(t, busy, append(ids, idsOf(answered)...))
 }
 
 func TestFaultReplicaStartsWhileRedisIsDown(t *testing.T) {

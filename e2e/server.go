@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -44,6 +45,17 @@ func Start(t testing.TB, flags ...string) *Server {
 // StartWith adds NAME=VALUE settings to the environment. Unlike t.Setenv, it suits parallel tests.
 func StartWith(t testing.TB, env []string, flags ...string) *Server {
 	t.Helper()
+	return start(t, env, nil, flags)
+}
+
+// StartLoggingTo sends standard error to a file of the test's, such as a pipe.
+func StartLoggingTo(t testing.TB, stderr *os.File, flags ...string) *Server {
+	t.Helper()
+	return start(t, nil, stderr, flags)
+}
+
+func start(t testing.TB, env []string, stderr *os.File, flags []string) *Server {
+	t.Helper()
 	s := &Server{t: t, output: filepath.Join(t.TempDir(), "output"), exited: make(chan struct{})}
 	output, err := os.Create(s.output)
 	if err != nil {
@@ -52,7 +64,7 @@ func StartWith(t testing.TB, env []string, flags ...string) *Server {
 	defer output.Close()
 	s.command = Command(t, append([]string{"--grpc-addr=127.0.0.1:0", "--http-addr=127.0.0.1:0"}, flags...)...)
 	s.command.Env = append(s.command.Env, env...)
-	s.command.Stdout, s.command.Stderr = output, output
+	s.command.Stdout, s.command.Stderr = output, cmp.Or(stderr, output)
 	if err := s.command.Start(); err != nil {
 		t.Fatal(err)
 	}

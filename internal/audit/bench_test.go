@@ -11,12 +11,14 @@ import (
 	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
+var locations = map[string]func(*testing.B) string{
+	"bolt":  (*testing.B).TempDir,
+	"redis": func(b *testing.B) string { return redistest.Start(b).URL() },
+}
+
 // BenchmarkAppend shows what group commit gains: one caller against 64.
 func BenchmarkAppend(b *testing.B) {
-	for name, location := range map[string]func(*testing.B) string{
-		"bolt":  (*testing.B).TempDir,
-		"redis": func(b *testing.B) string { return redistest.Start(b).URL() },
-	} {
+	for name, location := range locations {
 		b.Run(name+"/alone", func(b *testing.B) {
 			log := start(b, open(b, location(b)), Options{})
 			for b.Loop() {
@@ -41,7 +43,7 @@ func BenchmarkAppend(b *testing.B) {
 // BenchmarkRedisMemory reports what a record counts for, and what it takes.
 func BenchmarkRedisMemory(b *testing.B) {
 	usedMemory := regexp.MustCompile(`used_memory:(\d+)`)
-	for name, record := range map[string]decision.Record{"allow": allowed, "block": blocked} {
+	for name, record := range map[string]decision.Record{"allow": allowed, "block": blocked, "100 flags": withEmails(100)} {
 		b.Run(name, func(b *testing.B) {
 			server := redistest.Start(b)
 			used := func() float64 {
@@ -51,8 +53,23 @@ func BenchmarkRedisMemory(b *testing.B) {
 			for b.Loop() {
 				log.add(b, 1, record)
 			}
+			storetest.Is(b, log.Index(b.Context()), nil)
 			b.ReportMetric((used()-before)/float64(b.N), "redis-B/record")
-			b.ReportMetric(float64(log.plain.offset+log.notable.offset)/float64(b.N), "counted-B/record")
+			b.ReportMetric(float64(sizeOf([]decision.Record{record})), "counted-B/record")
+		})
+	}
+}
+
+// BenchmarkRareUser lists the 50 records of one user among a million.
+func BenchmarkRareUser(b *testing.B) {
+	for name, location := range locations {
+		b.Run(name, func(b *testing.B) {
+			log := start(b, open(b, location(b)), Options{})
+			want := fill(b, log, 1_000_000, 20_000)
+			for b.Loop() {
+				page := storetest.Must(log.List(b.Context(), Filter{User: HashUser("rare")}, 100, ""))
+				storetest.Equal(b, len(page.Records), len(want))
+			}
 		})
 	}
 }

@@ -27,7 +27,7 @@ const (
 
 // group is the entries of one write. Log.mu guards it until it is sealed.
 type group struct {
-	entries []store.Entry
+	entries []buffered
 	bytes   int64
 	opened  time.Time
 	sealed  bool
@@ -49,13 +49,13 @@ func (g *group) release(stored bool) {
 
 // enqueue gives the entries their positions, and returns the group that they have
 // joined, or nil if the buffer is full.
-func (l *Log) enqueue(records []*decision.Record, entries []store.Entry) (*group, error) {
+func (l *Log) enqueue(records []*decision.Record, entries []buffered) (*group, error) {
 	now := store.PositionAt(time.Now())
-	// The last quarter of the buffer is kept for records other than plain allows.
+	// The last quarter of the buffer is kept for blocks and rewrites.
 	capacity, size := l.opts.BufferBytes/4*3, int64(0)
 	for i, record := range records {
 		size += entries[i].Size()
-		if !record.Plain() {
+		if classOf(record) == store.Acted {
 			capacity = l.opts.BufferBytes
 		}
 	}
@@ -70,13 +70,10 @@ func (l *Log) enqueue(records []*decision.Record, entries []store.Entry) (*group
 		joined = l.openGroup()
 	}
 	for i, record := range records {
-		end := &l.notable
-		if record.Plain() {
-			end = &l.plain
-		}
+		end := l.ends[classOf(record)]
 		l.last = max(now, l.last+1)
 		entry := &entries[i]
-		*entry = store.Entry{Stream: end.stream, Position: l.last, Offset: end.offset, Body: stamp(entry.Body, l.last)}
+		entry.Stream, entry.Position, entry.Offset = end.stream, l.last, end.offset
 		if joined == nil {
 			l.status.Overflowed++
 			continue
@@ -106,7 +103,7 @@ func (l *Log) openGroup() *group {
 		g.timeout = time.AfterFunc(l.opts.Patience, func() { l.beginOutage(g) })
 	}
 	l.queue = append(l.queue, g)
-	signal(l.work)
+	signal(l.writeDue)
 	return g
 }
 
@@ -143,27 +140,36 @@ func (l *Log) reportOverflow() {
 
 func (l *Log) writeLoop(ctx context.Context) {
 	var untrimmed int64
+	var unindexed int
+	idle := time.NewTicker(confirmInterval)
+	defer idle.Stop()
 	for {
 		g := l.sealFirst()
 		if g == nil {
 			select {
-			case <-l.work:
-				continue
+			case <-l.writeDue:
+			case <-idle.C:
+				_ = l.writeOnce(ctx, &group{}) // the next tick tries again
 			case <-ctx.Done():
 				return
 			}
+			continue
 		}
-		if !l.write(ctx, g.entries) {
+		if !l.write(ctx, g) {
 			return
 		}
 		if l.finishFirst() {
 			l.report(store.TroubleRecovered, "the store takes audit records again, and the replay buffer has been written")
 		}
 		runtime.Gosched() // under load, checks that are ready to run join the next write
-		untrimmed += g.bytes
-		if untrimmed > l.opts.MaxBytes/trimsPerFill {
+		untrimmed, unindexed = untrimmed+g.bytes, unindexed+len(g.entries)
+		if untrimmed > l.trimEvery.Load() {
 			untrimmed = 0
-			signal(l.grown)
+			signal(l.trimDue)
+		}
+		if unindexed >= segmentRecords {
+			unindexed = 0
+			signal(l.indexDue)
 		}
 	}
 }
@@ -179,12 +185,13 @@ func (l *Log) sealFirst() *group {
 }
 
 // write repeats until the store has the entries, or ctx ends.
-func (l *Log) write(ctx context.Context, entries []store.Entry) bool {
+func (l *Log) write(ctx context.Context, g *group) bool {
 	full := false
 	for pause := minRetryPause; ; pause = min(2*pause, maxRetryPause) {
-		attempt, cancel := context.WithTimeout(ctx, storeTimeout)
-		err := l.store.Append(attempt, entries)
-		cancel()
+		err := l.writeOnce(ctx, g)
+		if errors.Is(err, store.ErrFull) {
+			signal(l.trimDue)
+		}
 		switch {
 		case err == nil:
 			return true

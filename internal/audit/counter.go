@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -55,6 +56,8 @@ type counter struct {
 	// unflushed holds what was counted since the last flush, by Unix minute.
 	unflushed map[int64]byRuleSet
 
+	// lost says that the store may have lost totals, so all are written again.
+	lost atomic.Bool
 	// flushing guards totals, and is held while the store is written.
 	flushing *semaphore.Weighted
 	totals   map[period]*runningTotal
@@ -71,6 +74,9 @@ func (c *counter) add(records []*decision.Record) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, record := range records {
+		if record.Partial || record.Stage == decision.StageErasure {
+			continue
+		}
 		minute := record.Time.Unix() / 60
 		if c.unflushed[minute] == nil {
 			c.unflushed[minute] = byRuleSet{}
@@ -95,6 +101,11 @@ func (c *counter) flush(ctx context.Context) error {
 	}
 	defer c.flushing.Release(1)
 	c.mergeUnflushed()
+	if c.lost.Swap(false) {
+		for _, total := range c.totals {
+			total.stored = false
+		}
+	}
 	for p, total := range c.totals {
 		end := p.start.Add(p.width)
 		if !total.stored {

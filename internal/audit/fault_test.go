@@ -61,7 +61,7 @@ func TestEveryAnsweredRecordIsStoredOnceAfterAFault(t *testing.T) {
 			// Short enough for a write to a frozen server to be given up and resent.
 			log := start(t, open(t, server.URL()+"?read_timeout=300ms"), Options{Patience: DefaultPatience})
 			reader := start(t, open(t, server.URL()), Options{})
-			watcher := storetest.Must(reader.Watch(t.Context(), Filter{}))
+			watcher := storetest.Must(reader.Watch(t.Context(), Filter{}, ""))
 			stop := load(t, log)
 			redistest.Await(t, "traffic", func() bool { return len(reader.all(t, Filter{}, 50)) > 50 })
 
@@ -82,19 +82,44 @@ func TestEveryAnsweredRecordIsStoredOnceAfterAFault(t *testing.T) {
 	}
 }
 
-func TestLogCarriesOnAfterSentinelFailover(t *testing.T) {
+// Each restart takes Redis back to its snapshot, as a failover to a lagging replica does.
+func TestLostRecordsAreWrittenAgainOnce(t *testing.T) {
 	t.Parallel()
-	sentinel := redistest.StartSentinel(t)
-	log := start(t, open(t, sentinel.URL()), Options{Patience: DefaultPatience})
-	before := log.add(t, 10, blocked)
-	// Replication is asynchronous, and what it has not carried yet is lost.
-	copied := start(t, open(t, sentinel.Replica.URL()), Options{})
-	redistest.Await(t, "replication", func() bool { return len(copied.all(t, Filter{}, 50)) == len(before) })
+	server := redistest.Start(t)
+	log := start(t, open(t, server.URL()), Options{})
+	want := log.add(t, 10, blocked)
+	server.Do("save")
+	erased, partial, whole := allowed, blocked, blocked
+	erased.UserID, partial.Partial = "erased", true
+	log.add(t, 5, erased)
+	want = slices.Concat(want, log.add(t, 2*maxGroupEntries, allowed), log.add(t, 3, flagged))
+	storetest.Is(t, log.Replace(t.Context(), log.add(t, 1, partial)[0].ID, &whole), nil)
+	storetest.Equal(t, storetest.Must(log.Erase(t.Context(), Filter{User: HashUser("erased")})), 5)
 
-	sentinel.KillPrimary()
-	during := log.add(t, 10, allowed)
+	server.Restart()
+	want = slices.Concat(want, []decision.Record{whole}, log.add(t, 1, blocked))
+	storetest.Equal(t, ids(log.all(t, Filter{}, 1000)), ids(want))
+	log.awaitTrouble(t, store.TroubleRecordsLost)
+
+	server.Restart()
+	redistest.Await(t, "an idle writer to notice", func() bool {
+		_, err := log.Get(t.Context(), want[len(want)-1].ID)
+		return err == nil
+	})
+	storetest.Equal(t, ids(log.all(t, Filter{}, 1000)), ids(want))
+}
+
+func TestErasureReachesTheReplayBuffer(t *testing.T) {
+	log, s := startDown(t, Options{})
+	elsewhere := allowed
+	elsewhere.RuleSet = "other"
+	log.add(t, 3, allowed)
+	want := slices.Concat(log.add(t, 2, blocked), log.add(t, 1, elsewhere))
+	storetest.Must(log.Erase(t.Context(), Filter{User: HashUser(allowed.UserID), RuleSets: []string{allowed.RuleSet}}))
+	s.down.Store(false)
 	log.awaitReplay(t)
-	storetest.Equal(t, log.all(t, Filter{}, 50), slices.Concat(before, during))
+	storetest.Equal(t, log.all(t, Filter{}, 50), want)
+	storetest.Equal(t, log.Status().BacklogBytes, 0)
 }
 
 // unreliable is a real store behind a connection that can be cut, and that
@@ -117,8 +142,8 @@ func (u *unreliable) send(write func() error) error {
 	return errConnection
 }
 
-func (u *unreliable) Append(ctx context.Context, entries []store.Entry) error {
-	return u.send(func() error { return u.Store.Append(ctx, entries) })
+func (u *unreliable) AppendAfter(ctx context.Context, writer store.Writer, previous store.Position, entries []store.Entry) error {
+	return u.send(func() error { return u.Store.AppendAfter(ctx, writer, previous, entries) })
 }
 
 func startDown(t *testing.T, opts Options) (*replica, *unreliable) {
@@ -156,7 +181,7 @@ func TestCloseDuringAnOutageLeavesRecordsInTheProcessLog(t *testing.T) {
 }
 
 func TestOverflowIsLoggedAndCountedAndSparesBlocks(t *testing.T) {
-	log, s := startDown(t, Options{BufferBytes: 10_000})
+	log, s := startDown(t, Options{BufferBytes: 5000})
 	var flood []decision.Record
 	for range 100 {
 		flood = append(flood, log.add(t, 1, allowed)...)
@@ -164,7 +189,7 @@ func TestOverflowIsLoggedAndCountedAndSparesBlocks(t *testing.T) {
 	block := log.add(t, 1, blocked)
 	log.awaitTrouble(t, store.TroubleOverflow)
 	status := log.Status()
-	if status.BacklogBytes > 10_000 || status.Overflowed == 0 || int(status.Overflowed)+status.Backlog != 101 {
+	if status.BacklogBytes > 5000 || status.Overflowed == 0 || int(status.Overflowed)+status.Backlog != 101 {
 		t.Fatalf("got %+v", status)
 	}
 	storetest.Equal(t, log.spilled(), slices.Concat(flood, block))

@@ -1,12 +1,23 @@
 package audit
 
 import (
+	"crypto/sha256"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
 )
+
+// UserHash stands for a user's id where that must not be kept.
+type UserHash [16]byte
+
+// HashUser returns the hash of a user's id.
+func HashUser(id string) UserHash {
+	sum := sha256.Sum256([]byte(id))
+	return UserHash(sum[:])
+}
 
 // Filter selects records. A zero field selects all.
 type Filter struct {
@@ -16,20 +27,34 @@ type Filter struct {
 	RuleSets       []string
 	Verdict        decision.Verdict
 	Stage          decision.Stage
-	RuleID         string
-	UserID         string
+	User           UserHash
 	ConversationID string
+	// One finding must match all of these three. The category "pii" includes "pii/phone".
+	RuleID   string
+	Action   decision.Action
+	Category string
 }
 
 // matches leaves the time to span.
 func (f Filter) matches(r *decision.Record) bool {
-	hitRule := func(finding decision.Finding) bool { return finding.RuleID == f.RuleID }
-	return (len(f.RuleSets) == 0 || slices.Contains(f.RuleSets, r.RuleSet)) &&
+	return f.covers(r.RuleSet) &&
 		(f.Verdict == "" || f.Verdict == r.Verdict) &&
 		(f.Stage == "" || f.Stage == r.Stage) &&
-		(f.UserID == "" || f.UserID == r.UserID) &&
+		(f.User == UserHash{} || f.User == HashUser(r.UserID)) &&
 		(f.ConversationID == "" || f.ConversationID == r.ConversationID) &&
-		(f.RuleID == "" || slices.ContainsFunc(r.Findings, hitRule))
+		(!f.needsFinding() || slices.ContainsFunc(r.Findings, f.matchesFinding))
+}
+
+func (f Filter) covers(ruleSet string) bool {
+	return len(f.RuleSets) == 0 || slices.Contains(f.RuleSets, ruleSet)
+}
+
+func (f Filter) needsFinding() bool { return f.RuleID != "" || f.Action != "" || f.Category != "" }
+
+func (f Filter) matchesFinding(finding decision.Finding) bool {
+	return (f.RuleID == "" || f.RuleID == finding.RuleID) &&
+		(f.Action == "" || f.Action == finding.Action) &&
+		(f.Category == "" || strings.HasPrefix(finding.Category+"/", f.Category+"/"))
 }
 
 // span returns the part of a stream that lies in the filter's time.
@@ -41,10 +66,20 @@ func (f Filter) span(stream store.Stream) store.Range {
 	return r
 }
 
-// narrow drops the streams that can hold no match.
+// narrow returns the streams that may hold a match.
 func (f Filter) narrow(streams []store.Stream) []store.Stream {
-	if f.RuleID != "" || (f.Verdict != "" && f.Verdict != decision.VerdictAllow) {
-		return slices.DeleteFunc(streams, store.Stream.Plain)
+	acted := f.Verdict != "" && f.Verdict != decision.VerdictAllow || f.Stage == decision.StageErasure
+	return slices.DeleteFunc(slices.Clone(streams), func(stream store.Stream) bool {
+		return stream.IsIndex() || acted && stream.Class() != store.Acted || f.needsFinding() && stream.Class() == store.Plain
+	})
+}
+
+func classOf(r *decision.Record) store.Class {
+	switch {
+	case r.Verdict != decision.VerdictAllow || r.Stage == decision.StageErasure:
+		return store.Acted
+	case len(r.Findings) > 0 || len(r.Errors) > 0:
+		return store.Flagged
 	}
-	return streams
+	return store.Plain
 }

@@ -144,4 +144,18 @@ var (
 		},
 		Excerpt: "可以代开发票吗",
 	}
+	flagged = withEmails(1)
 )
+
+// withEmails returns the record of an allowed tool result that holds some addresses.
+func withEmails(count int) decision.Record {
+	record := allowed
+	record.Stage, record.ToolName, record.Excerpt = decision.StageToolResult, "search", "name,email\nuser0,[EMAIL]\nuser1,[EMAIL]\nuser2,[EMAIL]…"
+	for i := range count {
+		record.Findings = append(record.Findings, decision.Finding{
+			RuleID: "pii-tool-results", Category: "pii/email", Severity: decision.SeverityMedium, Action: decision.ActionFlag,
+			Reason: "an e-mail address", Start: 17 + 26*i, End: 36 + 26*i,
+		})
+	}
+	return record
+}

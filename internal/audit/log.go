@@ -3,6 +3,7 @@
 // When Append returns, its records are in the store or, during an outage, in
 // the process log and in a buffer from which they reach the store exactly once.
 // The buffer dies with the process; the process log is then the only copy.
+// Records that the store loses in a failover are written again; see recent.go.
 package audit
 
 import (
@@ -12,7 +13,10 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
@@ -34,7 +38,7 @@ var (
 	// ErrUnrecorded says that a decision must not be given out.
 	ErrUnrecorded = errors.New("the decision could not be recorded")
 	ErrNotFound   = errors.New("no such audit record")
-	ErrPageToken  = errors.New("the page token is not from a list with this filter")
+	ErrPageToken  = errors.New("the token is not from a call with this filter")
 )
 
 // Options configures a Log. A zero field takes its default.
@@ -45,8 +49,7 @@ type Options struct {
 	OnTrouble func(store.Trouble)
 	// MaxAge is how long records and hourly statistics are kept.
 	MaxAge time.Duration
-	// MaxBytes caps the records of all replicas: half of it for plain allows,
-	// and half for the rest.
+	// MaxBytes caps the records of all replicas; Trim says how they share it.
 	MaxBytes int64
 	// BufferBytes caps the records that wait for the store.
 	BufferBytes int64
@@ -75,18 +78,32 @@ type Log struct {
 	writer  store.Writer
 	counter *counter
 
-	// work wakes the goroutine that writes, and grown the one that trims.
-	work, grown chan struct{}
-	stop        context.CancelFunc
-	running     sync.WaitGroup
+	// These wake the goroutines that write, trim and index.
+	writeDue, trimDue, indexDue chan struct{}
+	stop                        context.CancelFunc
+	running                     sync.WaitGroup
 
-	mu             sync.Mutex
-	plain, notable streamEnd
-	last           store.Position
-	queue          []*group
-	status         Status
-	overflowing    bool
-	closed         bool
+	// trimEvery is how many bytes this process may write before it trims.
+	trimEvery atomic.Int64
+	// trimming guards sizeAlerts: when each cause of trimming was last reported.
+	trimming   sync.Mutex
+	sizeAlerts map[string]time.Time
+
+	// erasing guards unscrubbed: the streams that an erasure has yet to scrub.
+	erasing    *semaphore.Weighted
+	unscrubbed map[store.Stream]bool
+
+	// writing is held during a write, and taken before mu. It guards recent and a sealed group's entries.
+	writing sync.Mutex
+	recent  recent
+
+	mu          sync.Mutex
+	ends        map[store.Class]*streamEnd
+	last        store.Position
+	queue       []*group
+	status      Status
+	overflowing bool
+	closed      bool
 }
 
 // streamEnd is where a stream's next entry goes.
@@ -106,12 +123,16 @@ func New(s store.Store, opts Options) *Log {
 	ctx, stop := context.WithCancel(context.Background())
 	l := &Log{
 		store: s, opts: opts, writer: writer, stop: stop,
-		counter: newCounter(s, writer, opts.MaxAge),
-		work:    make(chan struct{}, 1),
-		grown:   make(chan struct{}, 1),
-		plain:   streamEnd{stream: writer.Stream(true)},
-		notable: streamEnd{stream: writer.Stream(false)},
+		counter:  newCounter(s, writer, opts.MaxAge),
+		writeDue: make(chan struct{}, 1), trimDue: make(chan struct{}, 1), indexDue: make(chan struct{}, 1),
+		sizeAlerts: map[string]time.Time{}, erasing: semaphore.NewWeighted(1), unscrubbed: map[store.Stream]bool{},
+		ends: map[store.Class]*streamEnd{},
 	}
+	for _, class := range classes {
+		l.ends[class] = &streamEnd{stream: writer.Stream(class)}
+	}
+	l.trimEvery.Store(min(opts.MaxBytes/trimsPerFill, firstTrimBytes))
+	l.running.Go(func() { l.indexLoop(ctx) })
 	l.running.Go(func() { l.writeLoop(ctx) })
 	l.running.Go(func() { l.trimLoop(ctx) })
 	l.running.Go(func() { l.counter.flushLoop(ctx, opts.Logger) })
@@ -121,15 +142,26 @@ func New(s store.Store, opts Options) *Log {
 // Append sets the ID and Time of each record, and records it. It waits for at
 // most Options.Patience, even if ctx has ended. Any error is ErrUnrecorded.
 func (l *Log) Append(ctx context.Context, records ...*decision.Record) error {
+	return l.Replace(ctx, "", records...)
+}
+
+// Replace is Append for records of which the first takes the place of a partial
+// one that this Log wrote. With an empty id it replaces none.
+func (l *Log) Replace(ctx context.Context, partialID string, records ...*decision.Record) error {
 	if len(records) == 0 {
 		return nil
 	}
-	entries := make([]store.Entry, len(records))
+	entries := make([]buffered, len(records))
 	for i, record := range records {
-		var err error
-		entries[i].Body, err = encodeUnstamped(record)
+		body, err := encode(record)
 		if err != nil {
 			return fmt.Errorf("%w: %w", ErrUnrecorded, err)
+		}
+		entries[i] = buffered{store.Entry{Body: body}, HashUser(record.UserID), record.RuleSet}
+	}
+	if partialID != "" {
+		if partial, ok := parseID(partialID); ok && partial.Stream == l.writer.Stream(classOf(records[0])) {
+			entries[0].Replaces = partial.Position
 		}
 	}
 	joined, err := l.enqueue(records, entries)
@@ -137,7 +169,7 @@ func (l *Log) Append(ctx context.Context, records ...*decision.Record) error {
 		return err
 	}
 	for i, record := range records {
-		record.ID, record.Time = formatID(entries[i]), entries[i].Position.Time()
+		record.ID, record.Time = formatID(entries[i].Entry), entries[i].Position.Time()
 	}
 	l.counter.add(records)
 	if joined == nil {
@@ -198,6 +230,11 @@ func (l *Log) Close(ctx context.Context) error {
 	l.mu.Unlock()
 	if backlog > 0 {
 		return fmt.Errorf("%d audit records did not reach the store; they are in the process log", backlog)
+	}
+	confirming, cancel := context.WithTimeout(ctx, confirmInterval)
+	defer cancel()
+	if err := l.writeOnce(confirming, &group{}); err != nil {
+		l.opts.Logger.Warn("cannot confirm that the store still has the last audit records", "error", err)
 	}
 	if err := l.counter.flush(ctx); err != nil {
 		l.opts.Logger.Warn("cannot store the last statistics", "error", err)

@@ -2,10 +2,11 @@ package audit
 
 import (
 	"context"
-	"encoding/json"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,102 +23,202 @@ func TestRecordIsStoredWhenAppendReturns(t *testing.T) {
 		for _, record := range []decision.Record{reply, toolCall} {
 			storetest.Equal(t, storetest.Must(reader.Get(t.Context(), record.ID)), record)
 		}
-		for _, id := range []string{"", "x", "1" + reply.ID, "0" + reply.ID[1:], strings.TrimSuffix(reply.ID, "p") + "n", reply.ID + "*"} {
+		for _, id := range []string{"", "x", "1" + reply.ID, "0" + reply.ID[1:], strings.TrimSuffix(reply.ID, "a") + "b", reply.ID + "i"} {
 			_, err := reader.Get(t.Context(), id)
 			storetest.Is(t, err, ErrNotFound)
 		}
 	})
 }
 
-func TestBodyIsTheRecordsJSON(t *testing.T) {
-	record := blocked
-	record.ID = "left over"
-	got := stamp(storetest.Must(encodeUnstamped(&record)), 1_800_000_000_123_456_789)
-	record.ID, record.Time = "", time.Unix(1_800_000_000, 123_456_789).UTC()
-	storetest.Equal(t, string(got), string(storetest.Must(json.Marshal(record))))
-}
-
 // plant stores a record at a chosen time, as a writer with its own clock would.
 func plant(t *testing.T, s store.Store, writer store.Writer, at store.Position, record decision.Record) decision.Record {
-	entry := store.Entry{Stream: writer.Stream(record.Plain()), Position: at, Body: stamp(storetest.Must(encodeUnstamped(&record)), at)}
+	entry := store.Entry{Stream: writer.Stream(classOf(&record)), Position: at, Body: storetest.Must(encode(&record))}
 	storetest.Is(t, s.Append(t.Context(), []store.Entry{entry}), nil)
 	record.ID, record.Time = formatID(entry), at.Time()
 	return record
 }
 
+// plantMany has writers share positions, so that pages end within ties.
+func plantMany(
+	t *testing.T, s store.Store, random *rand.Rand, writers []store.Writer, from, to store.Position,
+) (planted []decision.Record) {
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	for _, writer := range writers {
+		var entries []store.Entry
+		for at := from; at < to; at += store.Position(1 + random.IntN(2)) {
+			record := []decision.Record{allowed, blocked, flagged}[random.IntN(3)]
+			record.UserID, record.ConversationID, record.RuleSet = strconv.Itoa(random.IntN(100)), pick("c", "d"), pick("a", "b", "c")
+			entry := store.Entry{Stream: writer.Stream(classOf(&record)), Position: at, Body: storetest.Must(encode(&record))}
+			record.ID, record.Time = formatID(entry), at.Time()
+			entries, planted = append(entries, entry), append(planted, record)
+		}
+		storetest.Is(t, s.Append(t.Context(), entries), nil)
+	}
+	return planted
+}
+
 func TestPagesAgreeWithFilteringEverything(t *testing.T) {
 	eachStore(t, func(t *testing.T, s store.Store) {
-		random := rand.New(rand.NewPCG(3, 4))
-		pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
-		base := store.PositionAt(time.Now())
+		random, log := rand.New(rand.NewPCG(3, 4)), start(t, s, Options{})
+		base := store.PositionAt(time.Now().Add(-2 * maxUnindexedAge))
+		writers := make([]store.Writer, cursorsPerRead/len(classes)+1)
+		for i := range writers {
+			writers[i] = store.NewWriter()
+		}
+		// Each stream has segments, a part that no segment covers, and for two of them a gap at the start.
 		var planted []decision.Record
-		for range 4 {
-			writer := store.NewWriter()
-			// Writers share positions, so that pages end within ties.
-			for at := base; at < base+60; at += store.Position(1 + random.IntN(2)) {
-				record := []decision.Record{allowed, blocked}[random.IntN(2)]
-				record.UserID, record.ConversationID, record.RuleSet = pick("u", "v"), pick("c", "d"), pick("a", "b", "c")
-				planted = append(planted, plant(t, s, writer, at, record))
-			}
+		for from := base; from < base+300; from += 100 {
+			storetest.Is(t, log.Index(t.Context()), nil)
+			planted = append(planted, plantMany(t, s, random, writers, from, from+100)...)
+		}
+		for _, class := range classes[:2] {
+			storetest.Is(t, s.Trim(t.Context(), writers[0].Stream(class).Index(), base), nil)
 		}
 		slices.SortFunc(planted, func(a, b decision.Record) int { return strings.Compare(a.ID, b.ID) })
 
-		log := start(t, s, Options{})
-		since, until := (base + 10).Time(), (base + 40).Time()
+		since, until := (base + 110).Time(), (base + 240).Time()
+		during := func(r decision.Record) bool { return !r.Time.Before(since) && r.Time.Before(until) }
+		class := func(class store.Class) func(decision.Record) bool {
+			return func(r decision.Record) bool { return classOf(&r) == class }
+		}
+		all, none := func(decision.Record) bool { return true }, func(decision.Record) bool { return false }
 		for _, c := range []struct {
 			filter Filter
 			keep   func(decision.Record) bool
 		}{
-			{Filter{}, func(decision.Record) bool { return true }},
-			{Filter{Since: since, Until: until}, func(r decision.Record) bool { return !r.Time.Before(since) && r.Time.Before(until) }},
-			{Filter{Since: time.Unix(-9, 0), Until: time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)}, func(decision.Record) bool { return true }},
-			{Filter{Until: time.Unix(0, 0)}, func(decision.Record) bool { return false }},
+			{Filter{}, all},
+			{Filter{Since: since, Until: until}, during},
+			{Filter{Since: time.Unix(-9, 0), Until: time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)}, all},
+			{Filter{Until: time.Unix(0, 0)}, none},
 			{Filter{RuleSets: []string{"a", "c"}}, func(r decision.Record) bool { return r.RuleSet != "b" }},
-			{Filter{Verdict: decision.VerdictAllow}, func(r decision.Record) bool { return r.Plain() }},
-			{Filter{Verdict: decision.VerdictBlock}, func(r decision.Record) bool { return !r.Plain() }},
-			{Filter{Stage: decision.StageInput}, func(r decision.Record) bool { return r.Plain() }},
-			{Filter{RuleID: "fraud"}, func(r decision.Record) bool { return !r.Plain() }},
-			{Filter{RuleID: "other"}, func(decision.Record) bool { return false }},
-			{Filter{UserID: "u", ConversationID: "d"}, func(r decision.Record) bool { return r.UserID == "u" && r.ConversationID == "d" }},
+			{Filter{Verdict: decision.VerdictAllow}, func(r decision.Record) bool { return r.Verdict == decision.VerdictAllow }},
+			{Filter{Verdict: decision.VerdictBlock}, class(store.Acted)},
+			{Filter{Stage: decision.StageInput}, class(store.Plain)},
+			{Filter{RuleID: "fraud"}, class(store.Acted)},
+			{Filter{RuleID: "other"}, none},
+			{Filter{Action: decision.ActionFlag}, class(store.Flagged)},
+			{Filter{Category: "pii"}, class(store.Flagged)},
+			{Filter{Category: "pii/email"}, class(store.Flagged)},
+			{Filter{Category: "pii/e"}, none},
+			{Filter{RuleID: "fraud", Action: decision.ActionFlag}, none},
+			{Filter{User: HashUser("7"), ConversationID: "d"}, func(r decision.Record) bool { return r.UserID == "7" && r.ConversationID == "d" }},
+			{Filter{User: HashUser("8"), Since: since, Until: until}, func(r decision.Record) bool { return r.UserID == "8" && during(r) }},
 		} {
-			want := slices.DeleteFunc(slices.Clone(planted), func(r decision.Record) bool { return !c.keep(r) })
-			for _, size := range []int{3, 50} {
-				storetest.Equal(t, log.all(t, c.filter, size), want)
+			want := ids(slices.DeleteFunc(slices.Clone(planted), func(r decision.Record) bool { return !c.keep(r) }))
+			var paged, stepped []string
+			for _, record := range log.all(t, c.filter, len(want)/5+1) {
+				paged = append(paged, record.ID)
 			}
+			storetest.Equal(t, paged, want)
+
+			// A search that runs out of budget goes on from a position alone.
+			for bound := (store.Entry{Position: store.MaxPosition}); bound.Position != 0; {
+				bound.Position = storetest.Must(log.search(t.Context(), c.filter, bound, 600, func(_ store.Entry, r *decision.Record) bool {
+					stepped = append(stepped, r.ID)
+					return true
+				}))
+			}
+			slices.Reverse(stepped)
+			storetest.Equal(t, stepped, want)
 		}
 	})
 }
 
-func TestPageIsBounded(t *testing.T) {
+// meter counts the records, as against segments of an index, that a store returns.
+type meter struct {
+	store.Store
+	records atomic.Int64
+}
+
+func (m *meter) Read(ctx context.Context, ranges []store.Range) ([][]store.Entry, error) {
+	found, err := m.Store.Read(ctx, ranges)
+	for i, entries := range found {
+		if !ranges[i].Stream.IsIndex() {
+			m.records.Add(int64(len(entries)))
+		}
+	}
+	return found, err
+}
+
+// fill appends records of many users, among which one in every rarely is of "rare".
+func fill(t testing.TB, log *replica, count, rarely int) (rare []decision.Record) {
+	for done := 0; done < count; done += 1000 {
+		records := make([]*decision.Record, 1000)
+		for i := range records {
+			record := allowed
+			record.UserID, record.ConversationID = strconv.Itoa(10_000+(done+i)%50_000), "group-"+strconv.Itoa(20_260_101+(done+i)/2)
+			if (done+i)%rarely == 0 {
+				record.UserID, record.ConversationID, record.RuleSet = "rare", "rare", "rare"
+			}
+			records[i] = &record
+		}
+		storetest.Is(t, log.Append(t.Context(), records...), nil)
+		for _, record := range records {
+			if record.UserID == "rare" {
+				rare = append(rare, *record)
+			}
+		}
+	}
+	storetest.Is(t, log.Index(t.Context()), nil)
+	return rare
+}
+
+func TestFirstPageHoldsRareRecordsAndReadsFew(t *testing.T) {
+	eachStore(t, func(t *testing.T, s store.Store) {
+		writer := start(t, s, Options{})
+		want := fill(t, writer, pageBudget+10_000, 15_000)
+		storetest.Is(t, writer.Close(t.Context()), nil)
+		metered := &meter{Store: s}
+		reader := &Log{store: metered}
+		for _, filter := range []Filter{{User: HashUser("rare")}, {ConversationID: "rare"}, {RuleSets: []string{"none", "rare"}}} {
+			page := storetest.Must(reader.List(t.Context(), filter, 100, ""))
+			storetest.Equal(t, []any{ids(page.Records), page.NextToken}, []any{ids(want), ""})
+			if read := metered.records.Swap(0); read > 1000 {
+				t.Errorf("%+v read %d records", filter, read)
+			}
+		}
+
+		// Without its index the log is read whole, a bounded part in each call.
+		storetest.Is(t, s.Trim(t.Context(), writer.writer.Stream(store.Plain).Index(), store.MaxPosition), nil)
+		first := storetest.Must(reader.List(t.Context(), Filter{ConversationID: "rare"}, 100, ""))
+		if read := metered.records.Load(); read > pageBudget+5000 {
+			t.Errorf("one call read %d records", read)
+		}
+		second := storetest.Must(reader.List(t.Context(), Filter{ConversationID: "rare"}, 100, first.NextToken))
+		storetest.Equal(t, ids(append(first.Records, second.Records...)), ids(want))
+	})
+}
+
+func TestPageIsBoundedAndItsTokenChecked(t *testing.T) {
 	log := start(t, open(t, t.TempDir()), Options{})
 	large := blocked
 	large.Excerpt = strings.Repeat("x", maxPageBytes/4)
 	want := log.add(t, 6, large)
-	log.add(t, maxExamined, allowed)
+	log.add(t, 200, flagged)
 
-	filter := Filter{UserID: blocked.UserID}
-	empty := storetest.Must(log.List(t.Context(), filter, 50, ""))
-	storetest.Equal(t, len(empty.Records), 0)
-	short := storetest.Must(log.List(t.Context(), filter, 50, empty.NextToken))
+	filter := Filter{User: HashUser(blocked.UserID)}
+	short := storetest.Must(log.List(t.Context(), filter, 50, ""))
 	storetest.Equal(t, ids(short.Records), ids(want[2:]))
-	storetest.Equal(t, len(storetest.Must(log.List(t.Context(), Filter{}, 1000, "")).Records), 1000)
+	many := withEmails(100)
+	log.add(t, 200, many)
+	storetest.Equal(t, len(storetest.Must(log.List(t.Context(), Filter{}, 1000, "")).Records), maxPageFindings/100)
 
-	for _, token := range []string{"x", empty.NextToken[1:], empty.NextToken + "A", "N" + empty.NextToken[1:]} {
+	for _, token := range []string{"x", short.NextToken[1:], short.NextToken + "A", strings.ToUpper(short.NextToken)} {
 		_, err := log.List(t.Context(), filter, 50, token)
 		storetest.Is(t, err, ErrPageToken)
 	}
-	_, err := log.List(t.Context(), Filter{UserID: "other"}, 50, empty.NextToken)
+	_, err := log.List(t.Context(), Filter{User: HashUser("other")}, 50, short.NextToken)
 	storetest.Is(t, err, ErrPageToken)
 }
 
 func FuzzIDsAndTokens(f *testing.F) {
-	entry := store.Entry{Stream: "0123456789abcdefn", Position: 1_800_000_000_000_000_000}
+	entry := store.Entry{Stream: "0123456789abcdefb", Position: 1_800_000_000_000_000_000}
 	f.Add(formatID(entry))
 	f.Add(formatToken(entry, Filter{}))
 	f.Fuzz(func(t *testing.T, text string) {
 		byID, isID := parseID(text)
 		byToken, err := parseToken(text, Filter{})
-		if isID && (byID.Position < 0 || len(byID.Stream.Writer()) != 16) || err == nil && text != "" && !byToken.Stream.Valid() {
+		if isID && (byID.Position < 0 || len(byID.Stream.Writer()) != 16) || err == nil && text != "" && byToken.Position < 0 {
 			t.Fatalf("accepted %q", text)
 		}
 	})
@@ -127,7 +228,7 @@ func collect(t *testing.T, w *Watcher, n int) (records []decision.Record) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	for len(records) < n {
-		more, err := w.Next(ctx)
+		more, _, err := w.Next(ctx)
 		storetest.Is(t, err, nil)
 		records = append(records, more...)
 	}
@@ -138,17 +239,56 @@ func TestWatchSeesLaterReplicasAndLateRecords(t *testing.T) {
 	eachStore(t, func(t *testing.T, s store.Store) {
 		first := start(t, s, Options{})
 		earlier := first.add(t, 1, blocked)
-		watcher := storetest.Must(first.Watch(t.Context(), Filter{RuleSets: []string{"support"}}))
+		watcher := storetest.Must(first.Watch(t.Context(), Filter{RuleSets: []string{"support"}}, ""))
 
 		second := start(t, s, Options{})
 		want := slices.Concat(first.add(t, 2*maxChunk, blocked), second.add(t, 3, blocked))
 		second.add(t, 3, allowed)
 		storetest.Equal(t, collect(t, watcher, len(want)), want)
 
-		resumed := storetest.Must(first.Watch(t.Context(), Filter{Since: earlier[0].Time}))
+		resumed := storetest.Must(first.Watch(t.Context(), Filter{Since: earlier[0].Time}, ""))
 		storetest.Equal(t, collect(t, resumed, 1)[0], earlier[0])
 
 		late := plant(t, s, store.NewWriter(), store.PositionAt(time.Now().Add(-time.Hour)), blocked)
 		storetest.Equal(t, collect(t, watcher, 1), []decision.Record{late})
+	})
+}
+
+func TestWatchResumesFromItsTokenWithNoGap(t *testing.T) {
+	eachStore(t, func(t *testing.T, s store.Store) {
+		log, now := start(t, s, Options{}), store.PositionAt(time.Now())
+		for i := range maxTokenStreams + 5 {
+			plant(t, s, store.NewWriter(), now-store.Position(time.Hour)+store.Position(i), blocked)
+		}
+		slow := store.NewWriter()
+		plant(t, s, slow, now-store.Position(time.Minute), blocked)
+		watcher := storetest.Must(log.Watch(t.Context(), Filter{}, ""))
+		seen := log.add(t, 2, allowed)
+		storetest.Equal(t, collect(t, watcher, 2), seen)
+		token := watcher.Token()
+
+		// A time would miss the first two, which are older than what was seen.
+		want := []decision.Record{plant(t, s, store.NewWriter(), now-2000, allowed), plant(t, s, slow, now-1000, blocked)}
+		want = append(want, log.add(t, 3, allowed)...)
+		storetest.Equal(t, collect(t, storetest.Must(start(t, s, Options{}).Watch(t.Context(), Filter{}, token)), len(want)), want)
+		for _, bad := range []string{"x", token[2:], "9g"} {
+			_, err := log.Watch(t.Context(), Filter{}, bad)
+			storetest.Is(t, err, ErrPageToken)
+		}
+	})
+}
+
+func TestWholeRecordTakesThePlaceOfAPartialOne(t *testing.T) {
+	eachStore(t, func(t *testing.T, s store.Store) {
+		log := start(t, s, Options{})
+		watcher := storetest.Must(log.Watch(t.Context(), Filter{}, ""))
+		partial, whole := blocked, blocked
+		partial.Partial = true
+		begun := log.add(t, 2, partial)
+		storetest.Is(t, log.Replace(t.Context(), begun[0].ID, &whole), nil)
+		storetest.Equal(t, log.all(t, Filter{}, 50), []decision.Record{begun[1], whole})
+		storetest.Equal(t, collect(t, watcher, 1), []decision.Record{whole})
+		counted := total(t, log, StatsQuery{})
+		storetest.Equal(t, counted.Decisions(), 1)
 	})
 }

@@ -1,7 +1,7 @@
 package audit
 
 import (
-	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,33 +12,74 @@ import (
 	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
-func TestFloodOfAllowsNeverPushesOutABlock(t *testing.T) {
+func sizeOf(records []decision.Record) (size int64) {
+	for _, record := range records {
+		size += store.Entry{Body: storetest.Must(encode(&record))}.Size()
+	}
+	return size
+}
+
+func TestNoClassPushesOutAMoreImportantOne(t *testing.T) {
 	eachStore(t, func(t *testing.T, s store.Store) {
 		const limit = 100_000
 		logs := []*replica{start(t, s, Options{MaxBytes: limit}), start(t, s, Options{MaxBytes: limit})}
-		block := logs[0].add(t, 1, blocked)
-		var flood []decision.Record
-		for i := range 40 {
-			record := allowed
-			record.UserID = strings.Repeat("7", 6*i)
-			flood = append(flood, logs[i%2].add(t, 20, record)...)
+		var kept []decision.Record
+		for _, c := range []struct {
+			record decision.Record
+			share  int64
+		}{{blocked, limit / 2}, {flagged, limit / 4}, {allowed, limit / 4}} {
+			var flood []decision.Record
+			for i := range 40 {
+				c.record.UserID = strings.Repeat("7", 3*i)
+				flood = append(flood, logs[i%2].add(t, 10, c.record)...)
+			}
+			storetest.Is(t, logs[0].Trim(t.Context()), nil)
+			all := logs[0].all(t, Filter{}, 1000)
+			fresh := all[len(kept):]
+			storetest.Equal(t, ids(all), ids(slices.Concat(kept, flood[len(flood)-len(fresh):])))
+			if size := sizeOf(fresh); size < c.share*95/100 || size > c.share*105/100 || sizeOf(all) > limit {
+				t.Errorf("kept %d bytes of %s, want about %d", size, classNames[classOf(&c.record)], c.share)
+			}
+			kept = all
 		}
-		storetest.Is(t, logs[0].Close(t.Context()), nil)
-		storetest.Is(t, logs[1].Close(t.Context()), nil)
-		storetest.Is(t, logs[0].Trim(t.Context()), nil)
-
-		kept := logs[0].all(t, Filter{Verdict: decision.VerdictAllow}, 50)
-		storetest.Equal(t, ids(kept), ids(flood[len(flood)-len(kept):]))
-		var size int64
-		for _, record := range kept {
-			record.ID = ""
-			size += store.Entry{Body: storetest.Must(json.Marshal(record))}.Size()
-		}
-		if size > limit/2 || size < limit/2*95/100 {
-			t.Errorf("kept %d bytes of plain allows, for a limit of %d", size, limit/2)
-		}
-		storetest.Equal(t, logs[0].all(t, Filter{Verdict: decision.VerdictBlock}, 50), block)
 	})
+}
+
+func TestOnlySizeRaisesAnAlertAndOnce(t *testing.T) {
+	s := open(t, t.TempDir())
+	log := start(t, s, Options{MaxBytes: 10_000})
+	plant(t, s, store.NewWriter(), 1, blocked)
+	for _, want := range [][]store.TroubleKind{nil, {store.TroubleSizeLimit}, {store.TroubleSizeLimit}} {
+		storetest.Is(t, log.Trim(t.Context()), nil)
+		log.mu.Lock()
+		storetest.Equal(t, log.troubles, want)
+		log.mu.Unlock()
+		log.add(t, 100, blocked)
+	}
+}
+
+func TestNearlyFullRedisGivesUpAllowsAndGoesOn(t *testing.T) {
+	for name, flood := range map[string]decision.Record{"plain": allowed, "flagged": withEmails(20)} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			// Redis itself takes about 1 MiB of these.
+			log := start(t, open(t, redistest.Start(t, "--maxmemory", "3mb").URL()), Options{})
+			want := log.add(t, 100, blocked)
+			first := log.add(t, 1, flood)[0]
+			for range 4 << 20 / sizeOf([]decision.Record{flood}) / 100 {
+				log.add(t, 100, flood)
+			}
+			want = append(want, log.add(t, 1, blocked)...)
+			last := log.add(t, 1, allowed)[0]
+			storetest.Is(t, log.Trim(t.Context()), nil)
+
+			storetest.Equal(t, log.all(t, Filter{Verdict: decision.VerdictBlock}, 1000), want)
+			storetest.Must(log.Get(t.Context(), last.ID))
+			_, err := log.Get(t.Context(), first.ID)
+			storetest.Is(t, err, ErrNotFound)
+			log.awaitTrouble(t, store.TroubleSizeLimit)
+		})
+	}
 }
 
 func TestOldRecordsAndDeadStreamsAgeOut(t *testing.T) {
@@ -51,9 +92,11 @@ func TestOldRecordsAndDeadStreamsAgeOut(t *testing.T) {
 		kept := plant(t, s, alive, ago(DefaultMaxAge-time.Hour), blocked)
 
 		log := start(t, s, Options{})
+		storetest.Is(t, log.Index(t.Context()), nil)
 		storetest.Is(t, log.Trim(t.Context()), nil)
 		storetest.Equal(t, log.all(t, Filter{}, 50), []decision.Record{kept})
-		storetest.Equal(t, storetest.Must(s.Streams(t.Context())), []store.Stream{alive.Stream(false)})
+		stream := alive.Stream(store.Acted)
+		storetest.Equal(t, slices.Sorted(slices.Values(storetest.Must(s.Streams(t.Context())))), []store.Stream{stream, stream.Index()})
 	})
 }
 
@@ -61,7 +104,7 @@ func TestLogTrimsByItself(t *testing.T) {
 	t.Parallel()
 	for _, opts := range []Options{{MaxBytes: 10_000}, {MaxAge: time.Second}} {
 		log := start(t, open(t, t.TempDir()), opts)
-		log.add(t, 100, allowed)
-		redistest.Await(t, "a trim", func() bool { return len(log.all(t, Filter{}, 50)) < 100 })
+		log.add(t, 200, allowed)
+		redistest.Await(t, "a trim", func() bool { return len(log.all(t, Filter{}, 50)) < 200 })
 	}
 }

@@ -77,25 +77,25 @@ type TurnToolCall struct {
 	Arguments string
 }
 
-// Finding is one hit of one rule. Its JSON form is part of the stored format.
+// Finding is one hit of one rule. Its tags are part of the stored format.
 type Finding struct {
-	RuleID string `json:"rule"`
+	RuleID string `json:"rule" cbor:"1,keyasint,omitempty"`
 	// Entry is the listed word or pattern, never text from the message.
-	Entry    string   `json:"entry,omitempty"`
-	Category string   `json:"category,omitempty"`
-	Severity Severity `json:"severity"`
-	Action   Action   `json:"action"`
-	Score    float64  `json:"score,omitempty"`
-	Reason   string   `json:"reason,omitempty"`
-	Shadow   bool     `json:"shadow,omitempty"`
+	Entry    string   `json:"entry,omitempty" cbor:"2,keyasint,omitempty"`
+	Category string   `json:"category,omitempty" cbor:"3,keyasint,omitempty"`
+	Severity Severity `json:"severity" cbor:"4,keyasint,omitempty"`
+	Action   Action   `json:"action" cbor:"5,keyasint,omitempty"`
+	Score    float64  `json:"score,omitempty" cbor:"6,keyasint,omitempty"`
+	Reason   string   `json:"reason,omitempty" cbor:"7,keyasint,omitempty"`
+	Shadow   bool     `json:"shadow,omitempty" cbor:"8,keyasint,omitempty"`
 	// Path names a value inside a tool call's arguments.
-	Path string `json:"path,omitempty"`
+	Path string `json:"path,omitempty" cbor:"-"`
 	// Start and End count Unicode code points of the original text.
-	Start int `json:"start"`
-	End   int `json:"end"`
+	Start int `json:"start" cbor:"-"`
+	End   int `json:"end" cbor:"-"`
 	// ReasonCode and ReasonArgs are those of an i18n.Text.
-	ReasonCode string            `json:"reason_code,omitempty"`
-	ReasonArgs map[string]string `json:"reason_args,omitempty"`
+	ReasonCode string            `json:"reason_code,omitempty" cbor:"9,keyasint,omitempty"`
+	ReasonArgs map[string]string `json:"reason_args,omitempty" cbor:"10,keyasint,omitempty"`
 }
 
 // Decision is the answer to a check.
@@ -131,13 +131,13 @@ type ToolCall struct {
 	Decision  Decision
 }
 
-// JudgeCall says how a model was asked and what that cost. Its JSON form is
+// JudgeCall says how a model was asked and what that cost. Its tags are
 // part of the stored format.
 type JudgeCall struct {
-	Model  string `json:"model"`
-	Method string `json:"method,omitempty"`
+	Model  string `json:"model" cbor:"1,keyasint,omitempty"`
+	Method string `json:"method,omitempty" cbor:"2,keyasint,omitempty"`
 	// Cached says that the verdict came from an earlier or a concurrent call.
-	Cached           bool `json:"cached,omitempty"`
-	PromptTokens     int  `json:"prompt_tokens,omitempty"`
-	CompletionTokens int  `json:"completion_tokens,omitempty"`
+	Cached           bool `json:"cached,omitempty" cbor:"3,keyasint,omitempty"`
+	PromptTokens     int  `json:"prompt_tokens,omitempty" cbor:"4,keyasint,omitempty"`
+	CompletionTokens int  `json:"completion_tokens,omitempty" cbor:"5,keyasint,omitempty"`
 }

@@ -11,6 +11,8 @@ const (
 	StageOutput     Stage = "output"
 	StageToolCall   Stage = "tool_call"
 	StageToolResult Stage = "tool_result"
+	// StageErasure is no check: it marks the record of a user's erasure.
+	StageErasure Stage = "erasure"
 )
 
 // Verdict says what became of a message. The zero value permits nothing.

@@ -32,6 +32,8 @@ type Stream struct {
 	offset int
 
 	holding, halted bool
+	// acted is the hit that halted the reply or else the first that was shown masked, if its rule is set.
+	acted hit
 }
 
 type sourceWatcher struct {
@@ -87,7 +89,11 @@ func (s *Stream) Write(piece string) (release string, halted bool) {
 	}
 	if s.parser != nil {
 		piece = s.parser.Write(piece)
-		s.halted = len(s.parser.Removed()) > 0 && slices.ContainsFunc(s.engine.markupRules, func(r *rule) bool { return hit{rule: r}.replaces() })
+		at := slices.IndexFunc(s.engine.markupRules, func(r *rule) bool { return hit{rule: r}.replaces() })
+		if removed := s.parser.Removed(); at >= 0 && len(removed) > 0 {
+			s.halted = true
+			s.acted = hit{detect.Hit{Start: removed[0].Start, End: removed[0].End, Label: markupLabel}, s.engine.markupRules[at]}
+		}
 	}
 	s.prose.Append(piece)
 	undecided := s.advance()
@@ -101,6 +107,9 @@ func (s *Stream) Write(piece string) (release string, halted bool) {
 		release = redact(s.prose.Text.Raw(), s.offset, end, hits)
 		s.shown.WriteString(release)
 		s.offset = end
+		if len(hits) > 0 && s.acted.rule == nil {
+			s.acted = hits[0]
+		}
 	}
 	return release, false
 }
@@ -114,13 +123,32 @@ func (s *Stream) advance() (undecided int) {
 			switch h := (hit{found, s.engine.owner(w.source, found)}); {
 			case s.prose.Budget.Exhausted():
 			case h.replaces():
-				s.halted = true
+				s.halted, s.acted = true, h
 			case h.redacts():
 				s.redactions.add(h)
 			}
 		}
 	}
 	return undecided
+}
+
+// HasActed reports whether Write has halted, or has released something masked.
+func (s *Stream) HasActed() bool { return s.acted.rule != nil }
+
+// Acted describes that for a record, with one finding. It has no excerpt, since
+// the reply so far may end in half of a secret, which nothing would mask.
+func (s *Stream) Acted() decision.Decision {
+	m, h := decision.Message{Stage: s.message.Stage, Text: s.Text()}, s.acted
+	if s.parser != nil && !h.rule.builtin.Markup {
+		h.Start, h.End = dsml.NewOffsets(s.parser.Removed()).Origin(h.Start, h.End)
+	}
+	finding := s.engine.newEvaluation(&m).finding(h, &codePoints{text: m.Text})
+	d := decision.Decision{Verdict: decision.VerdictRewrite, RuleSet: s.engine.name, Revision: s.engine.revision}
+	if finding.Action == decision.ActionBlock {
+		d.Verdict = decision.VerdictBlock
+	}
+	d.Findings = append(d.Findings, finding)
+	return d
 }
 
 // Close decides the whole reply, and returns the rest of the text to show. That

@@ -14,6 +14,13 @@ import (
 func (s session) record(
 	ctx context.Context, message decision.Message, d decision.Decision, latency time.Duration,
 ) (decision.Decision, error) {
+	return s.replace(ctx, "", message, d, latency)
+}
+
+// replace is record for a stream, which may have left a partial record.
+func (s session) replace(
+	ctx context.Context, partialID string, message decision.Message, d decision.Decision, latency time.Duration,
+) (decision.Decision, error) {
 	if s.trial {
 		return d, nil
 	}
@@ -23,7 +30,7 @@ func (s session) record(
 		// The calls were decided with the reply, and have no time of their own.
 		records = append(records, s.newRecord(message, call.Decision, latency))
 	}
-	if err := s.Audit.Append(ctx, records...); err != nil {
+	if err := s.Audit.Replace(ctx, partialID, records...); err != nil {
 		return decision.Decision{}, err
 	}
 	s.announce(ctx, records)

@@ -2,6 +2,7 @@ package moderator
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/moderatord/moderatord/internal/decision"
@@ -16,6 +17,12 @@ type Stream struct {
 	reply   *engine.Stream
 	// working leaves out the time spent waiting for the model.
 	working time.Duration
+	// partial is the record of what the stream has done so far, if it has acted.
+	partial       *decision.Record
+	partialHalted bool
+	// unrecorded says that the partial record failed. held is the text kept back since.
+	unrecorded bool
+	held       strings.Builder
 }
 
 // Stream starts the check of a reply. The request's text is ignored.
@@ -32,12 +39,30 @@ func (s session) stream(message decision.Message) *Stream {
 	return &Stream{session: s, message: message, reply: s.rules.Stream(message)}
 }
 
-// Write adds a piece, and returns the text that is now safe to show.
+// Write adds a piece, and returns the text that is now safe to show. The first
+// mask and a halt wait for a partial record, in case the process dies before Close.
 func (s *Stream) Write(piece string) (release string, halted bool) {
 	start := time.Now()
 	release, halted = s.reply.Write(piece)
 	s.working += time.Since(start)
+	if s.reply.HasActed() && !s.session.trial && (s.partial == nil || halted != s.partialHalted) {
+		record := s.session.newRecord(s.message, s.reply.Acted(), s.working)
+		record.Partial = true
+		err := s.session.Audit.Replace(context.Background(), s.partialID(), record)
+		s.partial, s.partialHalted, s.unrecorded = record, halted, err != nil
+	}
+	if s.unrecorded {
+		s.held.WriteString(release)
+		return "", halted
+	}
 	return release, halted
+}
+
+func (s *Stream) partialID() string {
+	if s.partial == nil {
+		return ""
+	}
+	return s.partial.ID
 }
 
 // Close decides and records the whole reply, and returns the rest of the text
@@ -56,10 +81,13 @@ func (s *Stream) Close(ctx context.Context) (rest string, d decision.Decision, e
 		d, err = s.session.rules.Check(ctx, s.message)
 	}
 	if err == nil {
-		d, err = s.session.record(ctx, s.message, d, s.working+time.Since(start))
+		d, err = s.session.replace(ctx, s.partialID(), s.message, d, s.working+time.Since(start))
 	}
 	if err != nil {
 		return "", decision.Decision{}, err
 	}
-	return rest, d, nil
+	if d.Replaced {
+		return "", d, nil
+	}
+	return s.held.String() + rest, d, nil
 }

@@ -34,6 +34,8 @@ type filterRequest interface {
 	GetVerdict() moderatorv1.Verdict
 	GetStage() moderatorv1.Stage
 	GetRuleId() string
+	GetAction() moderatorv1.Action
+	GetCategory() string
 	GetUserId() string
 	GetConversationId() string
 	GetStartTime() *timestamppb.Timestamp
@@ -42,8 +44,13 @@ type filterRequest interface {
 func recordFilter(ctx context.Context, request filterRequest, endTime *timestamppb.Timestamp) (audit.Filter, error) {
 	verdict, verdictErr := filterFromProto("verdict", request.GetVerdict(), verdicts)
 	stage, stageErr := filterFromProto("stage", request.GetStage(), stages)
+	action, actionErr := filterFromProto("action", request.GetAction(), actions)
 	since, until, timeErr := timeRange(request.GetStartTime(), endTime)
 	ruleSets, ruleSetErr := selectedRuleSets(ctx, request.GetRuleSet())
+	var user audit.UserHash
+	if request.GetUserId() != "" {
+		user = audit.HashUser(request.GetUserId())
+	}
 	return audit.Filter{
 		Since:          since,
 		Until:          until,
@@ -51,9 +58,11 @@ func recordFilter(ctx context.Context, request filterRequest, endTime *timestamp
 		Verdict:        verdict,
 		Stage:          stage,
 		RuleID:         request.GetRuleId(),
-		UserID:         request.GetUserId(),
+		Action:         action,
+		Category:       request.GetCategory(),
+		User:           user,
 		ConversationID: request.GetConversationId(),
-	}, cmp.Or(ruleSetErr, verdictErr, stageErr, timeErr)
+	}, cmp.Or(ruleSetErr, verdictErr, stageErr, actionErr, timeErr)
 }
 
 func timeRange(start, end *timestamppb.Timestamp) (since, until time.Time, err error) {
@@ -75,42 +84,14 @@ func selectedRuleSets(ctx context.Context, name string) ([]string, error) {
 	return []string{name}, caller.MayUse(name)
 }
 
-// listOwn is List for a caller with a limited key. List's tokens and short pages
-// tell of the records that it passed over. Here a page is full or the last, and
-// its token names one of the caller's records, with another to follow.
-func (s auditService) listOwn(ctx context.Context, filter audit.Filter, size int, token string) (audit.Page, error) {
-	page := audit.Page{NextToken: token}
-	for bytes := 0; len(page.Records) < size && bytes <= maxPageBytes; {
-		part, err := s.log.List(ctx, filter, size-len(page.Records), page.NextToken)
-		page.Records, page.NextToken = append(page.Records, part.Records...), part.NextToken
-		if err != nil || part.NextToken == "" {
-			return page, err
-		}
-		// An oversized page is not sent: ListRecords asks again for half.
-		bytes += proto.Size(&moderatorv1.ListRecordsResponse{Records: convertAll(part.Records, recordToProto)})
-	}
-	for ahead := page.NextToken; ahead != ""; {
-		part, err := s.log.List(ctx, filter, 1, ahead)
-		if err != nil || len(part.Records) > 0 {
-			return page, err
-		}
-		ahead = part.NextToken
-	}
-	return audit.Page{Records: page.Records}, nil
-}
-
 func (s auditService) ListRecords(ctx context.Context, request *moderatorv1.ListRecordsRequest) (*moderatorv1.ListRecordsResponse, error) {
 	filter, filterErr := recordFilter(ctx, request, request.GetEndTime())
 	size, sizeErr := pageSize(request.GetPageSize())
 	if err := cmp.Or(filterErr, sizeErr); err != nil {
 		return nil, err
 	}
-	list := s.log.List
-	if access.From(ctx).Limited() {
-		list = s.listOwn
-	}
 	for {
-		page, err := list(ctx, filter, size, request.GetPageToken())
+		page, err := s.log.List(ctx, filter, size, request.GetPageToken())
 		if err != nil {
 			return nil, fromStore(err)
 		}
@@ -144,15 +125,22 @@ func (s auditService) WatchRecords(
 	if err != nil {
 		return err
 	}
-	watcher, err := s.log.Watch(stream.Context(), filter)
+	watcher, err := s.log.Watch(stream.Context(), filter, request.GetResumeToken())
 	if err != nil {
 		return fromStore(err)
 	}
 	if err := stream.SendHeader(metadata.Pairs(WatchingHeader, "true")); err != nil {
 		return err
 	}
-	for {
-		records, err := watcher.Next(stream.Context())
+	var records []decision.Record
+	for stalled := false; ; {
+		if request.GetCheckpoints() {
+			checkpoint := &moderatorv1.Checkpoint{ResumeToken: watcher.Token(), StoreUnavailable: stalled}
+			if err := stream.Send(&moderatorv1.WatchRecordsResponse{Checkpoint: checkpoint}); err != nil {
+				return err
+			}
+		}
+		records, stalled, err = watcher.Next(stream.Context())
 		if err != nil {
 			return fromStore(err)
 		}

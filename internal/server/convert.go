@@ -33,6 +33,7 @@ var (
 		decision.StageOutput:     moderatorv1.Stage_STAGE_OUTPUT,
 		decision.StageToolCall:   moderatorv1.Stage_STAGE_TOOL_CALL,
 		decision.StageToolResult: moderatorv1.Stage_STAGE_TOOL_RESULT,
+		decision.StageErasure:    moderatorv1.Stage_STAGE_ERASURE,
 	}
 )
 
@@ -116,6 +117,8 @@ func recordToProto(r decision.Record) *moderatorv1.Record {
 		ExcerptSpans:      convertAll(r.ExcerptSpans, excerptSpanToProto),
 		JudgeCalls:        convertAll(r.JudgeCalls, judgeCallToProto),
 		Candidate:         candidateToProto(r.Candidate),
+		Partial:           r.Partial,
+		ErasedRecords:     int64(r.ErasedRecords),
 		Version:           r.Version,
 		Latency:           durationpb.New(r.Latency),
 	}

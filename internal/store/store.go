@@ -8,7 +8,6 @@ package store
 import (
 	"context"
 	"errors"
-	"time"
 )
 
 // Callers test for these with errors.Is. Any other error means that the store
@@ -28,24 +27,10 @@ var (
 // Store is safe for concurrent use. Every write may be repeated without harm.
 type Store interface {
 	RuleSets
+	Records
+	Users
 
-	// Append stores entries of one writer, all or none. An entry that is not
-	// past the end of its stream is taken for a repeat, and dropped.
-	Append(ctx context.Context, entries []Entry) error
-	// Streams returns every stream that may hold entries.
-	Streams(ctx context.Context) ([]Stream, error)
-	// Read returns the entries of each range, in one round trip.
-	Read(ctx context.Context, ranges []Range) ([][]Entry, error)
-	// Trim removes the entries below before, and the stream if none is left.
-	Trim(ctx context.Context, stream Stream, before Position) error
-
-	// PutTally replaces the tally of the same width, start and writer.
-	PutTally(ctx context.Context, tally Tally, expires time.Time) error
-	// Tallies returns every writer's tallies of a width that start in
-	// [from, to), oldest first. from is a multiple of width.
-	Tallies(ctx context.Context, width time.Duration, from, to time.Time) ([]Tally, error)
-
-	// Persist returns once the rule sets committed so far would outlive a crash
+	// Persist returns once the rule sets and bans stored so far would outlive a crash
 	// of the store's process, or says why they would not. It may take seconds.
 	Persist(ctx context.Context) error
 	// Warnings describes the settings under which the store would lose data.

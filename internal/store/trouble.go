@@ -14,6 +14,8 @@ const (
 	TroubleRecovered      TroubleKind = "store_recovered"
 	TroubleFull           TroubleKind = "store_full"
 	TroubleOverflow       TroubleKind = "audit_overflow"
+	TroubleSizeLimit      TroubleKind = "audit_size_limit"
+	TroubleRecordsLost    TroubleKind = "audit_records_lost"
 	TroubleRuleSetLost    TroubleKind = "rule_set_lost"
 	TroubleWillNotCompile TroubleKind = "rule_set_will_not_compile"
 )

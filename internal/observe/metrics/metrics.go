@@ -83,7 +83,7 @@ func New(version string, models []string) *Metrics {
 
 	// A counter that is born at 1 shows no increase.
 	for _, kind := range []store.TroubleKind{
-		store.TroubleOutage, store.TroubleRecovered, store.TroubleFull,
+		store.TroubleOutage, store.TroubleRecovered, store.TroubleFull, store.TroubleSizeLimit, store.TroubleRecordsLost,
 		store.TroubleOverflow, store.TroubleRuleSetLost, store.TroubleWillNotCompile,
 	} {
 		m.troubles.WithLabelValues(string(kind))

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"bytes"
 	"fmt"
 	"log/slog"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/catalog"
+	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 	"github.com/moderatord/moderatord/internal/store/storetest"
@@ -32,6 +34,42 @@ func TestSavedStoresOfFormat1Open(t *testing.T) {
 			s := storetest.Must(Open(t.Context(), locate(t, folder)))
 			defer s.Close()
 			storetest.Equal(t, describe(t, s), string(storetest.Must(os.ReadFile(filepath.Join(folder, name+".txt")))))
+		})
+	}
+}
+
+func TestRecordsOfFormat1AreFoundByUserAndErased(t *testing.T) {
+	for name, file := range map[string]string{"bolt": "moderatord.db", "redis": "dump.rdb"} {
+		t.Run(name, func(t *testing.T) {
+			folder := t.TempDir()
+			storetest.Is(t, os.CopyFS(folder, os.DirFS("testdata/format1")), nil)
+			location, save := folder, func() {}
+			if name == "redis" {
+				server := redistest.Start(t, "--dir", folder, "--rdbcompression", "no")
+				location, save = server.URL(), func() { server.Do("save") }
+			}
+			s := storetest.Must(Open(t.Context(), location))
+			defer s.Close()
+			log := audit.New(s, audit.Options{Logger: slog.New(slog.DiscardHandler), MaxAge: century})
+			defer log.Close(t.Context())
+			list := func(filter audit.Filter) []decision.Record {
+				return storetest.Must(log.List(t.Context(), filter, 50, "")).Records
+			}
+			saved := func() bool {
+				save()
+				return bytes.Contains(storetest.Must(os.ReadFile(filepath.Join(folder, file))), []byte(`"10001"`))
+			}
+
+			all, user := list(audit.Filter{}), audit.Filter{User: audit.HashUser("10001")}
+			storetest.Equal(t, list(user), all[:1])
+			storetest.Is(t, log.Index(t.Context()), nil)
+			storetest.Equal(t, list(user), all[:1])
+			storetest.Equal(t, list(audit.Filter{ConversationID: "c1"}), all[:1])
+
+			storetest.Equal(t, saved(), true)
+			storetest.Equal(t, storetest.Must(log.Erase(t.Context(), user)), 1)
+			storetest.Equal(t, list(audit.Filter{}), all[1:])
+			storetest.Equal(t, saved(), false)
 		})
 	}
 }

@@ -7,7 +7,10 @@
 //	heads             name -> change
 //	history/<name>    sequence -> change
 //	blobs/<name>      key -> blob
-//	streams/<stream>  position -> offset, body
+//	records/<stream>  position -> offset, body
+//	streams/<stream>  the same, for format 1
+//	users             key -> version, body
+//	strikes           "<user> <rule set> <id>" -> expiry (in milliseconds)
 //	tallies/<width>   start, writer -> expiry, body (all in seconds)
 package bolt
 

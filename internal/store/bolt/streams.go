@@ -12,17 +12,42 @@ import (
 // trimStep bounds a trimming transaction, since appends wait behind it.
 const trimStep = 4096
 
+// recordsBucket is apart from streamsBucket, where the first release takes every stream for format 1.
+var recordsBucket = []byte("records")
+
+func parentOf(stream store.Stream) []byte {
+	if stream.Format1() {
+		return streamsBucket
+	}
+	return recordsBucket
+}
+
+// streamBucket returns nil for a stream that is not there.
+func streamBucket(tx *bbolt.Tx, stream store.Stream) *bbolt.Bucket {
+	if parent := tx.Bucket(parentOf(stream)); parent != nil {
+		return parent.Bucket([]byte(stream))
+	}
+	return nil
+}
+
 // Append implements store.Store.
 func (s *Store) Append(_ context.Context, entries []store.Entry) error {
+	if len(entries) == 0 {
+		return nil
+	}
 	return s.update(func(tx *bbolt.Tx) error {
+		parent, err := tx.CreateBucketIfNotExists(recordsBucket)
+		if err != nil {
+			return err
+		}
 		ends := map[store.Stream]store.Position{}
 		for _, entry := range entries {
-			bucket, err := tx.Bucket(streamsBucket).CreateBucketIfNotExists([]byte(entry.Stream))
+			bucket, err := parent.CreateBucketIfNotExists([]byte(entry.Stream))
 			if err != nil {
 				return err
 			}
 			if _, known := ends[entry.Stream]; !known {
-				// Keys only ever come at the end, so pages need no room to spare.
+				// Keys only ever come at the end, so pages need no space to spare.
 				bucket.FillPercent = 1
 				if last, _ := bucket.Cursor().Last(); last != nil {
 					ends[entry.Stream] = store.Position(number(last))
@@ -32,7 +57,11 @@ func (s *Store) Append(_ context.Context, entries []store.Entry) error {
 				continue
 			}
 			ends[entry.Stream] = entry.Position
-			if err := bucket.Put(numbered(int64(entry.Position), nil), numbered(entry.Offset, entry.Body)); err != nil {
+			err = bucket.Put(numbered(int64(entry.Position), nil), numbered(entry.Offset, entry.Body))
+			if err == nil && entry.Replaces != 0 {
+				err = bucket.Delete(numbered(int64(entry.Replaces), nil))
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -40,13 +69,20 @@ func (s *Store) Append(_ context.Context, entries []store.Entry) error {
 	})
 }
 
+// AppendAfter implements store.Store. The file loses nothing that it has acknowledged.
+func (s *Store) AppendAfter(ctx context.Context, _ store.Writer, _ store.Position, entries []store.Entry) error {
+	return s.Append(ctx, entries)
+}
+
 // Streams implements store.Store.
 func (s *Store) Streams(context.Context) (streams []store.Stream, err error) {
 	err = s.db.View(func(tx *bbolt.Tx) error {
-		return tx.Bucket(streamsBucket).ForEachBucket(func(name []byte) error {
-			streams = append(streams, store.Stream(name))
-			return nil
-		})
+		for _, name := range [][]byte{streamsBucket, recordsBucket} {
+			for stream := range withPrefix(tx.Bucket(name), "") {
+				streams = append(streams, store.Stream(stream))
+			}
+		}
+		return nil
 	})
 	return streams, err
 }
@@ -56,7 +92,7 @@ func (s *Store) Read(_ context.Context, ranges []store.Range) ([][]store.Entry, 
 	found := make([][]store.Entry, len(ranges))
 	err := s.db.View(func(tx *bbolt.Tx) error {
 		for i, r := range ranges {
-			if bucket := tx.Bucket(streamsBucket).Bucket([]byte(r.Stream)); bucket != nil {
+			if bucket := streamBucket(tx, r.Stream); bucket != nil {
 				found[i] = readRange(bucket.Cursor(), r)
 			}
 		}
@@ -89,13 +125,12 @@ func (s *Store) Trim(ctx context.Context, stream store.Stream, before store.Posi
 	for ctx.Err() == nil {
 		examined := 0
 		err := s.update(func(tx *bbolt.Tx) error {
-			streams := tx.Bucket(streamsBucket)
-			bucket := streams.Bucket([]byte(stream))
+			bucket := streamBucket(tx, stream)
 			if bucket == nil {
 				return nil
 			}
 			if last, _ := bucket.Cursor().Last(); last == nil || number(last) < int64(before) {
-				return streams.DeleteBucket([]byte(stream))
+				return tx.Bucket(parentOf(stream)).DeleteBucket([]byte(stream))
 			}
 			return deleteWhile(bucket, func(key, _ []byte) bool {
 				examined++
@@ -108,3 +143,22 @@ func (s *Store) Trim(ctx context.Context, stream store.Stream, before store.Posi
 	}
 	return ctx.Err()
 }
+
+// Delete implements store.Store.
+func (s *Store) Delete(_ context.Context, stream store.Stream, positions []store.Position) error {
+	return s.update(func(tx *bbolt.Tx) error {
+		bucket := streamBucket(tx, stream)
+		if bucket == nil {
+			return nil
+		}
+		for _, position := range positions {
+			if err := bucket.Delete(numbered(int64(position), nil)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Nodes returns none: the file has no limit of its own.
+func (s *Store) Nodes(context.Context, []store.Stream) ([]store.Node, error) { return nil, nil }

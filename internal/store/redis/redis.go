@@ -8,9 +8,12 @@
 //	{main}:heads           hash        name -> change
 //	{main}:history:<name>  sorted set  change, scored by sequence
 //	{main}:blobs:<name>    hash        key -> blob
-//	{main}:streams         hash        stream -> a random mark
-//	{<writer>}:<stream>    stream      id: the position as <ms>-<ns within it>;
-//	                                   fields: o (offset), b (body)
+//	{main}:streams         hash        stream -> a random token
+//	{main}:users           hash        key -> version (19 digits), body
+//	{main}:user-changes    stream      the keys that were put lately
+//	{<writer>}:<stream>    sorted set  see packs.go; for format 1, format1.go
+//	{<writer>}:end         string      the writer's last position (it expires)
+//	strikes:<user>         sorted set  "<rule set> <id>", scored by expiry
 //	tally:<width>:<start>  hash        writer -> body (in seconds; it expires)
 //
 // Commits are announced on the channel "changes", after the same prefix.

@@ -84,7 +84,7 @@ func TestNewerFormatIsRefusedEvenIfRedisWasDownAtOpening(t *testing.T) {
 	_, err := s.Heads(t.Context())
 	storetest.Is(t, err, store.ErrFormat)
 	storetest.Is(t, commit(t, s, ruleset.Source{}), store.ErrFormat)
-	storetest.Is(t, s.Append(t.Context(), []store.Entry{{Stream: store.NewWriter().Stream(true), Position: 1}}), store.ErrFormat)
+	storetest.Is(t, s.Append(t.Context(), []store.Entry{{Stream: store.NewWriter().Stream(store.Plain), Position: 1}}), store.ErrFormat)
 	_, err = Open(t.Context(), server.URL())
 	storetest.Is(t, err, store.ErrFormat)
 }
@@ -107,7 +107,7 @@ func TestWarnings(t *testing.T) {
 func TestFullRedisRefusesRecordsButTakesRuleSetsAndTrims(t *testing.T) {
 	server := redistest.Start(t)
 	s := open(t, server.URL())
-	entry := store.Entry{Stream: store.NewWriter().Stream(true), Position: 1}
+	entry := store.Entry{Stream: store.NewWriter().Stream(store.Plain), Position: 1}
 	storetest.Is(t, s.Append(t.Context(), []store.Entry{entry}), nil)
 	server.Do("config", "set", "maxmemory", "1")
 
@@ -125,7 +125,7 @@ func TestFullRedisRefusesRecordsButTakesRuleSetsAndTrims(t *testing.T) {
 func TestStreamIsListedAgainAfterRedisIsEmptied(t *testing.T) {
 	server := redistest.Start(t)
 	s := open(t, server.URL())
-	stream := store.NewWriter().Stream(false)
+	stream := store.NewWriter().Stream(store.Acted)
 	for position := range store.Position(2) {
 		server.Do("flushall")
 		server.Do("script", "flush")

@@ -8,11 +8,9 @@ package redis
 import (
 	"context"
 	"crypto/rand"
+	"encoding/binary"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -24,33 +22,11 @@ import (
 // its listing.
 const relistInterval = time.Second
 
-// appendScript takes four arguments an entry, and returns whether it created a
-// stream. As a script it is never refused halfway for lack of memory, which
-// would leave a gap that no retry could fill.
-var appendScript = goredis.NewScript(`
-local existed = redis.call('EXISTS', unpack(KEYS))
-for i = 1, #ARGV, 4 do
-  local reply = redis.pcall('XADD', KEYS[tonumber(ARGV[i])], ARGV[i + 1], 'o', ARGV[i + 2], 'b', ARGV[i + 3])
-  if type(reply) == 'table' and not string.find(reply.err, 'equal or smaller', 1, true) then
-    return reply
-  end
-end
-return existed < #KEYS and 1 or 0`)
-
 var listScript = goredis.NewScript(checkFormat + `
 if not format then
   redis.call('SET', KEYS[1], ARGV[1])
 end
 return redis.call('HSET', KEYS[2], ARGV[2], ARGV[3])`)
-
-// trimScript returns whether the stream is gone.
-var trimScript = goredis.NewScript(`
-redis.call('XTRIM', KEYS[1], 'MINID', ARGV[1])
-if redis.call('XLEN', KEYS[1]) > 0 then
-  return 0
-end
-redis.call('DEL', KEYS[1])
-return 1`)
 
 var unlistScript = goredis.NewScript(`
 if redis.call('HGET', KEYS[1], ARGV[1]) == ARGV[2] then
@@ -64,33 +40,66 @@ func (s *Store) streamKey(stream store.Stream) string {
 
 // Append implements store.Store.
 func (s *Store) Append(ctx context.Context, entries []store.Entry) error {
-	var streams []store.Stream
-	var keys []string
-	args := make([]any, 0, 4*len(entries))
-	for _, entry := range entries {
-		index := slices.Index(streams, entry.Stream)
-		if index < 0 {
-			index = len(streams)
-			streams, keys = append(streams, entry.Stream), append(keys, s.streamKey(entry.Stream))
-		}
-		args = append(args, index+1, entryID(entry.Position), entry.Offset, entry.Body)
-	}
-	if len(streams) == 0 {
+	if len(entries) == 0 {
 		return nil
 	}
-	err := s.list(ctx, streams, relistInterval)
-	if err == nil {
-		var created bool
-		created, err = appendScript.Run(ctx, s.client, keys, args...).Bool()
-		if created {
-			err = s.list(ctx, streams, 0)
+	return s.append(ctx, entries[0].Stream.Writer(), nil, nil, entries)
+}
+
+// AppendAfter implements store.Store.
+func (s *Store) AppendAfter(ctx context.Context, writer store.Writer, previous store.Position, entries []store.Entry) error {
+	end := previous
+	if len(entries) > 0 {
+		end = entries[len(entries)-1].Position
+	}
+	return s.append(ctx, writer, positionKey(previous), positionKey(end), entries)
+}
+
+func (s *Store) append(ctx context.Context, writer store.Writer, previous, end []byte, entries []store.Entry) error {
+	var streams []store.Stream
+	keys, args := []string{s.prefix + "{" + string(writer) + "}:end"}, []any{previous, end, packBytes}
+	for _, entry := range entries {
+		if !slices.Contains(streams, entry.Stream) {
+			streams, keys = append(streams, entry.Stream), append(keys, s.streamKey(entry.Stream))
+			for _, pack := range pack(entry.Stream, entries) {
+				args = append(args, len(keys), pack)
+			}
 		}
+	}
+	for _, entry := range entries {
+		if entry.Replaces != 0 {
+			args = append(args, slices.Index(streams, entry.Stream)+2, positionKey(entry.Replaces))
+		}
+	}
+	if len(entries) == 0 {
+		// A failover may have lost the listing of streams that are idle.
+		streams = s.listedOf(writer)
+	}
+	if err := s.list(ctx, streams, relistInterval); err != nil {
+		return translate(err)
+	}
+	reply, err := appendScript.Run(ctx, s.client, keys, args...).Result()
+	if stored, behind := reply.(string); behind && len(stored) == positionBytes {
+		err = store.BehindError{End: store.Position(binary.BigEndian.Uint64([]byte(stored)))}
+	} else if reply == int64(1) {
+		err = s.list(ctx, streams, 0)
 	}
 	if err != nil {
 		// Redis may come back without the directory.
-		s.listed.Clear()
+		for _, stream := range s.listedOf(writer) {
+			s.listed.Store(stream, time.Time{})
+		}
 	}
 	return translate(err)
+}
+
+func (s *Store) listedOf(writer store.Writer) (streams []store.Stream) {
+	for key := range s.listed.Range {
+		if stream := key.(store.Stream); stream.Writer() == writer {
+			streams = append(streams, stream)
+		}
+	}
+	return streams
 }
 
 // list puts in the directory those streams that were not listed within maxAge.
@@ -122,27 +131,25 @@ func (s *Store) Streams(ctx context.Context) (streams []store.Stream, err error)
 // Read implements store.Store.
 func (s *Store) Read(ctx context.Context, ranges []store.Range) ([][]store.Entry, error) {
 	pipeline := s.client.Pipeline()
-	replies := map[int]*goredis.XMessageSliceCmd{}
+	parsers := map[int]func() ([]store.Entry, error){}
 	for i, r := range ranges {
 		switch {
 		case r.Min > r.Max || r.Limit <= 0:
-		case r.Reverse:
-			replies[i] = pipeline.XRevRangeN(ctx, s.streamKey(r.Stream), entryID(r.Max), entryID(r.Min), int64(r.Limit))
+		case r.Stream.Format1():
+			parsers[i] = s.queueFormat1Read(ctx, pipeline, r)
 		default:
-			replies[i] = pipeline.XRangeN(ctx, s.streamKey(r.Stream), entryID(r.Min), entryID(r.Max), int64(r.Limit))
+			parsers[i] = s.queueRead(ctx, pipeline, r)
 		}
 	}
-	if _, err := pipeline.Exec(ctx); err != nil {
+	_, err := pipeline.Exec(ctx)
+	if err != nil {
 		return nil, translate(err)
 	}
 	found := make([][]store.Entry, len(ranges))
-	for i, reply := range replies {
-		for _, message := range reply.Val() {
-			entry, err := parseEntry(ranges[i].Stream, message)
-			if err != nil {
-				return nil, err
-			}
-			found[i] = append(found[i], entry)
+	for i, parse := range parsers {
+		found[i], err = parse()
+		if err != nil {
+			return nil, err
 		}
 	}
 	return found, nil
@@ -154,29 +161,37 @@ func (s *Store) Trim(ctx context.Context, stream store.Stream, before store.Posi
 	if err != nil && !errors.Is(err, goredis.Nil) {
 		return translate(err)
 	}
-	gone, err := trimScript.Run(ctx, s.client, []string{s.streamKey(stream)}, entryID(before)).Bool()
+	script, bound := trimScript, string(positionKey(before))
+	if stream.Format1() {
+		script, bound = trimFormat1Script, entryID(before)
+	}
+	gone, err := script.Run(ctx, s.client, []string{s.streamKey(stream)}, bound).Bool()
 	if gone {
+		s.listed.Delete(stream)
 		err = unlistScript.Run(ctx, s.client, []string{s.prefix + streamsKey}, string(stream), token).Err()
 	}
 	return translate(err)
 }
 
-const nanosPerMilli = int64(time.Millisecond)
-
-func entryID(position store.Position) string {
-	id := strconv.AppendInt(make([]byte, 0, 24), int64(position)/nanosPerMilli, 10)
-	return string(strconv.AppendInt(append(id, '-'), int64(position)%nanosPerMilli, 10))
-}
-
-func parseEntry(stream store.Stream, message goredis.XMessage) (store.Entry, error) {
-	millisText, nanosText, _ := strings.Cut(message.ID, "-")
-	offsetText, _ := message.Values["o"].(string)
-	body, _ := message.Values["b"].(string)
-	millis, millisErr := strconv.ParseInt(millisText, 10, 64)
-	nanos, nanosErr := strconv.ParseInt(nanosText, 10, 64)
-	offset, offsetErr := strconv.ParseInt(offsetText, 10, 64)
-	if err := errors.Join(millisErr, nanosErr, offsetErr); err != nil {
-		return store.Entry{}, fmt.Errorf("entry %s of stream %s is damaged: %w", message.ID, stream, err)
+// Delete implements store.Store.
+func (s *Store) Delete(ctx context.Context, stream store.Stream, positions []store.Position) error {
+	script := deleteScript
+	keys := []string{s.streamKey(stream)}
+	if stream.Format1() {
+		script, keys = deleteFormat1Script, s.format1Keys(stream)
 	}
-	return store.Entry{Stream: stream, Position: store.Position(millis*nanosPerMilli + nanos), Offset: offset, Body: []byte(body)}, nil
+	// Redis serves nobody else while a script runs.
+	for some := range slices.Chunk(positions, 256) {
+		args := make([]any, len(some))
+		for i, position := range some {
+			args[i] = positionKey(position)
+			if stream.Format1() {
+				args[i] = entryID(position)
+			}
+		}
+		if err := script.Run(ctx, s.client, keys, args...).Err(); err != nil {
+			return translate(err)
+		}
+	}
+	return nil
 }

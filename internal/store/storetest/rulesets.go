@@ -39,7 +39,7 @@ func emptyStoreHasNothing(t *testing.T, s store.Store) {
 	Equal(t, Must(s.History(t.Context(), "a", 0, 10)), nil)
 	Equal(t, Must(s.Streams(t.Context())), nil)
 	Equal(t, Must(s.Read(t.Context(), nil)), nil)
-	Is(t, s.Trim(t.Context(), store.NewWriter().Stream(true), 1), nil)
+	Is(t, s.Trim(t.Context(), store.NewWriter().Stream(store.Plain), 1), nil)
 	_, err = s.Warnings(t.Context())
 	Is(t, err, nil)
 }

@@ -29,6 +29,10 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		"RepeatedAppendIsHarmless":        repeatedAppendIsHarmless,
 		"TrimRemovesEntriesAndThenStream": trimRemovesEntriesAndThenStream,
 		"TrimNeverHidesAnAppend":          trimNeverHidesAnAppend,
+		"EntriesAreDeletedAndReplaced":    entriesAreDeletedAndReplaced,
+		"LaterUserStateHolds":             laterUserStateHolds,
+		"FollowerSeesEveryUserState":      followerSeesEveryUserState,
+		"StrikesCountOnceAndExpire":       strikesCountOnceAndExpire,
 		"TalliesAreReplacedAndExpire":     talliesAreReplacedAndExpire,
 	} {
 		t.Run(name, func(t *testing.T) {

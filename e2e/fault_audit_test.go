@@ -1,0 +1,141 @@
+package e2e_test
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/moderatord/moderatord/e2e"
+	pb "github.com/moderatord/moderatord/gen/moderator/v1"
+	"github.com/moderatord/moderatord/internal/store/redistest"
+)
+
+const flaggingRules = `rules: [{keywords: [代开发票]}, {builtin: pii, types: [email], scope: [tool_result], action: flag}]`
+
+// floodWithFlags sends tool results of a hundred addresses each, until the first one's record is gone.
+func floodWithFlags(t *testing.T, server *e2e.Server) (last string) {
+	var text strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&text, "buyer%d@shop-mail.cn\n", i)
+	}
+	request := &pb.CheckToolResultRequest{Name: "search", Text: text.String(), UserId: strings.Repeat("u", 250)}
+	first := must(server.CheckToolResult(t.Context(), request)).GetDecision()
+	if first.GetVerdict() != pb.Verdict_VERDICT_ALLOW || len(first.GetFindings()) != 100 {
+		t.Fatalf("got %v, want a hundred flags", first)
+	}
+	redistest.Await(t, "the oldest flags to go", func() bool {
+		for range 50 {
+			last = must(server.CheckToolResult(t.Context(), request)).GetDecision().GetId()
+		}
+		_, err := server.GetRecord(t.Context(), &pb.GetRecordRequest{Id: first.GetId()})
+		return status.Code(err) == codes.NotFound
+	})
+	return last
+}
+
+func TestFaultFloodOfFlagsSparesBlocksAndRaisesAnAlert(t *testing.T) {
+	t.Parallel()
+	for name, flags := range map[string]func(*testing.T) []string{
+		"size limit": func(t *testing.T) []string { return []string{"--store", t.TempDir(), "--audit-max-mib=1"} },
+		"nearly full Redis": func(t *testing.T) []string {
+			return []string{"--store", redistest.Start(t, "--maxmemory", "2500kb").URL()}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			alerts := startPager(t)
+			server := e2e.Start(t, append(flags(t), alerts.flag)...)
+			server.Publish("default", flaggingRules)
+			block := func() string {
+				return must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: fraud})).GetDecision().GetId()
+			}
+
+			ids := []string{block(), floodWithFlags(t, server), block()}
+			alerts.await("audit_size_limit")
+			awaitStored(t, server, ids)
+		})
+	}
+}
+
+func TestFaultNobodyReadsTheLogWhileRedisIsPaused(t *testing.T) {
+	t.Parallel()
+	for _, pipe := range []string{"unread", "closed"} {
+		t.Run(pipe, func(t *testing.T) {
+			t.Parallel()
+			reader, writer, err := os.Pipe()
+			must(0, err)
+			defer reader.Close()
+			redis := redistest.Start(t)
+			server := e2e.StartLoggingTo(t, writer, "--store", redis.URL())
+			must(0, writer.Close())
+			ids := awaitRevision(t, server, server.Publish("default", fraudRules))
+			if pipe == "closed" {
+				must(0, reader.Close())
+			}
+			checkUntil := func(want codes.Code) {
+				redistest.Await(t, want.String(), func() bool {
+					// Long ids fill the pipe sooner.
+					request := &pb.CheckInputRequest{Text: fraud, UserId: strings.Repeat("u", 250), ConversationId: strings.Repeat("c", 250)}
+					response, err := server.CheckInput(t.Context(), request)
+					if err == nil {
+						ids = append(ids, response.GetDecision().GetId())
+					} else if status.Code(err) != codes.Unavailable {
+						t.Fatal(err)
+					}
+					return status.Code(err) == want
+				})
+			}
+
+			redis.Freeze()
+			checkUntil(codes.Unavailable)
+			redis.Thaw()
+			checkUntil(codes.OK)
+			if pipe == "unread" {
+				redis.Freeze()
+				checkUntil(codes.Unavailable)
+				go func() { _, _ = io.Copy(io.Discard, reader) }()
+				checkUntil(codes.OK)
+				redis.Thaw()
+			}
+			awaitStored(t, server, ids)
+		})
+	}
+}
+
+func TestFaultKillDuringAStreamThatHasActed(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	server := e2e.Start(t, "--store", folder)
+	server.Publish("default", `rules: [{id: mask, keywords: [刷单], action: redact}, {id: stop, keywords: [代开发票]}]`)
+	write := func(user string, pieces ...string) pb.ModerationService_CheckOutputStreamClient {
+		stream := must(server.CheckOutputStream(t.Context()))
+		for _, piece := range pieces {
+			must(0, stream.Send(&pb.CheckOutputStreamRequest{Text: piece + strings.Repeat("，我们再说些别的事情", 5), UserId: user}))
+			must(stream.Recv())
+			user = ""
+		}
+		return stream
+	}
+	write("clean", "你好")
+	write("masked", "你好", "可以刷单", "再刷单")
+	write("halted", "可以刷单", fraud)
+	ended := write("ended", "可以刷单", "再刷单")
+	must(0, ended.CloseSend())
+	must(ended.Recv())
+	server.Kill()
+
+	var got []string
+	for _, r := range e2e.Start(t, "--store", folder).Records() {
+		got = append(got, fmt.Sprint(r.GetUserId(), " ", r.GetVerdict(), " ",
+			r.GetFindings()[0].GetRuleId(), " ", len(r.GetFindings()), r.GetPartial()))
+	}
+	const want = "ended VERDICT_REWRITE mask 2 false; halted VERDICT_BLOCK stop 1 true; masked VERDICT_REWRITE mask 1 true"
+	if strings.Join(got, "; ") != want {
+		t.Errorf("the records are %q, want %q", got, want)
+	}
+}
