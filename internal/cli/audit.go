@@ -14,7 +14,6 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/server"
 )
 
 type auditCommand struct {
@@ -31,8 +30,10 @@ func (r remote) withAudit(use func(moderatorv1.AuditServiceClient) error) error 
 type recordFilter struct {
 	RuleSet      string `help:"Only decisions of this rule set."`
 	Verdict      string `enum:"any,allow,rewrite,block" default:"any" help:"Only this verdict: allow, rewrite or block."`
-	Stage        string `enum:"any,input,output,tool_call,tool_result" default:"any" help:"Only this stage: input, output, tool_call or tool_result."`
+	Stage        string `enum:"any,input,output,tool_call,tool_result,erasure" default:"any" help:"Only this stage: input, output, tool_call, tool_result or erasure."`
 	Rule         string `help:"Only decisions with a finding of this rule."`
+	Action       string `enum:"any,block,rewrite,redact,flag" default:"any" help:"Only decisions with a finding of this action: block, rewrite, redact or flag."`
+	Category     string `help:"Only decisions with a finding of this category. pii includes pii/phone."`
 	User         string `help:"Only this user's."`
 	Conversation string `help:"Only this conversation's."`
 }
@@ -44,6 +45,10 @@ func (f recordFilter) verdict() moderatorv1.Verdict {
 
 func (f recordFilter) stage() moderatorv1.Stage {
 	return moderatorv1.Stage(moderatorv1.Stage_value["STAGE_"+strings.ToUpper(f.Stage)])
+}
+
+func (f recordFilter) action() moderatorv1.Action {
+	return moderatorv1.Action(moderatorv1.Action_value["ACTION_"+strings.ToUpper(f.Action)])
 }
 
 type timeFilter struct {
@@ -89,7 +94,7 @@ func listRecords(
 	return pages(func(token string) ([]*moderatorv1.Record, string, error) {
 		page, err := client.ListRecords(ctx, &moderatorv1.ListRecordsRequest{
 			RuleSet: f.RuleSet, Verdict: f.verdict(), Stage: f.stage(), RuleId: f.Rule, UserId: f.User, ConversationId: f.Conversation,
-			StartTime: when.Since.at, EndTime: when.Until.at,
+			Action: f.action(), Category: f.Category, StartTime: when.Since.at, EndTime: when.Until.at,
 			PageSize: pageSize, PageToken: token,
 		})
 		return page.GetRecords(), page.GetNextPageToken(), err
@@ -102,6 +107,9 @@ func recordRow(r *moderatorv1.Record) []string {
 	rules := ruleIDs(r)
 	if len(r.GetErrors()) > 0 {
 		rules = append(rules, "(errors)")
+	}
+	if r.GetPartial() {
+		rules = append(rules, "(partial)")
 	}
 	return []string{
 		localTime(r.GetTime()), r.GetId(), enumWord(r.GetStage()), enumWord(r.GetVerdict()),
@@ -163,44 +171,4 @@ func (c *auditGetCommand) Run(ctx context.Context, t *terminal) error {
 		}
 		return t.printJSON(response.GetRecord())
 	})
-}
-
-type auditTailCommand struct {
-	recordFilter
-	JSON bool `help:"Print JSON Lines."`
-	remote
-}
-
-func (c *auditTailCommand) Run(ctx context.Context, t *terminal) error {
-	err := c.withAudit(func(client moderatorv1.AuditServiceClient) error { return c.follow(ctx, t, client) })
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return nil // An interrupt is how a tail ends.
-	}
-	return err
-}
-
-func (c *auditTailCommand) follow(ctx context.Context, t *terminal, client moderatorv1.AuditServiceClient) error {
-	watch, err := client.WatchRecords(ctx, &moderatorv1.WatchRecordsRequest{
-		RuleSet: c.RuleSet, Verdict: c.verdict(), Stage: c.stage(), RuleId: c.Rule, UserId: c.User, ConversationId: c.Conversation,
-	})
-	if err != nil {
-		return err
-	}
-	if header, _ := watch.Header(); len(header.Get(server.WatchingHeader)) > 0 {
-		fmt.Fprintln(t.err, "Watching for decisions. Press Ctrl-C to stop.")
-	}
-	for {
-		response, err := watch.Recv()
-		if err != nil {
-			return err
-		}
-		if c.JSON {
-			err = t.printJSON(response.GetRecord())
-		} else {
-			_, err = fmt.Fprintln(t.out, joinCells(recordRow(response.GetRecord()), "  "))
-		}
-		if err != nil {
-			return err
-		}
-	}
 }
