@@ -119,10 +119,10 @@ func (c *rulesHistoryCommand) Run(ctx context.Context, t *terminal) error {
 			page, err := client.ListRevisions(ctx, &moderatorv1.ListRevisionsRequest{Name: c.Name, PageToken: token})
 			return page.GetRevisions(), page.GetNextPageToken(), err
 		})
-		return printList(t, changes, c.JSON,
-			[]string{"SEQUENCE", "CHANGE", "REVISION", "TIME", "AUTHOR", "SUMMARY"}, func(r *moderatorv1.Revision) []string {
-				return []string{fmt.Sprint(r.GetSequence()), r.GetKind(), r.GetRevision(), localTime(r.GetCreateTime()), r.GetAuthor(), summarize(r)}
-			})
+		columns := []string{"SEQUENCE", "CHANGE", "REVISION", "TIME", "AUTHOR", "SUMMARY"}
+		return printList(t, changes, c.JSON, columns, func(r *moderatorv1.Revision) []string {
+			return []string{fmt.Sprint(r.GetSequence()), r.GetKind(), r.GetRevision(), localTime(r.GetCreateTime()), r.GetAuthor(), summarize(r)}
+		})
 	})
 }
 
