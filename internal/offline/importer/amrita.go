@@ -8,7 +8,12 @@ import (
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
-const amritaVariable = "AMRITA_PLUGIN_DEEPSEEK_SECURITY_INVOKE"
+const (
+	amritaVariable = "SECURITY_INVOKE"
+	// amritaIgnored is the name in the plugin's older manual, which its code does not read.
+	amritaIgnored = "AMRITA_PLUGIN_DEEPSEEK_" + amritaVariable
+	amritaDefault = 0.65
+)
 
 // The rest of a .env file is the bot's secrets. Only this line is read, so no
 // error can quote another.
@@ -39,15 +44,22 @@ func readAmrita(d *draft, text string) error {
 
 func amritaThreshold(d *draft, text string) float64 {
 	var setting []string
+	ignored := false
 	for _, line := range amritaSetting.FindAllStringSubmatch(strings.ReplaceAll(text, "\r", "\n"), -1) {
-		// The last line counts, and the full name before the short one.
-		if setting == nil || line[1] != "" || setting[1] == "" {
+		// The last line counts, and the name that Amrita reads before the other.
+		if setting == nil || line[1] == "" || setting[1] != "" {
 			setting = line
 		}
+		ignored = ignored || line[1] != ""
 	}
-	if setting == nil {
+	switch {
+	case setting == nil:
 		d.note("the file does not set %s, so the threshold is the default", amritaVariable)
 		return ruleset.DefaultThreshold
+	case setting[1] != "":
+		d.note("Amrita does not read %s, so its default of %v was in force; the rule has the value that you wrote", amritaIgnored, amritaDefault)
+	case ignored:
+		d.note("%s is left out, since Amrita reads only %s", amritaIgnored, amritaVariable)
 	}
 	if value := amritaValue.FindStringSubmatch(strings.TrimSpace(setting[2])); value != nil {
 		if threshold, err := strconv.ParseFloat(value[1], 64); err == nil && threshold > 0 && threshold <= 1 {

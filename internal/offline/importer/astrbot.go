@@ -21,6 +21,8 @@ func readAstrBot(d *draft, text string) error {
 	if !s.flag("enabled", true) {
 		d.head.text("mode", "off")
 		d.note("the plugin was not enabled, so the mode is off and nothing is checked; remove that line to enforce the rules")
+	} else if !s.has("enabled") {
+		d.note("the file does not set enabled, which the plugin takes for false, so none of this was in force; add mode: off to keep it so")
 	}
 	var trusted []string
 	for _, item := range s.items("whitelisted_user_ids") {

@@ -93,6 +93,7 @@ func TestAstrBotSwitches(t *testing.T) {
 }
 
 func TestAstrBotLinesAsPeopleTypeThem(t *testing.T) {
+	load(t, "astrbot", `{"reviewer_provider_id": "judge"}`).notes("does not set enabled", "in force")
 	set := load(t, "astrbot", sample(t, "astrbot.json", "reviewer_provider_id", "", "fast_review_settings", row{
 		"enable_fast_review": true,
 		"blacklist_regex":    "全角：苹(?:果)\r\n\r\n甲：乙: 香蕉\n无提示: 橘子\n重名: 梨\n重名: 桃\n没有名字\n回指: (.)\\1",

@@ -85,6 +85,7 @@ func readXpertPack(d *draft, s *settings) {
 	}
 	d.addXpert("general", "In place of generalPack.", keys, outcome)
 	d.note("generalPack became the general builtin, which has a lexicon of its own; list any word that you miss under keywords")
+	d.note("Xpert 0.1.0 ignores generalPack, so with that version it was not in force; remove the rule general to keep it so")
 }
 
 func readXpertJudge(d *draft, s *settings) {

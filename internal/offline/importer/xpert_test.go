@@ -52,6 +52,7 @@ func TestXpertGeneralPack(t *testing.T) {
 	strict := load(t, "xpert", `{"generalPack": {"enabled": true, "profile": "strict"}}`)
 	strict.decides(output, abuse, block, "输出内容触发敏感策略，已拦截。")
 	strict.notes("generalPack", "lexicon")
+	strict.notes("0.1.0", "not in force")
 }
 
 func TestXpertNamesWhatItLeavesOut(t *testing.T) {

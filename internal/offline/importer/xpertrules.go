@@ -96,8 +96,8 @@ func readXpertRule(s *settings, number int, collapsed bool) (r xpertRule, ok boo
 // it would pass a rule of its severity that does something else.
 func mergeKeywords(rules []xpertRule) (merged []xpertRule) {
 	// The rules since the last that did something else, by severity and scope.
-	type lane struct{ severity, scope string }
-	open := map[lane]int{}
+	type group struct{ severity, scope string }
+	open := map[group]int{}
 	for _, r := range rules {
 		for key, at := range open {
 			sharesStage := key.scope == r.scope || slices.Contains([]string{key.scope, r.scope}, "both")
@@ -105,7 +105,7 @@ func mergeKeywords(rules []xpertRule) (merged []xpertRule) {
 				delete(open, key)
 			}
 		}
-		key := lane{r.severity, r.scope}
+		key := group{r.severity, r.scope}
 		if at, ok := open[key]; ok && r.keywords != nil {
 			merged[at].keywords = append(merged[at].keywords, r.keywords...)
 			continue
