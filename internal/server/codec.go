@@ -17,6 +17,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/moderator/access"
+	"github.com/moderatord/moderatord/internal/server/admission"
 )
 
 // rawRequest is a message as it arrived. It is parsed outside the codec, because
@@ -36,7 +37,6 @@ func (rawCodec) Unmarshal(data mem.BufferSlice, into any) error {
 
 // parse returns the bytes that it has reserved for the request.
 func (raw rawRequest) parse(ctx context.Context, p policy, request any) (reserved int, err error) {
-	defer raw.data.Free()
 	size, limit := raw.data.Len(), MaxRequestBytes
 	if p.need == access.Public {
 		limit = maxPublicRequestBytes
@@ -44,17 +44,18 @@ func (raw rawRequest) parse(ctx context.Context, p policy, request any) (reserve
 	if size > limit {
 		return 0, requestTooLarge("the request", size, limit)
 	}
-	if err := decision.Reserve(ctx, size); err != nil {
+	if err := decision.Reserve(ctx, admission.Copies*size); err != nil {
 		return 0, err
 	}
 	wire, message := raw.data.Materialize(), request.(proto.Message)
+	raw.data.Free() // after a refusal, the collector takes it
 	if size > uncountedBytes {
 		reserved, err = reserveItems(ctx, wireItems(message.ProtoReflect().Descriptor(), wire))
 		if err != nil {
 			return 0, err
 		}
 	}
-	return size + reserved, unmarshalStrictly(wire, message)
+	return admission.Copies*size + reserved, unmarshalStrictly(wire, message)
 }
 
 // unmarshalStrictly also refuses a field that this server's API lacks, since its text would go unchecked.

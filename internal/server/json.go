@@ -27,11 +27,7 @@ type strictJSON struct{ runtime.JSONPb }
 
 func (*strictJSON) NewDecoder(body io.Reader) runtime.Decoder {
 	return runtime.DecoderFunc(func(request any) error {
-		data, err := io.ReadAll(body)
-		if err != nil {
-			return err
-		}
-		return decodeJSON(data, request.(proto.Message))
+		return decodeJSON(body.(bufferedBody).content, request.(proto.Message))
 	})
 }
 

@@ -48,28 +48,30 @@ func (s *server) protect(m Mount) http.Handler {
 		case timed.started:
 			// The client must not take half an answer for a whole one.
 			panic(http.ErrAbortHandler)
-		case m.Refuse != nil:
-			httpStatus, reason, message := HTTPError(err)
-			setRefusalHeaders(w, httpStatus)
-			m.Refuse(w, httpStatus, reason, message)
-		case classify(err).reason == reasonRequestTooLarge:
-			refuseUpload(w, r, err)
 		default:
-			writeError(w, err)
+			m.refuse(w, r, err)
 		}
 	})
 }
 
-// refuseUpload answers at once, and then throws away what is still coming.
-// Python's clients read nothing until they have sent everything, and would see
-// only a broken pipe. The server's ReadTimeout bounds the wait.
-func refuseUpload(w http.ResponseWriter, r *http.Request, refusal error) {
+// refuse answers at once, and then discards an upload that was refused for its size or for
+// overload. Many clients read nothing until they have sent everything, and would see only
+// a broken pipe. The server's ReadTimeout bounds the wait.
+func (m Mount) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	const mostDiscarded = 8 * MaxRequestBytes
+	httpStatus, reason, message := HTTPError(err)
 	control := http.NewResponseController(w)
-	duplex := control.EnableFullDuplex() == nil
-	w.Header().Set("Connection", "close")
-	writeError(w, refusal)
-	if duplex && control.Flush() == nil {
+	discard := (reason == reasonRequestTooLarge || reason == reasonOverloaded) && r.ContentLength != 0 && control.EnableFullDuplex() == nil
+	if discard {
+		w.Header().Set("Connection", "close")
+	}
+	if m.Refuse != nil {
+		setRefusalHeaders(w, httpStatus)
+		m.Refuse(w, httpStatus, reason, message)
+	} else {
+		writeError(w, err)
+	}
+	if discard && control.Flush() == nil {
 		_, _ = io.CopyN(io.Discard, r.Body, mostDiscarded)
 	}
 }
@@ -129,16 +131,13 @@ func (s *server) identifyHTTP(r *http.Request, need access.Permission) (auth.Ide
 	return id, cmp.Or(err, id.May(need))
 }
 
-// bodyCopies counts a body, and what its handler parses or rewrites of it.
-const bodyCopies = 2
-
 // readBody reserves a body's memory first or, if its size is not declared, as it arrives.
 func readBody(ctx context.Context, r *http.Request) ([]byte, error) {
 	if r.ContentLength > MaxRequestBytes {
 		return nil, requestTooLarge("the request", int(r.ContentLength), MaxRequestBytes)
 	}
 	if r.ContentLength >= 0 {
-		if err := decision.Reserve(ctx, bodyCopies*int(r.ContentLength)); err != nil {
+		if err := decision.Reserve(ctx, admission.Copies*int(r.ContentLength)); err != nil {
 			return nil, err
 		}
 		body := make([]byte, r.ContentLength)
@@ -169,7 +168,7 @@ type reservingReader struct {
 
 func (r reservingReader) Read(into []byte) (int, error) {
 	n, err := r.from.Read(into)
-	return n, cmp.Or(decision.Reserve(r.ctx, bodyCopies*n), err)
+	return n, cmp.Or(decision.Reserve(r.ctx, admission.Copies*n), err)
 }
 
 // bufferedBody is a request's body once it has been counted and read.

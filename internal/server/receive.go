@@ -14,6 +14,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/moderator/access"
+	"github.com/moderatord/moderatord/internal/server/admission"
 )
 
 const (
@@ -83,7 +84,7 @@ func (s *admittedStream) RecvMsg(request any) error {
 	return decision.Reserve(ctx, -reserved)
 }
 
-// queuedGzip inflates one message for each processor at a time. A few kilobytes can
+// queuedGzip inflates one large message for each processor at a time. A few kilobytes can
 // become megabytes, which are not counted until the message is whole.
 type queuedGzip struct {
 	encoding.Compressor
@@ -91,13 +92,17 @@ type queuedGzip struct {
 }
 
 func (g queuedGzip) Decompress(compressed io.Reader) (io.Reader, error) {
-	g.running <- struct{}{}
-	defer func() { <-g.running }()
 	plain, err := g.Compressor.Decompress(compressed)
 	if err != nil {
 		return nil, err
 	}
-	message, err := io.ReadAll(io.LimitReader(plain, maxMessageBytes+1))
+	message, err := io.ReadAll(io.LimitReader(plain, admission.SmallBytes))
+	if err != nil || len(message) < admission.SmallBytes {
+		return bytes.NewReader(message), err
+	}
+	g.running <- struct{}{}
+	defer func() { <-g.running }()
+	message, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(message), plain), maxMessageBytes+1))
 	return bytes.NewReader(message), err
 }
 

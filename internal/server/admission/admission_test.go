@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"net"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -104,6 +105,14 @@ type endless struct{ net.Conn }
 
 func (endless) Read(into []byte) (int, error) { return len(into), nil }
 
+// receive waits for a request as the server does, until it is refused or ended.
+func receive(t *testing.T, conn *Conn, authenticated bool) (_ context.Context, end func()) {
+	ctx, refuse := context.WithCancelCause(t.Context())
+	end = sync.OnceFunc(conn.ReceiveRequest(authenticated, refuse))
+	context.AfterFunc(ctx, end)
+	return ctx, end
+}
+
 func TestUnfinishedMessagesAreCharged(t *testing.T) {
 	const mebibyte = 1 << 20
 	b, buffer := NewBudget(64*mebibyte), make([]byte, mebibyte)
@@ -112,31 +121,30 @@ func TestUnfinishedMessagesAreCharged(t *testing.T) {
 	var calls []context.Context
 	var ends []func()
 	for range 100 {
-		ctx, refuse := context.WithCancelCause(t.Context())
-		calls, ends = append(calls, ctx), append(ends, conn.ReceiveRequest(true, refuse))
+		ctx, end := receive(t, conn, true)
+		calls, ends = append(calls, ctx), append(ends, end)
 	}
 	if used := b.used.Load(); used != 0 {
 		t.Errorf("silent senders hold %d bytes", used)
 	}
-	for range 32 {
+	for range 17 {
 		if _, err := conn.Read(buffer); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if calls[0].Err() != nil || !errors.Is(context.Cause(calls[13]), ErrOverloaded) {
+	if calls[0].Err() != nil || !errors.Is(context.Cause(calls[7]), ErrOverloaded) {
 		t.Error("want the oldest request kept, and all refused that could overfill half the budget")
 	}
 	for _, end := range ends {
 		end()
 	}
-	if _, err := conn.Read(buffer[:1]); err != nil || b.used.Load() > 1 {
+	if _, err := conn.Read(buffer[:1]); err != nil || b.used.Load() > Copies {
 		t.Errorf("with only an idle stream left: %v, and %d bytes held", err, b.used.Load())
 	}
 	idle()
 
 	stranger := b.NewConn(endless{}, mebibyte)
-	ctx, refuse := context.WithCancelCause(t.Context())
-	defer stranger.ReceiveRequest(false, refuse)()
+	ctx, _ := receive(t, stranger, false)
 	_, _ = stranger.Read(buffer)
 	if ctx.Err() == nil || b.used.Load() != 0 {
 		t.Error("a caller with no key drew on the budget")
@@ -144,7 +152,8 @@ func TestUnfinishedMessagesAreCharged(t *testing.T) {
 
 	streams := b.NewConn(endless{}, 64*mebibyte)
 	defer streams.ReceivePiece()()
-	streams.ReceiveRequest(true, refuse)()
+	_, end := receive(t, streams, true)
+	end()
 	var err error
 	for range 32 {
 		_, err = streams.Read(buffer)

@@ -32,6 +32,8 @@ const (
 const (
 	// SmallBytes is the most that a small call reserves. It is part of CallBytes.
 	SmallBytes = 32 << 10
+	// Copies is how many times a request is counted: as it arrived, and as it is parsed or rewritten.
+	Copies = 2
 	// CallBytes is what admission itself takes, for a small request and the call's stacks and buffers.
 	CallBytes = 64 << 10
 )

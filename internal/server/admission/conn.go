@@ -25,6 +25,8 @@ type Conn struct {
 	maxMessage int64
 
 	mu sync.Mutex
+	// ended is signalled when the receive of a request ends.
+	ended sync.Cond
 	// buffered estimates the bytes of unfinished messages, and charged is what the budget has of them.
 	buffered, charged int64
 	// requests and pieces count the receives in progress: of a call's first message, and of later ones.
@@ -37,7 +39,9 @@ type Conn struct {
 
 // NewConn wraps a connection whose messages have up to maxMessage bytes.
 func (b *Budget) NewConn(conn net.Conn, maxMessage int64) *Conn {
-	return &Conn{Conn: conn, budget: b, maxMessage: maxMessage}
+	c := &Conn{Conn: conn, budget: b, maxMessage: maxMessage}
+	c.ended.L = &c.mu
+	return c
 }
 
 // ReceiveRequest counts the wait for a call's first message, until done is called.
@@ -56,6 +60,7 @@ func (c *Conn) ReceiveRequest(authenticated bool, refuse context.CancelCauseFunc
 		// What was sent for a refused or cancelled call never turns up as a message.
 		c.buffered = min(c.buffered, c.requests*c.maxMessage+c.pieces*SmallBytes)
 		_ = c.settle() // Read deals with overload
+		c.ended.Broadcast()
 	}
 }
 
@@ -92,8 +97,12 @@ func (c *Conn) Read(into []byte) (int, error) {
 		return 0, ErrOverloaded // only streams are left to blame, so the connection ends
 	}
 	// Freeing half at once lets the oldest requests finish, and small ones pass meanwhile.
-	for int64(c.refusable.Len()) > c.charged/2/c.maxMessage {
+	for int64(c.refusable.Len()) > c.charged/2/(Copies*c.maxMessage) {
 		c.refusable.Remove(c.refusable.Back()).(context.CancelCauseFunc)(ErrOverloaded)
+	}
+	// Until they have ended, whatever is read for them would be kept.
+	for c.requests > int64(c.refusable.Len()) {
+		c.ended.Wait()
 	}
 	return n, err
 }
@@ -101,7 +110,7 @@ func (c *Conn) Read(into []byte) (int, error) {
 // settle brings the charge in line with the estimate.
 func (c *Conn) settle() error {
 	c.buffered = min(c.buffered, (c.requests+c.pieces)*c.maxMessage)
-	charge := max(0, c.buffered-(c.requests+c.pieces)*SmallBytes)
+	charge := Copies * max(0, c.buffered-(c.requests+c.pieces)*SmallBytes)
 	if charge > 0 && !c.authenticated {
 		return ErrOverloaded
 	}
