@@ -2,7 +2,9 @@
 // message to check, the findings, the decision and its audit record.
 package decision
 
-import "github.com/moderatord/moderatord/internal/decision/i18n"
+import (
+	"github.com/moderatord/moderatord/internal/decision/i18n"
+)
 
 // MaxFindings bounds a decision's size. Spans past it are still acted on.
 const MaxFindings = 100
@@ -27,6 +29,8 @@ type Message struct {
 	History []Turn
 	// Images are URLs or data URLs. They are passed on, never fetched.
 	Images []string
+	// Pseudonyms are those of the conversation so far. A check does not change them.
+	Pseudonyms Pseudonyms
 	// Candidate is set for a reply under review.
 	Candidate *Candidate
 	// Only is set for a text that is not a new message.
@@ -106,10 +110,13 @@ type Decision struct {
 	Text string
 	// Replaced says that Text stands in for the whole message.
 	Replaced bool
+	// Pseudonyms are the message's, and those that this check added.
+	Pseudonyms Pseudonyms
 	// Rejected is the message that was replaced, as a model may see it.
 	Rejected string
-	// Excerpt is masked text around the first finding, for the record.
-	Excerpt string
+	// Excerpt and ExcerptSpans are for the record.
+	Excerpt      string
+	ExcerptSpans []ExcerptSpan
 	// Findings has the deciding finding first, then the rest by start.
 	Findings        []Finding
 	FindingsOmitted int

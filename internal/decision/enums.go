@@ -30,14 +30,18 @@ type Action string
 
 // The actions.
 const (
-	ActionBlock   Action = "block"
-	ActionRewrite Action = "rewrite"
-	ActionRedact  Action = "redact"
-	ActionFlag    Action = "flag"
+	ActionBlock        Action = "block"
+	ActionRewrite      Action = "rewrite"
+	ActionRedact       Action = "redact"
+	ActionPseudonymize Action = "pseudonymize"
+	ActionFlag         Action = "flag"
 )
 
 // Replaces reports whether the action puts a notice in place of the whole message.
 func (a Action) Replaces() bool { return a == ActionBlock || a == ActionRewrite }
+
+// Masks reports whether the action puts a placeholder in place of each hit.
+func (a Action) Masks() bool { return a == ActionRedact || a == ActionPseudonymize }
 
 // Severity ranks rules that hit the same message.
 type Severity string

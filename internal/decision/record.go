@@ -26,7 +26,7 @@ type Record struct {
 	Errors          []string  `json:"errors,omitempty" cbor:"10,keyasint,omitempty"`
 	// ErrorExplanations are the same errors with their codes. Older records have none.
 	ErrorExplanations []i18n.Text `json:"error_explanations,omitempty" cbor:"11,keyasint,omitempty"`
-	// Excerpt is masked text around the first finding.
+	// Excerpt is masked text around the first finding that is not private.
 	Excerpt      string        `json:"excerpt,omitempty" cbor:"12,keyasint,omitempty"`
 	ExcerptSpans []ExcerptSpan `json:"excerpt_spans,omitempty" cbor:"13,keyasint,omitempty"`
 	JudgeCalls   []JudgeCall   `json:"judge,omitempty" cbor:"14,keyasint,omitempty"`

@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
@@ -20,6 +19,11 @@ type Builtin struct {
 	AppliesExcept bool
 	// Private says that what it finds must reach no record and no model.
 	Private bool
+	// Reversible says that its hits may be pseudonymized. Otherwise that action
+	// masks them for good.
+	Reversible bool
+	// Placeholders returns the names that a rule's masks have between brackets.
+	Placeholders func(r *ruleset.Rule) []string
 }
 
 // Input says how a detector reads a tool call.
@@ -45,4 +49,4 @@ func Always(*ruleset.Rule) bool { return true }
 
 // UnlessRedacting is Builtin.Streams for a detector that weighs evidence. It
 // finds a match some way into it, in time to halt but too late to mask its start.
-func UnlessRedacting(r *ruleset.Rule) bool { return r.Action != decision.ActionRedact }
+func UnlessRedacting(r *ruleset.Rule) bool { return !r.Action.Masks() }

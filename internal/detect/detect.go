@@ -15,6 +15,9 @@ type Subject struct {
 	Text         *fold.Text
 	Stage        decision.Stage
 	SystemPrompt string
+	// IsSyntax, if set, reports whether the character at an offset is the
+	// punctuation of JSON that the text is wrapped in.
+	IsSyntax func(offset int) bool
 	// Call is set for a detector that reads a tool call's Structure. Text is
 	// then the arguments as typed.
 	Call *Call

@@ -20,6 +20,7 @@ type testCase struct {
 	SystemPrompt string `json:"system_prompt"`
 	History      []decision.Turn
 	Out          *string
+	Hides        []string
 	Span         []int
 	Calls        []parsedCall
 }
@@ -62,6 +63,11 @@ func (c testCase) run(t *testing.T) {
 	d := decide(t, e, m)
 	if string(d.Verdict) != strings.ToLower(c.Verdict) || c.Out != nil && d.Text != *c.Out {
 		t.Fatalf("%.200q: got %s %.200q, %+v", m.Text, d.Verdict, d.Text, d.Findings)
+	}
+	for _, piece := range c.Hides {
+		if strings.Contains(d.Text, piece) {
+			t.Errorf("%q shows %q", d.Text, piece)
+		}
 	}
 	if c.Span != nil && (d.Findings[0].Start != c.Span[0] || d.Findings[0].End != c.Span[1]) {
 		t.Errorf("%q: got %+v, want span %v", m.Text, d.Findings[0], c.Span)

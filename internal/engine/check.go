@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"iter"
 	"time"
 
 	"github.com/moderatord/moderatord/internal/decision"
@@ -10,6 +11,7 @@ import (
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/dsml"
+	"github.com/moderatord/moderatord/internal/text/read"
 )
 
 // A stage is one step in the work on a message. If it fails, the message is blocked.
@@ -61,8 +63,13 @@ type evaluation struct {
 	markup dsml.Offsets
 	calls  []dsml.Call
 	// call is set for a tool call.
-	call   *detect.Call
-	passes []pass
+	call *detect.Call
+	// asReply is set for a call whose text is also checked as output.
+	asReply *decision.Message
+	reader  *read.Reader
+	passes  iter.Seq[pass]
+	// pseudonymizer is made when the first value needs it.
+	pseudonymizer *decision.Pseudonymizer
 
 	hits   []hit
 	errors []i18n.Text

@@ -37,15 +37,19 @@ type source struct {
 	// rule is nil where several share the detector; each hit then names its owner.
 	rule *rule
 	// acts is the same for all of them.
-	acts  bool
-	reads detect.Input
+	acts    bool
+	reads   detect.Input
+	isRegex bool
 }
 
+func (s *source) isRequire() bool { return s.rule != nil && s.rule.Matcher == ruleset.MatcherRequire }
+
 type compiler struct {
-	engine     *Engine
-	problems   ruleset.Problems
-	groups     []*group
-	regexSteps int
+	engine         *Engine
+	problems       ruleset.Problems
+	groups         []*group
+	regexSteps     int
+	pseudonymNames []string
 }
 
 func (c *compiler) add(r *rule) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/judge"
 )
 
@@ -17,7 +18,8 @@ var everyStage = []decision.Stage{decision.StageInput, decision.StageOutput, dec
 // in shadow mode too, and for secrets and personal data that a rule blocks,
 // since a blocked message comes back as history.
 func (r *rule) conceals() bool {
-	return !r.Shadow && (r.Action == decision.ActionRedact || r.builtin.Private && r.Action.Replaces())
+	findsValues := r.builtin.Private && r.builtin.Reads != detect.Structure
+	return !r.Shadow && !r.defuses && (r.Action.Masks() || findsValues && r.Action.Replaces())
 }
 
 // concealed returns the text without what the rules keep from models.

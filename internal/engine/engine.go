@@ -6,6 +6,7 @@ package engine
 
 import (
 	_ "embed"
+	"regexp"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
@@ -43,6 +44,8 @@ type Engine struct {
 	sources map[decision.Stage][]*source
 	// markupRules are those that remove tool-call markup.
 	markupRules []*rule
+	// pseudonyms matches the placeholders that the rules give out, if they give any.
+	pseudonyms *regexp.Regexp
 	// judged are the judge rules and the builtins that escalate.
 	judged []*rule
 	models llm.Registry
@@ -57,6 +60,10 @@ type rule struct {
 	builtin *detect.Builtin
 	// enforced is false if the rule, or the whole rule set, is in shadow.
 	enforced bool
+	// defuses marks the rule that takes the numbers off typed pseudonyms.
+	defuses bool
+	// notice, if set, takes the place of the usual one.
+	notice *decision.Wording
 	// longMatch is a regex or exception of the rule's that can hold a stream back for long.
 	longMatch string
 }
@@ -80,7 +87,12 @@ func Compile(name string, src ruleset.Source, options Options) (*Engine, error) 
 		r := &rule{Rule: &set.Rules[i], index: i, builtin: builtins.Of(&set.Rules[i])}
 		r.enforced = !r.Shadow && set.Mode != ruleset.ModeShadow
 		e.rules = append(e.rules, r)
+		if r.Action == decision.ActionPseudonymize && r.Matcher == ruleset.MatcherBuiltin && !r.builtin.Reversible {
+			r.Action = decision.ActionRedact
+		}
 		c.add(r)
+		c.guardFiles(r)
+		c.addPseudonyms(r)
 	}
 	c.addJudges(options)
 	if err := c.problems.Err(); err != nil {

@@ -100,7 +100,8 @@ func (ev *evaluation) batches() []*batch {
 	var batches []*batch
 	for _, r := range e.judged {
 		unsure := func(h hit) bool { return h.rule == r && h.Unsure }
-		if !r.Covers(ev.message.Stage) || r.Matcher == ruleset.MatcherBuiltin && !slices.ContainsFunc(ev.hits, unsure) {
+		covers := r.Covers(ev.message.Stage) || ev.asReply != nil && r.Covers(decision.StageOutput)
+		if !covers || r.Matcher == ruleset.MatcherBuiltin && !slices.ContainsFunc(ev.hits, unsure) {
 			continue
 		}
 		key := keyOf(r)

@@ -51,7 +51,7 @@ func (g *group) add(r *rule, patterns []detect.Pattern, exceptions detect.Stream
 
 func (c *compiler) buildGroups() {
 	for _, g := range c.groups {
-		s := &source{detector: detect.ExceptByOwner(g.detector(), g.exceptions), acts: g.acts}
+		s := &source{detector: detect.ExceptByOwner(g.detector(), g.exceptions), acts: g.acts, isRegex: g.matcher == ruleset.MatcherRegex}
 		for _, r := range g.rules {
 			c.addSource(s, r.Scope)
 		}

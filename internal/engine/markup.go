@@ -65,7 +65,7 @@ func (e *Engine) checkCalls(ctx context.Context, reply *evaluation) ([]decision.
 			return nil, err
 		}
 		reply.firstAsked = cmp.Or(reply.firstAsked, ev.firstAsked)
-		calls = append(calls, decision.ToolCall{Name: call.Name, Arguments: ev.redacted(), Decision: d})
+		calls = append(calls, decision.ToolCall{Name: call.Name, Arguments: e.restored(&m, ev.redacted()), Decision: d})
 	}
 	return calls, nil
 }

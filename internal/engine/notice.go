@@ -15,6 +15,16 @@ var (
 	}
 )
 
+func (r *rule) noticeFor(m *decision.Message, verdict decision.Verdict) string {
+	switch {
+	case r.Replacement != nil:
+		return *r.Replacement
+	case r.notice != nil:
+		return r.notice.In(fold.MostlyChinese(m.Text))
+	}
+	return notice(m, verdict)
+}
+
 // notice returns what stands in for a message when its rule names nothing.
 func notice(m *decision.Message, verdict decision.Verdict) string {
 	w := rewriteNotice

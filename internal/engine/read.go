@@ -2,81 +2,83 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/ruleset"
-	"github.com/moderatord/moderatord/internal/text/jsondoc"
+	"github.com/moderatord/moderatord/internal/text/read"
 )
+
+// A pass is one reading of a message or of a part of it, and the detectors to run on it.
+type pass struct {
+	read.Reading
+	level   read.Level
+	sources []*source
+	// message says which rules apply. A call that sends a message is also a reply.
+	message *decision.Message
+	call    *detect.Call
+	// origin, if set, maps a span of the part to the message.
+	origin func(start, end int) (int, int)
+}
+
+// verbatim is the level of a text that is left in its wrapping.
+const verbatim = read.Decoded + 1
+
+// readsAt reports whether a source runs at a level. Most read what the receiver
+// will, but a regex may be looking for terminal codes, and require for a format.
+func (s *source) readsAt(level read.Level) bool {
+	switch {
+	case s.reads == detect.Structure, s.isRequire():
+		return level == verbatim
+	case level == read.Coloured:
+		return s.isRegex
+	}
+	return level != verbatim
+}
+
+// isNew reports whether a level has to be scanned. Plain always is, and the
+// others where they differ from it.
+func isNew(reader *read.Reader, level read.Level) bool {
+	return level == read.Plain || reader.Differs(max(level, read.Plain))
+}
 
 // read is the stage that takes the message out of its wrapping.
 func (ev *evaluation) read(context.Context) error {
-	sources := ev.sources()
-	switch ev.message.Stage {
+	m, sources := ev.message, ev.sources(ev.message)
+	switch m.Stage {
 	case decision.StageToolCall:
-		return ev.readCall()
+		return ev.readCall(sources)
 	case decision.StageToolResult:
-		ev.plan(sources, readings(ev.text)...)
-		return nil
+		ev.reader = read.NewValue(ev.text)
 	case decision.StageOutput:
 		ev.removeMarkup()
 		if len(ev.calls) > 0 && strings.TrimSpace(ev.text) == "" {
 			// A reply that only calls tools owes a require rule no prose.
-			sources = slices.DeleteFunc(slices.Clone(sources), func(s *source) bool {
-				return s.rule != nil && s.rule.Matcher == ruleset.MatcherRequire
-			})
+			sources = slices.DeleteFunc(slices.Clone(sources), (*source).isRequire)
 		}
+		fallthrough
+	default:
+		ev.reader = read.New(ev.text)
 	}
-	ev.plan(sources, reading{text: ev.text})
+	ev.passes = func(yield func(pass) bool) { pass{sources: sources, message: m}.over(ev.reader, yield) }
 	return nil
 }
 
-// plan has the Scan stage run sources on each of the readings.
-func (ev *evaluation) plan(sources []*source, readings ...reading) {
-	for i := 0; i < len(readings) && len(sources) > 0; i++ {
-		ev.passes = append(ev.passes, pass{readings[i], sources})
-	}
-}
-
-// A reading is a text as its receiver will understand it.
-type reading struct {
-	text string
-	// origin maps a span back to the text that was read. Nil leaves it as it is.
-	origin func(start, end int) (int, int)
-}
-
-func (r reading) trace(found detect.Hit) detect.Hit {
-	if r.origin != nil {
-		found.Start, found.End = r.origin(found.Start, found.End)
-	}
-	return found
-}
-
-func (r reading) unescaped() reading {
-	text, origin := jsondoc.Unescape(r.text)
-	if r.origin == nil {
-		return reading{text, origin}
-	}
-	return reading{text, func(start, end int) (int, int) { return r.origin(origin(start, end)) }}
-}
-
-// readings returns the ways to read a text that may hold JSON escapes. JSON is
-// often sent as a string inside JSON, so escapes are decoded up to twice.
-func readings(text string) []reading {
-	all := []reading{{text: text}}
-	for range 2 {
-		last := all[len(all)-1]
-		next := last.unescaped()
-		if len(next.text) == len(last.text) {
-			break
+// over yields the pass at each level of a text, and reports whether to go on.
+func (p pass) over(reader *read.Reader, yield func(pass) bool) bool {
+	for p.level = range verbatim {
+		if isNew(reader, p.level) {
+			p.Reading = reader.At(p.level)
+			if !yield(p) {
+				return false
+			}
 		}
-		all = append(all, next)
 	}
-	if len(all) > 1 && json.Valid([]byte(text)) {
-		return all[1:] // in JSON an escape is never meant as typed
+	// The format of a tool's JSON is the tool's own, so require reads its strings.
+	p.level, p.Reading = verbatim, read.Reading{Text: reader.Typed()}
+	if stage := p.message.Stage; stage == decision.StageToolCall || stage == decision.StageToolResult {
+		p.Reading = reader.At(read.Coloured)
 	}
-	return all
+	return yield(p)
 }

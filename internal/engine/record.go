@@ -1,21 +1,33 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/mask"
 )
 
-// excerpt returns the text around the first finding, for the record. It shows
-// nothing that the rule set redacts.
-func (ev *evaluation) excerpt(first hit) string {
-	var redacted []detect.Hit
+// excerpt returns the text around the first finding that is not itself private,
+// and where each finding lies in it. It shows nothing that the rule set redacts.
+func (ev *evaluation) excerpt(listed []hit) (string, []decision.ExcerptSpan) {
+	first := slices.IndexFunc(listed, func(h hit) bool { return !h.rule.builtin.Private })
+	if first < 0 {
+		return "", nil
+	}
+	x := mask.NewExcerpt(ev.text, ev.markup.InProse(listed[first].Start), ev.markup.InProse(listed[first].End))
 	for _, h := range ev.hits {
-		if h.rule.Action == decision.ActionRedact && !h.Unsure && !h.rule.builtin.Markup {
-			h.Label = &detect.Label{Placeholder: h.placeholder(ev.text[h.Start:h.End])}
-			redacted = append(redacted, h.Hit)
+		if h.rule.builtin.Private {
+			x.HidePrivate(h.Hit)
+		} else if h.rule.Action.Masks() && !h.Unsure && !h.rule.builtin.Markup {
+			x.Hide(h.Start, h.End, h.placeholder)
 		}
 	}
-	start, end := ev.markup.InProse(first.Start), ev.markup.InProse(first.End)
-	return mask.Excerpt(ev.text, start, end, redacted...)
+	text, locate := x.Strict()
+	var spans []decision.ExcerptSpan
+	for i, h := range listed {
+		if start, end := locate(ev.markup.InProse(h.Start), ev.markup.InProse(h.End)); start < end {
+			spans = append(spans, decision.ExcerptSpan{Finding: i, Start: start, End: end})
+		}
+	}
+	return text, spans
 }

@@ -23,7 +23,7 @@ func (h hit) action(stage decision.Stage) decision.Action {
 func (h hit) replaces() bool { return h.rule.enforced && !h.Unsure && h.rule.Action.Replaces() }
 
 func (h hit) redacts() bool {
-	return h.rule.enforced && !h.Unsure && h.rule.Action == decision.ActionRedact && h.End > h.Start
+	return h.rule.enforced && !h.Unsure && h.rule.Action.Masks() && h.End > h.Start
 }
 
 func inTextOrder(a, b hit) int {
@@ -34,7 +34,7 @@ func inTextOrder(a, b hit) int {
 func (ev *evaluation) resolve() decision.Decision {
 	m := ev.message
 	d := decision.Decision{
-		Verdict: decision.VerdictAllow, Text: m.Text,
+		Verdict: decision.VerdictAllow, Text: m.Text, Pseudonyms: m.Pseudonyms,
 		RuleSet: ev.engine.name, Revision: ev.engine.revision, Errors: ev.errors, JudgeCalls: ev.judgeCalls,
 	}
 	hits := ev.distinctHits()
@@ -45,10 +45,7 @@ func (ev *evaluation) resolve() decision.Decision {
 		if hits[winner].action(m.Stage) == decision.ActionBlock {
 			d.Verdict = decision.VerdictBlock
 		}
-		d.Text = notice(m, d.Verdict)
-		if hits[winner].rule.Replacement != nil {
-			d.Text = *hits[winner].rule.Replacement
-		}
+		d.Text = hits[winner].rule.noticeFor(m, d.Verdict)
 	case ev.failed:
 		d.Verdict, d.Replaced, d.Text = decision.VerdictBlock, true, notice(m, decision.VerdictBlock)
 	case winner >= 0:
@@ -56,12 +53,15 @@ func (ev *evaluation) resolve() decision.Decision {
 	}
 	if d.Replaced {
 		d.Rejected = ev.concealed()
+	} else if restored := ev.engine.restored(m, d.Text); restored != d.Text {
+		d.Verdict, d.Text = decision.VerdictRewrite, restored
 	}
-	d.Findings = ev.findings(hits, winner)
-	d.FindingsOmitted = len(hits) - len(d.Findings)
-	if len(hits) > 0 {
-		d.Excerpt = ev.excerpt(hits[max(winner, 0)])
+	if ev.pseudonymizer != nil {
+		d.Pseudonyms = ev.pseudonymizer.All
 	}
+	listed := listedHits(hits, winner)
+	d.Findings, d.FindingsOmitted = ev.findings(listed), len(hits)-len(listed)
+	d.Excerpt, d.ExcerptSpans = ev.excerpt(listed)
 	return d
 }
 
@@ -113,21 +113,26 @@ func outranks(a, b *rule) bool {
 	return cmp.Or(a.Severity.Rank()-b.Severity.Rank(), b.index-a.index) > 0
 }
 
-func (ev *evaluation) findings(hits []hit, winner int) []decision.Finding {
-	if len(hits) == 0 {
-		return nil
-	}
-	findings := make([]decision.Finding, 0, min(len(hits), decision.MaxFindings))
+// listedHits returns those that become findings, with the winner first.
+func listedHits(hits []hit, winner int) []hit {
+	listed := make([]hit, 0, min(len(hits), decision.MaxFindings))
 	if winner >= 0 {
-		findings = append(findings, ev.finding(hits[winner], &codePoints{text: ev.message.Text}))
+		listed = append(listed, hits[winner])
 	}
-	counter := &codePoints{text: ev.message.Text}
 	owed := rulesOwedAFinding(hits, winner)
-	for i := 0; i < len(hits) && len(findings) < cap(findings); i++ {
-		if i != winner && (owed[hits[i].rule] || len(findings)+len(owed) < cap(findings)) {
+	for i := 0; i < len(hits) && len(listed) < cap(listed); i++ {
+		if i != winner && (owed[hits[i].rule] || len(listed)+len(owed) < cap(listed)) {
 			delete(owed, hits[i].rule)
-			findings = append(findings, ev.finding(hits[i], counter))
+			listed = append(listed, hits[i])
 		}
+	}
+	return listed
+}
+
+func (ev *evaluation) findings(listed []hit) (findings []decision.Finding) {
+	counter := &codePoints{text: ev.message.Text}
+	for _, h := range listed {
+		findings = append(findings, ev.finding(h, counter))
 	}
 	return findings
 }
@@ -158,13 +163,16 @@ func (ev *evaluation) finding(h hit, counter *codePoints) decision.Finding {
 	}
 }
 
-// codePoints turns rising byte offsets into code points, reading the text once.
+// codePoints turns byte offsets into code points, reading the text once while they rise.
 type codePoints struct {
 	text          string
 	offset, count int
 }
 
 func (c *codePoints) before(offset int) int {
+	if offset < c.offset {
+		c.offset, c.count = 0, 0
+	}
 	c.count += utf8.RuneCountInString(c.text[c.offset:offset])
 	c.offset = offset
 	return c.count

@@ -10,12 +10,6 @@ import (
 	"github.com/moderatord/moderatord/internal/text/match"
 )
 
-// A pass is one reading of the message, and the detectors to run on it.
-type pass struct {
-	reading
-	sources []*source
-}
-
 type hit struct {
 	detect.Hit
 	rule *rule
@@ -28,23 +22,33 @@ var errBudget = i18n.Define("WORK_BUDGET_EXHAUSTED",
 func (ev *evaluation) scan(ctx context.Context) error {
 	// Rules that only report have a budget of their own, since their running
 	// out must not block the message.
-	m := ev.message
-	acting, reporting := match.NewBudget(len(m.Text)), match.NewBudget(len(m.Text))
-	for _, p := range ev.passes {
-		subject := &detect.Subject{Text: fold.NewText(p.text), Stage: m.Stage, SystemPrompt: m.SystemPrompt, Call: ev.call}
+	acting, reporting := match.NewBudget(len(ev.message.Text)), match.NewBudget(len(ev.message.Text))
+	for p := range ev.passes {
+		var subject *detect.Subject
 		for _, s := range p.sources {
+			if !s.readsAt(p.level) {
+				continue
+			}
 			if err := ctx.Err(); err != nil {
 				return err
+			}
+			if subject == nil {
+				subject = &detect.Subject{
+					Text: fold.NewText(p.Text), Stage: p.message.Stage, SystemPrompt: p.message.SystemPrompt, IsSyntax: p.IsSyntax, Call: p.call,
+				}
 			}
 			subject.Budget = reporting
 			if s.acts {
 				subject.Budget = acting
 			}
 			for _, found := range s.detector.Find(subject) {
-				if owner := ev.engine.owner(s, found); owner.appliesTo(m) {
+				if owner := ev.engine.owner(s, found); owner.appliesTo(p.message) {
 					ev.add(hit{p.trace(found), owner})
 				}
 			}
+		}
+		if subject != nil {
+			subject.Text.Release()
 		}
 	}
 	if acting.Exhausted() {
@@ -55,6 +59,15 @@ func (ev *evaluation) scan(ctx context.Context) error {
 		ev.errors, ev.incomplete = append(ev.errors, errBudget), ev.engine.set.Mode == ruleset.ModeShadow
 	}
 	return nil
+}
+
+// trace maps a hit's span to the message.
+func (p *pass) trace(found detect.Hit) detect.Hit {
+	found.Start, found.End = p.Span(found.Start, found.End)
+	if p.origin != nil {
+		found.Start, found.End = p.origin(found.Start, found.End)
+	}
+	return found
 }
 
 // add lets a hit take the place of a recent one that it only lengthens. In a run

@@ -10,6 +10,7 @@ import (
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/dsml"
+	"github.com/moderatord/moderatord/internal/text/read"
 )
 
 // Stream checks a reply while it is being written. It is for one goroutine.
@@ -22,18 +23,27 @@ type Stream struct {
 	reply   strings.Builder
 	// parser is nil where no rule takes markup out.
 	parser *dsml.Parser
-	// prose is what the rules see.
-	prose    *detect.Subject
-	watchers []sourceWatcher
+	// reader holds the prose, which is what the rules see.
+	reader *read.Reader
+	// levels has nil for each reading that has not yet differed from the plain one.
+	levels [verbatim]*watchedReading
 
 	redactions redactionQueue
-	// shown is what has been released, and covers the prose up to offset.
+	writer     *read.Writer
+	// restorer is nil where there are no pseudonyms.
+	restorer *restorer
+	// queued is the offset in the prose up to which the writer has all redactions.
+	queued int
 	shown  strings.Builder
-	offset int
 
 	holding, halted bool
 	// acted is the hit that halted the reply or else the first that was shown masked, if its rule is set.
 	acted hit
+}
+
+type watchedReading struct {
+	subject  *detect.Subject
+	watchers []sourceWatcher
 }
 
 type sourceWatcher struct {
@@ -60,21 +70,24 @@ func (r *rule) holdsWholeReply() bool {
 // Stream starts the check of a reply. The message gives everything but the text.
 func (e *Engine) Stream(m decision.Message) *Stream {
 	m.Stage = decision.StageOutput
-	s := &Stream{engine: e, message: m, prose: detect.NewSubject("", m.Stage)}
-	s.prose.SystemPrompt = m.SystemPrompt
+	s := &Stream{engine: e, message: m, reader: read.NewStream()}
+	s.writer, s.restorer = s.reader.Writer(), e.newRestorer(&m, read.NewStream)
 	if e.set.Mode == ruleset.ModeEnforce && e.stripsMarkup() {
 		s.parser = new(dsml.Parser)
 	}
-	if e.skips(&m) {
-		return s
-	}
-	s.holding = slices.ContainsFunc(e.rules, (*rule).holdsWholeReply)
-	for _, src := range e.sources[m.Stage] {
-		if src.acts {
-			s.watchers = append(s.watchers, sourceWatcher{detect.AsStreamer(src.detector).Watch(s.prose), src})
+	s.holding = !e.skips(&m) && slices.ContainsFunc(e.rules, (*rule).holdsWholeReply)
+	return s
+}
+
+func (s *Stream) watch(level read.Level) *watchedReading {
+	w := &watchedReading{subject: detect.NewSubject("", decision.StageOutput)}
+	w.subject.SystemPrompt, w.subject.IsSyntax = s.message.SystemPrompt, s.reader.At(level).IsSyntax
+	for _, src := range s.engine.sources[decision.StageOutput] {
+		if src.acts && src.readsAt(level) && !s.engine.skips(&s.message) {
+			w.watchers = append(w.watchers, sourceWatcher{detect.AsStreamer(src.detector).Watch(w.subject), src})
 		}
 	}
-	return s
+	return w
 }
 
 // Text returns the reply so far, as it was written.
@@ -95,41 +108,58 @@ func (s *Stream) Write(piece string) (release string, halted bool) {
 			s.acted = hit{detect.Hit{Start: removed[0].Start, End: removed[0].End, Label: markupLabel}, s.engine.markupRules[at]}
 		}
 	}
-	s.prose.Append(piece)
-	undecided := s.advance()
-	// Without a budget the watchers see nothing, and the last check decides.
-	s.holding = s.holding || s.prose.Budget.Exhausted()
+	s.reader.Write(piece)
+	undecided := len(s.reader.Typed())
+	for level := range verbatim {
+		if isNew(s.reader, level) {
+			undecided = min(undecided, s.advance(level))
+		}
+	}
 	if s.halted || s.holding {
 		return "", s.halted
 	}
 	hits, end := s.redactions.takeBefore(undecided)
-	if end > s.offset {
-		release = redact(s.prose.Text.Raw(), s.offset, end, hits)
-		s.shown.WriteString(release)
-		s.offset = end
-		if len(hits) > 0 && s.acted.rule == nil {
-			s.acted = hits[0]
-		}
+	if len(hits) > 0 && s.acted.rule == nil {
+		s.acted = hits[0]
 	}
+	for _, h := range merge(hits) {
+		s.writer.Add(read.Mask{Start: h.Start, End: h.End, StandIn: h.placeholder})
+	}
+	s.queued = max(s.queued, end)
+	release = s.writer.Flush(s.queued)
+	if s.restorer != nil {
+		release = s.restorer.write(release)
+	}
+	s.shown.WriteString(release)
 	return release, false
 }
 
-func (s *Stream) advance() (undecided int) {
-	undecided = len(s.prose.Text.Raw())
-	for _, w := range s.watchers {
+// advance runs the watchers of one reading, and returns where in the prose the
+// text starts that they have not decided.
+func (s *Stream) advance(level read.Level) int {
+	if s.levels[level] == nil {
+		s.levels[level] = s.watch(level)
+	}
+	reading, subject := s.reader.At(level), s.levels[level].subject
+	subject.Append(reading.Text[len(subject.Text.Raw()):])
+	undecided := len(reading.Text)
+	for _, w := range s.levels[level].watchers {
 		hits, from := w.Advance()
 		undecided = min(undecided, from)
 		for _, found := range hits {
+			found.Start, found.End = reading.Span(found.Start, found.End)
 			switch h := (hit{found, s.engine.owner(w.source, found)}); {
-			case s.prose.Budget.Exhausted():
+			case subject.Budget.Exhausted():
 			case h.replaces():
 				s.halted, s.acted = true, h
-			case h.redacts():
+			case h.redacts() && h.Start >= s.queued: // a reading that is new finds the earlier hits again
 				s.redactions.add(h)
 			}
 		}
 	}
-	return undecided
+	// Without a budget the watchers see nothing, and the last check decides.
+	s.holding = s.holding || subject.Budget.Exhausted()
+	return reading.Origin(undecided)
 }
 
 // HasActed reports whether Write has halted, or has released something masked.

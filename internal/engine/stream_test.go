@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/text/read"
 )
 
 func pick[T any](rng *rand.Rand, from ...T) T { return from[rng.IntN(len(from))] }
@@ -63,6 +64,9 @@ func randomReply(rng *rand.Rand) string {
 			text.WriteString(pick(rng, "</｜DSML｜invoke>", wrapped(invoke("f", "a", "true", "ab")), "<|",
 				"13900001234", "ana@example.org", "password=Vq7tLm29xKd", "<|im_end|>", "傻逼"))
 		}
+		if rng.IntN(5) == 0 {
+			text.WriteString(pick(rng, `{"a":`, `["`, `"`, `",`, "[", "]", "}", `\`, `\u0061`, "%", "%61", "&#97;", "\x1b[1m", "\x1b"))
+		}
 		text.WriteString(pick(rng, "a", "a", "b", "b", "s", "Ａ", "4", "1", " ",
 			" ", "\n", "，", "大", "麻", "烦", "發", "票", "ma", "🙂", "\u200B", "\u0301", "…"))
 	}
@@ -113,7 +117,11 @@ func textBeforeFirstReplacingHit(ev *evaluation) string {
 			before = append(before, h)
 		}
 	}
-	return redact(ev.text, 0, end, before)
+	w := ev.reader.Writer()
+	for _, h := range merge(before) {
+		w.Add(read.Mask{Start: h.Start, End: h.End, StandIn: h.placeholder})
+	}
+	return w.Flush(end)
 }
 
 func TestStreamsHoldOnlyWhatARuleCouldMatch(t *testing.T) {

@@ -30,8 +30,7 @@ func (r *rule) appliesTo(m *decision.Message) bool {
 }
 
 // sources returns the detectors to run.
-func (ev *evaluation) sources() []*source {
-	m := ev.message
+func (ev *evaluation) sources(m *decision.Message) []*source {
 	if ev.exempt && m.Only != decision.PrivateMasks { // trust in a user does not extend to the application's text
 		return nil
 	}

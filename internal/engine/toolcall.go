@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 	"sort"
@@ -10,8 +9,10 @@ import (
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
+	"github.com/moderatord/moderatord/internal/detect/tool"
 	"github.com/moderatord/moderatord/internal/mask"
 	"github.com/moderatord/moderatord/internal/text/jsondoc"
+	"github.com/moderatord/moderatord/internal/text/read"
 )
 
 var (
@@ -22,7 +23,7 @@ var (
 )
 
 // readCall parses a tool call, and makes a reading for each kind of detector.
-func (ev *evaluation) readCall() error {
+func (ev *evaluation) readCall(all []*source) error {
 	arguments, err := jsondoc.Parse(ev.text)
 	switch {
 	case errors.Is(err, jsondoc.ErrTooDeep):
@@ -37,27 +38,52 @@ func (ev *evaluation) readCall() error {
 	}
 	ev.call = &detect.Call{Name: ev.message.ToolName, Arguments: arguments}
 
+	ev.reader = read.NewValue(ev.text)
+
 	sources := map[detect.Input][]*source{}
-	for _, s := range ev.sources() {
+	for _, s := range all {
 		reads := s.reads
 		if reads == detect.EachValue && err != nil {
 			reads = detect.WholeText
 		}
 		sources[reads] = append(sources[reads], s)
 	}
-	ev.plan(sources[detect.Structure], reading{text: ev.text})
-	ev.plan(sources[detect.WholeText], readings(ev.text)...)
-	for i := range arguments.Values {
-		if value := &arguments.Values[i]; value.Kind == jsondoc.String || value.Kind == jsondoc.Number {
-			r := reading{value.Text, value.RawSpan}
-			ev.plan(sources[detect.EachValue], r)
-			// An argument may itself be JSON, as the body of a request is.
-			if strings.Contains(r.text, `\`) && json.Valid([]byte(r.text)) {
-				ev.plan(sources[detect.EachValue], r.unescaped())
+	m, asReply := ev.message, ev.replyPass()
+	ev.passes = func(yield func(pass) bool) {
+		more := yield(ev.structurePass(sources[detect.Structure])) &&
+			pass{sources: sources[detect.WholeText], message: m}.over(ev.reader, yield)
+		if more && err != nil && asReply.sources != nil {
+			asReply.over(ev.reader, yield)
+		}
+		for i := 0; more && i < len(arguments.Values); i++ {
+			value := &arguments.Values[i]
+			more = pass{sources: sources[detect.EachValue], message: m}.overValue(value, yield)
+			if more && asReply.sources != nil && tool.IsMessageText(value) {
+				more = asReply.overValue(value, yield)
 			}
 		}
 	}
 	return nil
+}
+
+func (p pass) overValue(value *jsondoc.Value, yield func(pass) bool) bool {
+	if len(p.sources) == 0 || value.Kind != jsondoc.String && value.Kind != jsondoc.Number {
+		return true
+	}
+	p.origin = value.RawSpan
+	return p.over(read.New(value.Text), yield)
+}
+
+// replyPass has the output rules if the tool sends messages. It leaves out
+// require, which is about the form of a whole reply.
+func (ev *evaluation) replyPass() pass {
+	reply := *ev.message
+	reply.Stage = decision.StageOutput
+	if reply.Only != 0 || ev.engine.skips(&reply) || !tool.SendsMessages(reply.ToolName) {
+		return pass{}
+	}
+	ev.asReply = &reply
+	return pass{sources: slices.DeleteFunc(slices.Clone(ev.sources(&reply)), (*source).isRequire), message: &reply}
 }
 
 // unreadable blocks a call that some rule would have had a say on.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -71,7 +72,7 @@ func TestRedactedArgumentsStayValidJSON(t *testing.T) {
   - {regex: 'id=\w+', action: redact, replacement: 'a"b\', scope: [tool_call, tool_result]}`)
 	for text, want := range map[string]string{
 		`{ "a" : [1.0, "x\n\u5237\u5355\/"] }`:       `{ "a" : [1.0, "x\n**\/"] }`,
-		`{"a":"[\"\\u5237\\u5355\"]"}`:               `{"a":"[\"************\"]"}`,
+		`{"a":"[\"\\u5237\\u5355\"]"}`:               `{"a":"[\"**\"]"}`,
 		`{"a":"[\"li\\u0040example.org\"]"}`:         `{"a":"[\"[EMAIL]\"]"}`,
 		`{"刷单":"id=7"}`:                              `{"**":"a\"b\\"}`,
 		`{"phone":13900001234,"n":2}`:                `{"phone":"[PHONE]","n":2}`,
@@ -155,5 +156,57 @@ func TestReplyThatOnlyCallsToolsNeedsNoRequiredProse(t *testing.T) {
 	}
 	if d := decide(t, e, output("好"+calls)); !d.Replaced {
 		t.Errorf("calls after unfinished prose: %+v", d)
+	}
+}
+
+func TestTheTextOfAMessageToolIsCheckedAsAReply(t *testing.T) {
+	e := compile(t, Default().Text+"  - {keywords: 刷单, scope: output}\n  - {require: '。$', scope: output}\ntrusted_users: [boss]")
+	const card = "4111 1122 2233 3347"
+	for _, c := range []struct{ name, arguments, want string }{
+		{"mcp__mail__sendEmail", `{"card":"#","body":"paid by #"}`, `{"card":"#","body":"paid by [CARD]"}`},
+		{"slack_post_message", `{"blocks":[{"text":"#"}]}`, `{"blocks":[{"text":"[CARD]"}]}`},
+		{"final_answer", `{"answer":4111112222333347}`, `{"answer":"[CARD]"}`},
+		{"reply", `{"text":"去刷单"}`, "此工具调用已被拦截。"},
+		{"send_message", `{"text":"I will kill you."}`, "This tool call was blocked."},
+		{"send_payment", `{"description":"#"}`, ""},
+		{"http_post", `{"body":"#"}`, ""},
+		{"create_user", `{"description":"#"}`, ""},
+		{"search_messages", `{"text":"刷单"}`, ""},
+	} {
+		m := toolCall(c.name, strings.ReplaceAll(c.arguments, "#", card))
+		if got := decide(t, e, m).Text; got != cmp.Or(strings.ReplaceAll(c.want, "#", card), m.Text) {
+			t.Errorf("%s %s: got %s", c.name, m.Text, got)
+		}
+		m.UserID = "boss"
+		if got := decide(t, e, m).Text; got != m.Text {
+			t.Errorf("%s for a trusted user: got %s", c.name, got)
+		}
+	}
+}
+
+func TestAPlaceholderIsNeverSavedIntoAFile(t *testing.T) {
+	e := compile(t, Default().Text+"  - {regex: 'PIN\\d+', action: redact, replacement: '[门禁码]'}")
+	for call, blocked := range map[string]bool{
+		`Write {"file_path":"a.py","content":"KEY = '[SECRET]'"}`:                         true,
+		`MultiEdit {"edits":[{"old_string":"a","new_string":"[CARD]"}]}`:                  true,
+		`str_replace_based_edit_tool {"command":"create","path":"a","file_text":"[门禁码]"}`: true,
+		`mcp__github__create_or_update_file {"path":"a","content":"[SECRET]"}`:            true,
+		`apply_patch {"input":"*** Begin Patch\n@@\n-a\n+key=[SECRET]"}`:                  true,
+		`bash {"command":"cat > .env <<EOF\nKEY=[SECRET]\nEOF"}`:                          true,
+		`shell {"command":["sh","-c","echo 'a;b=[SECRET]' >> .env"]}`:                     true,
+		`bash {"command":"sed -i 's/old/[SECRET]/' .env"}`:                                true,
+		`python {"code":"open('a','w').write('[SECRET]')"}`:                               true,
+		`apply_patch {"input":"@@\n key=[SECRET]\n+debug=1"}`:                             false,
+		`edit_file {"path":"a","old_string":"k=[SECRET]","new_string":"k=env('K')"}`:      false,
+		`write_file {"path":"a","content":"[PHONE] is not masked by these rules"}`:        false,
+		`create_issue {"title":"Leak","body":"The log shows [SECRET]"}`:                   false,
+		`create_review_comment {"path":"a.py","body":"Move [SECRET] out"}`:                false,
+		`search_files {"path":".","text":"[SECRET]"}`:                                     false,
+		`bash {"command":"cat a 2>/dev/null | grep -F '[SECRET]'; echo '[SECRET]' >&2"}`:  false,
+	} {
+		name, arguments, _ := strings.Cut(call, " ")
+		if d := decide(t, e, toolCall(name, arguments)); d.Replaced != blocked || blocked && !strings.Contains(d.Text, "[SECRET]") {
+			t.Errorf("%s: got %s", call, d.Text)
+		}
 	}
 }

@@ -15,14 +15,39 @@ import (
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/pii"
 	"github.com/moderatord/moderatord/internal/detect/secrets"
-	"github.com/moderatord/moderatord/internal/text/jsondoc"
+	"github.com/moderatord/moderatord/internal/text/dsml"
+	"github.com/moderatord/moderatord/internal/text/read"
 )
 
 var unchecked = &detect.Label{Entry: "unchecked text", Category: "unchecked", Placeholder: "[MASKED]"}
 
+// find yields the secrets and personal data in every reading of a valid UTF-8
+// text, each with its value as read.
+func find(text string, yield func(hit detect.Hit, value string)) {
+	if prose, removed, _ := dsml.Parse(text); len(removed) > 0 {
+		offsets := dsml.NewOffsets(removed)
+		find(prose, func(hit detect.Hit, value string) {
+			hit.Start, hit.End = offsets.Origin(hit.Start, hit.End)
+			yield(hit, value)
+		})
+	}
+	reader := read.NewValue(text)
+	for level := read.Plain; level == read.Plain || level == read.Decoded && reader.Differs(level); level++ {
+		reading := reader.At(level)
+		for _, hit := range hitsIn(detect.NewSubject(reading.Text, decision.StageInput)) {
+			value := reading.Text[hit.Start:hit.End]
+			hit.Start, hit.End = reading.Span(hit.Start, hit.End)
+			yield(hit, value)
+		}
+	}
+}
+
 // Hits returns the secrets and personal data in a valid UTF-8 text, merged and
 // in order. If the search runs out of budget, one hit covers the whole text.
-func Hits(text string) []detect.Hit { return hitsIn(detect.NewSubject(text, decision.StageInput)) }
+func Hits(text string) (hits []detect.Hit) {
+	find(text, func(hit detect.Hit, _ string) { hits = append(hits, hit) })
+	return merge(hits)
+}
 
 func hitsIn(s *detect.Subject) []detect.Hit {
 	hits := detect.All{secrets.New(), pii.New(nil)}.Find(s)
@@ -38,24 +63,10 @@ func merge(hits []detect.Hit) []detect.Hit {
 }
 
 // Text returns text with a placeholder for each of its Hits. It takes any
-// bytes, as a provider's error may hold them, and returns valid UTF-8. It also
-// reads through JSON escapes, twice for JSON that is quoted in JSON.
+// bytes, as a provider's error may hold them, and returns valid UTF-8.
 func Text(text string) string {
 	text = strings.ToValidUTF8(text, "\uFFFD")
-	return apply(text, escapedHits(text, 2))
-}
-
-func escapedHits(text string, depth int) []detect.Hit {
-	hits := Hits(text)
-	decoded, origin := jsondoc.Unescape(text)
-	if depth == 0 || len(decoded) == len(text) {
-		return hits
-	}
-	for _, hit := range escapedHits(decoded, depth-1) {
-		hit.Start, hit.End = origin(hit.Start, hit.End)
-		hits = append(hits, hit)
-	}
-	return merge(hits)
+	return apply(text, Hits(text))
 }
 
 // Echo is Text for what was written in answer to the sources. It also hides
@@ -66,11 +77,9 @@ func Echo(text string, sources ...string) string { return Echoes(sources...)(tex
 func Echoes(sources ...string) func(text string) string {
 	placeholders := map[string]string{}
 	for _, source := range sources {
-		for _, hit := range escapedHits(source, 2) {
-			value := source[hit.Start:hit.End]
-			decoded, _ := jsondoc.Unescape(value)
-			placeholders[value], placeholders[decoded] = hit.Placeholder, hit.Placeholder
-		}
+		find(source, func(hit detect.Hit, value string) {
+			placeholders[source[hit.Start:hit.End]], placeholders[value] = hit.Placeholder, hit.Placeholder
+		})
 	}
 	var pairs []string
 	for _, value := range slices.SortedFunc(maps.Keys(placeholders), func(a, b string) int { return len(b) - len(a) }) {

@@ -2,6 +2,7 @@ package moderator
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/moderatord/moderatord/internal/decision"
@@ -51,16 +52,29 @@ func (s session) newRecord(message decision.Message, d decision.Decision, latenc
 		Verdict:           d.Verdict,
 		RuleSet:           d.RuleSet,
 		Revision:          d.Revision,
-		Findings:          d.Findings,
+		Findings:          withMaskedEntries(d.Findings),
 		FindingsOmitted:   d.FindingsOmitted,
 		Errors:            i18n.Strings(d.Errors),
 		ErrorExplanations: d.Errors,
 		Excerpt:           d.Excerpt,
+		ExcerptSpans:      d.ExcerptSpans,
 		JudgeCalls:        d.JudgeCalls,
 		Candidate:         message.Candidate,
 		Version:           s.Version,
 		Latency:           latency,
 	}
+}
+
+// withMaskedEntries is for the lists that hold phone numbers, or keys that have leaked.
+func withMaskedEntries(findings []decision.Finding) []decision.Finding {
+	findings, masked := slices.Clone(findings), map[string]string{}
+	for i, f := range findings {
+		if _, done := masked[f.Entry]; !done {
+			masked[f.Entry] = mask.Text(f.Entry)
+		}
+		findings[i].Entry = masked[f.Entry]
+	}
+	return findings
 }
 
 const maxToolNameRunes = 256

@@ -97,7 +97,7 @@ func TestEachMistakeNamesItsLineAndRemedy(t *testing.T) {
 		"rules:\n- keywords: a, b":                       `looks like several`,
 		"rules:\n- keywords: |\n    a\n    b":            `looks like several`,
 		"rules:\n- keywords_file: a.txt":                 `cannot read a.txt`,
-		"rules:\n- {regex: a, action: deny}":             `action "deny" is unknown; use one of block, rewrite, redact, flag`,
+		"rules:\n- {regex: a, action: deny}":             `action "deny" is unknown; use one of block, rewrite, redact, pseudonymize, flag`,
 		"rules:\n- {regex: a, scope: []}":                `scope is empty`,
 		"rules:\n- {regex: a, shadow: maybe}":            `write true or false`,
 		"rules:\n- {regex: a, homophones: true}":         `unknown key "homophones"`,

@@ -154,8 +154,9 @@ func readOutcome(s *section, r *Rule) {
 		s.Problem(s.LineOf("scope"), fixedScope.With(usual[0]))
 	}
 
-	r.Action = yamlread.Choice(s.Mapping, "action", r.Action, decision.ActionBlock, decision.ActionRewrite, decision.ActionRedact, decision.ActionFlag)
-	if r.Action == decision.ActionRedact && !r.findsSpans() {
+	r.Action = yamlread.Choice(s.Mapping, "action", r.Action,
+		decision.ActionBlock, decision.ActionRewrite, decision.ActionRedact, decision.ActionPseudonymize, decision.ActionFlag)
+	if r.Action.Masks() && !r.findsSpans() {
 		s.Problem(s.LineOf("action"), noSpan.With(r.Matcher))
 	}
 	r.Severity = yamlread.Choice(s.Mapping, "severity", r.Severity, decision.SeverityHigh, decision.SeverityMedium, decision.SeverityLow)
@@ -163,7 +164,7 @@ func readOutcome(s *section, r *Rule) {
 	if r.Replacement != nil && yamlread.IsBlank(s.Node("replacement")) {
 		s.Problem(s.LineOf("replacement"), blankReplacement.With())
 	}
-	if r.Replacement != nil && r.Action == decision.ActionRedact && r.Builtin.Markup {
+	if r.Replacement != nil && r.Action.Masks() && r.Builtin.Markup {
 		s.Problem(s.LineOf("replacement"), markupReplacement.With())
 	}
 	r.Category = s.Text("category", "")

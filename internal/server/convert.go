@@ -18,10 +18,11 @@ var (
 		decision.VerdictBlock:   moderatorv1.Verdict_VERDICT_BLOCK,
 	}
 	actions = map[decision.Action]moderatorv1.Action{
-		decision.ActionBlock:   moderatorv1.Action_ACTION_BLOCK,
-		decision.ActionRewrite: moderatorv1.Action_ACTION_REWRITE,
-		decision.ActionRedact:  moderatorv1.Action_ACTION_REDACT,
-		decision.ActionFlag:    moderatorv1.Action_ACTION_FLAG,
+		decision.ActionBlock:        moderatorv1.Action_ACTION_BLOCK,
+		decision.ActionRewrite:      moderatorv1.Action_ACTION_REWRITE,
+		decision.ActionRedact:       moderatorv1.Action_ACTION_REDACT,
+		decision.ActionPseudonymize: moderatorv1.Action_ACTION_PSEUDONYMIZE,
+		decision.ActionFlag:         moderatorv1.Action_ACTION_FLAG,
 	}
 	severities = map[decision.Severity]moderatorv1.Severity{
 		decision.SeverityLow:    moderatorv1.Severity_SEVERITY_LOW,
@@ -55,6 +56,7 @@ func DecisionToProto(d decision.Decision) *moderatorv1.Decision {
 		Verdict:           verdicts[d.Verdict],
 		Text:              d.Text,
 		Replaced:          d.Replaced,
+		Pseudonyms:        d.Pseudonyms,
 		Findings:          convertAll(d.Findings, findingToProto),
 		FindingsOmitted:   int32(d.FindingsOmitted),
 		RuleSet:           d.RuleSet,

@@ -49,6 +49,19 @@ func checkID(field, id string) error {
 	return nil
 }
 
+func checkPseudonyms(pseudonyms decision.Pseudonyms) error {
+	const remedy = "send them as the last decision gave them"
+	if len(pseudonyms) > decision.MaxPseudonyms {
+		return invalidArgument("pseudonyms has %d entries, the limit is %d; %s", len(pseudonyms), decision.MaxPseudonyms, remedy)
+	}
+	for placeholder, value := range pseudonyms {
+		if size := max(len(placeholder), len(value)); size > decision.MaxPseudonymBytes {
+			return invalidArgument("an entry of pseudonyms is %d bytes, the limit is %d; %s", size, decision.MaxPseudonymBytes, remedy)
+		}
+	}
+	return nil
+}
+
 func checkLimits(m *decision.Message, ruleSet string, maxTextBytes int) error {
 	textField := "text"
 	if m.Stage == decision.StageToolCall {
@@ -60,6 +73,7 @@ func checkLimits(m *decision.Message, ruleSet string, maxTextBytes int) error {
 		checkID("user_id", m.UserID),
 		checkID("conversation_id", m.ConversationID),
 		checkID("name", m.ToolName),
+		checkPseudonyms(m.Pseudonyms),
 	)
 }
 

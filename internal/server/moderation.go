@@ -31,6 +31,7 @@ type checkContext interface {
 	GetSystemPrompt() string
 	GetHistory() []*moderatorv1.Message
 	GetImages() []string
+	GetPseudonyms() map[string]string
 	GetDraft() *moderatorv1.Draft
 }
 
@@ -39,7 +40,7 @@ var roles = []string{"system", "developer", "user", "assistant", "tool"}
 // parse completes a message from its request, and checks both.
 func (s moderationService) parse(ctx context.Context, from checkContext, m decision.Message) (moderator.Request, error) {
 	m.UserID, m.ConversationID = from.GetUserId(), from.GetConversationId()
-	m.SystemPrompt, m.Images = from.GetSystemPrompt(), from.GetImages()
+	m.SystemPrompt, m.Images, m.Pseudonyms = from.GetSystemPrompt(), from.GetImages(), from.GetPseudonyms()
 	m.History = convertAll(from.GetHistory(), turnFromProto)
 	request := moderator.Request{Caller: access.From(ctx), Message: m, RuleSet: from.GetRuleSet()}
 	for i, turn := range m.History {

@@ -51,8 +51,9 @@ func TestEachStageIsDecidedAndRecorded(t *testing.T) {
 			record.GetUserId() != "u" || record.GetRevision() != c.got.GetRevision() {
 			t.Errorf("%v: record = %v, for the decision %v", stage, record, c.got)
 		}
-		if masked := strings.Contains(record.GetExcerpt(), "[PHONE]"); masked != (c.text != "") || strings.Contains(record.String(), phone) {
-			t.Errorf("%v: record = %v, want a masked excerpt where there is a finding", stage, record)
+		if masked := strings.Contains(record.GetExcerpt(), "[PHONE]"); masked != (c.verdict == pb.Verdict_VERDICT_BLOCK) ||
+			strings.Contains(record.String(), phone) {
+			t.Errorf("%v: record = %v, want a masked excerpt only for a finding that is not private", stage, record)
 		}
 	}
 }

@@ -92,6 +92,8 @@ const (
 	Action_ACTION_REDACT Action = 3
 	// Only reports the hit.
 	Action_ACTION_FLAG Action = 4
+	// Replaces the span with a numbered placeholder, which replies and tool calls get the value back for.
+	Action_ACTION_PSEUDONYMIZE Action = 5
 )
 
 // Enum value maps for Action.
@@ -102,13 +104,15 @@ var (
 		2: "ACTION_REWRITE",
 		3: "ACTION_REDACT",
 		4: "ACTION_FLAG",
+		5: "ACTION_PSEUDONYMIZE",
 	}
 	Action_value = map[string]int32{
-		"ACTION_UNSPECIFIED": 0,
-		"ACTION_BLOCK":       1,
-		"ACTION_REWRITE":     2,
-		"ACTION_REDACT":      3,
-		"ACTION_FLAG":        4,
+		"ACTION_UNSPECIFIED":  0,
+		"ACTION_BLOCK":        1,
+		"ACTION_REWRITE":      2,
+		"ACTION_REDACT":       3,
+		"ACTION_FLAG":         4,
+		"ACTION_PSEUDONYMIZE": 5,
 	}
 )
 
@@ -285,8 +289,11 @@ type Decision struct {
 	Errors []string `protobuf:"bytes,9,rep,name=errors,proto3" json:"errors,omitempty"`
 	// The same errors, in the same order, with their codes.
 	ErrorExplanations []*Explanation `protobuf:"bytes,10,rep,name=error_explanations,json=errorExplanations,proto3" json:"error_explanations,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// Placeholders such as "[PHONE_1]" with their values: the request's, and any
+	// new ones. Send them with the conversation's next request. They are never recorded.
+	Pseudonyms    map[string]string `protobuf:"bytes,11,rep,name=pseudonyms,proto3" json:"pseudonyms,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Decision) Reset() {
@@ -385,6 +392,13 @@ func (x *Decision) GetErrors() []string {
 func (x *Decision) GetErrorExplanations() []*Explanation {
 	if x != nil {
 		return x.ErrorExplanations
+	}
+	return nil
+}
+
+func (x *Decision) GetPseudonyms() map[string]string {
+	if x != nil {
+		return x.Pseudonyms
 	}
 	return nil
 }
@@ -622,7 +636,7 @@ var File_moderator_v1_decision_proto protoreflect.FileDescriptor
 
 const file_moderator_v1_decision_proto_rawDesc = "" +
 	"\n" +
-	"\x1bmoderator/v1/decision.proto\x12\fmoderator.v1\"\xf2\x02\n" +
+	"\x1bmoderator/v1/decision.proto\x12\fmoderator.v1\"\xf9\x03\n" +
 	"\bDecision\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12/\n" +
 	"\averdict\x18\x02 \x01(\x0e2\x15.moderator.v1.VerdictR\averdict\x12\x12\n" +
@@ -634,7 +648,13 @@ const file_moderator_v1_decision_proto_rawDesc = "" +
 	"\brevision\x18\b \x01(\tR\brevision\x12\x16\n" +
 	"\x06errors\x18\t \x03(\tR\x06errors\x12H\n" +
 	"\x12error_explanations\x18\n" +
-	" \x03(\v2\x19.moderator.v1.ExplanationR\x11errorExplanations\"\xb8\x02\n" +
+	" \x03(\v2\x19.moderator.v1.ExplanationR\x11errorExplanations\x12F\n" +
+	"\n" +
+	"pseudonyms\x18\v \x03(\v2&.moderator.v1.Decision.PseudonymsEntryR\n" +
+	"pseudonyms\x1a=\n" +
+	"\x0fPseudonymsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb8\x02\n" +
 	"\vExplanation\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x127\n" +
@@ -671,13 +691,14 @@ const file_moderator_v1_decision_proto_rawDesc = "" +
 	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rVERDICT_ALLOW\x10\x01\x12\x13\n" +
 	"\x0fVERDICT_REWRITE\x10\x02\x12\x11\n" +
-	"\rVERDICT_BLOCK\x10\x03*j\n" +
+	"\rVERDICT_BLOCK\x10\x03*\x83\x01\n" +
 	"\x06Action\x12\x16\n" +
 	"\x12ACTION_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fACTION_BLOCK\x10\x01\x12\x12\n" +
 	"\x0eACTION_REWRITE\x10\x02\x12\x11\n" +
 	"\rACTION_REDACT\x10\x03\x12\x0f\n" +
-	"\vACTION_FLAG\x10\x04*^\n" +
+	"\vACTION_FLAG\x10\x04\x12\x17\n" +
+	"\x13ACTION_PSEUDONYMIZE\x10\x05*^\n" +
 	"\bSeverity\x12\x18\n" +
 	"\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fSEVERITY_LOW\x10\x01\x12\x13\n" +
@@ -704,7 +725,7 @@ func file_moderator_v1_decision_proto_rawDescGZIP() []byte {
 }
 
 var file_moderator_v1_decision_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_moderator_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_moderator_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_moderator_v1_decision_proto_goTypes = []any{
 	(Verdict)(0),        // 0: moderator.v1.Verdict
 	(Action)(0),         // 1: moderator.v1.Action
@@ -713,25 +734,27 @@ var file_moderator_v1_decision_proto_goTypes = []any{
 	(*Decision)(nil),    // 4: moderator.v1.Decision
 	(*Explanation)(nil), // 5: moderator.v1.Explanation
 	(*Finding)(nil),     // 6: moderator.v1.Finding
-	nil,                 // 7: moderator.v1.Explanation.ArgsEntry
-	nil,                 // 8: moderator.v1.Explanation.PartsEntry
-	nil,                 // 9: moderator.v1.Finding.ReasonArgsEntry
+	nil,                 // 7: moderator.v1.Decision.PseudonymsEntry
+	nil,                 // 8: moderator.v1.Explanation.ArgsEntry
+	nil,                 // 9: moderator.v1.Explanation.PartsEntry
+	nil,                 // 10: moderator.v1.Finding.ReasonArgsEntry
 }
 var file_moderator_v1_decision_proto_depIdxs = []int32{
-	0, // 0: moderator.v1.Decision.verdict:type_name -> moderator.v1.Verdict
-	6, // 1: moderator.v1.Decision.findings:type_name -> moderator.v1.Finding
-	5, // 2: moderator.v1.Decision.error_explanations:type_name -> moderator.v1.Explanation
-	7, // 3: moderator.v1.Explanation.args:type_name -> moderator.v1.Explanation.ArgsEntry
-	8, // 4: moderator.v1.Explanation.parts:type_name -> moderator.v1.Explanation.PartsEntry
-	2, // 5: moderator.v1.Finding.severity:type_name -> moderator.v1.Severity
-	1, // 6: moderator.v1.Finding.action:type_name -> moderator.v1.Action
-	9, // 7: moderator.v1.Finding.reason_args:type_name -> moderator.v1.Finding.ReasonArgsEntry
-	5, // 8: moderator.v1.Explanation.PartsEntry.value:type_name -> moderator.v1.Explanation
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	0,  // 0: moderator.v1.Decision.verdict:type_name -> moderator.v1.Verdict
+	6,  // 1: moderator.v1.Decision.findings:type_name -> moderator.v1.Finding
+	5,  // 2: moderator.v1.Decision.error_explanations:type_name -> moderator.v1.Explanation
+	7,  // 3: moderator.v1.Decision.pseudonyms:type_name -> moderator.v1.Decision.PseudonymsEntry
+	8,  // 4: moderator.v1.Explanation.args:type_name -> moderator.v1.Explanation.ArgsEntry
+	9,  // 5: moderator.v1.Explanation.parts:type_name -> moderator.v1.Explanation.PartsEntry
+	2,  // 6: moderator.v1.Finding.severity:type_name -> moderator.v1.Severity
+	1,  // 7: moderator.v1.Finding.action:type_name -> moderator.v1.Action
+	10, // 8: moderator.v1.Finding.reason_args:type_name -> moderator.v1.Finding.ReasonArgsEntry
+	5,  // 9: moderator.v1.Explanation.PartsEntry.value:type_name -> moderator.v1.Explanation
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_moderator_v1_decision_proto_init() }
@@ -745,7 +768,7 @@ func file_moderator_v1_decision_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_moderator_v1_decision_proto_rawDesc), len(file_moderator_v1_decision_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

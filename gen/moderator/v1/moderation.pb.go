@@ -97,7 +97,9 @@ type CheckInputRequest struct {
 	// URLs or data URLs for a multimodal judge. The server never fetches them.
 	Images []string `protobuf:"bytes,7,rep,name=images,proto3" json:"images,omitempty"`
 	// Rules to try in place of rule_set. A trial leaves no record.
-	Draft         *Draft `protobuf:"bytes,8,opt,name=draft,proto3" json:"draft,omitempty"`
+	Draft *Draft `protobuf:"bytes,8,opt,name=draft,proto3" json:"draft,omitempty"`
+	// The pseudonyms of the conversation's last decision.
+	Pseudonyms    map[string]string `protobuf:"bytes,10,rep,name=pseudonyms,proto3" json:"pseudonyms,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -188,6 +190,13 @@ func (x *CheckInputRequest) GetDraft() *Draft {
 	return nil
 }
 
+func (x *CheckInputRequest) GetPseudonyms() map[string]string {
+	if x != nil {
+		return x.Pseudonyms
+	}
+	return nil
+}
+
 // The answer for a user's message.
 type CheckInputResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -253,7 +262,9 @@ type CheckOutputRequest struct {
 	// URLs or data URLs for a multimodal judge. The server never fetches them.
 	Images []string `protobuf:"bytes,7,rep,name=images,proto3" json:"images,omitempty"`
 	// Rules to try in place of rule_set. A trial leaves no record.
-	Draft         *Draft `protobuf:"bytes,8,opt,name=draft,proto3" json:"draft,omitempty"`
+	Draft *Draft `protobuf:"bytes,8,opt,name=draft,proto3" json:"draft,omitempty"`
+	// The pseudonyms of the conversation's last decision.
+	Pseudonyms    map[string]string `protobuf:"bytes,10,rep,name=pseudonyms,proto3" json:"pseudonyms,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -344,6 +355,13 @@ func (x *CheckOutputRequest) GetDraft() *Draft {
 	return nil
 }
 
+func (x *CheckOutputRequest) GetPseudonyms() map[string]string {
+	if x != nil {
+		return x.Pseudonyms
+	}
+	return nil
+}
+
 // The answer for a model's reply.
 type CheckOutputResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -418,7 +436,9 @@ type CheckOutputStreamRequest struct {
 	// URLs or data URLs for a multimodal judge. The server never fetches them.
 	Images []string `protobuf:"bytes,7,rep,name=images,proto3" json:"images,omitempty"`
 	// Rules to try in place of rule_set. A trial leaves no record.
-	Draft         *Draft `protobuf:"bytes,8,opt,name=draft,proto3" json:"draft,omitempty"`
+	Draft *Draft `protobuf:"bytes,8,opt,name=draft,proto3" json:"draft,omitempty"`
+	// The pseudonyms of the conversation's last decision.
+	Pseudonyms    map[string]string `protobuf:"bytes,10,rep,name=pseudonyms,proto3" json:"pseudonyms,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -505,6 +525,13 @@ func (x *CheckOutputStreamRequest) GetImages() []string {
 func (x *CheckOutputStreamRequest) GetDraft() *Draft {
 	if x != nil {
 		return x.Draft
+	}
+	return nil
+}
+
+func (x *CheckOutputStreamRequest) GetPseudonyms() map[string]string {
+	if x != nil {
+		return x.Pseudonyms
 	}
 	return nil
 }
@@ -604,6 +631,8 @@ type CheckToolCallRequest struct {
 	Images []string `protobuf:"bytes,7,rep,name=images,proto3" json:"images,omitempty"`
 	// Rules to try in place of rule_set. A trial leaves no record.
 	Draft *Draft `protobuf:"bytes,8,opt,name=draft,proto3" json:"draft,omitempty"`
+	// The pseudonyms of the conversation's last decision.
+	Pseudonyms map[string]string `protobuf:"bytes,10,rep,name=pseudonyms,proto3" json:"pseudonyms,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The tool's name. Required, and at most 256 bytes.
 	Name          string `protobuf:"bytes,9,opt,name=name,proto3" json:"name,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -696,6 +725,13 @@ func (x *CheckToolCallRequest) GetDraft() *Draft {
 	return nil
 }
 
+func (x *CheckToolCallRequest) GetPseudonyms() map[string]string {
+	if x != nil {
+		return x.Pseudonyms
+	}
+	return nil
+}
+
 func (x *CheckToolCallRequest) GetName() string {
 	if x != nil {
 		return x.Name
@@ -769,6 +805,8 @@ type CheckToolResultRequest struct {
 	Images []string `protobuf:"bytes,7,rep,name=images,proto3" json:"images,omitempty"`
 	// Rules to try in place of rule_set. A trial leaves no record.
 	Draft *Draft `protobuf:"bytes,8,opt,name=draft,proto3" json:"draft,omitempty"`
+	// The pseudonyms of the conversation's last decision.
+	Pseudonyms map[string]string `protobuf:"bytes,10,rep,name=pseudonyms,proto3" json:"pseudonyms,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The tool's name. At most 256 bytes.
 	Name          string `protobuf:"bytes,9,opt,name=name,proto3" json:"name,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -861,6 +899,13 @@ func (x *CheckToolResultRequest) GetDraft() *Draft {
 	return nil
 }
 
+func (x *CheckToolResultRequest) GetPseudonyms() map[string]string {
+	if x != nil {
+		return x.Pseudonyms
+	}
+	return nil
+}
+
 func (x *CheckToolResultRequest) GetName() string {
 	if x != nil {
 		return x.Name
@@ -934,6 +979,8 @@ type ReviewRequest struct {
 	Images []string `protobuf:"bytes,7,rep,name=images,proto3" json:"images,omitempty"`
 	// Rules to try in place of rule_set. A trial leaves no record.
 	Draft *Draft `protobuf:"bytes,8,opt,name=draft,proto3" json:"draft,omitempty"`
+	// The pseudonyms of the conversation's last decision.
+	Pseudonyms map[string]string `protobuf:"bytes,10,rep,name=pseudonyms,proto3" json:"pseudonyms,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Required: 0 for the first draft, then the attempt of the last Retry.
 	Attempt       *int32 `protobuf:"varint,9,opt,name=attempt,proto3,oneof" json:"attempt,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1022,6 +1069,13 @@ func (x *ReviewRequest) GetImages() []string {
 func (x *ReviewRequest) GetDraft() *Draft {
 	if x != nil {
 		return x.Draft
+	}
+	return nil
+}
+
+func (x *ReviewRequest) GetPseudonyms() map[string]string {
+	if x != nil {
+		return x.Pseudonyms
 	}
 	return nil
 }
@@ -1523,7 +1577,7 @@ var File_moderator_v1_moderation_proto protoreflect.FileDescriptor
 
 const file_moderator_v1_moderation_proto_rawDesc = "" +
 	"\n" +
-	"\x1dmoderator/v1/moderation.proto\x12\fmoderator.v1\x1a\x1bmoderator/v1/decision.proto\"\x9d\x02\n" +
+	"\x1dmoderator/v1/moderation.proto\x12\fmoderator.v1\x1a\x1bmoderator/v1/decision.proto\"\xad\x03\n" +
 	"\x11CheckInputRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x19\n" +
 	"\brule_set\x18\x02 \x01(\tR\aruleSet\x12\x17\n" +
@@ -1532,9 +1586,16 @@ const file_moderator_v1_moderation_proto_rawDesc = "" +
 	"\rsystem_prompt\x18\x05 \x01(\tR\fsystemPrompt\x12/\n" +
 	"\ahistory\x18\x06 \x03(\v2\x15.moderator.v1.MessageR\ahistory\x12\x16\n" +
 	"\x06images\x18\a \x03(\tR\x06images\x12)\n" +
-	"\x05draft\x18\b \x01(\v2\x13.moderator.v1.DraftR\x05draft\"H\n" +
+	"\x05draft\x18\b \x01(\v2\x13.moderator.v1.DraftR\x05draft\x12O\n" +
+	"\n" +
+	"pseudonyms\x18\n" +
+	" \x03(\v2/.moderator.v1.CheckInputRequest.PseudonymsEntryR\n" +
+	"pseudonyms\x1a=\n" +
+	"\x0fPseudonymsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"H\n" +
 	"\x12CheckInputResponse\x122\n" +
-	"\bdecision\x18\x01 \x01(\v2\x16.moderator.v1.DecisionR\bdecision\"\x9e\x02\n" +
+	"\bdecision\x18\x01 \x01(\v2\x16.moderator.v1.DecisionR\bdecision\"\xaf\x03\n" +
 	"\x12CheckOutputRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x19\n" +
 	"\brule_set\x18\x02 \x01(\tR\aruleSet\x12\x17\n" +
@@ -1543,11 +1604,18 @@ const file_moderator_v1_moderation_proto_rawDesc = "" +
 	"\rsystem_prompt\x18\x05 \x01(\tR\fsystemPrompt\x12/\n" +
 	"\ahistory\x18\x06 \x03(\v2\x15.moderator.v1.MessageR\ahistory\x12\x16\n" +
 	"\x06images\x18\a \x03(\tR\x06images\x12)\n" +
-	"\x05draft\x18\b \x01(\v2\x13.moderator.v1.DraftR\x05draft\"\x80\x01\n" +
+	"\x05draft\x18\b \x01(\v2\x13.moderator.v1.DraftR\x05draft\x12P\n" +
+	"\n" +
+	"pseudonyms\x18\n" +
+	" \x03(\v20.moderator.v1.CheckOutputRequest.PseudonymsEntryR\n" +
+	"pseudonyms\x1a=\n" +
+	"\x0fPseudonymsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x80\x01\n" +
 	"\x13CheckOutputResponse\x122\n" +
 	"\bdecision\x18\x01 \x01(\v2\x16.moderator.v1.DecisionR\bdecision\x125\n" +
 	"\n" +
-	"tool_calls\x18\x02 \x03(\v2\x16.moderator.v1.ToolCallR\ttoolCalls\"\xa4\x02\n" +
+	"tool_calls\x18\x02 \x03(\v2\x16.moderator.v1.ToolCallR\ttoolCalls\"\xbb\x03\n" +
 	"\x18CheckOutputStreamRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x19\n" +
 	"\brule_set\x18\x02 \x01(\tR\aruleSet\x12\x17\n" +
@@ -1556,13 +1624,20 @@ const file_moderator_v1_moderation_proto_rawDesc = "" +
 	"\rsystem_prompt\x18\x05 \x01(\tR\fsystemPrompt\x12/\n" +
 	"\ahistory\x18\x06 \x03(\v2\x15.moderator.v1.MessageR\ahistory\x12\x16\n" +
 	"\x06images\x18\a \x03(\tR\x06images\x12)\n" +
-	"\x05draft\x18\b \x01(\v2\x13.moderator.v1.DraftR\x05draft\"\xb2\x01\n" +
+	"\x05draft\x18\b \x01(\v2\x13.moderator.v1.DraftR\x05draft\x12V\n" +
+	"\n" +
+	"pseudonyms\x18\n" +
+	" \x03(\v26.moderator.v1.CheckOutputStreamRequest.PseudonymsEntryR\n" +
+	"pseudonyms\x1a=\n" +
+	"\x0fPseudonymsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb2\x01\n" +
 	"\x19CheckOutputStreamResponse\x122\n" +
 	"\bdecision\x18\x01 \x01(\v2\x16.moderator.v1.DecisionR\bdecision\x125\n" +
 	"\n" +
 	"tool_calls\x18\x02 \x03(\v2\x16.moderator.v1.ToolCallR\ttoolCalls\x12\x12\n" +
 	"\x04text\x18\x03 \x01(\tR\x04text\x12\x16\n" +
-	"\x06halted\x18\x04 \x01(\bR\x06halted\"\xbe\x02\n" +
+	"\x06halted\x18\x04 \x01(\bR\x06halted\"\xd1\x03\n" +
 	"\x14CheckToolCallRequest\x12\x1c\n" +
 	"\targuments\x18\x01 \x01(\tR\targuments\x12\x19\n" +
 	"\brule_set\x18\x02 \x01(\tR\aruleSet\x12\x17\n" +
@@ -1571,10 +1646,17 @@ const file_moderator_v1_moderation_proto_rawDesc = "" +
 	"\rsystem_prompt\x18\x05 \x01(\tR\fsystemPrompt\x12/\n" +
 	"\ahistory\x18\x06 \x03(\v2\x15.moderator.v1.MessageR\ahistory\x12\x16\n" +
 	"\x06images\x18\a \x03(\tR\x06images\x12)\n" +
-	"\x05draft\x18\b \x01(\v2\x13.moderator.v1.DraftR\x05draft\x12\x12\n" +
-	"\x04name\x18\t \x01(\tR\x04name\"K\n" +
+	"\x05draft\x18\b \x01(\v2\x13.moderator.v1.DraftR\x05draft\x12R\n" +
+	"\n" +
+	"pseudonyms\x18\n" +
+	" \x03(\v22.moderator.v1.CheckToolCallRequest.PseudonymsEntryR\n" +
+	"pseudonyms\x12\x12\n" +
+	"\x04name\x18\t \x01(\tR\x04name\x1a=\n" +
+	"\x0fPseudonymsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"K\n" +
 	"\x15CheckToolCallResponse\x122\n" +
-	"\bdecision\x18\x01 \x01(\v2\x16.moderator.v1.DecisionR\bdecision\"\xb6\x02\n" +
+	"\bdecision\x18\x01 \x01(\v2\x16.moderator.v1.DecisionR\bdecision\"\xcb\x03\n" +
 	"\x16CheckToolResultRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x19\n" +
 	"\brule_set\x18\x02 \x01(\tR\aruleSet\x12\x17\n" +
@@ -1583,10 +1665,17 @@ const file_moderator_v1_moderation_proto_rawDesc = "" +
 	"\rsystem_prompt\x18\x05 \x01(\tR\fsystemPrompt\x12/\n" +
 	"\ahistory\x18\x06 \x03(\v2\x15.moderator.v1.MessageR\ahistory\x12\x16\n" +
 	"\x06images\x18\a \x03(\tR\x06images\x12)\n" +
-	"\x05draft\x18\b \x01(\v2\x13.moderator.v1.DraftR\x05draft\x12\x12\n" +
-	"\x04name\x18\t \x01(\tR\x04name\"M\n" +
+	"\x05draft\x18\b \x01(\v2\x13.moderator.v1.DraftR\x05draft\x12T\n" +
+	"\n" +
+	"pseudonyms\x18\n" +
+	" \x03(\v24.moderator.v1.CheckToolResultRequest.PseudonymsEntryR\n" +
+	"pseudonyms\x12\x12\n" +
+	"\x04name\x18\t \x01(\tR\x04name\x1a=\n" +
+	"\x0fPseudonymsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"M\n" +
 	"\x17CheckToolResultResponse\x122\n" +
-	"\bdecision\x18\x01 \x01(\v2\x16.moderator.v1.DecisionR\bdecision\"\xc4\x02\n" +
+	"\bdecision\x18\x01 \x01(\v2\x16.moderator.v1.DecisionR\bdecision\"\xd0\x03\n" +
 	"\rReviewRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x19\n" +
 	"\brule_set\x18\x02 \x01(\tR\aruleSet\x12\x17\n" +
@@ -1595,8 +1684,15 @@ const file_moderator_v1_moderation_proto_rawDesc = "" +
 	"\rsystem_prompt\x18\x05 \x01(\tR\fsystemPrompt\x12/\n" +
 	"\ahistory\x18\x06 \x03(\v2\x15.moderator.v1.MessageR\ahistory\x12\x16\n" +
 	"\x06images\x18\a \x03(\tR\x06images\x12)\n" +
-	"\x05draft\x18\b \x01(\v2\x13.moderator.v1.DraftR\x05draft\x12\x1d\n" +
-	"\aattempt\x18\t \x01(\x05H\x00R\aattempt\x88\x01\x01B\n" +
+	"\x05draft\x18\b \x01(\v2\x13.moderator.v1.DraftR\x05draft\x12K\n" +
+	"\n" +
+	"pseudonyms\x18\n" +
+	" \x03(\v2+.moderator.v1.ReviewRequest.PseudonymsEntryR\n" +
+	"pseudonyms\x12\x1d\n" +
+	"\aattempt\x18\t \x01(\x05H\x00R\aattempt\x88\x01\x01\x1a=\n" +
+	"\x0fPseudonymsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\n" +
 	"\n" +
 	"\b_attempt\"\x8a\x02\n" +
 	"\x0eReviewResponse\x122\n" +
@@ -1665,7 +1761,7 @@ func file_moderator_v1_moderation_proto_rawDescGZIP() []byte {
 }
 
 var file_moderator_v1_moderation_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_moderator_v1_moderation_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_moderator_v1_moderation_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_moderator_v1_moderation_proto_goTypes = []any{
 	(Outcome)(0),                      // 0: moderator.v1.Outcome
 	(*CheckInputRequest)(nil),         // 1: moderator.v1.CheckInputRequest
@@ -1686,56 +1782,68 @@ var file_moderator_v1_moderation_proto_goTypes = []any{
 	(*MessageToolCall)(nil),           // 16: moderator.v1.MessageToolCall
 	(*ToolCall)(nil),                  // 17: moderator.v1.ToolCall
 	(*Draft)(nil),                     // 18: moderator.v1.Draft
-	nil,                               // 19: moderator.v1.Draft.FilesEntry
-	(*Decision)(nil),                  // 20: moderator.v1.Decision
+	nil,                               // 19: moderator.v1.CheckInputRequest.PseudonymsEntry
+	nil,                               // 20: moderator.v1.CheckOutputRequest.PseudonymsEntry
+	nil,                               // 21: moderator.v1.CheckOutputStreamRequest.PseudonymsEntry
+	nil,                               // 22: moderator.v1.CheckToolCallRequest.PseudonymsEntry
+	nil,                               // 23: moderator.v1.CheckToolResultRequest.PseudonymsEntry
+	nil,                               // 24: moderator.v1.ReviewRequest.PseudonymsEntry
+	nil,                               // 25: moderator.v1.Draft.FilesEntry
+	(*Decision)(nil),                  // 26: moderator.v1.Decision
 }
 var file_moderator_v1_moderation_proto_depIdxs = []int32{
 	15, // 0: moderator.v1.CheckInputRequest.history:type_name -> moderator.v1.Message
 	18, // 1: moderator.v1.CheckInputRequest.draft:type_name -> moderator.v1.Draft
-	20, // 2: moderator.v1.CheckInputResponse.decision:type_name -> moderator.v1.Decision
-	15, // 3: moderator.v1.CheckOutputRequest.history:type_name -> moderator.v1.Message
-	18, // 4: moderator.v1.CheckOutputRequest.draft:type_name -> moderator.v1.Draft
-	20, // 5: moderator.v1.CheckOutputResponse.decision:type_name -> moderator.v1.Decision
-	17, // 6: moderator.v1.CheckOutputResponse.tool_calls:type_name -> moderator.v1.ToolCall
-	15, // 7: moderator.v1.CheckOutputStreamRequest.history:type_name -> moderator.v1.Message
-	18, // 8: moderator.v1.CheckOutputStreamRequest.draft:type_name -> moderator.v1.Draft
-	20, // 9: moderator.v1.CheckOutputStreamResponse.decision:type_name -> moderator.v1.Decision
-	17, // 10: moderator.v1.CheckOutputStreamResponse.tool_calls:type_name -> moderator.v1.ToolCall
-	15, // 11: moderator.v1.CheckToolCallRequest.history:type_name -> moderator.v1.Message
-	18, // 12: moderator.v1.CheckToolCallRequest.draft:type_name -> moderator.v1.Draft
-	20, // 13: moderator.v1.CheckToolCallResponse.decision:type_name -> moderator.v1.Decision
-	15, // 14: moderator.v1.CheckToolResultRequest.history:type_name -> moderator.v1.Message
-	18, // 15: moderator.v1.CheckToolResultRequest.draft:type_name -> moderator.v1.Draft
-	20, // 16: moderator.v1.CheckToolResultResponse.decision:type_name -> moderator.v1.Decision
-	15, // 17: moderator.v1.ReviewRequest.history:type_name -> moderator.v1.Message
-	18, // 18: moderator.v1.ReviewRequest.draft:type_name -> moderator.v1.Draft
-	20, // 19: moderator.v1.ReviewResponse.decision:type_name -> moderator.v1.Decision
-	17, // 20: moderator.v1.ReviewResponse.tool_calls:type_name -> moderator.v1.ToolCall
-	0,  // 21: moderator.v1.ReviewResponse.outcome:type_name -> moderator.v1.Outcome
-	13, // 22: moderator.v1.ReviewResponse.retry:type_name -> moderator.v1.Retry
-	14, // 23: moderator.v1.ReviewResponse.attempts:type_name -> moderator.v1.Attempt
-	15, // 24: moderator.v1.Retry.messages:type_name -> moderator.v1.Message
-	20, // 25: moderator.v1.Attempt.decision:type_name -> moderator.v1.Decision
-	16, // 26: moderator.v1.Message.tool_calls:type_name -> moderator.v1.MessageToolCall
-	20, // 27: moderator.v1.ToolCall.decision:type_name -> moderator.v1.Decision
-	19, // 28: moderator.v1.Draft.files:type_name -> moderator.v1.Draft.FilesEntry
-	1,  // 29: moderator.v1.ModerationService.CheckInput:input_type -> moderator.v1.CheckInputRequest
-	3,  // 30: moderator.v1.ModerationService.CheckOutput:input_type -> moderator.v1.CheckOutputRequest
-	5,  // 31: moderator.v1.ModerationService.CheckOutputStream:input_type -> moderator.v1.CheckOutputStreamRequest
-	7,  // 32: moderator.v1.ModerationService.CheckToolCall:input_type -> moderator.v1.CheckToolCallRequest
-	9,  // 33: moderator.v1.ModerationService.CheckToolResult:input_type -> moderator.v1.CheckToolResultRequest
-	11, // 34: moderator.v1.ModerationService.Review:input_type -> moderator.v1.ReviewRequest
-	2,  // 35: moderator.v1.ModerationService.CheckInput:output_type -> moderator.v1.CheckInputResponse
-	4,  // 36: moderator.v1.ModerationService.CheckOutput:output_type -> moderator.v1.CheckOutputResponse
-	6,  // 37: moderator.v1.ModerationService.CheckOutputStream:output_type -> moderator.v1.CheckOutputStreamResponse
-	8,  // 38: moderator.v1.ModerationService.CheckToolCall:output_type -> moderator.v1.CheckToolCallResponse
-	10, // 39: moderator.v1.ModerationService.CheckToolResult:output_type -> moderator.v1.CheckToolResultResponse
-	12, // 40: moderator.v1.ModerationService.Review:output_type -> moderator.v1.ReviewResponse
-	35, // [35:41] is the sub-list for method output_type
-	29, // [29:35] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	19, // 2: moderator.v1.CheckInputRequest.pseudonyms:type_name -> moderator.v1.CheckInputRequest.PseudonymsEntry
+	26, // 3: moderator.v1.CheckInputResponse.decision:type_name -> moderator.v1.Decision
+	15, // 4: moderator.v1.CheckOutputRequest.history:type_name -> moderator.v1.Message
+	18, // 5: moderator.v1.CheckOutputRequest.draft:type_name -> moderator.v1.Draft
+	20, // 6: moderator.v1.CheckOutputRequest.pseudonyms:type_name -> moderator.v1.CheckOutputRequest.PseudonymsEntry
+	26, // 7: moderator.v1.CheckOutputResponse.decision:type_name -> moderator.v1.Decision
+	17, // 8: moderator.v1.CheckOutputResponse.tool_calls:type_name -> moderator.v1.ToolCall
+	15, // 9: moderator.v1.CheckOutputStreamRequest.history:type_name -> moderator.v1.Message
+	18, // 10: moderator.v1.CheckOutputStreamRequest.draft:type_name -> moderator.v1.Draft
+	21, // 11: moderator.v1.CheckOutputStreamRequest.pseudonyms:type_name -> moderator.v1.CheckOutputStreamRequest.PseudonymsEntry
+	26, // 12: moderator.v1.CheckOutputStreamResponse.decision:type_name -> moderator.v1.Decision
+	17, // 13: moderator.v1.CheckOutputStreamResponse.tool_calls:type_name -> moderator.v1.ToolCall
+	15, // 14: moderator.v1.CheckToolCallRequest.history:type_name -> moderator.v1.Message
+	18, // 15: moderator.v1.CheckToolCallRequest.draft:type_name -> moderator.v1.Draft
+	22, // 16: moderator.v1.CheckToolCallRequest.pseudonyms:type_name -> moderator.v1.CheckToolCallRequest.PseudonymsEntry
+	26, // 17: moderator.v1.CheckToolCallResponse.decision:type_name -> moderator.v1.Decision
+	15, // 18: moderator.v1.CheckToolResultRequest.history:type_name -> moderator.v1.Message
+	18, // 19: moderator.v1.CheckToolResultRequest.draft:type_name -> moderator.v1.Draft
+	23, // 20: moderator.v1.CheckToolResultRequest.pseudonyms:type_name -> moderator.v1.CheckToolResultRequest.PseudonymsEntry
+	26, // 21: moderator.v1.CheckToolResultResponse.decision:type_name -> moderator.v1.Decision
+	15, // 22: moderator.v1.ReviewRequest.history:type_name -> moderator.v1.Message
+	18, // 23: moderator.v1.ReviewRequest.draft:type_name -> moderator.v1.Draft
+	24, // 24: moderator.v1.ReviewRequest.pseudonyms:type_name -> moderator.v1.ReviewRequest.PseudonymsEntry
+	26, // 25: moderator.v1.ReviewResponse.decision:type_name -> moderator.v1.Decision
+	17, // 26: moderator.v1.ReviewResponse.tool_calls:type_name -> moderator.v1.ToolCall
+	0,  // 27: moderator.v1.ReviewResponse.outcome:type_name -> moderator.v1.Outcome
+	13, // 28: moderator.v1.ReviewResponse.retry:type_name -> moderator.v1.Retry
+	14, // 29: moderator.v1.ReviewResponse.attempts:type_name -> moderator.v1.Attempt
+	15, // 30: moderator.v1.Retry.messages:type_name -> moderator.v1.Message
+	26, // 31: moderator.v1.Attempt.decision:type_name -> moderator.v1.Decision
+	16, // 32: moderator.v1.Message.tool_calls:type_name -> moderator.v1.MessageToolCall
+	26, // 33: moderator.v1.ToolCall.decision:type_name -> moderator.v1.Decision
+	25, // 34: moderator.v1.Draft.files:type_name -> moderator.v1.Draft.FilesEntry
+	1,  // 35: moderator.v1.ModerationService.CheckInput:input_type -> moderator.v1.CheckInputRequest
+	3,  // 36: moderator.v1.ModerationService.CheckOutput:input_type -> moderator.v1.CheckOutputRequest
+	5,  // 37: moderator.v1.ModerationService.CheckOutputStream:input_type -> moderator.v1.CheckOutputStreamRequest
+	7,  // 38: moderator.v1.ModerationService.CheckToolCall:input_type -> moderator.v1.CheckToolCallRequest
+	9,  // 39: moderator.v1.ModerationService.CheckToolResult:input_type -> moderator.v1.CheckToolResultRequest
+	11, // 40: moderator.v1.ModerationService.Review:input_type -> moderator.v1.ReviewRequest
+	2,  // 41: moderator.v1.ModerationService.CheckInput:output_type -> moderator.v1.CheckInputResponse
+	4,  // 42: moderator.v1.ModerationService.CheckOutput:output_type -> moderator.v1.CheckOutputResponse
+	6,  // 43: moderator.v1.ModerationService.CheckOutputStream:output_type -> moderator.v1.CheckOutputStreamResponse
+	8,  // 44: moderator.v1.ModerationService.CheckToolCall:output_type -> moderator.v1.CheckToolCallResponse
+	10, // 45: moderator.v1.ModerationService.CheckToolResult:output_type -> moderator.v1.CheckToolResultResponse
+	12, // 46: moderator.v1.ModerationService.Review:output_type -> moderator.v1.ReviewResponse
+	41, // [41:47] is the sub-list for method output_type
+	35, // [35:41] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_moderator_v1_moderation_proto_init() }
@@ -1751,7 +1859,7 @@ func file_moderator_v1_moderation_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_moderator_v1_moderation_proto_rawDesc), len(file_moderator_v1_moderation_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   19,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

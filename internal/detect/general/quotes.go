@@ -22,7 +22,7 @@ func (o outsideQuotes) Find(s *detect.Subject) []detect.Hit { return o.filter(s,
 
 func (o outsideQuotes) filter(s *detect.Subject, hits []detect.Hit) []detect.Hit {
 	return slices.DeleteFunc(hits, func(hit detect.Hit) bool {
-		return o.quotable[hit.Reason.English] && endsInQuotation(s.Text.Raw()[:hit.Start])
+		return o.quotable[hit.Reason.English] && inQuotation(s, hit.Start)
 	})
 }
 
@@ -41,14 +41,18 @@ func (w quoteWatcher) Advance() (hits []detect.Hit, undecided int) {
 	return w.filter(w.subject, hits), undecided
 }
 
-// endsInQuotation reports whether the last quotation mark on text's last line opens one.
-func endsInQuotation(text string) bool {
-	straight := 0
+// inQuotation reports whether the last quotation mark before an offset, on its
+// line, opens one. The quotes around a JSON string quote nobody.
+func inQuotation(s *detect.Subject, offset int) bool {
+	text, straight := s.Text.Raw()[:offset], 0
 	for floor := max(0, len(text)-longestQuote); len(text) > floor; {
 		r, size := utf8.DecodeLastRuneInString(text)
 		text = text[:len(text)-size]
 		switch r {
 		case '"':
+			if s.IsSyntax != nil && s.IsSyntax(len(text)) {
+				return straight%2 == 1
+			}
 			straight++
 		case '“', '「', '『', '《':
 			return true

@@ -1,6 +1,8 @@
 package pii
 
 import (
+	"strings"
+
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/ruleset"
@@ -32,8 +34,17 @@ var Builtin = &detect.Builtin{
 			},
 		}},
 	},
-	New:     func(r *ruleset.Rule) (detect.Detector, error) { return New(r.Settings["types"].Values), nil },
-	Reads:   detect.WholeText,
-	Streams: detect.Always,
-	Private: true,
+	New:        func(r *ruleset.Rule) (detect.Detector, error) { return New(r.Settings["types"].Values), nil },
+	Reads:      detect.WholeText,
+	Streams:    detect.Always,
+	Private:    true,
+	Reversible: true,
+	Placeholders: func(r *ruleset.Rule) (names []string) {
+		for _, c := range r.Builtin.Options[0].Choices {
+			if types := r.Settings["types"]; len(types.Values) == 0 || types.Has(c.Value) {
+				names = append(names, strings.ToUpper(c.Value))
+			}
+		}
+		return names
+	},
 }

@@ -20,4 +20,5 @@ var Builtin = &detect.Builtin{
 	},
 	New:     detect.Shared(New),
 	Streams: detect.UnlessRedacting,
+	Private: true,
 }

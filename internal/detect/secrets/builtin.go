@@ -17,8 +17,9 @@ var Builtin = &detect.Builtin{
 		Action:   decision.ActionRedact,
 		Severity: decision.SeverityHigh,
 	},
-	New:     detect.Shared(New),
-	Reads:   detect.WholeText,
-	Streams: detect.Always,
-	Private: true,
+	New:          detect.Shared(New),
+	Reads:        detect.WholeText,
+	Streams:      detect.Always,
+	Private:      true,
+	Placeholders: func(*ruleset.Rule) []string { return []string{"SECRET"} },
 }

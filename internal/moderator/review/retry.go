@@ -49,10 +49,18 @@ func conversation(ctx context.Context, e *engine.Engine, m decision.Message) []d
 	}
 	for _, turn := range m.History {
 		if replacement == "" || !turn.IsSystem() {
-			turns = append(turns, e.RedactTurn(ctx, turn))
+			turns = append(turns, e.RedactTurn(ctx, withPseudonyms(turn, m.Pseudonyms)))
 		}
 	}
 	return turns
+}
+
+func withPseudonyms(turn decision.Turn, pseudonyms decision.Pseudonyms) decision.Turn {
+	turn.Text, turn.ToolCalls = pseudonyms.Hide(turn.Text), slices.Clone(turn.ToolCalls)
+	for i, call := range turn.ToolCalls {
+		turn.ToolCalls[i].Arguments = pseudonyms.Hide(call.Arguments)
+	}
+	return turn
 }
 
 // withImagesInPrompt gives a request's images to the user's turn. Judged with

@@ -37,6 +37,6 @@ func newLineAt(r *Result, focus corpus.Span) Line {
 		File: r.File, Line: r.Line, Verdict: r.Decision.Verdict, Errors: i18n.Strings(r.Decision.Errors),
 		Findings: append([]decision.Finding{}, r.Decision.Findings...),
 		// The words that a rule redacts stay in view: the reader has to judge them.
-		Excerpt: mask.Excerpt(r.Text, offset(focus.Start), offset(focus.End)),
+		Excerpt: mask.NewExcerpt(r.Text, offset(focus.Start), offset(focus.End)).String(),
 	}
 }

@@ -67,29 +67,11 @@ func TestErrorsTellDepthFromSyntax(t *testing.T) {
 	}
 }
 
-func TestUnescapeMapsToWholeEscapes(t *testing.T) {
-	text := `C:\d \ud83d\ude00\ud83d\n\u12 \`
-	decoded, origin := Unescape(text)
-	if decoded != "C:\\d 😀\ufffd\n\\u12 \\" {
-		t.Errorf("got %q", decoded)
-	}
-	if start, end := origin(6, 7); text[start:end] != `\ud83d\ude00` {
-		t.Errorf("got %q", text[start:end])
-	}
-	if n := testing.AllocsPerRun(10, func() { decoded, origin = Unescape("plain") }); n != 0 {
-		t.Errorf("plain text took %v allocations", n)
-	}
-}
-
 func FuzzAgreesWithEncodingJSON(f *testing.F) {
 	for _, seed := range []string{`{"a":["x\u0040y",1.5e-3,true,null],"a":{}}`, `"\ud83d\ude00\ud83d\\\/好"`, `7`, `[1,]`, `\u12\`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		decoded, origin := Unescape(text)
-		if start, end := origin(0, len(decoded)); start != 0 || end != len(text) {
-			t.Fatalf("the whole text maps to %d to %d", start, end)
-		}
 		doc, err := Parse(text)
 		if errors.Is(err, ErrTooDeep) || !utf8.ValidString(text) {
 			return

@@ -8,19 +8,6 @@ import (
 	"unicode/utf8"
 )
 
-// Unescape decodes the JSON escapes in any text, and leaves other backslashes
-// as they are. A lone surrogate becomes U+FFFD. origin maps a span of decoded
-// to whole escapes of text. Text without a backslash costs no allocation.
-func Unescape(text string) (decoded string, origin func(start, end int) (int, int)) {
-	decoded, escapes := decode(text)
-	if escapes == nil {
-		return text, sameSpan
-	}
-	return decoded, escapes.origin
-}
-
-func sameSpan(start, end int) (int, int) { return start, end }
-
 // escape is where one escape lies in the decoded and in the raw text.
 type escape struct{ start, end, rawStart, rawEnd int32 }
 

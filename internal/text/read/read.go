@@ -6,7 +6,10 @@
 // reading. It decodes no base64 and opens no archive. Offsets count bytes.
 package read
 
-import "strings"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // Level says how much of its wrapping a reading has lost.
 type Level uint8
@@ -30,18 +33,18 @@ type Reader struct {
 	json  jsonDecoder
 	// layers[i] ends with the reading of level i, and the last with Decoded.
 	// There are none for a whole text that has no wrapping.
-	layers []layer
-	whole  bool
+	layers         []layer
+	whole, isValue bool
 }
 
 // New reads a whole text.
 func New(text string) *Reader { return new(Reader).finish(text) }
 
-// NewValue is New for a text that is known to be one JSON value. Elsewhere, a
-// text in quotes is a quotation.
+// NewValue is New for what a program wrote, which may be one JSON string. In
+// prose, a text in quotes is a quotation.
 func NewValue(text string) *Reader {
-	r := new(Reader)
-	if strings.HasPrefix(strings.TrimSpace(text), `"`) {
+	r := &Reader{isValue: true}
+	if strings.HasPrefix(strings.TrimSpace(text), `"`) && json.Valid([]byte(text)) {
 		r.json.open('[', 0)
 	}
 	return r.finish(text)
@@ -88,6 +91,9 @@ func (r *Reader) decode() {
 		text = l.out
 	}
 }
+
+// Typed returns the text so far, as it was given.
+func (r *Reader) Typed() string { return r.typed }
 
 // Differs reports whether a level reads otherwise than the one before it.
 func (r *Reader) Differs(level Level) bool { return r.layers != nil && r.layers[level].edits != nil }

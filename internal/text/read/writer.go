@@ -90,14 +90,7 @@ func (w *Writer) write(out *strings.Builder, m Mask) {
 // spell returns a stand-in as it must be written in a segment.
 func (w *Writer) spell(standIn string, s segment) string {
 	if s.kind == key {
-		if w.keys == nil {
-			w.keys = map[maskedKey]int{}
-		}
-		k := maskedKey{s.object, standIn}
-		w.keys[k]++
-		if w.keys[k] > 1 {
-			standIn += "_" + strconv.Itoa(w.keys[k])
-		}
+		standIn = w.distinct(standIn, s.object)
 	}
 	if s.kind == scalar {
 		standIn = quote(standIn)
@@ -107,6 +100,27 @@ func (w *Writer) spell(standIn string, s segment) string {
 		standIn = quoted[1 : len(quoted)-1]
 	}
 	return standIn
+}
+
+// distinct numbers a stand-in that one of the object's keys has already.
+func (w *Writer) distinct(standIn string, object int32) string {
+	if w.keys == nil {
+		w.keys = map[maskedKey]int{}
+		// A stream cannot know the keys to come, and a reply must be written as its stream is.
+		for all, i := w.reader.json.segments, 0; w.reader.isValue && i+1 < len(all); i++ {
+			if s := all[i]; s.kind == key {
+				w.keys[maskedKey{s.object, decodeAt(w.reader.typed[s.start:all[i+1].start], int(s.depth))}] = 1
+			}
+		}
+	}
+	first := maskedKey{object, standIn}
+	name := first
+	for w.keys[name] > 0 {
+		w.keys[first]++
+		name.standIn = standIn + "_" + strconv.Itoa(w.keys[first])
+	}
+	w.keys[name] = 1
+	return name.standIn
 }
 
 func quote(text string) string {

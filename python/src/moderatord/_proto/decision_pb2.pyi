@@ -20,6 +20,7 @@ class Action(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ACTION_REWRITE: _ClassVar[Action]
     ACTION_REDACT: _ClassVar[Action]
     ACTION_FLAG: _ClassVar[Action]
+    ACTION_PSEUDONYMIZE: _ClassVar[Action]
 
 class Severity(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -45,6 +46,7 @@ ACTION_BLOCK: Action
 ACTION_REWRITE: Action
 ACTION_REDACT: Action
 ACTION_FLAG: Action
+ACTION_PSEUDONYMIZE: Action
 SEVERITY_UNSPECIFIED: Severity
 SEVERITY_LOW: Severity
 SEVERITY_MEDIUM: Severity
@@ -57,7 +59,14 @@ STAGE_TOOL_RESULT: Stage
 STAGE_ERASURE: Stage
 
 class Decision(_message.Message):
-    __slots__ = ("id", "verdict", "text", "replaced", "findings", "findings_omitted", "rule_set", "revision", "errors", "error_explanations")
+    __slots__ = ("id", "verdict", "text", "replaced", "findings", "findings_omitted", "rule_set", "revision", "errors", "error_explanations", "pseudonyms")
+    class PseudonymsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     ID_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
@@ -68,6 +77,7 @@ class Decision(_message.Message):
     REVISION_FIELD_NUMBER: _ClassVar[int]
     ERRORS_FIELD_NUMBER: _ClassVar[int]
     ERROR_EXPLANATIONS_FIELD_NUMBER: _ClassVar[int]
+    PSEUDONYMS_FIELD_NUMBER: _ClassVar[int]
     id: str
     verdict: Verdict
     text: str
@@ -78,7 +88,8 @@ class Decision(_message.Message):
     revision: str
     errors: _containers.RepeatedScalarFieldContainer[str]
     error_explanations: _containers.RepeatedCompositeFieldContainer[Explanation]
-    def __init__(self, id: _Optional[str] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., text: _Optional[str] = ..., replaced: bool = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., findings_omitted: _Optional[int] = ..., rule_set: _Optional[str] = ..., revision: _Optional[str] = ..., errors: _Optional[_Iterable[str]] = ..., error_explanations: _Optional[_Iterable[_Union[Explanation, _Mapping]]] = ...) -> None: ...
+    pseudonyms: _containers.ScalarMap[str, str]
+    def __init__(self, id: _Optional[str] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., text: _Optional[str] = ..., replaced: bool = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., findings_omitted: _Optional[int] = ..., rule_set: _Optional[str] = ..., revision: _Optional[str] = ..., errors: _Optional[_Iterable[str]] = ..., error_explanations: _Optional[_Iterable[_Union[Explanation, _Mapping]]] = ..., pseudonyms: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Explanation(_message.Message):
     __slots__ = ("code", "text", "args", "parts")

@@ -19,7 +19,14 @@ OUTCOME_RETRY: Outcome
 OUTCOME_FAIL: Outcome
 
 class CheckInputRequest(_message.Message):
-    __slots__ = ("text", "rule_set", "user_id", "conversation_id", "system_prompt", "history", "images", "draft")
+    __slots__ = ("text", "rule_set", "user_id", "conversation_id", "system_prompt", "history", "images", "draft", "pseudonyms")
+    class PseudonymsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     TEXT_FIELD_NUMBER: _ClassVar[int]
     RULE_SET_FIELD_NUMBER: _ClassVar[int]
     USER_ID_FIELD_NUMBER: _ClassVar[int]
@@ -28,6 +35,7 @@ class CheckInputRequest(_message.Message):
     HISTORY_FIELD_NUMBER: _ClassVar[int]
     IMAGES_FIELD_NUMBER: _ClassVar[int]
     DRAFT_FIELD_NUMBER: _ClassVar[int]
+    PSEUDONYMS_FIELD_NUMBER: _ClassVar[int]
     text: str
     rule_set: str
     user_id: str
@@ -36,7 +44,8 @@ class CheckInputRequest(_message.Message):
     history: _containers.RepeatedCompositeFieldContainer[Message]
     images: _containers.RepeatedScalarFieldContainer[str]
     draft: Draft
-    def __init__(self, text: _Optional[str] = ..., rule_set: _Optional[str] = ..., user_id: _Optional[str] = ..., conversation_id: _Optional[str] = ..., system_prompt: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., images: _Optional[_Iterable[str]] = ..., draft: _Optional[_Union[Draft, _Mapping]] = ...) -> None: ...
+    pseudonyms: _containers.ScalarMap[str, str]
+    def __init__(self, text: _Optional[str] = ..., rule_set: _Optional[str] = ..., user_id: _Optional[str] = ..., conversation_id: _Optional[str] = ..., system_prompt: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., images: _Optional[_Iterable[str]] = ..., draft: _Optional[_Union[Draft, _Mapping]] = ..., pseudonyms: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class CheckInputResponse(_message.Message):
     __slots__ = ("decision",)
@@ -45,7 +54,14 @@ class CheckInputResponse(_message.Message):
     def __init__(self, decision: _Optional[_Union[_decision_pb2.Decision, _Mapping]] = ...) -> None: ...
 
 class CheckOutputRequest(_message.Message):
-    __slots__ = ("text", "rule_set", "user_id", "conversation_id", "system_prompt", "history", "images", "draft")
+    __slots__ = ("text", "rule_set", "user_id", "conversation_id", "system_prompt", "history", "images", "draft", "pseudonyms")
+    class PseudonymsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     TEXT_FIELD_NUMBER: _ClassVar[int]
     RULE_SET_FIELD_NUMBER: _ClassVar[int]
     USER_ID_FIELD_NUMBER: _ClassVar[int]
@@ -54,6 +70,7 @@ class CheckOutputRequest(_message.Message):
     HISTORY_FIELD_NUMBER: _ClassVar[int]
     IMAGES_FIELD_NUMBER: _ClassVar[int]
     DRAFT_FIELD_NUMBER: _ClassVar[int]
+    PSEUDONYMS_FIELD_NUMBER: _ClassVar[int]
     text: str
     rule_set: str
     user_id: str
@@ -62,7 +79,8 @@ class CheckOutputRequest(_message.Message):
     history: _containers.RepeatedCompositeFieldContainer[Message]
     images: _containers.RepeatedScalarFieldContainer[str]
     draft: Draft
-    def __init__(self, text: _Optional[str] = ..., rule_set: _Optional[str] = ..., user_id: _Optional[str] = ..., conversation_id: _Optional[str] = ..., system_prompt: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., images: _Optional[_Iterable[str]] = ..., draft: _Optional[_Union[Draft, _Mapping]] = ...) -> None: ...
+    pseudonyms: _containers.ScalarMap[str, str]
+    def __init__(self, text: _Optional[str] = ..., rule_set: _Optional[str] = ..., user_id: _Optional[str] = ..., conversation_id: _Optional[str] = ..., system_prompt: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., images: _Optional[_Iterable[str]] = ..., draft: _Optional[_Union[Draft, _Mapping]] = ..., pseudonyms: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class CheckOutputResponse(_message.Message):
     __slots__ = ("decision", "tool_calls")
@@ -73,7 +91,14 @@ class CheckOutputResponse(_message.Message):
     def __init__(self, decision: _Optional[_Union[_decision_pb2.Decision, _Mapping]] = ..., tool_calls: _Optional[_Iterable[_Union[ToolCall, _Mapping]]] = ...) -> None: ...
 
 class CheckOutputStreamRequest(_message.Message):
-    __slots__ = ("text", "rule_set", "user_id", "conversation_id", "system_prompt", "history", "images", "draft")
+    __slots__ = ("text", "rule_set", "user_id", "conversation_id", "system_prompt", "history", "images", "draft", "pseudonyms")
+    class PseudonymsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     TEXT_FIELD_NUMBER: _ClassVar[int]
     RULE_SET_FIELD_NUMBER: _ClassVar[int]
     USER_ID_FIELD_NUMBER: _ClassVar[int]
@@ -82,6 +107,7 @@ class CheckOutputStreamRequest(_message.Message):
     HISTORY_FIELD_NUMBER: _ClassVar[int]
     IMAGES_FIELD_NUMBER: _ClassVar[int]
     DRAFT_FIELD_NUMBER: _ClassVar[int]
+    PSEUDONYMS_FIELD_NUMBER: _ClassVar[int]
     text: str
     rule_set: str
     user_id: str
@@ -90,7 +116,8 @@ class CheckOutputStreamRequest(_message.Message):
     history: _containers.RepeatedCompositeFieldContainer[Message]
     images: _containers.RepeatedScalarFieldContainer[str]
     draft: Draft
-    def __init__(self, text: _Optional[str] = ..., rule_set: _Optional[str] = ..., user_id: _Optional[str] = ..., conversation_id: _Optional[str] = ..., system_prompt: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., images: _Optional[_Iterable[str]] = ..., draft: _Optional[_Union[Draft, _Mapping]] = ...) -> None: ...
+    pseudonyms: _containers.ScalarMap[str, str]
+    def __init__(self, text: _Optional[str] = ..., rule_set: _Optional[str] = ..., user_id: _Optional[str] = ..., conversation_id: _Optional[str] = ..., system_prompt: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., images: _Optional[_Iterable[str]] = ..., draft: _Optional[_Union[Draft, _Mapping]] = ..., pseudonyms: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class CheckOutputStreamResponse(_message.Message):
     __slots__ = ("decision", "tool_calls", "text", "halted")
@@ -105,7 +132,14 @@ class CheckOutputStreamResponse(_message.Message):
     def __init__(self, decision: _Optional[_Union[_decision_pb2.Decision, _Mapping]] = ..., tool_calls: _Optional[_Iterable[_Union[ToolCall, _Mapping]]] = ..., text: _Optional[str] = ..., halted: bool = ...) -> None: ...
 
 class CheckToolCallRequest(_message.Message):
-    __slots__ = ("arguments", "rule_set", "user_id", "conversation_id", "system_prompt", "history", "images", "draft", "name")
+    __slots__ = ("arguments", "rule_set", "user_id", "conversation_id", "system_prompt", "history", "images", "draft", "pseudonyms", "name")
+    class PseudonymsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
     RULE_SET_FIELD_NUMBER: _ClassVar[int]
     USER_ID_FIELD_NUMBER: _ClassVar[int]
@@ -114,6 +148,7 @@ class CheckToolCallRequest(_message.Message):
     HISTORY_FIELD_NUMBER: _ClassVar[int]
     IMAGES_FIELD_NUMBER: _ClassVar[int]
     DRAFT_FIELD_NUMBER: _ClassVar[int]
+    PSEUDONYMS_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     arguments: str
     rule_set: str
@@ -123,8 +158,9 @@ class CheckToolCallRequest(_message.Message):
     history: _containers.RepeatedCompositeFieldContainer[Message]
     images: _containers.RepeatedScalarFieldContainer[str]
     draft: Draft
+    pseudonyms: _containers.ScalarMap[str, str]
     name: str
-    def __init__(self, arguments: _Optional[str] = ..., rule_set: _Optional[str] = ..., user_id: _Optional[str] = ..., conversation_id: _Optional[str] = ..., system_prompt: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., images: _Optional[_Iterable[str]] = ..., draft: _Optional[_Union[Draft, _Mapping]] = ..., name: _Optional[str] = ...) -> None: ...
+    def __init__(self, arguments: _Optional[str] = ..., rule_set: _Optional[str] = ..., user_id: _Optional[str] = ..., conversation_id: _Optional[str] = ..., system_prompt: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., images: _Optional[_Iterable[str]] = ..., draft: _Optional[_Union[Draft, _Mapping]] = ..., pseudonyms: _Optional[_Mapping[str, str]] = ..., name: _Optional[str] = ...) -> None: ...
 
 class CheckToolCallResponse(_message.Message):
     __slots__ = ("decision",)
@@ -133,7 +169,14 @@ class CheckToolCallResponse(_message.Message):
     def __init__(self, decision: _Optional[_Union[_decision_pb2.Decision, _Mapping]] = ...) -> None: ...
 
 class CheckToolResultRequest(_message.Message):
-    __slots__ = ("text", "rule_set", "user_id", "conversation_id", "system_prompt", "history", "images", "draft", "name")
+    __slots__ = ("text", "rule_set", "user_id", "conversation_id", "system_prompt", "history", "images", "draft", "pseudonyms", "name")
+    class PseudonymsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     TEXT_FIELD_NUMBER: _ClassVar[int]
     RULE_SET_FIELD_NUMBER: _ClassVar[int]
     USER_ID_FIELD_NUMBER: _ClassVar[int]
@@ -142,6 +185,7 @@ class CheckToolResultRequest(_message.Message):
     HISTORY_FIELD_NUMBER: _ClassVar[int]
     IMAGES_FIELD_NUMBER: _ClassVar[int]
     DRAFT_FIELD_NUMBER: _ClassVar[int]
+    PSEUDONYMS_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     text: str
     rule_set: str
@@ -151,8 +195,9 @@ class CheckToolResultRequest(_message.Message):
     history: _containers.RepeatedCompositeFieldContainer[Message]
     images: _containers.RepeatedScalarFieldContainer[str]
     draft: Draft
+    pseudonyms: _containers.ScalarMap[str, str]
     name: str
-    def __init__(self, text: _Optional[str] = ..., rule_set: _Optional[str] = ..., user_id: _Optional[str] = ..., conversation_id: _Optional[str] = ..., system_prompt: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., images: _Optional[_Iterable[str]] = ..., draft: _Optional[_Union[Draft, _Mapping]] = ..., name: _Optional[str] = ...) -> None: ...
+    def __init__(self, text: _Optional[str] = ..., rule_set: _Optional[str] = ..., user_id: _Optional[str] = ..., conversation_id: _Optional[str] = ..., system_prompt: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., images: _Optional[_Iterable[str]] = ..., draft: _Optional[_Union[Draft, _Mapping]] = ..., pseudonyms: _Optional[_Mapping[str, str]] = ..., name: _Optional[str] = ...) -> None: ...
 
 class CheckToolResultResponse(_message.Message):
     __slots__ = ("decision",)
@@ -161,7 +206,14 @@ class CheckToolResultResponse(_message.Message):
     def __init__(self, decision: _Optional[_Union[_decision_pb2.Decision, _Mapping]] = ...) -> None: ...
 
 class ReviewRequest(_message.Message):
-    __slots__ = ("text", "rule_set", "user_id", "conversation_id", "system_prompt", "history", "images", "draft", "attempt")
+    __slots__ = ("text", "rule_set", "user_id", "conversation_id", "system_prompt", "history", "images", "draft", "pseudonyms", "attempt")
+    class PseudonymsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     TEXT_FIELD_NUMBER: _ClassVar[int]
     RULE_SET_FIELD_NUMBER: _ClassVar[int]
     USER_ID_FIELD_NUMBER: _ClassVar[int]
@@ -170,6 +222,7 @@ class ReviewRequest(_message.Message):
     HISTORY_FIELD_NUMBER: _ClassVar[int]
     IMAGES_FIELD_NUMBER: _ClassVar[int]
     DRAFT_FIELD_NUMBER: _ClassVar[int]
+    PSEUDONYMS_FIELD_NUMBER: _ClassVar[int]
     ATTEMPT_FIELD_NUMBER: _ClassVar[int]
     text: str
     rule_set: str
@@ -179,8 +232,9 @@ class ReviewRequest(_message.Message):
     history: _containers.RepeatedCompositeFieldContainer[Message]
     images: _containers.RepeatedScalarFieldContainer[str]
     draft: Draft
+    pseudonyms: _containers.ScalarMap[str, str]
     attempt: int
-    def __init__(self, text: _Optional[str] = ..., rule_set: _Optional[str] = ..., user_id: _Optional[str] = ..., conversation_id: _Optional[str] = ..., system_prompt: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., images: _Optional[_Iterable[str]] = ..., draft: _Optional[_Union[Draft, _Mapping]] = ..., attempt: _Optional[int] = ...) -> None: ...
+    def __init__(self, text: _Optional[str] = ..., rule_set: _Optional[str] = ..., user_id: _Optional[str] = ..., conversation_id: _Optional[str] = ..., system_prompt: _Optional[str] = ..., history: _Optional[_Iterable[_Union[Message, _Mapping]]] = ..., images: _Optional[_Iterable[str]] = ..., draft: _Optional[_Union[Draft, _Mapping]] = ..., pseudonyms: _Optional[_Mapping[str, str]] = ..., attempt: _Optional[int] = ...) -> None: ...
 
 class ReviewResponse(_message.Message):
     __slots__ = ("decision", "tool_calls", "outcome", "retry", "attempts")

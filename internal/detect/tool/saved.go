@@ -1,0 +1,57 @@
+package tool
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/moderatord/moderatord/internal/decision/i18n"
+	"github.com/moderatord/moderatord/internal/detect"
+)
+
+var savesPlaceholder = i18n.Define("SAVES_PLACEHOLDER", "the call would save a placeholder into a file", "这个调用会把占位符写进文件")
+
+var (
+	// writes is how scripts put their own text into a file.
+	writes = regexp.MustCompile(`\b(?:echo|printf|cat)\b(?:[^\n;|&'">]|'[^']*'|"(?:[^"\\]|\\.)*")*>>?\s*[^&\s>]|\btee\b|` +
+		`\b(?:sed|perl)\b.* -(?:\w*i|-in-place)|(?i:(?:set|add)-content|out-file)|\.write(?:_text|lines)?\(|[wW]rite(?:File|AllText)|` +
+		`apply_patch|git apply`)
+	discards = regexp.MustCompile(`\d?>+\s*/dev/\w+`)
+	isPatch  = regexp.MustCompile(`(?m)^(?:@@|\*\*\* Begin Patch)`)
+)
+
+// SavedPlaceholders returns a detector of calls that would write one of the
+// placeholders into a file. An agent that read the file saw only the placeholder,
+// and would destroy the value behind it. It reads a call's structure.
+func SavedPlaceholders(placeholders *regexp.Regexp) detect.Detector {
+	label := &detect.Label{Entry: "saved placeholder", Category: "placeholder", Reason: savesPlaceholder.With()}
+	return detect.Func(func(s *detect.Subject) (hits []detect.Hit) {
+		edits := sync.OnceValue(func() bool { return editsFiles(s.Call) })
+		for i := range s.Call.Arguments.Values {
+			value := &s.Call.Arguments.Values[i]
+			if value.IsKey || !placeholders.MatchString(value.Text) {
+				continue
+			}
+			key := words(value.Key)
+			saved := edits() && !unsavedKeys.HasAny(key) ||
+				scriptKeys.HasAny(key) && writes.MatchString(discards.ReplaceAllString(value.Text, ""))
+			if start, end := firstAdded(value.Text, placeholders); saved && start < end {
+				start, end = value.RawSpan(start, end)
+				hits = append(hits, detect.Hit{Start: start, End: end, Label: label, Score: 1})
+			}
+		}
+		return hits
+	})
+}
+
+// firstAdded finds a match, which in a patch must be on a line that it adds.
+func firstAdded(text string, pattern *regexp.Regexp) (start, end int) {
+	patch, at := isPatch.MatchString(text), 0
+	for line := range strings.Lines(text) {
+		if found := pattern.FindStringIndex(line); found != nil && (!patch || line[0] == '+') {
+			return at + found[0], at + found[1]
+		}
+		at += len(line)
+	}
+	return 0, 0
+}
