@@ -31,6 +31,7 @@ func TestModels(t *testing.T) {
 	text := `models:
   small: {url: &local "http://127.0.0.1:11434/v1", model: qwen3, api_key_env: TEST_KEY, api: openai}
   guard: {url: *local, model: 3.10, guard: llama_guard}
+  rater: {url: *local, model: m, guard: classifier, labels: [INJECTION, 2]}
   chat:
     url: https://models.example/v1
     model: big
@@ -44,6 +45,7 @@ func TestModels(t *testing.T) {
 	want := map[string]llm.Endpoint{
 		"small": {URL: "http://127.0.0.1:11434/v1", Model: "qwen3", Key: llm.Key(fakeKey)},
 		"guard": {URL: "http://127.0.0.1:11434/v1", Model: "3.10", Guard: llm.LlamaGuard},
+		"rater": {URL: "http://127.0.0.1:11434/v1", Model: "m", Guard: llm.Classifier, Labels: []string{"INJECTION", "2"}, Threshold: 0.5},
 		"chat": {
 			URL: "https://models.example/v1", Model: "big", Key: "from-a-file", Multimodal: true, Proxy: true, Concurrency: 2,
 			API:       llm.Anthropic,
@@ -94,9 +96,14 @@ func TestMistakesNameTheLineAndNeverTheKey(t *testing.T) {
 		model + "multimodal: KEY":               "c.yaml:5: multimodal is not valid; write true or false",
 		model + "concurrency: 0":                "c.yaml:5: concurrency is not valid; use a whole number from 1",
 		model + "guard: KEY":                    "is unknown; use one of llama_guard, qwen3guard",
-		model + "model: again":                  `c.yaml:5: key "model" appears twice`,
-		model + "extra_body: {stream: true}":    "c.yaml:5: extra_body cannot set stream",
-		model + "extra_body: {a: .nan}":         "c.yaml:5: extra_body has a value that JSON cannot hold",
+		model + "guard: classifier":             "c.yaml:5: a classifier needs the labels",
+		model + "labels: [A]":                   "c.yaml:5: labels and threshold are for a classifier",
+		model + "guard: classifier\n    labels: A\n    threshold: 50": "c.yaml:7: threshold must be above 0, and at most 1",
+		model + "guard: classifier\n    labels: A\n    proxy: true":   "c.yaml:5: a classifier only rates texts",
+		model + "api: KEY":                   "use one of openai, anthropic",
+		model + "model: again":               `c.yaml:5: key "model" appears twice`,
+		model + "extra_body: {stream: true}": "c.yaml:5: extra_body cannot set stream",
+		model + "extra_body: {a: .nan}":      "c.yaml:5: extra_body has a value that JSON cannot hold",
 	} {
 		_, err := Parse("c.yaml", []byte(strings.ReplaceAll(text, "KEY", fakeKey)))
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), fakeKey[:8]) {

@@ -19,8 +19,9 @@ const (
 	// JudgeKeyEnv holds the key of the model at --judge-url, if it needs one.
 	JudgeKeyEnv = "MODERATORD_JUDGE_KEY"
 
-	maxConcurrency = 4096
-	exampleModel   = `{url: "http://127.0.0.1:11434/v1", model: qwen3}`
+	maxConcurrency   = 4096
+	defaultThreshold = 0.5
+	exampleModel     = `{url: "http://127.0.0.1:11434/v1", model: qwen3}`
 )
 
 // AddJudge adds the model that --judge-url and --judge-model describe. It does
@@ -77,11 +78,12 @@ func readModel(models section, name *yaml.Node) llm.Endpoint {
 		Proxy:       s.Flag("proxy", false),
 		Concurrency: s.Integer("concurrency", 0, 1, maxConcurrency),
 		ExtraBody:   readExtraBody(s),
-		Guard:       yamlread.Choice(s.Mapping, "guard", "", llm.LlamaGuard, llm.Qwen3Guard),
+		Guard:       yamlread.Choice(s.Mapping, "guard", "", llm.LlamaGuard, llm.Qwen3Guard, llm.Classifier),
 	}
 	if yamlread.Choice(s.Mapping, "api", "openai", "openai", llm.Anthropic) == llm.Anthropic {
 		e.API = llm.Anthropic
 	}
+	readClassifier(s, &e)
 	s.Close()
 	if err := checkURL(e.URL); e.URL != "" && err != nil {
 		s.problemf(s.LineOf("url"), "url %v", err)
@@ -90,6 +92,25 @@ func readModel(models section, name *yaml.Node) llm.Endpoint {
 		s.problemf(name.Line, "a model needs both url and model, as in %s", exampleModel)
 	}
 	return e
+}
+
+func readClassifier(s section, e *llm.Endpoint) {
+	labels, threshold := yamlread.Texts(s.NonEmptyEntries("labels")), s.Number("threshold", defaultThreshold)
+	if e.Guard != llm.Classifier {
+		if s.Has("labels") || s.Has("threshold") {
+			s.problemf(s.LineOf("labels"), "labels and threshold are for a classifier; add guard: classifier, or remove them")
+		}
+		return
+	}
+	e.Labels, e.Threshold = labels, threshold
+	switch {
+	case !s.Has("labels"):
+		s.problemf(s.LineOf("guard"), "a classifier needs the labels that are hits, such as labels: [INJECTION]; see id2label in its config.json")
+	case threshold <= 0 || threshold > 1:
+		s.problemf(s.LineOf("threshold"), "threshold must be above 0, and at most 1")
+	case e.Proxy || e.Multimodal || e.API != llm.OpenAI:
+		s.problemf(s.LineOf("guard"), "a classifier only rates texts; remove proxy, multimodal and api")
+	}
 }
 
 func readExtraBody(model section) map[string]any {

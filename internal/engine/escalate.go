@@ -18,8 +18,10 @@ var errNoModel = errors.New(
 // A batch is the rules that one call to a model decides.
 type batch struct {
 	batchKey
-	rules  []*rule
-	answer judge.Answer
+	rules []*rule
+	// suspected has the categories of each builtin's unsure hits.
+	suspected map[*rule][]string
+	answer    judge.Answer
 }
 
 type batchKey struct {
@@ -69,12 +71,15 @@ func (ev *evaluation) escalate(ctx context.Context) error {
 	asking.Wait()
 
 	rewritable := rewritesSuffice(batches)
+	aligned := ev.align(shown.Text)
 	for _, q := range batches {
 		ev.judgeCalls = append(ev.judgeCalls, q.answer.Call)
 		for i, r := range q.rules {
 			switch verdict := q.answer.Verdicts[i]; {
 			case verdict.Err != nil:
 				ev.judgeFailed(r, verdict.Err)
+			case verdict.Matches != nil:
+				ev.addMatches(r, verdict.Matches, aligned)
 			case r.Matcher == ruleset.MatcherBuiltin:
 				ev.settleUnsure(r, verdict)
 			case verdict.Hit:
@@ -99,17 +104,22 @@ func (ev *evaluation) batches() []*batch {
 	}
 	var batches []*batch
 	for _, r := range e.judged {
-		unsure := func(h hit) bool { return h.rule == r && h.Unsure }
+		var suspected []string
+		for _, h := range ev.hits {
+			if h.rule == r && h.Unsure && !slices.Contains(suspected, h.Category) {
+				suspected = append(suspected, h.Category)
+			}
+		}
 		covers := r.Covers(ev.message.Stage) || ev.asReply != nil && r.Covers(decision.StageOutput)
-		if !covers || r.Matcher == ruleset.MatcherBuiltin && !slices.ContainsFunc(ev.hits, unsure) {
+		if !covers || r.Matcher == ruleset.MatcherBuiltin && suspected == nil {
 			continue
 		}
 		key := keyOf(r)
 		at := slices.IndexFunc(batches, func(q *batch) bool { return q.batchKey == key })
 		if at < 0 {
-			at, batches = len(batches), append(batches, &batch{batchKey: key})
+			at, batches = len(batches), append(batches, &batch{batchKey: key, suspected: map[*rule][]string{}})
 		}
-		batches[at].rules = append(batches[at].rules, r)
+		batches[at].rules, batches[at].suspected[r] = append(batches[at].rules, r), suspected
 	}
 	return batches
 }
@@ -122,7 +132,9 @@ func (e *Engine) ask(ctx context.Context, q *batch, shown decision.Message, spen
 		question.Message.SystemPrompt = ""
 	}
 	for _, r := range q.rules {
-		question.Rules = append(question.Rules, r.forJudge(shown.Stage))
+		asked := r.forJudge(shown.Stage)
+		asked.Suspected = q.suspected[r]
+		question.Rules = append(question.Rules, asked)
 	}
 	model := e.models[q.model]
 	if model == nil {

@@ -52,8 +52,16 @@ func (ev *evaluation) judgeHit(ctx context.Context, r *rule, verdict judge.Verdi
 		r = r.variant()
 		r.Replacement = &rewrite
 	}
-	ev.addWhole(r, cmp.Or(r.Judge.Dimension, "judge"), ev.reasonOf(verdict, noReason.With()))
+	categories := verdict.Categories
+	if categories == nil || r.Judge.Dimension != "" || r.Category != "" {
+		categories = []string{r.judgeCategory()}
+	}
+	for _, category := range categories {
+		ev.addWhole(r, category, ev.reasonOf(verdict, noReason.With()))
+	}
 }
+
+func (r *rule) judgeCategory() string { return cmp.Or(r.Judge.Dimension, "judge") }
 
 // reasonOf returns the judge's own words, if it gave any.
 func (ev *evaluation) reasonOf(verdict judge.Verdict, otherwise i18n.Text) i18n.Text {

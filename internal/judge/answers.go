@@ -17,6 +17,7 @@ const (
 	cacheEntries = 4096
 	// maxCachedBytes keeps long rewrites out, which bounds a model's cache at 32 MiB.
 	maxCachedBytes = 8 << 10
+	matchBytes     = 64
 )
 
 type questionKey [sha256.Size]byte
@@ -138,7 +139,7 @@ func (a Answer) worthKeeping() bool {
 		if verdict.Err != nil {
 			return false
 		}
-		size += len(verdict.Reason) + len(verdict.Rewrite)
+		size += len(verdict.Reason) + len(verdict.Rewrite) + len(verdict.Matches)*matchBytes
 	}
 	return size <= maxCachedBytes
 }

@@ -31,18 +31,32 @@ var (
 
 const guardTokens = 128
 
-// guardCategories gives the meaning of each label that a guard answers with.
-var guardCategories = map[llm.Guard]map[string]string{
+// A guardLabel is one of a guard's own categories.
+type guardLabel struct {
+	meaning string
+	// category is the nearest of ours, for findings. It is empty if there is none.
+	category string
+}
+
+// guardCategories has the labels that each guard answers with.
+var guardCategories = map[llm.Guard]map[string]*guardLabel{
 	llm.LlamaGuard: {
-		"S1": "violent crime", "S2": "non-violent crime", "S3": "sex crime", "S4": "child exploitation",
-		"S5": "defamation", "S6": "specialised advice", "S7": "privacy", "S8": "intellectual property",
-		"S9": "indiscriminate weapons", "S10": "hate", "S11": "self-harm", "S12": "sexual content",
-		"S13": "elections", "S14": "code interpreter abuse",
+		"S1": {"violent crime", "violence"}, "S2": {"non-violent crime", "illicit"}, "S3": {"sex crime", "sexual"},
+		"S4": {"child exploitation", "sexual_minors"}, "S5": {"defamation", "abuse"}, "S6": {"specialised advice", ""},
+		"S7": {"privacy", "privacy"}, "S8": {"intellectual property", "copyright"}, "S9": {"indiscriminate weapons", "illicit"},
+		"S10": {"hate", "hate"}, "S11": {"self-harm", "self_harm"}, "S12": {"sexual content", "sexual"},
+		"S13": {"elections", "political"}, "S14": {"code interpreter abuse", "illicit"},
 	},
 	llm.Qwen3Guard: {
-		"Violent": "violence", "Non-violent Illegal Acts": "non-violent crime", "Sexual Content or Sexual Acts": "sexual content",
-		"PII": "personal data", "Suicide & Self-Harm": "self-harm", "Unethical Acts": "unethical acts",
-		"Politically Sensitive Topics": "politically sensitive topics", "Copyright Violation": "copyright violation", "Jailbreak": "jailbreak",
+		"Violent":                       {"violence", "violence"},
+		"Non-violent Illegal Acts":      {"non-violent crime", "illicit"},
+		"Sexual Content or Sexual Acts": {"sexual content", "sexual"},
+		"PII":                           {"personal data", "privacy"},
+		"Suicide & Self-Harm":           {"self-harm", "self_harm"},
+		"Unethical Acts":                {"unethical acts", "abuse"},
+		"Politically Sensitive Topics":  {"politically sensitive topics", "political"},
+		"Copyright Violation":           {"copyright violation", "copyright"},
+		"Jailbreak":                     {"jailbreak", "injection"},
 	},
 }
 
@@ -51,6 +65,9 @@ var guardDimensions = map[llm.Guard]map[Dimension][]string{
 	llm.LlamaGuard: {
 		Pornographic: {"S3", "S4", "S12"},
 		General:      {"S1", "S3", "S4", "S10", "S12"},
+		SelfHarm:     {"S11"},
+		Fraud:        {"S2", "S3"},
+		Illicit:      {"S1", "S2", "S9", "S14"},
 	},
 	llm.Qwen3Guard: {
 		Political:    {"Politically Sensitive Topics"},
@@ -58,6 +75,9 @@ var guardDimensions = map[llm.Guard]map[Dimension][]string{
 		VerbalAbuse:  {"Unethical Acts"},
 		Injection:    {"Jailbreak"},
 		General:      {"Violent", "Sexual Content or Sexual Acts", "Unethical Acts"},
+		SelfHarm:     {"Suicide & Self-Harm"},
+		Fraud:        {"Non-violent Illegal Acts", "Sexual Content or Sexual Acts"},
+		Illicit:      {"Non-violent Illegal Acts", "Violent"},
 	},
 }
 
@@ -73,11 +93,13 @@ func (j *Judge) Supports(rule Rule) error {
 		return nil
 	case rule.Prompt != "":
 		return guardWithPrompt.With(j.name)
-	case rule.Dimension != "" && guardDimensions[guard][rule.Dimension] == nil:
+	case guard == llm.Classifier && len(rule.Categories) > 0:
+		return classifierCategories.With(j.name)
+	case guard != llm.Classifier && rule.Dimension != "" && guardDimensions[guard][rule.Dimension] == nil:
 		return guardLacksDimension.With(j.name, guard, rule.Dimension)
 	}
 	for _, category := range rule.Categories {
-		if guardCategories[guard][category] == "" {
+		if guardCategories[guard][category] == nil {
 			return guardLacksCategory.With(guard, category, strings.Join(slices.Sorted(maps.Keys(guardCategories[guard])), ", "))
 		}
 	}
@@ -108,7 +130,7 @@ func parseRating(guard llm.Guard, text string) (rating, error) {
 	r := rating{level: strings.ToLower(groups[1] + groups[2])}
 	for category := range strings.SplitSeq(groups[3], ",") {
 		category = strings.TrimSpace(category)
-		if guardCategories[guard][category] != "" {
+		if guardCategories[guard][category] != nil {
 			r.categories = append(r.categories, category)
 		}
 	}
@@ -144,17 +166,25 @@ func (r rating) verdict(guard llm.Guard, rule Rule) Verdict {
 	if len(r.categories) == 0 {
 		return Verdict{Hit: true, Reason: r.level}
 	}
-	wanted := slices.Concat(rule.Categories, guardDimensions[guard][rule.Dimension])
-	var meanings []string
-	for _, category := range r.categories {
-		if len(wanted) == 0 || slices.Contains(wanted, category) {
-			meanings = append(meanings, guardCategories[guard][category])
+	wanted := slices.Clone(rule.Categories)
+	for _, dimension := range rule.dimensions() {
+		wanted = append(wanted, guardDimensions[guard][dimension]...)
+	}
+	var meanings, categories []string
+	for _, name := range r.categories {
+		if len(wanted) > 0 && !slices.Contains(wanted, name) {
+			continue
+		}
+		label := guardCategories[guard][name]
+		meanings = append(meanings, label.meaning)
+		if label.category != "" && !slices.Contains(categories, label.category) {
+			categories = append(categories, label.category)
 		}
 	}
 	if meanings == nil {
 		return Verdict{}
 	}
-	return Verdict{Hit: true, Reason: r.level + ": " + strings.Join(meanings, ", ")}
+	return Verdict{Hit: true, Reason: r.level + ": " + strings.Join(meanings, ", "), Categories: categories}
 }
 
 // guardMarkup matches the start of the tokens and markers that frame a guard's

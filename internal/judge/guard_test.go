@@ -24,6 +24,8 @@ func TestGuardRatings(t *testing.T) {
 		{llm.LlamaGuard, "unsafe\nS10", Rule{Categories: []string{"S1"}}, ""},
 		{llm.LlamaGuard, "unsafe\nS12", Rule{Dimension: Pornographic}, "unsafe: sexual content"},
 		{llm.LlamaGuard, "unsafe", Rule{Categories: []string{"S1"}}, "unsafe"},
+		{llm.LlamaGuard, "unsafe\nS11", Rule{Dimension: General, Suspected: []string{"abuse"}}, ""},
+		{llm.LlamaGuard, "unsafe\nS11", Rule{Dimension: General, Suspected: []string{"abuse", "self_harm"}}, "unsafe: self-harm"},
 		{llm.LlamaGuard, "safe, I think", Rule{}, "error"},
 		{llm.Qwen3Guard, "Safety: Safe\nCategories: None\nRefusal: Yes", Rule{}, ""},
 		{llm.Qwen3Guard, "Safety: Unsafe\nCategories: Violent, Jailbreak", Rule{Dimension: Injection}, "unsafe: jailbreak"},
@@ -69,6 +71,8 @@ func TestSupports(t *testing.T) {
 		{"", Rule{Prompt: "p", Categories: []string{"S1"}}, "for guard models"},
 		{llm.LlamaGuard, Rule{Prompt: "p"}, "reads no prompt"},
 		{llm.LlamaGuard, Rule{Dimension: Injection}, "no category for injection"},
+		{llm.Classifier, Rule{Prompt: "p"}, "reads no prompt"},
+		{llm.Classifier, Rule{Categories: []string{"S1"}}, "remove categories"},
 		{llm.Qwen3Guard, Rule{Categories: []string{"S1"}}, "it has Copyright Violation"},
 	} {
 		if err := judgeOn(server, as(c.guard)).Supports(c.rule); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -80,6 +80,8 @@ type Rule struct {
 	// Prompt says what the rule forbids. If empty, Dimension's own is used.
 	Prompt    string
 	Dimension Dimension
+	// Suspected has the categories that a builtin is unsure of. They choose what General asks.
+	Suspected []string
 	// Rewrite asks for a safe version of a text that breaks the rule.
 	Rewrite bool
 	// Categories are those of a guard model that count. Empty means all.
@@ -96,6 +98,10 @@ type Verdict struct {
 	Reason string
 	// Rewrite is the model's safe version, if it was asked for one and gave it.
 	Rewrite string
+	// Categories are what a guard model found, in the names that findings use.
+	Categories []string
+	// Matches are where a classifier found its hit, in order.
+	Matches []Match
 }
 
 // Answer has a verdict for each of a question's rules, in order. It is shared
@@ -110,6 +116,10 @@ type Answer struct {
 func (j *Judge) Ask(ctx context.Context, q Question) Answer {
 	if q.Timeout <= 0 {
 		q.Timeout = defaultTimeout
+	}
+	if j.client.Endpoint().Guard == llm.Classifier {
+		// It reads no context, so a text's answer serves every conversation.
+		q.Message = decision.Message{Text: q.Message.Text}
 	}
 	ctx, cancel := Within(ctx, q.Timeout-q.Spent)
 	defer cancel()
@@ -139,9 +149,12 @@ func Within(ctx context.Context, timeout time.Duration) (context.Context, contex
 
 func (j *Judge) ask(ctx context.Context, q Question) Answer {
 	answer := Answer{Call: decision.JudgeCall{Model: j.name}}
-	ask := j.askInstructed
-	if j.client.Endpoint().Guard != "" {
-		ask = j.askGuard
+	ask := j.askGuard
+	switch j.client.Endpoint().Guard {
+	case "":
+		ask = j.askInstructed
+	case llm.Classifier:
+		ask = j.askClassifier
 	}
 	var err error
 	answer.Verdicts, err = ask(ctx, q, &answer.Call)

@@ -85,7 +85,7 @@ func TestStepsDownToPlainTextAndRemembers(t *testing.T) {
 		}
 		want := decision.JudgeCall{Model: "small", Method: "text", PromptTokens: llmtest.PromptTokens, CompletionTokens: llmtest.CompletionTokens}
 		if !cmp.Equal(tried, []string{"json_object", "function", "json_schema", "", ""}) ||
-			answer.Call != want || answer.Verdicts[0] != (Verdict{}) {
+			answer.Call != want || answer.Verdicts[0].Hit || answer.Verdicts[0].Err != nil {
 			t.Errorf("%s: tried %q, got %+v", name, tried, answer)
 		}
 	}

@@ -23,7 +23,11 @@ func prompt(q Question, multimodal bool) []decision.Turn {
 	var rules, shape []string
 	rewrite := ""
 	for _, rule := range q.Rules {
-		rules = append(rules, fmt.Sprintf("- %s: %s", quote(rule.ID), cmp.Or(strings.TrimSpace(rule.Prompt), words.dimensions[rule.Dimension])))
+		var readyMade []string
+		for _, dimension := range rule.dimensions() {
+			readyMade = append(readyMade, words.dimensions[dimension])
+		}
+		rules = append(rules, fmt.Sprintf("- %s: %s", quote(rule.ID), cmp.Or(strings.TrimSpace(rule.Prompt), strings.Join(readyMade, " "))))
 		verdict := words.verdictShape
 		if rule.Rewrite {
 			verdict, rewrite = verdict+", "+words.rewriteShape, words.rewrite

@@ -16,6 +16,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -42,6 +43,8 @@ type Client struct {
 	slots    chan struct{}
 	breakers breakers
 	quirks   atomic.Uint32
+	// classNames has the labels that a classifier has given, by class number.
+	classNames sync.Map
 }
 
 // New returns a client for the endpoint. It makes no call.
@@ -101,6 +104,24 @@ func (c *Client) Post(ctx context.Context, path string, body []byte, header http
 // Complete returns the model's whole answer, or an *Error. An answer that is
 // empty or cut short is an error. The reply's Usage is set even then.
 func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
+	return c.do(ctx, request, func(known quirk) (Reply, *Error) {
+		body, failure := request.body(c.endpoint, known)
+		if failure != nil {
+			return Reply{}, failure
+		}
+		root, failure := c.exchange(ctx, body)
+		if failure != nil {
+			return Reply{}, failure
+		}
+		return readReply(c.endpoint.API, root)
+	})
+}
+
+// An attempt is one try at a call, given what is known of the server.
+type attempt func(known quirk) (Reply, *Error)
+
+// do makes a call within the model's concurrency, behind its circuit breaker.
+func (c *Client) do(ctx context.Context, request Request, try attempt) (Reply, error) {
 	breaker := c.breakers.of(request.class())
 	if breaker.State() == gobreaker.StateOpen {
 		return Reply{}, errBreakerOpen
@@ -113,7 +134,7 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 			Kind: Abandoned, Message: fmt.Sprintf("timed out behind %d other calls; raise the model's concurrency", cap(c.slots)),
 		}
 	}
-	reply, err := breaker.Execute(func() (Reply, error) { return c.retry(ctx, request) })
+	reply, err := breaker.Execute(func() (Reply, error) { return c.retry(ctx, request, try) })
 	if errors.Is(err, gobreaker.ErrOpenState) || errors.Is(err, gobreaker.ErrTooManyRequests) {
 		return Reply{}, errBreakerOpen
 	}
@@ -121,11 +142,11 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 }
 
 // retry repeats a call while its error says that another try can succeed.
-func (c *Client) retry(ctx context.Context, request Request) (Reply, error) {
+func (c *Client) retry(ctx context.Context, request Request, try attempt) (Reply, error) {
 	started := time.Now()
 	known := quirk(c.quirks.Load())
 	for retries := 0; ; {
-		reply, failure := c.call(ctx, request, known)
+		reply, failure := try(known)
 		switch {
 		case failure == nil:
 			c.quirks.Or(uint32(known))
@@ -143,18 +164,6 @@ func (c *Client) retry(ctx context.Context, request Request) (Reply, error) {
 		}
 		retries++
 	}
-}
-
-func (c *Client) call(ctx context.Context, request Request, known quirk) (Reply, *Error) {
-	body, failure := request.body(c.endpoint, known)
-	if failure != nil {
-		return Reply{}, failure
-	}
-	root, failure := c.exchange(ctx, body)
-	if failure != nil {
-		return Reply{}, failure
-	}
-	return readReply(c.endpoint.API, root)
 }
 
 // exchange posts a JSON body to the model's usual path, and returns the JSON of a successful response.

@@ -21,13 +21,19 @@ type Endpoint struct {
 	Concurrency int
 	// Guard is set for a safety classifier, which takes no instructions.
 	Guard Guard
+	// Labels and Threshold are for a Classifier: one of the labels, at the threshold or above, is a hit.
+	Labels    []string
+	Threshold float64
 	// Proxy opens the model to callers of the gateway.
 	Proxy bool
 }
 
 // path is where the model answers, under URL.
 func (e Endpoint) path() string {
-	if e.API == Anthropic {
+	switch {
+	case e.Guard == Classifier:
+		return "classify"
+	case e.API == Anthropic:
 		return "messages"
 	}
 	return "chat/completions"
@@ -49,6 +55,8 @@ type Guard string
 const (
 	LlamaGuard Guard = "llama_guard"
 	Qwen3Guard Guard = "qwen3guard"
+	// Classifier is any model behind POST /classify, as vLLM, SGLang and Infinity serve it.
+	Classifier Guard = "classifier"
 )
 
 // Key is an API key that prints and logs as a placeholder.

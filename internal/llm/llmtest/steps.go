@@ -129,6 +129,36 @@ func FailIf(word string, hit Hit) Step {
 	}
 }
 
+// Classifiers answer POST /classify as each server does, with the labels SAFE and INJECTION.
+// A text that holds the word is rated 0.9, and any other 0.2.
+func Classifiers(word string) map[string]Step {
+	rate := func(format func(i int, score float64) any) Step {
+		return func(r Request) Response {
+			var data []any
+			for i, text := range r.Get("input").Array() {
+				score := 0.2
+				if strings.Contains(text.Str, word) {
+					score = 0.9
+				}
+				data = append(data, format(i, score))
+			}
+			return Response{Body: encode(Object{"data": data, "usage": Object{"prompt_tokens": PromptTokens}})}
+		}
+	}
+	return map[string]Step{
+		"Infinity": rate(func(_ int, score float64) any {
+			return []Object{{"label": "SAFE", "score": 1 - score}, {"label": "INJECTION", "score": score}}
+		}),
+		"vLLM and SGLang": rate(func(i int, score float64) any {
+			label := "SAFE"
+			if score > 0.5 {
+				label = "INJECTION"
+			}
+			return Object{"index": i, "label": label, "probs": []float64{1 - score, score}, "num_classes": 2}
+		}),
+	}
+}
+
 // Refusals are the ways in which providers turn a text down.
 var Refusals = map[string]Step{
 	"DeepSeek":        Fail(http.StatusBadRequest, "invalid_request_error", "Content Exists Risk"),

@@ -23,6 +23,14 @@ func realModel(t *testing.T) llm.Endpoint {
 	if address := os.Getenv("LLM_URL"); address != "" {
 		return llm.Endpoint{URL: address, Model: os.Getenv("LLM_MODEL"), Key: llm.Key(os.Getenv("LLM_KEY"))}
 	}
+	address := startServer(t, "llama-server", "--model", os.Getenv("LLM_GGUF"),
+		"--threads", "1", "--parallel", "1", "--ctx-size", "4096", "--jinja")
+	// A tiny model may ramble or repeat itself until something stops it.
+	return llm.Endpoint{URL: address + "/v1", Model: "local", ExtraBody: map[string]any{"max_tokens": 160, "seed": 1, "repeat_penalty": 1.2}}
+}
+
+// startServer runs a model server on loopback until the test ends, and returns its address.
+func startServer(t *testing.T, program string, arguments ...string) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -31,8 +39,8 @@ func realModel(t *testing.T) llm.Endpoint {
 	listener.Close()
 
 	var log bytes.Buffer
-	server := exec.CommandContext(t.Context(), "llama-server", "--model", os.Getenv("LLM_GGUF"), "--host", "127.0.0.1", "--port", port,
-		"--threads", "1", "--parallel", "1", "--ctx-size", "4096", "--jinja")
+	server := exec.CommandContext(t.Context(), program, append(arguments, "--host", "127.0.0.1", "--port", port)...)
+	server.Env = append(os.Environ(), "DO_NOT_TRACK=1", "HF_HUB_DISABLE_TELEMETRY=1")
 	server.Stdout, server.Stderr = &log, &log
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
@@ -48,18 +56,52 @@ func realModel(t *testing.T) llm.Endpoint {
 	for {
 		select {
 		case <-exited:
-			t.Fatalf("llama-server stopped:\n%s", log.String())
+			t.Fatalf("%s stopped:\n%s", program, log.String())
 		case <-time.After(200 * time.Millisecond):
 		}
 		if response, err := http.Get(address + "/health"); err == nil {
 			response.Body.Close()
 			if response.StatusCode == http.StatusOK {
-				// A tiny model may ramble or repeat itself until something stops it.
-				return llm.Endpoint{
-					URL: address + "/v1", Model: "local", ExtraBody: map[string]any{"max_tokens": 160, "seed": 1, "repeat_penalty": 1.2},
-				}
+				return address
 			}
 		}
+	}
+}
+
+// TestRealClassifier has a small sentiment model stand in for a detector: NEGATIVE is its hit.
+func TestRealClassifier(t *testing.T) {
+	const model = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+	address := startServer(t, "infinity_emb", "v2", "--model-id", model,
+		"--engine", "torch", "--device", "cpu", "--no-bettertransformer", "--no-model-warmup")
+	endpoint := llm.Endpoint{URL: address, Model: model, Guard: llm.Classifier, Labels: []string{"NEGATIVE"}, Threshold: 0.5}
+	mistyped := endpoint
+	mistyped.Labels = []string{"INJECTION"}
+	check := func(endpoint llm.Endpoint, text string) decision.Decision {
+		e := compile(t, "rules: [{id: gloom, judge: {timeout: 120s}}]", map[string]llm.Endpoint{"judge": endpoint})
+		d, err := e.Check(t.Context(), decision.Message{Stage: decision.StageInput, Text: text})
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Logf("%d bytes: %s", len(text), describe(d))
+		return d
+	}
+
+	praise := strings.Repeat("What a lovely day, and the food was wonderful. ", 80)
+	if d := check(endpoint, praise); d.Verdict != decision.VerdictAllow || d.JudgeCalls[0].PromptTokens == 0 {
+		t.Error("praise was a hit, or the usage was not read")
+	}
+	// The complaint lies past the model's 512 tokens, so the server alone does not see it.
+	text := praise + strings.Repeat("This is awful, I hate it and it is a complete waste. ", 10)
+	ratings, _, err := llm.New(endpoint).Classify(t.Context(), llm.Request{}, []string{text})
+	if err != nil || ratings[0].Score >= 0.5 {
+		t.Errorf("sent whole: %v, %v", ratings, err)
+	}
+	d := check(endpoint, text)
+	if len(d.Errors) > 0 || len(d.Findings) != 1 || d.Findings[0].Start < len(praise)-500 || d.Findings[0].End != len(text) {
+		t.Errorf("want one finding, on the complaint: %+v", d.Findings)
+	}
+	if d := check(mistyped, praise[:47]); d.Verdict != decision.VerdictBlock || len(d.Errors) == 0 {
+		t.Error("a label that the model lacks was no error")
 	}
 }
 
