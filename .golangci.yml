@@ -9,6 +9,7 @@ linters:
     - bodyclose
     - copyloopvar
     - errorlint
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -16,11 +17,17 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    lll:
+      line-length: 140
     nolintlint:
       require-explanation: true
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A struct tag cannot be broken.
+      - linters: [lll]
+        source: '`.*help:".*`$'
 
 formatters:
   enable: [gofmt, goimports]

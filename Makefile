@@ -27,6 +27,7 @@ redis:
 
 lint: bin/golangci-lint bin/buf
 	bin/golangci-lint run ./...
+	go run -C tools ./headers $$(git ls-files "*.go" ":!gen" | sed "s|^|../|")
 	bin/buf lint
 	bin/buf format --diff --exit-code
 
