@@ -16,11 +16,12 @@ import (
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
-// Server is a running moderatord with clients of its three services.
+// Server is a running moderatord with clients of its services.
 type Server struct {
 	moderatorv1.ModerationServiceClient
 	moderatorv1.RuleSetServiceClient
 	moderatorv1.AuditServiceClient
+	moderatorv1.UserServiceClient
 	Conn *grpc.ClientConn
 
 	GRPCAddr, URL string
@@ -88,6 +89,7 @@ func start(t testing.TB, env []string, stderr *os.File, flags []string) *Server 
 	s.ModerationServiceClient = moderatorv1.NewModerationServiceClient(s.Conn)
 	s.RuleSetServiceClient = moderatorv1.NewRuleSetServiceClient(s.Conn)
 	s.AuditServiceClient = moderatorv1.NewAuditServiceClient(s.Conn)
+	s.UserServiceClient = moderatorv1.NewUserServiceClient(s.Conn)
 	return s
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
+	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
 type auditCommand struct {
@@ -66,7 +66,7 @@ func (m *moment) UnmarshalText(text []byte) error {
 }
 
 func parseMoment(text string, now time.Time) (time.Time, error) {
-	if age, err := parseAge(text); err == nil {
+	if age, err := ruleset.ParsePeriod(text); err == nil {
 		return now.Add(-age.Abs()), nil
 	}
 	for _, layout := range []string{
@@ -77,15 +77,6 @@ func parseMoment(text string, now time.Time) (time.Time, error) {
 		}
 	}
 	return time.Time{}, fmt.Errorf("%q is not a time; write an age such as 90m or 7d, or a date such as 2026-03-01", text)
-}
-
-// parseAge is time.ParseDuration with whole days as well.
-func parseAge(text string) (time.Duration, error) {
-	if count, ok := strings.CutSuffix(text, "d"); ok {
-		days, err := strconv.ParseUint(count, 10, 16)
-		return time.Duration(days) * 24 * time.Hour, err
-	}
-	return time.ParseDuration(text)
 }
 
 func listRecords(
@@ -145,15 +136,7 @@ func (c *auditListCommand) Run(ctx context.Context, t *terminal) error {
 		return errors.New("--limit must be at least 1; audit export prints every record")
 	}
 	return c.withAudit(func(client moderatorv1.AuditServiceClient) error {
-		newest := func(yield func(*moderatorv1.Record, error) bool) {
-			left := c.Limit
-			for record, err := range listRecords(ctx, client, c.recordFilter, c.timeFilter, c.Limit) {
-				left--
-				if !yield(record, err) || left == 0 {
-					return
-				}
-			}
-		}
+		newest := firstItems(listRecords(ctx, client, c.recordFilter, c.timeFilter, c.Limit), c.Limit)
 		return printList(t, newest, c.JSON, recordHeader, recordRow)
 	})
 }

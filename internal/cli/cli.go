@@ -29,6 +29,7 @@ type root struct {
 	Train trainCommand `cmd:"" help:"Train an injection model on labelled messages."`
 	Rules rulesCommand `cmd:"" help:"Test, publish and roll back rule sets."`
 	Audit auditCommand `cmd:"" help:"Read a server's audit log."`
+	Users usersCommand `cmd:"" help:"Rank, ban and erase users."`
 	Keys  keysCommand  `cmd:"" help:"Make API keys."`
 
 	Version kong.VersionFlag `help:"Print the version."`

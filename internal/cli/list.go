@@ -30,6 +30,19 @@ func pages[T any](fetch func(token string) (items []T, next string, err error)) 
 	}
 }
 
+// firstItems yields at most count items, and asks for no more.
+func firstItems[T any](items iter.Seq2[T, error], count int32) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		left := count
+		for item, err := range items {
+			left--
+			if !yield(item, err) || left == 0 {
+				return
+			}
+		}
+	}
+}
+
 // printList prints items as JSON Lines, or as a table with one row each.
 func printList[T any](t *terminal, items iter.Seq2[T, error], asJSON bool, header []string, row func(T) []string) error {
 	table := t.table()

@@ -18,10 +18,12 @@ import (
 	"github.com/moderatord/moderatord/internal/config"
 	"github.com/moderatord/moderatord/internal/moderator"
 	"github.com/moderatord/moderatord/internal/observe/logwriter"
+	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/server"
 	"github.com/moderatord/moderatord/internal/server/auth"
 	"github.com/moderatord/moderatord/internal/store"
 	"github.com/moderatord/moderatord/internal/store/backend"
+	"github.com/moderatord/moderatord/internal/users"
 )
 
 // flushTimeout bounds the wait for a store that is down at shutdown. The
@@ -52,7 +54,7 @@ type serveCommand struct {
 type age time.Duration
 
 func (a *age) UnmarshalText(text []byte) error {
-	parsed, err := parseAge(string(text))
+	parsed, err := ruleset.ParsePeriod(string(text))
 	if err != nil || parsed <= 0 {
 		return fmt.Errorf("%q is not an age; write one such as 12h or 30d", text)
 	}
@@ -115,6 +117,8 @@ func (c *serveCommand) Run(ctx context.Context, t *terminal) error {
 		Logger: logger, OnTrouble: watchers.trouble, MaxAge: time.Duration(c.AuditMaxAge), MaxBytes: int64(c.AuditMaxMiB) << 20,
 	})
 	watchers.watch(rules, records)
+	registry := users.New(storage, records, users.Options{Logger: logger})
+	defer registry.Close()
 
 	go logStoreWarnings(ctx, storage, logger)
 	// Keys can still be revoked while calls drain.
@@ -127,7 +131,8 @@ func (c *serveCommand) Run(ctx context.Context, t *terminal) error {
 	go debug.FreeOSMemory() // compiling leaves garbage that an idle server would keep
 	printBanner(t, ports, settings, storage, rules.Ready())
 	checks := &moderator.Moderator{
-		Catalog: rules, Audit: records, Engine: engineOptions, Version: version(), Logger: logger, OnRecorded: watchers.recorded,
+		Catalog: rules, Audit: records, Users: registry, Engine: engineOptions,
+		Version: version(), Logger: logger, OnRecorded: watchers.recorded,
 	}
 	err = server.Serve(ctx, ports, server.Options{
 		Moderator:        checks,

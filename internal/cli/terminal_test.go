@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/moderatord/moderatord/internal/ruleset"
 	"unicode"
 	"unicode/utf8"
 )
@@ -27,7 +29,7 @@ func FuzzMoment(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		now := time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
 		at, err := parseMoment(text, now)
-		if _, ageErr := parseAge(text); ageErr == nil && (err != nil || at.After(now)) {
+		if _, ageErr := ruleset.ParsePeriod(text); ageErr == nil && (err != nil || at.After(now)) {
 			t.Errorf("the age %q gives %v, %v", text, at, err)
 		}
 	})

@@ -34,6 +34,8 @@ func (e *Exchange) Check(ctx context.Context, message decision.Message) (decisio
 type Pending struct {
 	decision.Decision
 	Message decision.Message
+	// Fresh says that the user has just sent the message, so a block earns a strike.
+	Fresh   bool
 	latency time.Duration
 }
 
@@ -46,12 +48,22 @@ func (e *Exchange) Decide(ctx context.Context, message decision.Message) (Pendin
 	defer endSearch()
 	start := time.Now()
 	d, err := e.session.rules.Check(ctx, message)
-	return Pending{d, message, time.Since(start)}, err
+	return Pending{Decision: d, Message: message, latency: time.Since(start)}, err
 }
 
 // Record writes a decision to the audit log, and returns it with its id.
 func (e *Exchange) Record(ctx context.Context, p Pending) (decision.Decision, error) {
-	return e.session.record(ctx, p.Message, p.Decision, p.latency)
+	d, err := e.session.record(ctx, p.Message, p.Decision, p.latency)
+	if p.Fresh {
+		e.session.strike(ctx, p.Message, d)
+	}
+	return d, err
+}
+
+// Banned returns the recorded decision that blocks a banned user's input, or nil.
+// Check asks by itself, and Decide does not.
+func (e *Exchange) Banned(ctx context.Context, input decision.Message) (*decision.Decision, error) {
+	return e.session.banned(ctx, input)
 }
 
 // Stream is like Moderator.Stream.

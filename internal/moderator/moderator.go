@@ -16,12 +16,15 @@ import (
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/users"
 )
 
 // Moderator is safe for concurrent use.
 type Moderator struct {
 	Catalog *catalog.Catalog
 	Audit   *audit.Log
+	// Users may be nil, for no bans and no strikes.
+	Users *users.Registry
 	// Engine compiles drafts, and must be what the catalog was given.
 	Engine engine.Options
 	// Version is that of the binary, for records.
@@ -81,6 +84,12 @@ func (m *Moderator) begin(request Request) (s session, err error) {
 }
 
 func (s session) check(ctx context.Context, message decision.Message) (decision.Decision, error) {
+	refusal, err := s.banned(ctx, message)
+	if err != nil {
+		return decision.Decision{}, err
+	} else if refusal != nil {
+		return *refusal, nil
+	}
 	ctx, endSearch, err := decision.BeginSearch(ctx, len(message.Text))
 	if err != nil {
 		return decision.Decision{}, err
@@ -91,5 +100,7 @@ func (s session) check(ctx context.Context, message decision.Message) (decision.
 	if err != nil {
 		return decision.Decision{}, err
 	}
-	return s.record(ctx, message, d, time.Since(start))
+	d, err = s.record(ctx, message, d, time.Since(start))
+	s.strike(ctx, message, d)
+	return d, err
 }

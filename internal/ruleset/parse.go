@@ -98,6 +98,7 @@ func parse(text string, builtins []Builtin, readFile func(string) ([]byte, error
 	}
 	set.Rules = readRules(s)
 	set.Review = readReview(s)
+	set.Strikes = readStrikes(s)
 	s.Close()
 	return set, p.problems
 }

@@ -45,6 +45,7 @@ type RuleSet struct {
 	TrustedUsers []string
 	Rules        []Rule
 	Review       Review
+	Strikes      Strikes
 }
 
 // Matcher is the key that says what a rule looks for.

@@ -21,6 +21,7 @@ name: all
 description: every key
 mode: shadow
 trusted_users: [1]
+strikes: {limit: 3, within: 1h, ban: 7d}
 rules:
   - {id: a, description: d, keywords: [a], keywords_file: l, encoding: gbk, separator: line, homophones: true,
      scope: [input], action: redact, severity: low, replacement: x, category: c, guidance: g, shadow: true,

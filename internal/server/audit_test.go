@@ -28,7 +28,7 @@ func TestRecordsAreFilteredAndCounted(t *testing.T) {
 	for request, want := range map[*pb.ListRecordsRequest]string{
 		{RuleSet: "shop"}: blocked, {Verdict: pb.Verdict_VERDICT_ALLOW}: allowed, {RuleId: "fraud"}: blocked,
 		{UserId: "u1"}: blocked, {ConversationId: "c2"}: allowed, {Stage: pb.Stage_STAGE_INPUT}: blocked,
-		{StartTime: between}: allowed, {EndTime: between}: blocked, {PageSize: 1}: allowed,
+		{Action: pb.Action_ACTION_BLOCK}: blocked, {StartTime: between}: allowed, {EndTime: between}: blocked, {PageSize: 1}: allowed,
 	} {
 		if got := convertAll(must(f.ListRecords(ctx, request)).GetRecords(), (*pb.Record).GetId); !slices.Equal(got, []string{want}) {
 			t.Errorf("%v lists %v, want %s", request, got, want)
@@ -96,4 +96,24 @@ func TestWatchOverGRPCAndHTTP(t *testing.T) {
 	f.stop()
 	expectError(t, errorOf(watch.Recv()), codes.Unavailable, reasonShuttingDown, "shutting down")
 	expectError(t, errorInBody(gjson.Get(must(lines.ReadString('\n')), "error").Raw), codes.Unavailable, reasonShuttingDown, "shutting down")
+}
+
+func TestWatchResumesFromACheckpoint(t *testing.T) {
+	f, ctx := start(t), t.Context()
+	check := func(text string) string {
+		return must(f.CheckInput(ctx, &pb.CheckInputRequest{Text: text, RuleSet: "shop"})).GetDecision().GetId()
+	}
+	const phone = "电话 13812345678"
+	check(phone)
+	request := &pb.WatchRecordsRequest{Category: "pii", Checkpoints: true}
+	request.ResumeToken = must(must(f.WatchRecords(ctx, request)).Recv()).GetCheckpoint().GetResumeToken()
+	for range 2 {
+		check("刷单")
+		missed := check(phone)
+		watch := must(f.WatchRecords(ctx, request))
+		if first, record := must(watch.Recv()), must(watch.Recv()).GetRecord(); first.GetRecord() != nil || record.GetId() != missed {
+			t.Fatalf("got %v and %v, want a checkpoint and %s", first, record, missed)
+		}
+		request.ResumeToken = must(watch.Recv()).GetCheckpoint().GetResumeToken()
+	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/moderatord/moderatord/internal/server/admission"
 	"github.com/moderatord/moderatord/internal/server/auth"
 	"github.com/moderatord/moderatord/internal/store"
+	"github.com/moderatord/moderatord/internal/users"
 )
 
 const errorDomain = "moderatord"
@@ -92,6 +93,7 @@ var knownErrors = []struct {
 	{catalog.ErrNoEarlierRevision, codes.FailedPrecondition, reasonNoEarlierRevision},
 	{catalog.ErrWillNotCompile, codes.Unavailable, reasonRuleSetUnavailable},
 	{catalog.ErrNotReady, codes.Unavailable, reasonNotReady},
+	{users.ErrNotLoaded, codes.Unavailable, reasonNotReady},
 	{store.ErrFull, codes.ResourceExhausted, reasonStoreFull},
 	{context.Canceled, codes.Canceled, reasonCanceled},
 	{context.DeadlineExceeded, codes.DeadlineExceeded, reasonDeadlineExceeded},

@@ -24,6 +24,7 @@ import (
 	"github.com/moderatord/moderatord/internal/moderator"
 	"github.com/moderatord/moderatord/internal/server/auth"
 	"github.com/moderatord/moderatord/internal/store/bolt"
+	"github.com/moderatord/moderatord/internal/users"
 )
 
 const shopRules = `
@@ -38,6 +39,7 @@ type fixture struct {
 	pb.ModerationServiceClient
 	pb.RuleSetServiceClient
 	pb.AuditServiceClient
+	pb.UserServiceClient
 	t    *testing.T
 	keys *auth.Keyring
 	conn *grpc.ClientConn
@@ -60,8 +62,9 @@ func start(t *testing.T, adjust ...func(*Options, *catalog.Options)) *fixture {
 	logger := slog.New(slog.DiscardHandler)
 	storage := must(bolt.Open(t.TempDir()))
 	records := audit.New(storage, audit.Options{Logger: logger, Patience: time.Minute})
+	registry := users.New(storage, records, users.Options{Logger: logger, Patience: time.Minute})
 	opts := Options{
-		Keys: auth.NewKeyring(nil), Moderator: &moderator.Moderator{Audit: records, Logger: logger},
+		Keys: auth.NewKeyring(nil), Moderator: &moderator.Moderator{Audit: records, Users: registry, Logger: logger},
 		MaxTextBytes: DefaultMaxTextBytes, DrainTimeout: time.Hour, Logger: logger,
 	}
 	catalogOpts := catalog.Options{Logger: logger}
@@ -77,7 +80,7 @@ func start(t *testing.T, adjust ...func(*Options, *catalog.Options)) *fixture {
 	go func() { served <- Serve(ctx, ports, opts) }()
 	conn := must(grpc.NewClient(ports.GRPC.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials())))
 	f := &fixture{
-		pb.NewModerationServiceClient(conn), pb.NewRuleSetServiceClient(conn), pb.NewAuditServiceClient(conn),
+		pb.NewModerationServiceClient(conn), pb.NewRuleSetServiceClient(conn), pb.NewAuditServiceClient(conn), pb.NewUserServiceClient(conn),
 		t, opts.Keys, conn, "http://" + ports.HTTP.Addr().String(),
 		sync.OnceFunc(func() {
 			cancel()
@@ -90,6 +93,7 @@ func start(t *testing.T, adjust ...func(*Options, *catalog.Options)) *fixture {
 		conn.Close()
 		f.stop()
 		rules.Close()
+		registry.Close()
 		must(0, records.Close(context.Background()))
 		storage.Close()
 	})

@@ -70,5 +70,6 @@ func (s *server) updateHealth() {
 	s.health.SetServingStatus("", checks)
 	s.health.SetServingStatus(moderatorv1.ModerationService_ServiceDesc.ServiceName, checks)
 	s.health.SetServingStatus(moderatorv1.RuleSetService_ServiceDesc.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
+	s.health.SetServingStatus(moderatorv1.UserService_ServiceDesc.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
 	s.health.SetServingStatus(moderatorv1.AuditService_ServiceDesc.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
 }

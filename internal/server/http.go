@@ -36,6 +36,7 @@ func (s *server) httpHandler(conn grpc.ClientConnInterface) (http.Handler, error
 		moderatorv1.RegisterModerationServiceHandlerClient(ctx, twin, moderatorv1.NewModerationServiceClient(conn)),
 		moderatorv1.RegisterRuleSetServiceHandlerClient(ctx, twin, moderatorv1.NewRuleSetServiceClient(conn)),
 		moderatorv1.RegisterAuditServiceHandlerClient(ctx, twin, moderatorv1.NewAuditServiceClient(conn)),
+		moderatorv1.RegisterUserServiceHandlerClient(ctx, twin, moderatorv1.NewUserServiceClient(conn)),
 		moderatorv1.RegisterAccessServiceHandlerClient(ctx, twin, moderatorv1.NewAccessServiceClient(conn)),
 	)
 	if err != nil {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -95,6 +96,7 @@ func TestEveryRPCNeedsItsRole(t *testing.T) {
 	f := start(t, withKeys)
 	roles := map[protoreflect.Name]string{
 		"ModerationService": "check", "RuleSetService": "admin", "AuditService": "audit",
+		"UserService": "admin", "ListUsers": "audit",
 		"AccessService": "any", "ServerReflection": "any", "Health": "none",
 	}
 	listing := must(grpc_reflection_v1.NewServerReflectionClient(f.conn).ServerReflectionInfo(as(t, "check")))
@@ -112,7 +114,7 @@ func TestEveryRPCNeedsItsRole(t *testing.T) {
 				if got == codes.InvalidArgument || got == codes.NotFound {
 					got = codes.OK
 				}
-				if want := refusalOf(key, roles[service.Name()]); got != want {
+				if want := refusalOf(key, cmp.Or(roles[service.Methods().Get(i).Name()], roles[service.Name()])); got != want {
 					t.Errorf("%s with key %q: %v, want %v", method, key, got, want)
 				}
 			}
@@ -130,8 +132,10 @@ func TestEveryRouteNeedsItsRole(t *testing.T) {
 		"none":  {"GET /healthz", "GET /readyz"},
 		"any":   {"GET /v1/caller", "GET /v1/nothing"},
 		"check": {"POST /v1/check/input", "POST /v1/check/output", "POST /v1/check/tool-call", "POST /v1/check/tool-result", "POST /v1/review"},
-		"audit": {"GET /v1/audit/records", "GET /v1/audit/records/x", "GET /v1/audit/watch", "GET /v1/audit/stats", "GET /metrics"},
-		"admin": {"GET /v1/rule-sets", "GET /v1/rule-sets/x", "PUT /v1/rule-sets/x",
+		"audit": {"GET /v1/audit/records", "GET /v1/audit/records/x",
+			"GET /v1/audit/watch", "GET /v1/audit/stats", "GET /metrics", "GET /v1/users"},
+		"admin": {"POST /v1/users/ban", "POST /v1/users/unban", "POST /v1/users/erase",
+			"GET /v1/rule-sets", "GET /v1/rule-sets/x", "PUT /v1/rule-sets/x",
 			"DELETE /v1/rule-sets/x", "GET /v1/rule-sets/x/revisions", "POST /v1/rule-sets/x/rollback"},
 	} {
 		for _, route := range routes {

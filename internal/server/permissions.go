@@ -42,6 +42,11 @@ var policies = map[string]policy{
 	moderatorv1.AuditService_GetStats_FullMethodName:     {access.Audit, admission.Fast},
 	moderatorv1.AuditService_WatchRecords_FullMethodName: {access.Audit, admission.Slow},
 
+	moderatorv1.UserService_ListUsers_FullMethodName: {access.Audit, admission.Fast},
+	moderatorv1.UserService_BanUser_FullMethodName:   {access.Admin, admission.Fast},
+	moderatorv1.UserService_UnbanUser_FullMethodName: {access.Admin, admission.Fast},
+	moderatorv1.UserService_EraseUser_FullMethodName: {access.Admin, admission.Fast},
+
 	moderatorv1.AccessService_GetCaller_FullMethodName:                           {access.AnyKey, admission.Fast},
 	grpc_reflection_v1.ServerReflection_ServerReflectionInfo_FullMethodName:      {access.AnyKey, admission.Slow},
 	grpc_reflection_v1alpha.ServerReflection_ServerReflectionInfo_FullMethodName: {access.AnyKey, admission.Slow},

@@ -160,6 +160,7 @@ func (s *server) register(api grpc.ServiceRegistrar) {
 	moderatorv1.RegisterModerationServiceServer(api, moderationService{moderator: s.opts.Moderator, maxTextBytes: s.opts.MaxTextBytes})
 	moderatorv1.RegisterRuleSetServiceServer(api, ruleSetService{catalog: s.opts.Moderator.Catalog})
 	moderatorv1.RegisterAuditServiceServer(api, auditService{log: s.opts.Moderator.Audit})
+	moderatorv1.RegisterUserServiceServer(api, userService{moderator: s.opts.Moderator})
 	moderatorv1.RegisterAccessServiceServer(api, accessService{})
 }
 
