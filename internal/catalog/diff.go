@@ -113,7 +113,7 @@ func ruleFingerprints(rules []ruleset.Rule) (prints []string) {
 	return prints
 }
 
-// fingerprint hashes a parsed value without its line numbers. It uses
+// fingerprint hashes a parsed value without its line numbers and notes. It uses
 // reflection so that a new setting counts with no change here.
 func fingerprint(value any) string {
 	hash := sha256.New()
@@ -125,7 +125,7 @@ func writeValue(w io.Writer, v reflect.Value) {
 	switch kind := v.Kind(); {
 	case kind == reflect.Struct:
 		for i := range v.NumField() {
-			if !strings.HasSuffix(v.Type().Field(i).Name, "Line") {
+			if name := v.Type().Field(i).Name; !strings.HasSuffix(name, "Line") && !strings.HasSuffix(name, "Notes") {
 				writeValue(w, v.Field(i))
 			}
 		}

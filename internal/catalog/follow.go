@@ -156,6 +156,7 @@ func (c *Catalog) load(ctx context.Context, e entry, head store.Change) (entry, 
 		if err != nil {
 			return e, err
 		}
+		next.source.Stored = true
 		next.engine, err = engine.Compile(head.Name, next.source, c.opts.Engine)
 		if err != nil {
 			next.engine = e.engine

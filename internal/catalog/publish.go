@@ -110,6 +110,7 @@ func (c *Catalog) Rollback(ctx context.Context, edit Edit, revision string) (Pub
 	if err != nil {
 		return Published{}, err
 	}
+	src.Stored = true
 	compiled, err := engine.Compile(edit.Name, src, c.opts.Engine)
 	if err != nil {
 		return Published{}, err

@@ -18,7 +18,8 @@ const maxEdits = 32
 
 // keyOrder is that of the manual's examples.
 var keyOrder = []string{
-	"id", "builtin", "types", "profile", "keywords", "keywords_file", "encoding", "separator", "regex", "judge", "model", "prompt",
+	"id", "builtin", "types", "profile", "keywords", "keywords_file", "encoding", "separator", "column",
+	"regex", "judge", "model", "prompt",
 	"except", "except_regex", "scope", "action", "severity", "shadow", "replacement", "examples", "match", "pass",
 	"name", "arguments", "text", "system_prompt",
 }
@@ -40,6 +41,7 @@ func NewEditor(options engine.Options) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST /console/outline", call(e.outline))
 	mux.Handle("POST /console/examples", call(e.examples))
+	mux.Handle("POST /console/word-list", call(previewWordList))
 	mux.Handle("POST /console/edit", call(edit))
 	mux.Handle("POST /console/compare", call(compare))
 	mux.Handle("POST /console/merge", call(merge))

@@ -46,6 +46,19 @@ func TestOutlineShowsRulesBesideTheirProblems(t *testing.T) {
 	}
 }
 
+func TestWordListPreviewOffersTheColumns(t *testing.T) {
+	request := previewRequest{File: []byte("刷单,诈骗\n赌博,涉赌\n")}
+	p := post[preview](t, engine.Options{}, "word-list", request)
+	if p.Refusal.Code != "LIST_SEVERAL_COLUMNS" || p.Count != 0 || len(p.Columns) != 2 || p.Columns[1].Sample[1] != "涉赌" {
+		t.Errorf("unclear: %+v", p)
+	}
+	request.Column = []string{"1"}
+	p = post[preview](t, engine.Options{}, "word-list", request)
+	if p.Refusal != nil || !cmp.Equal(p.words, words{2, []string{"刷单", "赌博"}}) || !p.Columns[0].Chosen || p.Columns[1].Chosen {
+		t.Errorf("with a column: %+v", p)
+	}
+}
+
 func TestAnExampleThatNoJudgeSawIsNotCalledPassed(t *testing.T) {
 	down := llmtest.New(t, llmtest.Hang())
 	options := engine.Options{Models: llm.NewRegistry(map[string]llm.Endpoint{"judge": down.Endpoint()})}

@@ -23,7 +23,7 @@ func ReadFile(path string, builtins []Builtin) (Source, error) {
 		return Source{}, fmt.Errorf("%s is not Unicode text; save it with the encoding UTF-8", path)
 	}
 	var unread error
-	_, problems := parse(src.Text, builtins, func(name string) ([]byte, error) {
+	_, problems := parse(src, builtins, func(name string) ([]byte, error) {
 		location := PathOf(name)
 		if !filepath.IsAbs(location) {
 			location = filepath.Join(filepath.Dir(path), location)

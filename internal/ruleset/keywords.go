@@ -7,7 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/moderatord/moderatord/internal/decision/i18n"
-	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/ruleset/wordlist"
 	"github.com/moderatord/moderatord/internal/text/yamlread"
 )
 
@@ -28,40 +28,53 @@ var (
 )
 
 // readKeywords returns a rule's own keywords and those of its files, once each.
-func readKeywords(s *section) []string {
+func readKeywords(s *section) (keywords []string, notes []i18n.Text) {
 	first := s.ProblemCount()
-	keywords := s.words("keywords", s.Entries)
+	keywords = s.words("keywords", s.Entries)
 	if files := s.Entries("keywords_file"); len(files) > 0 {
-		encoding, separator := s.Text("encoding", ""), s.Text("separator", "")
+		options := wordlist.Options{
+			Encoding: s.Text("encoding", ""), Separator: s.Text("separator", ""), Columns: yamlread.Texts(s.NonEmptyEntries("column")),
+		}
 		for _, name := range files {
-			keywords = append(keywords, s.wordList(name, encoding, separator)...)
+			list := s.wordList(name, options)
+			keywords, notes = append(keywords, list.Entries...), append(notes, list.Notes...)
 		}
 	}
-	keywords = distinct(keywords)
+	keywords = wordlist.Distinct(keywords)
 	if len(keywords) > MaxListEntries {
 		s.Problem(s.Line, tooManyKeywords.With(len(keywords), MaxListEntries))
-		return nil
+		return nil, nil
 	}
 	if len(keywords) == 0 && s.ProblemCount() == first {
 		s.Problem(s.Line, noKeywords.With())
 	}
-	return keywords
+	return keywords, notes
 }
 
-func (s *section) wordList(name Entry, encoding, separator string) []string {
+func (s *section) wordList(name Entry, options wordlist.Options) (list wordlist.List) {
 	if s.OverLimit() {
-		return nil
+		return list
 	}
 	data, ok := s.file(name)
 	if !ok {
-		return nil
+		return list
 	}
-	words, err := ParseWordList(data, encoding, separator)
+	list, err := wordlist.Read(data, options)
+	if s.stored && len(list.Entries) == 0 && options.Columns == nil {
+		if err != nil {
+			list.Notes = []i18n.Text{i18n.Of(err)}
+		}
+		list.Entries, err = wordlist.ReadLiterally(data, options)
+	}
+	file := fmt.Sprintf("%.200s", name.Text)
 	if err != nil {
-		s.Problem(name.Line, inFile.With(fmt.Sprintf("%.200s", name.Text), err))
+		s.Problem(name.Line, inFile.With(file, err))
 	}
-	s.CountValues(name.Line, len(words))
-	return words
+	for i, note := range list.Notes {
+		list.Notes[i] = inFile.With(file, note)
+	}
+	s.CountValues(name.Line, len(list.Entries))
+	return list
 }
 
 func (s *section) file(name Entry) ([]byte, bool) {
@@ -86,24 +99,9 @@ func (s *section) words(key string, read func(key string) []Entry) []string {
 	for _, entry := range entries {
 		if len(entry.Text) > MaxEntryBytes {
 			s.Problem(entry.Line, entryTooLong.With(key, len(entry.Text), MaxEntryBytes))
-		} else if ShowsNothing(entry.Text) {
+		} else if wordlist.ShowsNothing(entry.Text) {
 			s.Problem(entry.Line, invisibleEntry.With(key, entry.Text))
 		}
 	}
 	return yamlread.Texts(entries)
-}
-
-// ShowsNothing reports whether an entry has no visible character, and so cannot be listed.
-func ShowsNothing(entry string) bool { return strings.TrimSpace(fold.Normalized.Fold(entry)) == "" }
-
-func distinct(words []string) []string {
-	seen := make(map[string]struct{}, len(words))
-	kept := words[:0]
-	for _, word := range words {
-		if _, again := seen[word]; !again {
-			seen[word] = struct{}{}
-			kept = append(kept, word)
-		}
-	}
-	return kept
 }

@@ -26,6 +26,7 @@ var (
 type parser struct {
 	reader   *yamlread.Reader
 	builtins []Builtin
+	stored   bool
 	problems Problems
 	// rule is the id of the rule being read.
 	rule string
@@ -72,7 +73,7 @@ func CheckSize(text string) error {
 // Parse reads a rule set. With problems it still returns what it could read,
 // so that the caller can add problems of its own; that part must not be run.
 func Parse(src Source, builtins []Builtin) (*RuleSet, Problems) {
-	return parse(src.Text, builtins, func(name string) ([]byte, error) {
+	return parse(src, builtins, func(name string) ([]byte, error) {
 		if data, ok := src.Files[name]; ok {
 			return data, nil
 		}
@@ -80,9 +81,9 @@ func Parse(src Source, builtins []Builtin) (*RuleSet, Problems) {
 	})
 }
 
-func parse(text string, builtins []Builtin, readFile func(string) ([]byte, error)) (*RuleSet, Problems) {
-	p := &parser{builtins: builtins, readFile: readFile}
-	s := p.openDocument(text)
+func parse(src Source, builtins []Builtin, readFile func(string) ([]byte, error)) (*RuleSet, Problems) {
+	p := &parser{builtins: builtins, stored: src.Stored, readFile: readFile}
+	s := p.openDocument(src.Text)
 	if s == nil {
 		return &RuleSet{}, p.problems
 	}
@@ -135,7 +136,7 @@ func NameOf(src Source) string {
 
 // FilesOf returns the names of the files that a document asks for.
 func FilesOf(src Source, builtins []Builtin) (names []string) {
-	_, _ = parse(src.Text, builtins, func(name string) ([]byte, error) {
+	_, _ = parse(src, builtins, func(name string) ([]byte, error) {
 		names = append(names, name)
 		return nil, nil
 	})

@@ -192,6 +192,30 @@ func TestReadFileBringsTheListsAlong(t *testing.T) {
 	}
 }
 
+func TestStoredWordListsStillCompile(t *testing.T) {
+	for _, c := range []struct {
+		keys, file string
+		want       []string
+		unclear    bool
+	}{
+		{"", "scam\nno, thank you\nspam", []string{"scam", "no, thank you", "spam"}, true},
+		{"", "windows 10\ncatch 22", []string{"windows 10", "catch 22"}, true},
+		{"", "# 1", []string{"# 1"}, true},
+		{"separator: comma", "a,x\nb,x", []string{"a", "x", "b"}, true},
+		{"separator: comma", "a,b\nc,d", []string{"a", "b", "c", "d"}, false},
+		{"separator: comma", "id,word\n1,scam", []string{"scam"}, false},
+	} {
+		src := Source{Text: "rules: [{keywords_file: l, " + c.keys + "}]", Files: map[string][]byte{"l": []byte(c.file)}}
+		if _, problems := Parse(src, nil); (problems != nil) != c.unclear {
+			t.Errorf("%q when new: %v", c.file, problems)
+		}
+		src.Stored = true
+		if set, problems := Parse(src, nil); problems != nil || !slices.Equal(set.Rules[0].Keywords, c.want) {
+			t.Errorf("%q when stored: got %q, %v", c.file, set.Rules[0].Keywords, problems)
+		}
+	}
+}
+
 func TestRevisionIsFixedAndCoversTheFiles(t *testing.T) {
 	src := Source{Text: "rules: []", Files: map[string][]byte{"a": []byte("bc")}}
 	other := Source{Text: "rules: []", Files: map[string][]byte{"ab": []byte("c")}}

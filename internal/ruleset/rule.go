@@ -94,7 +94,7 @@ func presentMatchers(s *section) []Matcher {
 func readMatcher(s *section, r *Rule) {
 	switch r.Matcher {
 	case MatcherKeywords:
-		r.Keywords = readKeywords(s)
+		r.Keywords, r.ListNotes = readKeywords(s)
 		r.Homophones = s.Flag("homophones", false)
 	case MatcherRegex, MatcherRequire:
 		r.Patterns = s.regexes(string(r.Matcher), s.NonEmptyEntries)

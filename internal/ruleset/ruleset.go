@@ -11,6 +11,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
+	"github.com/moderatord/moderatord/internal/ruleset/wordlist"
 	"github.com/moderatord/moderatord/internal/text/yamlread"
 )
 
@@ -22,9 +23,9 @@ var invalidName = i18n.Define("INVALID_RULE_SET_NAME",
 const (
 	MaxSourceBytes  = 8 << 20
 	MaxRules        = 2000
-	MaxListEntries  = 200_000
+	MaxListEntries  = wordlist.MaxEntries
 	MaxTotalEntries = 1_000_000
-	MaxEntryBytes   = 2048
+	MaxEntryBytes   = wordlist.MaxEntryBytes
 	MaxIDBytes      = 256
 )
 
@@ -80,6 +81,8 @@ type Rule struct {
 
 	Matcher  Matcher
 	Keywords []string
+	// ListNotes say how its word lists were read.
+	ListNotes []i18n.Text
 	// Patterns are the regexes of a regex or require rule.
 	Patterns []Entry
 	// KnownTexts are those of a similar rule.

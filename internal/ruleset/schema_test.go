@@ -23,7 +23,7 @@ mode: shadow
 trusted_users: [1]
 strikes: {limit: 3, within: 1h, ban: 7d}
 rules:
-  - {id: a, description: d, keywords: [a], keywords_file: l, encoding: gbk, separator: line, homophones: true,
+  - {id: a, description: d, keywords: [a], keywords_file: l, encoding: gbk, separator: line, column: 1, homophones: true,
      scope: [input], action: redact, severity: low, replacement: x, category: c, guidance: g, shadow: true,
      normalize: true, case_sensitive: true, whole_word: false, except: b, except_regex: c,
      examples: {match: a, pass: [{text: b, name: n, arguments: "{}", system_prompt: s}]}}

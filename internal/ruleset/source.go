@@ -15,6 +15,9 @@ const DefaultName = "default"
 type Source struct {
 	Text  string
 	Files map[string][]byte
+	// Stored says that it is published already, perhaps by an earlier release. A
+	// word list that would now be refused as unclear is then read as it was.
+	Stored bool
 }
 
 // Revision returns a hash of the text and its files. Stored records and

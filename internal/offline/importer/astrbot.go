@@ -5,6 +5,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/ruleset/wordlist"
 )
 
 // undoubled reads the escapes of Python's str.format.
@@ -26,7 +27,7 @@ func readAstrBot(d *draft, text string) error {
 	}
 	var trusted []string
 	for _, item := range s.items("whitelisted_user_ids") {
-		if id := strings.TrimSpace(s.untrimmed("whitelisted_user_ids", item)); !ruleset.ShowsNothing(id) {
+		if id := strings.TrimSpace(s.untrimmed("whitelisted_user_ids", item)); !wordlist.ShowsNothing(id) {
 			trusted = append(trusted, id)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/ruleset"
-	"github.com/moderatord/moderatord/internal/text/textfile"
+	"github.com/moderatord/moderatord/internal/ruleset/wordlist"
 )
 
 // MaxFileBytes is the size of the largest file that can be imported.
@@ -29,6 +29,8 @@ type Options struct {
 	Encoding string
 	// Separator parts the entries of a word list, where that is unclear.
 	Separator string
+	// Columns hold the words of a table: each a header, or a number from 1.
+	Columns []string
 	// Path is how a rule set names a word list too large to stand in it.
 	Path string
 }
@@ -44,11 +46,11 @@ type Result struct {
 
 var formats = map[string]struct {
 	origin string
-	read   func(d *draft, text string) error
+	read   func(d *draft) error
 }{
-	"xpert":   {"the Xpert sensitive filter", readXpert},
-	"astrbot": {"the AstrBot reviewer", readAstrBot},
-	"amrita":  {"the Amrita DeepSeek plugin", readAmrita},
+	"xpert":   {"the Xpert sensitive filter", asText(readXpert)},
+	"astrbot": {"the AstrBot reviewer", asText(readAstrBot)},
+	"amrita":  {"the Amrita DeepSeek plugin", asText(readAmrita)},
 	"words":   {"a word list", readWords},
 }
 
@@ -62,13 +64,12 @@ func Import(format string, data []byte, options Options) (Result, error) {
 	if err := ruleset.CheckName(options.Name); err != nil {
 		return Result{}, err
 	}
-	text, err := decode(data, options.Encoding)
-	if err != nil {
-		return Result{}, err
+	if len(data) > MaxFileBytes {
+		return Result{}, fmt.Errorf("the file is larger than the limit of %d bytes; split it", MaxFileBytes)
 	}
 	d := &draft{options: options, data: data, origin: known.origin, ids: map[string]int{}}
 	d.head.text("name", options.Name)
-	if err := known.read(d, text); err != nil {
+	if err := known.read(d); err != nil {
 		return Result{}, err
 	}
 	if len(d.rules) == 0 {
@@ -80,21 +81,14 @@ func Import(format string, data []byte, options Options) (Result, error) {
 	return Result{Source: d.source(), Models: d.models, Notes: d.notes}, nil
 }
 
-func decode(data []byte, encoding string) (string, error) {
-	if len(data) > MaxFileBytes {
-		return "", fmt.Errorf("the file is larger than the limit of %d bytes; split it", MaxFileBytes)
+func asText(read func(d *draft, text string) error) func(*draft) error {
+	return func(d *draft) error {
+		text, err := wordlist.Decode(d.data, d.options.Encoding)
+		if err != nil {
+			return errors.New(asFlags.Replace(err.Error()))
+		}
+		return read(d, text)
 	}
-	text, err := textfile.DecodeStrictly(data, encoding)
-	switch {
-	case err != nil && !errors.Is(err, textfile.ErrNotUTF8):
-		return "", err
-	case err != nil && encoding == "":
-		return "", errors.New(
-			"the file is not Unicode text; save it as UTF-8, or say what it is with --encoding gbk (or big5, utf-16le, windows-1252)")
-	case err != nil:
-		return "", fmt.Errorf("the file is not in %s; correct or remove --encoding", encoding)
-	}
-	return text, nil
 }
 
 // linePrefix is dropped from the engine's words, since notes move the lines.

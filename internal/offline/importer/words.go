@@ -7,6 +7,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/ruleset/lint"
+	"github.com/moderatord/moderatord/internal/ruleset/wordlist"
 	"github.com/moderatord/moderatord/internal/text/yamltext"
 )
 
@@ -14,13 +15,17 @@ import (
 const largestInline = ruleset.MaxSourceBytes - 1<<20
 
 // asFlags turns advice about a rule's keys into advice about the command's flags.
-var asFlags = strings.NewReplacer("the separator: key", "--separator", "separator: ", "--separator ", "between two rules", "into two files")
+var asFlags = strings.NewReplacer(
+	"the separator: key", "--separator", "the encoding: key", "--encoding",
+	"separator: ", "--separator ", "encoding: ", "--encoding ", "column: ", "--column ", "between two rules", "into two files")
 
-func readWords(d *draft, text string) error {
-	words, err := ruleset.ParseWordList([]byte(text), "", d.options.Separator)
+func readWords(d *draft) error {
+	list, err := wordlist.Read(d.data,
+		wordlist.Options{Encoding: d.options.Encoding, Separator: d.options.Separator, Columns: d.options.Columns})
 	if err != nil {
 		return errors.New(asFlags.Replace(err.Error()))
 	}
+	words := list.Entries
 	if len(words) == 0 {
 		return errors.New("the file has no entries; list them one to a line")
 	}
@@ -41,11 +46,17 @@ func readWords(d *draft, text string) error {
 		keys.text("keywords_file", path)
 		keys.textIfAny("encoding", d.options.Encoding)
 		keys.textIfAny("separator", d.options.Separator)
+		if d.options.Columns != nil {
+			keys.list("column", d.options.Columns)
+		}
 		d.add("words", how, keys)
 		d.files = map[string][]byte{path: d.data}
 		d.note("the list is too large to stand in a rule set, so the rule names the file %s; "+
 			"keep the list there, and rules put sends it along", yamltext.Quote(path))
 		return nil
+	}
+	for _, note := range list.Notes {
+		d.note("%s", asFlags.Replace(note.English))
 	}
 	d.addWords("words", how, distinctive)
 	d.addWords("everyday-words", "These occur in ordinary talk. Remove them, or add action: flag to only record them.", common)

@@ -27,6 +27,7 @@ func TestUnclearWordListsNameTheFlag(t *testing.T) {
 	}{
 		gbk:              {"--encoding gbk", Options{Encoding: "gbk"}},
 		"代开发票|刷单\n赌场|洗钱": {"--separator bar", Options{Separator: "bar"}},
+		"诈骗,刷单\n涉赌,赌场":   {"--column 1", Options{Columns: []string{"2"}}},
 	} {
 		if _, err := Import("words", []byte(file), Options{}); err == nil || !strings.Contains(err.Error(), c.flag) {
 			t.Errorf("%q: got %v", file, err)

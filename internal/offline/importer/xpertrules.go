@@ -10,6 +10,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/offline/importer/dialect"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/ruleset/wordlist"
 )
 
 type xpertRule struct {
@@ -83,7 +84,7 @@ func readXpertRule(s *settings, number int, collapsed bool) (r xpertRule, ok boo
 	case collapsed && strings.ContainsFunc(pattern, isJavaScriptSpace):
 		r.regex = regexp.QuoteMeta(strings.Join(strings.FieldsFunc(pattern, isJavaScriptSpace), " "))
 		r.comment = "The keyword " + shown(pattern) + ", with any white space between its words."
-	case len(pattern) > ruleset.MaxEntryBytes || ruleset.ShowsNothing(pattern):
+	case len(pattern) > ruleset.MaxEntryBytes || wordlist.ShowsNothing(pattern):
 		r.regex = regexp.QuoteMeta(pattern)
 		r.comment = "A keyword that is too long for a list, or invisible."
 	default:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/ruleset/wordlist"
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
@@ -16,6 +17,7 @@ var (
 		"some entries will fire on ordinary talk: {entries}; remove them, or add exceptions", "有些词会误伤日常对话：{entries}。请删除它们，或添加例外。")
 	deadKeywords    = i18n.Define("DEAD_KEYWORDS", "some entries may never hit: {entries}", "有些词可能永远不会命中：{entries}。")
 	alsoException   = i18n.Define("ALSO_AN_EXCEPTION", "{word:q} is also an exception", "{word} 同时也是例外")
+	literalStar     = i18n.Define("LITERAL_STAR", "{word:q} has a star, which is no wildcard", "{word} 里的星号不是通配符")
 	andMore         = i18n.Define("AND_MORE", "and {count} more", "另有 {count} 项")
 	missingBuiltins = i18n.Define("MISSING_BUILTINS",
 		`this rule set does not run these builtins: {names}; add one with "- builtin: {first}"`, "这个规则集没有启用这些内置检查：{names}。")
@@ -23,10 +25,11 @@ var (
 
 // Rule returns the warnings on one rule.
 func Rule(r *ruleset.Rule) (warnings []i18n.Text) {
+	warnings = slices.Clone(r.ListNotes)
 	if found := describe(r.Keywords, TooCommon); found != nil {
 		warnings = append(warnings, commonKeywords.With(i18n.Join(found...)))
 	}
-	if found := describe(r.Keywords, exceptedBy(r)); found != nil {
+	if found := describe(r.Keywords, cannotHit(r)); found != nil {
 		warnings = append(warnings, deadKeywords.With(i18n.Join(found...)))
 	}
 	return warnings
@@ -63,12 +66,15 @@ func describe(keywords []string, check func(keyword string) (i18n.Template, bool
 	return found
 }
 
-func exceptedBy(r *ruleset.Rule) func(keyword string) (i18n.Template, bool) {
+func cannotHit(r *ruleset.Rule) func(keyword string) (i18n.Template, bool) {
 	mode, exceptions := fold.ModeOf(r.Normalize, r.CaseSensitive), map[string]bool{}
 	for _, exception := range r.Except {
 		exceptions[mode.Fold(exception)] = true
 	}
 	return func(keyword string) (i18n.Template, bool) {
+		if wordlist.WithoutWildcards(keyword) != keyword {
+			return literalStar, true
+		}
 		return alsoException, len(exceptions) > 0 && exceptions[mode.Fold(keyword)]
 	}
 }

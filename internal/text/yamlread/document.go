@@ -81,13 +81,19 @@ func (r *Reader) CountValues(line, n int) bool {
 // OverLimit reports whether MaxValues has been passed.
 func (r *Reader) OverLimit() bool { return r.values > r.MaxValues }
 
+// AsYAML respells what JSON allows and the YAML parser does not. YAML stays as it is.
+func AsYAML(text string) string {
+	text = strings.TrimPrefix(text, "\uFEFF")
+	if !json.Valid([]byte(text)) {
+		return text
+	}
+	return yamltext.RespellJSON(strings.ReplaceAll(text, "\t", " "), func(r rune) string { return fmt.Sprintf(`\U%08X`, r) })
+}
+
 // Document returns the root of the one YAML or JSON document in text. It is nil
 // if there is none, or after a problem.
 func (r *Reader) Document(text string) (root *yaml.Node) {
-	text = strings.TrimPrefix(text, "\uFEFF")
-	if json.Valid([]byte(text)) {
-		text = yamltext.RespellJSON(strings.ReplaceAll(text, "\t", " "), func(r rune) string { return fmt.Sprintf(`\U%08X`, r) })
-	}
+	text = AsYAML(text)
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	for {
 		var document yaml.Node

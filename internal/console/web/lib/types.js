@@ -32,6 +32,8 @@
  * @typedef {{name: string, title: Wording, about: Wording, options: Option[] | null, fixed_scope: boolean,
  *   markup: boolean, needs_prompt: boolean}} Builtin
  * @typedef {{count: number, sample: string[]}} Words
+ * @typedef {Words & {columns: {header: string, sample: string[], chosen: boolean}[], notes: Explanation[],
+ *   refusal: Explanation | null}} ListPreview
  * @typedef {{line: number, rule: string, message: Explanation | null}} Problem
  * @typedef {{id: string, line: number, matcher: string, builtin: string, scope: string[], action: string,
  *   severity: string, shadow: boolean, keywords: Words, written: Record<string, unknown>}} Rule
