@@ -74,7 +74,7 @@ func TestAuditCommands(t *testing.T) {
 
 	for flags, want := range map[string][]string{
 		"--since=1h": {blocked, allowed}, "-n1": {blocked}, "--user=u1": {allowed}, "--rule=fraud": {blocked},
-		"--verdict=allow": {allowed}, "--stage=output": nil, "--until=2020-01-01": nil,
+		"--action=block": {blocked}, "--category=pii": nil, "--verdict=allow": {allowed}, "--stage=output": nil, "--until=2020-01-01": nil,
 	} {
 		var ids []string
 		for line := range strings.Lines(s.run("audit", "list", "--json", flags).expect(t, exitOK).stdout) {
@@ -94,6 +94,24 @@ func TestAuditCommands(t *testing.T) {
 		s.run("audit", "get", blocked).expect(t, exitOK, blocked).stdout + s.run("audit", "export").expect(t, exitOK, allowed).stdout
 	if strings.ContainsAny(printed, "\x1b\u009b\u202e") {
 		t.Errorf("a control character was printed: %q", printed)
+	}
+}
+
+func TestScanReadsAnExport(t *testing.T) {
+	s, rules := startServer(t), saveFiles(t, "shop.yaml", "rules: [{id: fraud, keywords: [代开发票], scope: [input, tool_call]}]")
+	s.run("rules", "put", rules).expect(t, exitOK)
+	for _, text := range []string{"你好", "可以代开发票吗"} {
+		s.checkInput(&moderatorv1.CheckInputRequest{RuleSet: "shop", Text: text})
+	}
+	s.run("users", "erase", "nobody").expect(t, exitOK, "Records erased: 0")
+	exported := s.run("audit", "export").expect(t, exitOK).stdout
+	exported += `{"stage":"STAGE_TOOL_CALL","tool_name":"send","excerpt":"…\"text\":\"代开发票…"}` + "\n"
+	for _, input := range []string{exported, s.run("audit", "export", "--format=csv").stdout} {
+		scanned := runWithInput(t, input, "scan", "--all", "--json", "--rules", rules, "-").expect(t, exitFlagged).stdout
+		if want := strings.Count(input, "代开发票吗") + strings.Count(input, "TOOL_CALL"); strings.Count(scanned, "\n") != want ||
+			strings.Count(scanned, `"fraud"`) != want || strings.Contains(scanned, `"errors":["`) {
+			t.Errorf("scanning %s gave %s", input, scanned)
+		}
 	}
 }
 

@@ -90,6 +90,9 @@ func Read(r io.Reader, name string, options Options) iter.Seq2[Row, error] {
 			if errors.Is(err, io.EOF) {
 				return
 			}
+			if rec.skipped {
+				continue
+			}
 			var row Row
 			if err == nil {
 				row, err = rec.row(defaults, options)

@@ -46,5 +46,6 @@ func parseJSON(line string, number int, columns columns) (record, error) {
 			rec.values[f] = values[at].String()
 		}
 	}
+	rec.skipped = at == places[excerptField] && isBlank(rec.values[textField])
 	return rec, nil
 }

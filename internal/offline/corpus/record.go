@@ -28,6 +28,8 @@ const (
 	langField
 	lookalikeField
 	categoryField
+	// excerptField tells whether the text is an audit record's excerpt.
+	excerptField
 	fieldCount
 )
 
@@ -36,15 +38,16 @@ type columns [fieldCount][]string
 
 func newColumns(options Options) columns {
 	c := columns{
-		textField:      {"text", "message", "content", "prompt", "文本", "消息", "内容"},
+		textField:      {"text", "message", "content", "prompt", "文本", "消息", "内容", "excerpt"},
 		labelField:     {"label", "标签"},
 		spansField:     {"spans"},
 		stageField:     {"stage"},
-		toolField:      {"tool"},
+		toolField:      {"tool", "tool_name"},
 		sourceField:    {"source", "来源"},
 		langField:      {"lang", "language", "语言"},
 		lookalikeField: {"lookalike"},
 		categoryField:  {"category"},
+		excerptField:   {"excerpt"},
 	}
 	if options.TextColumn != "" {
 		c[textField] = []string{plain(options.TextColumn)}
@@ -103,6 +106,8 @@ func (c columns) known(header []string) (count int) {
 type record struct {
 	line   int
 	values [fieldCount]string
+	// skipped marks an audit record that holds no text.
+	skipped bool
 }
 
 var stages = map[string]decision.Stage{
@@ -116,10 +121,15 @@ func (r record) row(row Row, options Options) (Row, error) {
 	row.Source = strings.ToLower(norm.NFKC.String(cmp.Or(strings.TrimSpace(r.values[sourceField]), row.Source)))
 	if name := plain(r.values[stageField]); name != "" {
 		var known bool
-		row.Stage, known = stages[name]
+		row.Stage, known = stages[strings.TrimPrefix(name, "stage_")]
 		if !known {
 			return row, fmt.Errorf("stage %s is not input, output, tool_call or tool_result", glimpse(name))
 		}
+	}
+	if row.Stage == decision.StageToolCall && row.Text == r.values[excerptField] && row.Text != "" && !json.Valid([]byte(row.Text)) {
+		// An excerpt is only a part of the arguments, and would be blocked as unreadable.
+		arguments, _ := json.Marshal(map[string]string{"excerpt": row.Text})
+		row.Text = string(arguments)
 	}
 	if !options.Labelled {
 		return row, nil
