@@ -126,7 +126,16 @@ func (c *candidate) inRowOfNumbers() bool {
 	// In a parcel's long number, the group before is like the candidate's own.
 	continues := start-c.run.start >= len("9400 ") && digitBytes.Suffix(c.text[:start-1], 5) == 4
 	between := start != c.run.start && c.groups[c.count-1].end != c.run.end
-	return c.count > 1 && others%len(c.digits) != 0 && (continues || between || others > 14) && c.joinedBy(" ")
+	return c.count > 1 && (others%len(c.digits) != 0 && (continues || between || others > 14) && c.joinedBy(" ") || c.inHexDump())
+}
+
+// inHexDump reports whether a group beside the candidate is hexadecimal, such as 4F7C.
+func (c *candidate) inHexDump() bool {
+	isGroup := func(text string) bool {
+		return len(text) >= 4 && len(text) <= 5 && !digitBytes.HasAll(text) && lex.IsDigit(text[0])
+	}
+	before, after := c.text[:max(0, c.start-1)], c.text[min(len(c.text), c.end+1):]
+	return isGroup(before[len(before)-hexBytes.Suffix(before, 6):]) || isGroup(after[:hexBytes.Prefix(after)])
 }
 
 // isTableCells reports whether the candidate's groups are the cells of a table:

@@ -11,7 +11,8 @@ var matching = map[string][]string{
 		"password=«correct-horse-battery»", `"password": "«x»"`, `{"password":"«Ab"cd1234»","n":"1"}`, `cut short: password="«{8}7»`,
 		"Password=«Abc!2345»;User Id=sa", "密码：«root»", "password: «{8}7&»", "DB_PASSWORD=«N6()QEjX)gN»", "password: «{8}7)»",
 		"(password: «{8}7»)", "DB_PASSWORD_PROD=«{9}?»", "PGPASSWORD=«{9}7» psql", "SMTP_PW=«{12}7»", "MAIL_PSW=«{12}7»", "REDIS_AUTH=«{24}»",
-		"user: admin, password: «admin123», host: db", "password = «hunter2»", "User(name=ana, password=«Xk29fjq1Z»)", "password: «{300}»",
+		"user: admin, password: «admin123», host: db", "password = «hunter2»", "password: «Blue,Sky2024»",
+		"User(name=ana, password=«Xk29fjq1Z»)", "password: «{300}»",
 		`"password=«{9}7»\nport=1"`, "spring.datasource.password=«root»", "password: ${DB_PASSWORD:«{12}7»}", "${DB_PASSWORD:-«{12}7»}",
 		"- **密码**：«{12}7»", "**密码：**«{12}7»", "【密码】«{12}7»", "密码（生产）：«{12}7»", "**password: «{12}7»**", "Password: **«{12}7»**",
 		// Types, operators and expressions.
@@ -20,7 +21,12 @@ var matching = map[string][]string{
 		`password = os.getenv("DB_PASSWORD", "«{12}7»")`, `const password = process.env.PW || "«{12}7»";`, `password := []byte("«{12}7»")`,
 		`if password == "«{12}7»":`, "const password =\n  \"«{12}7»\";", `define('DB_PASSWORD', '«{9}7»');`, `db.setPassword("«{9}7»")`,
 		`config["password"] = "«{9}»"`, `password_backup = "«{12}7»"`,
+		`std::string password{"«{12}7»"};`, `public string Password { get; set; } = "«{12}»";`, "password: !!str «{12}7»", "password: &pw «{12}7»",
+		`$password = ConvertTo-SecureString "«{12}7»" -AsPlainText`, `HTTPBasicAuth("ops", "«{12}7»")`, "password: «password1»",
+		"password = '''«{12}»'''", "<b>Password:</b> «{12}7»", "*Password:* «{12}7»", "Password - «{12}7»",
 		// Sentences and flags.
+		"the pw is «hunter2»", "my password's «{12}7»", "A temporary password is generated for root@localhost: «Xk2Qf>{8}Z»",
+		"user admin pass «X7KQ{8}»", "密码我改成«{12}7»了",
 		"my password is «hunter2».", "The password for the admin account is «{8}7!»", "log in with password «r)8x&Zf@_9Q»; then", "密码是«884213»",
 		"wifi密码«abc12345»谢谢", "密码改成了 «Qw3rty!»", `the password is "«swordfish»"`, "--password «{12}7»", "--db-password=«swordfish»",
 		"I changed my password to «Winter2026»", "with password «pJ&8{10}»; then", "reset password «u0oN(yJQi» today", "密码是«swordfish»。",
@@ -28,7 +34,10 @@ var matching = map[string][]string{
 		"ENV DB_PASSWORD «{12}7»", "CREATE USER ana WITH PASSWORD '«{9}7»';", "machine example.com login ana password «{9}7»",
 		// The line below.
 		"Password:\n«{9}7»", "Password:\n```\n«{12}7»\n```", "密码如下：\n\n```text\n«{12}7»\n```", "password: >-\n  «{12}7»\nport: 1",
+		"args:\n  - --password\n  - «{12}7»", "password\n«X7KQ{8}»",
 		// Tags and records.
+		`{"password":{"value":"«{12}»"}}`, "variable \"db_password\" {\n  type = string\n  default = \"«{12}»\"\n}", "password:\n  value: «{12}7»",
+		`add_argument("--password", default="«{12}»")`, `<a android:name="PASSWORD" android:value="«{12}»"/>`, `<P Name="Password">«{12}»</P>`,
 		"<password>«{9}»</password>", "<password>\n  «{12}»\n</password>", "<password><![CDATA[«{12}»]]></password>",
 		`<wsse:Password Type="PasswordText">«{12}»</wsse:Password>`, `<property name="password" value="«{12}»"/>`,
 		`<add key="SmtpPassword" value="«{12}»" />`, `<input value="«{12}7»" type="hidden" name="password">`, `<db password="«{9}»"/>`,
@@ -42,7 +51,9 @@ var matching = map[string][]string{
 		"+----+----------+\n| id | password |\n+----+----------+\n|  1 | «{7}7» |\n+----+----------+", " id | password\n----+---------\n  1 | «{9}7»",
 		"INSERT INTO users (name, password) VALUES ('ops', '«{12}7»'), ('ana', '«{9}7»');", "     1\tuser,password\n     2\tops,«{12}7»",
 		`{"columns":["user","password"],"rows":[["ops","«{12}7»"],["ana","«{9}7»"]]}`, "{\"ok\":1,\"text\":\"user,password\nops,«{12}7»\",\"n\":2}",
-		"user,password,api_key\nops,«{12}7»,«{32}»", "password,«{12}7»",
+		"user,password,api_key\nops,«{12}7»,«{32}»", "password,«{12}7»", "id,password,role\n1,«swordfish»,admin\n2,«884213»,user",
+		"│ user │ password │\n├──────┼──────────┤\n│ ops  │ «{7}7» │",
+		"<tr><th>user</th><th>password</th></tr>\n<tr>\n <td>ops</td>\n <td class=\"a\"><code>«{12}7»</code></td>\n</tr>",
 	},
 	"labelled key or token": {
 		"api_key = \"«{32x}»\"", "aws_secret_access_key=«{20}/{19}»", "X-Api-Key: «{8x}-{4x}-{4x}-{4x}-{12x}»", "密钥：«{24}»。",
@@ -52,6 +63,9 @@ var matching = map[string][]string{
 		`var apiToken string = "«{32}»"`, "API_TOKEN ?= «{32}»", `api_key_backup = "«{32}»"`, `{"SecretString":"«{32}»"}`,
 		`{"Key":"api_token","Value":"«{32}»"}`, `<string name="api_key">«{24}»</string>`, `#define API_KEY "«{32}»"`,
 		`{"name":"sessionid","value":"«{32}»"}`, `API_KEYS = ["«{32}»", "«{32}»"]`, "--token «{32}»", "JSESSIONID=«{32U}»",
+		"[![CI](https://example.com/a.svg?token=«{20}»)](https://example.com)", `cookie = "«{32}»"`, "JWT_SECRET=«mysupersecretvalue»",
+		"access_key_id: «{20}»", "kind: Secret\nmetadata:\n  name: db\ndata:\n  a: «{15}=»\n  b: «{300}»\ntype: Opaque",
+		"data:\n  url: «{40}»\nkind: Secret\nmetadata: {}",
 	},
 	"authorization header": {`"Authorization": "«{40}»"`, "Authorization: Bot «a{23}.{6}.{27}»", "Authorization: token «{40x}»"},
 	"bearer token":         {"Authorization: Bearer «{20}.{12}-{8}».", "bearer «{8x}-{4x}-{4x}-{4x}-{12x}»"},
@@ -59,9 +73,13 @@ var matching = map[string][]string{
 	"session cookie": {
 		"Cookie: lang=en; JSESSIONID=«{32U}»; a=1", `{"cookie":"session=«{40}»"}`, `{"set-cookie":["sid=«{40}»; HttpOnly", "b=«{32x}»"]}`,
 		"curl -b 'session=«{40}»' https://example.com", "Cookie: BDUSS=«{96}»; _ga=GA1.2.{10d}.{10d}", `cookies = {"sid": "«{32}»", "lang": "en"}`,
-		"Set-Cookie: id=«{32}»; Path=/; Expires=Wed, 21 Oct 2026 07:28:00 GMT", "curl --cookie 'a=«{32}»'",
+		"Set-Cookie: id=«{32}»; Path=/; Expires=Wed, 21 Oct 2026 07:28:00 GMT", "curl --cookie 'a=«{32}»'", `cookie_header = "a=«{32}»"`,
+		`Cookie: j={"a":1}; flag; sid=«{32}»`, "Set-Cookie: a=1; Expires=Wed, 21 Oct 2026 07:28:00 GMT, sid=«{32}»; Secure",
+		".example.com\tTRUE\t/\tFALSE\t1798603200\tsid\t«{32}»",
 	},
-	"password in a URL": {"postgres://app:«s3cret»@db:5432/x", "redis://:«p@ss#{6}»@10.0.0.1", "amqp://ana:«swordfish»@mq.example.com"},
+	"password in a URL": {
+		"https://«{32}»@git.example.com/a", "postgres://app:«s3cret»@db:5432/x", "redis://:«p@ss#{6}»@10.0.0.1", "amqp://ana:«swordfish»@mq.example.com",
+	},
 	"password in a connection string": {
 		"root:«{10}»@tcp(db:3306)/shop", "jdbc:oracle:thin:ops/«{12}»@db.example.com:1521/shop", "sqlplus -s ops/«{12}»@db",
 		"url=jdbc:oracle:thin:app/«{12}»@//db.example.com/shop", "sqlplus sys/«{12}7» as sysdba",
@@ -71,7 +89,8 @@ var matching = map[string][]string{
 		"docker login -u ops -p «{12}7» registry.example.com", "docker login -p «{12}7» -u ops", "sqlcmd -S db -U sa -P «{12}7»",
 		"unzip -P «{12}7» a.zip", "echo 'ops:«{12}»' | chpasswd", "redis-cli -h db -a «swordfish»", "echo «{12}» | sudo -S reboot",
 		"az login \\\n  -u ops \\\n  -p «{12}7»", "sometool --user ops -p «{12}7»", "curl -u «{32}»: https://example.com",
-		"smbclient //db/share -U ops%«{12}»",
+		"smbclient //db/share -U ops%«{12}»", `["docker", "login", "-p", "«{12}7»"]`, "htpasswd -b .htpasswd ops «{12}7»",
+		`net use Z: \\srv\share /user:ops «{12}7»`, "chpasswd <<< 'ops:«{12}»'",
 	},
 	"secret beside its access key": {"«AKIA{16U}»,«{20}/{19}»"},
 	"private key": {
@@ -114,6 +133,10 @@ var passing = []string{
 	"LengthKey: HTTPRequestContentLengthKey", `log("password: " + pw + ".")`, `sql = "password='" + pw + "'"`, "password = (char *)buf2;",
 	"def login(user, password,\n          host, port22):", `password = hash(pw, "sha256")`, "password:\n  type: string", "auth: oauth2",
 	`env = append(env, "PWD="+dir)`, "SYS_PASSWD = 0x216", "null==this._password||(e=f(1))", `["-passwd", "/Users/%s"]`,
+	"echo|pwd|read|set2|shift", "((SRP_user_pwd *)OPENSSL_sk_value(x))", "typedef struct NSSCKMDTokenStr NSSCKMDToken;", "NULL_PASSWORD = 1<<8,",
+	"#define PASSWORD_CHECK 0xce534356UL", "opts.CredsBundle = lb.grpclbBackendCreds", "secret = ptr(&[secretSize]byte{})",
+	"pass `v8::Isolate::GetCurrent()` to it", `["password","123456"]`, "group:password:GID:user_list", "openssl req -keyout a.pem",
+	"\tencodeUserPassword\n\tencodeQueryComponent", "\tPassword   string\n\tSha256Sum  string", "Password\tstring\nHostname\tstring",
 	// Other names and values.
 	"PWD=/home/ana", "PWD=/tmp", "ln -s $PWD $$link", `hotkey = "Ctrl_Shift_F12"`, `api_version = "2026-03-01-preview"`, "max_token=4096",
 	`"next_page_token": "{32}"`, "public_key: {44}", "cache_key={32x}", `"key": "{8x}-{4x}-{4x}-{4x}-{12x}"`, "token: 0x{40x}",
@@ -122,6 +145,7 @@ var passing = []string{
 	"https://example.com:8080/@mira", "http://example.com:8080?to=mira@example.org", "Cookie: theme=dark; lang=en-GB",
 	"mysql -u root -p shop2024", "docker run -u 1000:1000 app", "docker run --user www-data:www-data", "mkdir -p build2024",
 	"docker run -u ops -p 127.0.0.1:80:80/tcp app", "psql -U ops -p 5432", "sshpass -e ssh -p 2222 db", "the unzip -P option", "echo abc12345 | grep password",
+	"kind: ConfigMap\ndata:\n  mode: production", "https://{32x}@o1.ingest.sentry.io/2",
 	// Keys that are not private.
 	"The file starts with {BEGIN} PRIVATE KEY----- and then the key.", "{BEGIN} PUBLIC KEY-----\n{64b}\n-----END PUBLIC KEY-----",
 	"{BEGIN} PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----", "{BEGIN} CERTIFICATE-----\n{64b}\n{64b}\n{64b}\n{64b}",

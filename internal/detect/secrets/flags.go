@@ -64,12 +64,12 @@ var programBytes = lex.ClassOf("A-Za-z0-9_-")
 
 // readFlag reads the value of a flag that may give a password or cookies.
 func (s *scanner) readFlag(at int) {
-	start := s.skipAny(at, " ")
+	start := s.skipAny(at, " ", `"`)
 	end := start + len("-p")
 	if s.at(start+1) == '-' {
 		end = start + len("--user")
 	}
-	flag, next := s.text[start:end], s.skipAny(end, " ", "=")
+	flag, next := s.text[start:end], s.skipAny(end, " ", "=", `", `, `",`)
 	value := s.literalAt(next)
 	if len(value.text) < shortestValue || value.text[0] == '-' || len(flag) > 2 && next == end {
 		return
@@ -94,6 +94,7 @@ func (s *scanner) readFlag(at int) {
 		if next == end {
 			s.reportValue(value, commandLabel)
 		}
+	case next == end && !isStrong(value.text): // a longer flag, such as -keyout
 	case mentions(command, passwordFlags[flag]):
 		// A plain word may be prose about the flag, and sshpass is followed by ssh's port.
 		if (value.quoted || isStrong(value.text) || !states.HasFold(value.text) && !flagWords.HasFold(value.text)) &&
@@ -120,7 +121,7 @@ func (s *scanner) reportLogin(login literal, colon int) {
 
 // readPipedPassword reads what echo hands to a program that reads a password from its input.
 func (s *scanner) readPipedPassword(at int) {
-	value := s.literalAt(s.skipAny(at+len("echo "), "-n ", "-e "))
+	value := s.literalAt(s.skipAny(s.skip(at, letters, maxName)+1, "-n ", "-e ", `'%s' `, `"%s" `))
 	pipe := s.skipBlanks(value.after)
 	if s.at(pipe) != '|' || !isGivenPassword(value.text) {
 		return
@@ -133,5 +134,19 @@ func (s *scanner) readPipedPassword(at int) {
 	case strings.Contains(command, "--password-stdin"), strings.Contains(command, "passwd --stdin"), strings.Contains(command, "sudo -S"),
 		strings.Contains(command, "--with-token"):
 		s.reportValue(value, commandLabel)
+	}
+}
+
+// readPositional reads the arguments of a program that takes a password with no flag.
+func (s *scanner) readPositional(at int) {
+	i := s.skip(at, chunkBytes, maxName)
+	for n := 0; n < 6 && s.at(i) == ' '; n++ {
+		value := s.literalAt(s.skipBlanks(i))
+		if colon := strings.IndexByte(value.text, ':'); colon > 0 && s.has(at, "chpasswd") {
+			s.reportLogin(value, colon)
+		} else if isGenerated(value.text) && !isPlaceholder(value.text) && value.text[0] != '/' {
+			s.reportValue(value, commandLabel)
+		}
+		i = s.skip(value.after, chunkBytes, maxName)
 	}
 }

@@ -41,6 +41,11 @@ var (
 func (s *scanner) readURL(at int) {
 	colon := s.skip(at+len("://"), userBytes, maxJudged)
 	if s.at(colon) != ':' {
+		// A token may stand as the user. Sentry's is public.
+		user, host, _ := strings.Cut(s.text[at+len("://"):colon], "@")
+		if host != "" && len(user) >= 20 && isToken(user) && !strings.Contains(host, "sentry") {
+			s.report(at+len("://"), at+len("://")+len(user), urlLabel)
+		}
 		return
 	}
 	start := colon + 1
@@ -95,12 +100,17 @@ func (s *scanner) readCookieHeader(n name) {
 	closed := s.skipClosers(n)
 	operator := s.skipBlanks(closed)
 	after := s.skipAny(operator, ":", "=", ",", "(")
-	if after > operator || operator > closed && strings.HasPrefix(n.text, "--") {
+	if after > operator && (!n.suffixed || s.at(operator) != ',') || operator > closed && strings.HasPrefix(n.text, "--") {
 		s.readCookies(s.skip(after, cookieOpeners, maxName))
 	}
 }
 
 var (
+	// publicCookies count visitors. An "integrity" is the hash of the package named cookie.
+	publicCookies = []string{"_ga", "_gid", "__utm", "Hm_l", "integrity"}
+
+	jsonCookieBytes  = lex.ClassOf(" -:<-~")
+	dateBytes        = lex.ClassOf("A-Za-z0-9 :-")
 	cookieOpeners    = lex.ClassOf(" \t\r\n[{\"'")
 	cookieSeparators = lex.ClassOf(" ;,\"'")
 	cookieNameBytes  = lex.ClassOf("A-Za-z0-9_.$%[]-")
@@ -110,24 +120,37 @@ var (
 // readCookies reports each cookie in a list that looks like a token. Preferences
 // and attributes such as Path do not.
 func (s *scanner) readCookies(i int) {
-	for {
+	for first := true; ; first = false {
 		nameEnd := s.skip(i, cookieNameBytes, maxName)
 		start := s.skipAny(nameEnd, `="`, "=", `": "`, `":"`, "': '")
-		if nameEnd == i || start == nameEnd {
-			return
-		}
 		name, end := s.text[i:nameEnd], s.skip(start, cookieBytes, unlimited)
+		if name == "" || first && start == nameEnd || !first && hasSuffixFold(name, "cookie") {
+			return // a further header is an anchor of its own
+		}
 		value := strings.TrimRight(s.text[start:end], ".")
-		if len(value) >= 16 && isToken(value) && !lex.HasAnyPrefix(name, "_ga", "_gid", "__utm", "Hm_l") && !isLocation(value) {
+		if start > nameEnd && len(value) >= 16 && isToken(value) && !isLocation(value) && !lex.HasAnyPrefix(name, publicCookies...) {
 			s.report(start, start+len(value), cookieLabel)
 		}
-		// An attribute such as HttpOnly has no value.
-		i = s.skip(end, cookieSeparators, len(`", "`)+1)
-		if flag := s.skip(i, letters, len("Partitioned")); s.hasAny(flag, ";", `",`) {
-			i = s.skip(flag, cookieSeparators, len(`", "`)+1)
+		if s.at(start) == '{' {
+			end = s.skip(end, jsonCookieBytes, maxLine)
+		} else if strings.EqualFold(name, "expires") {
+			end = s.skip(s.skipAny(end, ","), dateBytes, maxName)
 		}
-		if containsFold(name, "cookie") {
-			return // it is an anchor of its own
+		i = s.skip(end, cookieSeparators, len(`", "`)+1)
+		if !strings.ContainsAny(s.text[end:i], ";,") {
+			return
+		}
+	}
+}
+
+// readCookieFile reads a line of the cookie file of curl and wget, from its last flag on: expiry, name and value.
+func (s *scanner) readCookieFile(at int) {
+	expiry := s.skip(at+1, letters, len("false")) + 1
+	name := s.skip(expiry, digits, maxName) + 1
+	if name > expiry+1 && s.at(name-1) == '\t' {
+		start := s.skip(name, cookieNameBytes, maxName) + 1
+		if end := s.skip(start, cookieBytes, unlimited); s.at(start-1) == '\t' && end-start >= 16 && isToken(s.text[start:end]) {
+			s.report(start, end, cookieLabel)
 		}
 	}
 }

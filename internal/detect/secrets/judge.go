@@ -30,7 +30,7 @@ func (s *scanner) judge(f field) bool {
 		return false
 	}
 	found := isPassword && s.isPassword(f) || !isPassword && s.isKey(f)
-	if !found || isPlaceholder(value) || isLocation(value) || !f.value.quoted && s.isCode(f) {
+	if !found || isPlaceholder(value) || isLocation(value) || s.isCode(f) {
 		return false
 	}
 	s.reportValue(f.value, label)
@@ -45,19 +45,22 @@ func (s *scanner) isPassword(f field) bool {
 	case s.at(f.name.start-1) == '$' && !f.value.quoted, value[0] == '/' && strings.HasSuffix(f.name.text, "PWD"):
 		return false // the shell's variables
 	case f.name.suffixed || weak && (f.link > colon || containsFold(f.name.text, "auth") || f.name.text == "PASS" && f.link == colon):
-		return (f.link <= element || f.value.quoted || !weak) && isGenerated(value)
+		loose := f.link > element && !f.value.quoted && (weak || f.link != adjacent)
+		return isGenerated(value) && (!loose || hasManyCapitals(value)) || f.link == stated && f.name.text == "pw" && isStrong(value)
 	case weak:
-		return isStrong(value) || s.isSetting(f) && len(value) >= shortestPassword && digits.HasAll(value)
+		return isStrong(value) && tokenBytes.HasAll(value) || s.isSetting(f) && len(value) >= shortestPassword && digits.HasAll(value)
 	case f.link == nearby:
-		return isStrong(value) && !strings.Contains(value, " ") || f.value.quoted && len(value) >= shortestPassword && digits.HasAll(value)
+		return isStrong(value) && !strings.Contains(value, " ") || f.operator == "" && len(value) >= shortestPassword && digits.HasAll(value)
 	case f.link >= stated && digits.HasAll(value):
 		return f.link == stated || len(value) >= shortestPassword
 	case f.link == stated && (f.value.quoted || f.name.isChinese()):
 		return isStrong(value) || !describes(value)
 	case f.link >= stated:
 		return isStrong(value) && value[0] != '-'
-	case f.value.quoted || f.link == element || s.isSetting(f) || hasDigit(value) || isStrong(value):
+	case f.value.quoted || s.isSetting(f) || hasDigit(value) || isStrong(value):
 		return true
+	case f.link == element:
+		return !describes(value)
 	}
 	// Mere words are a password only if nothing else is said on the line.
 	alone := s.atLineEnd(f.value.after) || s.at(f.value.after) >= utf8.RuneSelf
@@ -80,7 +83,8 @@ func (s *scanner) isKey(f field) bool {
 	switch f.name.kind {
 	case secret:
 		short := f.link <= element && !f.name.suffixed && len(f.name.text) > len("sk") && isStrong(value) && !isWordy(value)
-		return short || looksLikeToken(value) && (len(f.name.text) > len("sk") || f.link <= colon)
+		phrase := len(value) >= shortestToken && smallLetters.HasAll(value) && strings.HasSuffix(f.name.text, "SECRET") && f.tight
+		return short || phrase || looksLikeToken(value) && (len(f.name.text) > len("sk") || f.link <= colon)
 	case token, authorization:
 		return looksLikeToken(value) && !strings.HasPrefix(value, "0x")
 	case session:
@@ -109,17 +113,29 @@ func hasReceiver(name string) bool { return lex.HasAnyPrefix(name, "self.", "thi
 
 var declarations = lex.SetOf("var let const final val string auto local return")
 
-// isCode reports whether a bare value is an expression or a variable.
+// isCode reports whether a value is an expression, a constant or a variable.
 func (s *scanner) isCode(f field) bool {
 	value, next := f.value.text, s.at(f.value.after)
+	if f.value.quoted {
+		return f.link > element && isSyntax(value)
+	}
 	if isExpression(value, next) && (f.link != stated || strings.Contains(value, "(")) {
 		return true
 	}
-	if f.link > colon && f.operator == "" || f.name.isChinese() {
-		return false
+	// Right after an assignment, Blue,Sky2024 is a password.
+	if isSyntax(value) && (f.link > stated || s.at(f.name.start-1) == ':' || strings.ContainsAny(value, "([{<|") && !hasLongNumber(value)) {
+		return true
 	}
-	if hex, ok := strings.CutPrefix(value, "0x"); ok && len(hex) <= 16 && hashBytes.HasAll(hex) {
+	if hex, ok := strings.CutPrefix(strings.TrimRight(value, "UL"), "0x"); ok && len(hex) <= 16 && hashBytes.HasAll(hex) {
 		return !f.tight
+	}
+	if f.link == nearby && isName(value) && countWords(strings.TrimRight(value, "0123456789")) > 1 && !hasLongNumber(value) {
+		return true
+	}
+	if f.link > colon && f.operator == "" || f.name.isChinese() {
+		// In a declaration or a call, a type or an argument follows the name.
+		return f.link == adjacent && !f.name.isChinese() &&
+			(value[0] == '(' || (value[0] == '*' || value[0] == '&') && isName(value[1:]) || f.name.suffixed && strings.ContainsAny(value, ",()"))
 	}
 	variable := strings.TrimRight(strings.TrimLeft(value, "&*!@$"), "!?)]}")
 	inList := next == ',' || next == ')' || next == ';'
@@ -136,7 +152,7 @@ func (s *scanner) isCode(f field) bool {
 	// What is left may be a config file or a message, where hunter2 is a password.
 	stem := strings.TrimRight(variable, "0123456789")
 	camel := lex.IsLower(stem[0]) && wordEnd(stem, 0) < len(stem) && (inList || randomness(variable) <= 0)
-	return camel || strings.Contains(stem, "_") || genericWords.HasFold(stem) || f.link == equals && (inList || !hasDigit(variable))
+	return camel || strings.Contains(stem, "_") || genericWords.HasFold(stem) && (inList || f.link == equals) || f.link == equals && (inList || !hasDigit(variable))
 }
 
 var unquotedKeyBytes = lex.ClassOf("A-Za-z0-9_+/=-")

@@ -33,10 +33,21 @@ func (s *scanner) readValueOf(n name) {
 		return
 	}
 	switch b := s.at(next); {
-	case b == '(' && next == n.end, b == ',' && inQuotes:
+	case (b == '(' || b == '{') && next == n.end, b == ',' && inQuotes:
 		s.readArgument(n, s.skipBlanks(next+1))
+		if b == '(' && len(s.found) == 0 && n.kind >= secret {
+			s.readExpression(n, next, false)
+		}
+	case n.kind >= secret && !n.suffixed && s.atLineEnd(next) && strings.Trim(s.lineBefore(n.start), " \t-#*") == "":
+		n.suffixed = true
+		s.readLineBelow(field{name: n, link: adjacent}, s.skipToLineBelow(next))
+	case s.has(n.end, "'s "):
+		s.readStated(field{name: n, link: stated}, n.end+len("'s "))
 	case b == '|' && s.at(next+1) != '|' || b == ',' && s.at(next+1) != ' ' && s.lineBefore(n.start) == "":
-		s.judge(field{name: n, link: nearby, value: s.literalAt(s.skipBlanks(next + 1))})
+		// The name heads a row. A list of words between bars is no table.
+		if value := s.literalAt(s.skipBlanks(next + 1)); !strings.Contains(value.text, "|") {
+			s.judge(field{name: n, link: nearby, value: value})
+		}
 	case b >= utf8.RuneSelf && s.readChineseSentence(n, next):
 	case letters[b] && s.readSentence(n, next):
 	case b != '|' && next > closed || n.isChinese():
@@ -69,7 +80,7 @@ func (s *scanner) operatorEnd(i int) int {
 	if s.has(i, "::") || s.has(i, "://") {
 		return i
 	}
-	return s.skipAny(i, ":=", ":", "===", "==", "=>", "=", "?=", "+=", "||=", "??=", "!==", "!=", "<- ", "-> ")
+	return s.skipAny(i, ":=", ":", "===", "==", "=>", "=", "?=", "+=", "||=", "??=", "!==", "!=", "<- ", "-> ", "- ")
 }
 
 // readAssignment reads name = value in all its spellings, with or without a type.
@@ -88,31 +99,54 @@ func (s *scanner) readAssignment(n name, closed int) bool {
 		f.link = colon
 		if strings.HasSuffix(s.text[:n.start], "${") {
 			end = s.skipAny(end, "-") // a default value
-		} else if s.has(end, "**") && s.at(end+2) != '*' && strings.Count(s.lineBefore(end), "**")%2 == 1 {
-			end += len("**")
+		} else if stars := s.skip(end, emphasis, 2); stars > end && strings.Count(s.lineBefore(end), s.text[end:stars])%2 == 1 {
+			end = stars // Markdown's emphasis closes
 		}
-	case "==", "===", "!=", "!==", "-> ":
+		end = s.skipAny(end, "</b>", "</strong>")
+	case "==", "===", "!=", "!==", "-> ", "- ":
 		f.link = nearby
 	}
-	at := s.skipBlanks(end)
+	at := s.skipYAMLTag(s.skipBlanks(end), f.link)
 	f.tight = start == closed && at == end && f.operator == "="
 	if below := s.skipToLineBelow(at); below > at {
-		s.readLineBelow(f, below)
+		if f.link != colon || !s.readValueKey(n, at) {
+			s.readLineBelow(f, below)
+		}
+		return true
+	}
+	if s.at(at) == '{' && s.readValueKey(n, at+1) {
 		return true
 	}
 	f.value = s.literalAt(at)
 	// In "PASSWORD= NEXT=1" the value is empty.
 	empty := f.link == equals && start == closed && at > end && strings.Contains(strings.TrimRight(f.value.text, "="), "=")
-	if !empty && !s.judge(f) && !f.value.quoted && n.kind >= token {
-		s.readExpression(n, at)
+	if !empty && !s.judge(f) && n.kind >= token && (!f.value.quoted || s.has(f.value.after, " + ")) {
+		s.readExpression(n, at, f.link == equals && !f.tight)
 	}
 	return true
 }
+
+// skipYAMLTag passes a tag or an anchor before a value, as in "!!str x".
+func (s *scanner) skipYAMLTag(i int, l link) int {
+	start := s.skipAny(i, "!!", "&")
+	if l != colon || start == i {
+		return i
+	}
+	if end := s.skip(start, identifierBytes, maxName); s.at(end) == ' ' && s.at(end+1) != '#' && isName(s.text[start:end]) {
+		return end + 1
+	}
+	return i
+}
+
+var emphasis = lex.ClassOf("*")
 
 var typeBytes = lex.ClassOf("A-Za-z0-9_.<>[]&*?'")
 
 // skipType passes the type in "key: str | None =" and "key string =", and returns i if there is none.
 func (s *scanner) skipType(i int, spaced bool) int {
+	if property := s.skipAny(i, "{ get; set; } ", "{ get; init; } ", "{ get; } "); property > i {
+		return property
+	}
 	annotated := s.at(i) == ':'
 	if !annotated && (!spaced || !letters[s.at(i)] && !s.hasAny(i, "[", "*")) {
 		return i
@@ -153,7 +187,7 @@ func (s *scanner) skipToLineBelow(i int) int {
 
 // readLineBelow takes a value only if it is all that the line holds.
 func (s *scanner) readLineBelow(f field, at int) {
-	f.value = s.literalAt(at)
+	f.value = s.literalAt(s.skipAny(at, "- "))
 	alone := s.atLineEnd(s.skipAny(f.value.after, ",", ";")) || s.at(f.value.after) == '"' && !f.value.quoted
 	assigns := strings.Contains(strings.TrimRight(f.value.text, "="), "=")
 	if alone && !assigns && (f.link != equals || f.value.quoted) {
@@ -163,8 +197,9 @@ func (s *scanner) readLineBelow(f field, at int) {
 }
 
 // readExpression looks at the string literals in an expression, as in
-// getenv("PASSWORD", "x"), Secret("x") and key || "x".
-func (s *scanner) readExpression(n name, from int) {
+// getenv("PASSWORD", "x"), Secret("x") and key || "x". Unless it is a statement
+// of its own, it ends at a space that no operator follows.
+func (s *scanner) readExpression(n name, from int, statement bool) {
 	n.suffixed = true
 	depth := 0
 	for i := from; i < from+maxJudged; i++ {
@@ -175,20 +210,21 @@ func (s *scanner) readExpression(n name, from int) {
 			depth--
 		case quotes[b]:
 			value := s.literalAt(i)
-			if !value.quoted || depth == 0 && !lex.HasAnySuffix(s.text[:i], "|| ", "?? ", " or ", "?: ", " else ") {
+			if !value.quoted || depth == 0 && i > from && s.at(i-1) != ' ' {
 				return
 			}
 			if s.judge(field{name: n, link: nearby, value: value}) {
 				from = value.after
 			}
 			i = value.after - 1
-		case b == ' ' && depth == 0:
-			if next := s.skipAny(i, " || ", " ?? ", " or ", " ?: "); next > i {
-				i = next - 1
-			} else if !strings.HasSuffix(s.text[:i], "new") {
+		case b == ' ' && depth == 0 && !statement:
+			next := s.skipAny(i, " || ", " ?? ", " or ", " ?: ", " + ")
+			if next == i {
 				return
 			}
-		case b < ' ' || b == ';' || b == '=' || b == '{' || b == ',' && depth == 0:
+			i = next - 1
+		case b < ' ' || b == ';' || b == '{' || b == '#' || s.has(i, "//") || b == ',' && depth == 0,
+			b == '=' && !hasSuffixFold(s.text[:i], "default"):
 			return
 		}
 		if depth < 0 {
@@ -201,7 +237,8 @@ func (s *scanner) readExpression(n name, from int) {
 func (s *scanner) readArgument(n name, at int) {
 	value := s.literalAt(at)
 	// In a list of field names, the next one is a name too.
-	if value.quoted && hasDigit(value.text) && (!isName(value.text) || hasLongNumber(value.text)) {
+	inList := lex.HasAnySuffix(s.text[:n.start], `["`, `,"`, `, "`, "['", ", '")
+	if value.quoted && hasDigit(value.text) && (!isName(value.text) || hasLongNumber(value.text)) && (!inList || isStrong(value.text)) {
 		s.judge(field{name: n, link: nearby, value: value})
 	}
 }
@@ -226,7 +263,7 @@ func (s *scanner) readElement(n name, closed int) bool {
 		}
 		i++
 	case strings.HasSuffix(opening, "<") && s.hasAny(i, ">", " "):
-	case closed > n.end && lex.HasAnySuffix(opening, `name="`, `key="`, `name='`, `key='`):
+	case closed > n.end && strings.HasSuffix(opening[:max(0, len(opening)-1)], "=") && isNameKey(opening[:len(opening)-2]):
 	default:
 		return false
 	}
@@ -271,8 +308,12 @@ func (s *scanner) readSentence(n name, i int) bool {
 			subjectWords = 3
 		case subjectWords > 0:
 			subjectWords--
+		case linked && s.readStated(f, i):
+			return true
+		case linked && n.kind == password:
+			f.name.suffixed = true // "is generated for root: x"
 		default:
-			return linked && s.readStated(f, i)
+			return false
 		}
 		if s.at(end) == ':' {
 			f.link = stated
@@ -284,7 +325,7 @@ func (s *scanner) readSentence(n name, i int) bool {
 }
 
 // chineseCopulas are the characters of 就是, 已修改为, 默认设置成 and the like.
-const chineseCopulas = "就是为已经被修更改设置定重换新成了如下默认统一都还也"
+const chineseCopulas = "就是为已经被修更改设置定重换新成了如下默认统一都还也我帮你给"
 
 func (s *scanner) readChineseSentence(n name, from int) bool {
 	const hanBytes = len("是")

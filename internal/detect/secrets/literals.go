@@ -29,7 +29,7 @@ func (s *scanner) reportValue(value literal, label *detect.Label) {
 var (
 	// stringPrefixes stand before a quote, as in b"x" and @"x".
 	stringPrefixes = lex.ClassOf("bruBRULNf@")
-	quotePairs     = [...][2]string{{`"""`, `"""`}, {`"`, `"`}, {"'", "'"}, {"`", "`"}, {"「", "」"}, {"【", "】"}, {"**", "**"}}
+	quotePairs     = [...][2]string{{`"""`, `"""`}, {"'''", "'''"}, {`"`, `"`}, {"'", "'"}, {"`", "`"}, {"「", "」"}, {"【", "】"}, {"**", "**"}}
 )
 
 // literalAt reads the quoted or bare value at i. Its text is empty if there is none.
@@ -125,6 +125,9 @@ func (s *scanner) bareAt(start, limit int) literal {
 func (s *scanner) skipSymbol(start, i int) int {
 	switch b := s.at(i); b {
 	case '&', ';', ',':
+		if s.hasAny(i, "&#x", "&#3", "&#6", "&lt;", "&gt;", "&amp;", "&quot;", "&apos;", "&nbsp;") {
+			return i // the reading without entities has the value
+		}
 		// One of these before name= or name: leads to the next field.
 		name := s.skip(i+1, fieldBytes, maxName)
 		inQuery := b != ',' && start > 0 && s.text[start-1] == '=' && s.followsField(start-1, b)
@@ -145,7 +148,7 @@ func (s *scanner) skipSymbol(start, i int) int {
 			return i
 		}
 	case ']':
-		if s.has(i, "]]>") {
+		if s.hasAny(i, "]]>", "](") {
 			return i
 		}
 	case '\'':

@@ -44,7 +44,7 @@ var nameBytes = lex.ClassOf("A-Za-z0-9_.-")
 
 // nameStems are the anchors of names. Those of Chinese terms are their last characters.
 var nameStems = []string{
-	"pass", "pwd", "psw", "secret", "token", "key", "cred", "auth", "cookie", "sess", "bduss", "sig=",
+	"pass", "pwd", "psw", "psk", "secret", "token", "key", "cred", "auth", "cookie", "sess", "bduss", "sig=",
 	"pw=", "pw:", "pw ", `pw"`, "pw'", "pw>", "pw,", "pw_", "sk=", "sk:", "sk ", `sk"`, "ak=", "ak:", "ak ", `ak"`,
 	"码", "钥", "令", "牌",
 }
@@ -59,7 +59,7 @@ var wordKinds = func() map[string]kind {
 	for k, list := range map[kind]string{
 		password:      "password passwd passphrase passcode pwd requirepass masterauth storepass keypass dbpass sshpass",
 		maybePassword: "pass pw psw pswd auth passwords",
-		secret:        "secret secrets sk ak jsessionid phpsessid sessdata bduss",
+		secret:        "secret secrets psk sk ak jsessionid phpsessid sessdata bduss",
 		authorization: "authorization",
 		token:         "token tokens credential credentials creds",
 		cookie:        "cookie cookies",
@@ -81,7 +81,7 @@ var (
 	publicQualifiers = lex.SetOf(`page next prev continuation cursor sync idempotency public pub publishable cache primary foreign partition
 		sort site host boarding season bus rail ski parking render first second`)
 	// plainSuffixes change nothing, as in DB_PASSWORD_PROD.
-	plainSuffixes = lex.SetOf("prod production dev test staging confirm confirmation again old new value string text plain raw base data")
+	plainSuffixes = lex.SetOf("prod production dev test staging confirm confirmation again old new value string str text plain raw base data")
 	// otherSuffixes name something about a secret, as in password_length.
 	otherSuffixes = lex.SetOf(`id ids name names file filename path dir url uri endpoint host user username email length len size count min max
 		type kind format mode method algorithm alg algo scheme policy pattern regex re chars field label title hint prompt placeholder message
@@ -99,7 +99,8 @@ func (s *scanner) readName(at int) {
 	s.readHeader(n)
 	if n.kind == cookie {
 		s.readCookieHeader(n)
-	} else {
+	}
+	if len(s.found) == 0 {
 		s.readValueOf(n)
 	}
 }
@@ -136,7 +137,8 @@ func classify(text, wordBefore string) name {
 		case k != noSecret && (k != session || n.kind == noSecret):
 			n.kind, n.suffixed = k, false
 		case n.kind == noSecret || lex.IsDigit(word[0]) || plainSuffixes.HasFold(word):
-		case strings.EqualFold(word, "id") && (n.kind == session || n.kind == secret):
+		case strings.EqualFold(word, "header") && (n.kind == cookie || n.kind == authorization):
+		case strings.EqualFold(word, "id") && (n.kind == session || n.kind == secret || containsFold(text, "access")):
 			n.suffixed = true
 		case otherSuffixes.HasFold(word):
 			n.kind = noSecret

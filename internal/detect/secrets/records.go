@@ -20,11 +20,14 @@ func (s *scanner) nextField(i int) (key string, value literal) {
 	if number := s.skip(start, digits, 8); number > start && s.at(number) == '\t' {
 		start = s.skipBlanks(number) // a line number
 	}
-	if start == i {
+	if start == i && s.at(i-1) != '{' {
 		return "", literal{}
 	}
 	start = s.skipAny(start, `"`, "'")
 	end := s.skip(start, identifierBytes, maxName)
+	if s.hasAny(end, ":name=", ":value=") {
+		end = s.skip(end+1, identifierBytes, maxName) // after an XML namespace
+	}
 	operator := s.skipBlanks(s.skipAny(end, `"`, "'"))
 	if after := s.skipAny(operator, "=>", "=", ":"); end > start && after > operator {
 		return s.text[start:end], s.literalAt(s.skipBlanks(after))
@@ -32,18 +35,25 @@ func (s *scanner) nextField(i int) (key string, value literal) {
 	return "", literal{}
 }
 
-func isValueKey(key string) bool { return hasSuffixFold(key, "value") || strings.EqualFold(key, "val") }
-func isNameKey(key string) bool  { return hasSuffixFold(key, "name") || hasSuffixFold(key, "key") }
+func isValueKey(key string) bool {
+	return hasSuffixFold(key, "value") || key == "val" || key == "default"
+}
+func isNameKey(key string) bool { return hasSuffixFold(key, "name") || hasSuffixFold(key, "key") }
 
 func hasSuffixFold(text, suffix string) bool {
 	return len(text) >= len(suffix) && strings.EqualFold(text[len(text)-len(suffix):], suffix)
 }
 
-// readNextField reads the value field that follows a name.
+// readNextField reads the value field that follows a name which is itself a value.
 func (s *scanner) readNextField(n name, i int, inQuotes bool) bool {
-	if !inQuotes && !lex.HasAnySuffix(s.text[:n.start], ": ", "=") {
-		return false
+	if inQuotes {
+		return s.readValueKey(n, s.skipAny(i, " {"))
 	}
+	return lex.HasAnySuffix(s.text[:n.start], ": ", "=") && s.readValueKey(n, i)
+}
+
+// readValueKey looks for a value field among the next few after i.
+func (s *scanner) readValueKey(n name, i int) bool {
 	for range maxFieldsApart {
 		key, value := s.nextField(i)
 		if isValueKey(key) {
@@ -101,4 +111,42 @@ func (s *scanner) startsRecord(i int) bool {
 		before = before[item:]
 	}
 	return !containsFold(before, "name") && !containsFold(before, "key")
+}
+
+// readSecretData reads the values of a Kubernetes Secret, whatever their names.
+// kubectl prints the kind after the data, and people write it before.
+func (s *scanner) readSecretData(at int) {
+	i := at + len("data:")
+	if key := s.text[at-letters.Suffix(s.text[:at], maxName) : i]; key != "data:" && key != "stringData:" || !s.atLineEnd(i) {
+		return
+	}
+	indent := len(s.lineBefore(at - letters.Suffix(s.text[:at], maxName)))
+	var values []literal
+	for {
+		start := s.skip(i, spaces, maxName)
+		colon := s.skip(start, nameBytes, maxName)
+		if len(s.lineBefore(start)) <= indent || colon == start || !s.has(colon, ": ") {
+			i = start
+			break
+		}
+		value := s.literalAt(colon + len(": "))
+		if value.cut {
+			value = s.bareAt(value.start, unlimited)
+		}
+		i, values = value.after, append(values, value)
+		if !s.atLineEnd(i) {
+			break
+		}
+	}
+	before := s.text[max(0, at-maxLine):at]
+	before = before[strings.LastIndex(before, "---")+1:]
+	kind := strings.LastIndex(before, "kind: ")
+	if !s.hasAny(i, "kind: secret\n", "kind: secret\r") && (kind < 0 || !lex.HasAnyPrefix(before[kind:], "kind: Secret\n", "kind: Secret\r")) {
+		return
+	}
+	for _, value := range values {
+		if isGivenPassword(value.text) && !strings.HasPrefix(value.text, "LS0tLS1CRUdJTiBDRVJU") { // a certificate
+			s.reportValue(value, tokenLabel)
+		}
+	}
 }

@@ -69,14 +69,14 @@ func isName(value string) bool {
 	if value == "" || lex.IsDigit(value[0]) || !identifierBytes.HasAll(value) {
 		return false
 	}
-	score := randomness(value)
-	return len(value) < shortestValue || score <= min(1+len(value)/8, 2)
+	return len(value) < shortestValue || randomness(value) <= min(1+len(value)/8, 2)
 }
 
 // randomness counts the signs that an identifier is random characters, which
-// break into scraps of a letter or two and cannot be pronounced.
+// break into scraps of a letter or two and cannot be pronounced. Real words,
+// from the second on, make up for abbreviations.
 func randomness(value string) (score int) {
-	numbers := 0
+	numbers, realWords := 0, 0
 	for word := range words(value) {
 		switch {
 		case lex.IsDigit(word[0]):
@@ -85,16 +85,37 @@ func randomness(value string) (score int) {
 		case len(word) <= 2 && shortWords.HasFold(word):
 		case len(word) <= 2:
 			score += 2
+		case capitals[word[1]] && strings.ContainsFunc(value, isLower):
+			score += (len(word) - 1) / 3 // an acronym
 		case !isPronounceable(word):
 			score += max(1, len(word)-3)
-		case len(word) > 4 && capitals[word[1]] && strings.ContainsFunc(value, isLower):
-			score++ // too long for an acronym
+		case len(word) > 3:
+			realWords++
 		}
 	}
 	if strings.Contains(value, "_") {
 		score -= 2
 	}
-	return score
+	return score - max(0, realWords-1)
+}
+
+var syntaxBytes = lex.ClassOf("A-Za-z0-9_()[]{}<>|,.:;*&$/=+-")
+
+// isSyntax reports whether value is names or numbers between the punctuation of
+// code, as in a|b|c, (*fn)(void and 1<<8.
+func isSyntax(value string) bool {
+	if !strings.ContainsAny(value, "()[]{}<>|,:") || !syntaxBytes.HasAll(value) {
+		return false
+	}
+	long := !strings.ContainsFunc(value, unicode.IsLetter) && strings.ContainsAny(value, "<>|") ||
+		strings.Contains(value, "_") || strings.Count(value, "|") > 2
+	for part := range strings.FieldsFuncSeq(value, isNotAlnum) {
+		if !isName(part) && countWords(part) > 2 {
+			return false
+		}
+		long = long || len(part) >= 4 && letters.HasAll(part)
+	}
+	return long
 }
 
 // isPronounceable reports whether a word has a vowel, and no long run without one.
@@ -174,11 +195,11 @@ func namesSecret(value string) bool {
 
 var (
 	// template matches what a shell, a format string or a writer leaves to be filled in.
-	template = regexp.MustCompile(`^(?:\$[({].*|\$\$[a-z_]+|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+(?:[A-Z][a-z]+)*|\$\d|\$env:.*|` +
+	template = regexp.MustCompile(`^(?:\$[({].*|\$\$[a-z_]+|\$[A-Z_][A-Z0-9_]*(?:/.*)?|\$[a-z_]+(?:[A-Z][a-z]+)*|\$\d|\$env:.*|` +
 		`[#$]?\{.*\}|\{\{.*|\{[a-z_]+|<.*>|<[A-Za-z]+|\[[^\]]*\]|%\w+%|%(?:\(\w+\))?[sv]|:[a-z_]+|\W+)$`)
 	// measure matches lengths, column types and the names of algorithms.
 	measure = regexp.MustCompile(`(?i)^[(*&]?(?:\d{1,2}[-~]\d{1,3}|\d{1,3}\+?(?:-[a-z]+)+|\d{1,3}\+?(?:chars?|characters|digits|bits?)|` +
-		`(?:sha|md|aes|rsa|base|utf|latin|pbkdf|argon|wpa|oauth|sm|fido|u?int)-?\d{1,3}(?:id)?(?:[-/]\w+)*|\d{4}-\d\d-\d\d|` +
+		`(?:sha|md|aes|rsa|base|utf|latin|pbkdf|argon|wpa|oauth|sm|fido|u?int)-?\d{1,3}(?:id|[lb]e)?(?:[-/]\w+)*|\d{4}-\d\d-\d\d|` +
 		`n?(?:var)?(?:char2?|binary)\(\d+\)?)$`)
 )
 
@@ -194,10 +215,10 @@ func isLocation(value string) bool {
 var (
 	// genericWords make up values such as YOUR_API_KEY and "db password".
 	genericWords = lex.SetOf(`password passwd pass pwd pw passphrase secret token key api apikey access auth user username db database
-		my the a new old current some test value string str text name id env var arg yourpassword mypassword newpassword foo bar baz
+		my the a new old current some test value string str text name id env var arg yourpassword mypassword newpassword foo bar baz abc xyz top
 		null none nil undefined true false empty required optional hidden unknown bool boolean number varchar any`)
 	// placeholderWords mark a placeholder wherever they appear.
-	placeholderWords = lex.SetOf(`your yours here placeholder redacted example changeme replace insert dummy todo masked removed`)
+	placeholderWords = lex.SetOf(`your yours here placeholder redacted example sample changeme replace insert dummy todo masked removed`)
 	// messageWords mark a message about a password.
 	messageWords = lex.SetOf(`password passwords is are must should be the a an not your enter please at least or and of to for characters`)
 	// states are what is said of a password.
