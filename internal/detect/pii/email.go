@@ -25,6 +25,7 @@ var email = &kind{
 	match: []string{
 		"请发到«mira.holt@example.org»或", "<«o'neil+news@mail.example.co.uk»>.", "«13900001234@example.com»", "'«a_b@example.io»'",
 		"«ｍｉｒａ＠ｅｘａｍｐｌｅ．ｏｒｇ»", "«josé@example.es»，«li@example.cn»", "«mira@example.org»:Xk29fjq1", `Hi\n«mira@example.org»`,
+		"?q=to%20«mira@example.org»",
 		"mailto:«mira@example.org»", "«mira[at]example.org»", "https://example.com/u/«mira@example.org»", "wait...«mira@example.org»",
 	},
 	pass: []string{
@@ -40,7 +41,10 @@ var notDomain = regexp.MustCompile(
 
 func refineEmail(view string, m match.Match, yield func(start, end int)) {
 	start := m.Start
-	if at(view, start-1) == '\\' && strings.Contains("nrt", view[start:start+1]) && lex.IsAlnum(view[start+1]) {
+	// The rest of an escape is no part of the address.
+	if at(view, start-1) == '%' && hexBytes.Prefix(view[start:max(start, m.ValueStart-2)]) >= 2 {
+		start += 2
+	} else if at(view, start-1) == '\\' && strings.Contains("nrt", view[start:start+1]) && lex.IsAlnum(view[start+1]) {
 		start++
 	}
 	if dots := strings.LastIndex(view[start:m.ValueStart], "..."); dots >= 0 && lex.IsAlnum(view[start+dots+3]) {

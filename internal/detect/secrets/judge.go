@@ -129,9 +129,6 @@ func (s *scanner) isCode(f field) bool {
 	if hex, ok := strings.CutPrefix(strings.TrimRight(value, "UL"), "0x"); ok && len(hex) <= 16 && hashBytes.HasAll(hex) {
 		return !f.tight
 	}
-	if f.link == nearby && isName(value) && countWords(strings.TrimRight(value, "0123456789")) > 1 && !hasLongNumber(value) {
-		return true
-	}
 	if f.link > colon && f.operator == "" || f.name.isChinese() {
 		// In a declaration or a call, a type or an argument follows the name.
 		return f.link == adjacent && !f.name.isChinese() &&

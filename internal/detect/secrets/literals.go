@@ -34,17 +34,20 @@ var (
 
 // literalAt reads the quoted or bare value at i. Its text is empty if there is none.
 func (s *scanner) literalAt(i int) literal {
+	if s.isJSONQuote(i) && i > 0 && !s.isSyntax(s.view.Origin(i-1)) { // the string that holds the name ends here
+		return literal{start: i, after: i}
+	}
 	open := i
 	if next := s.skip(i, stringPrefixes, 2); s.at(next) == '"' || s.at(next) == '\'' {
 		open = next
 	}
 	for _, pair := range quotePairs {
-		if !s.has(open, pair[0]) {
+		if !s.has(open, pair[0]) || len(pair[0]) > 1 && s.isJSONQuote(open) {
 			continue
 		}
 		start := open + len(pair[0])
 		if end, closed := s.closingQuote(start, pair[1]); closed {
-			if isBetweenStrings(s.text[start:end]) {
+			if isBetweenStrings(s.text[start:end]) && !s.isJSONQuote(end) {
 				return literal{start: i, after: i}
 			}
 			return literal{text: s.text[start:end], start: start, after: end + len(pair[1]), quoted: true}
@@ -64,25 +67,25 @@ func (s *scanner) closingQuote(start int, quote string) (end int, closed bool) {
 	if quotes[quote[0]] {
 		limit = unlimited // the next value's opening quote ends the search
 	}
+	// A JSON string comes decoded, so quotes and backslashes in it are plain characters.
+	decoded := s.isJSONQuote(start - 1)
 	for end = start; end-start < limit; end++ {
 		switch b := s.at(end); {
 		case b == '\n' || b == 0:
 			return 0, false
-		case b == '\\' && s.at(end+1) == quote[0] && !s.hasAny(end+2, ",", "}", "\n") || s.has(end, `\\`):
+		case b == '"' && s.isJSONQuote(end):
+			return end, decoded
+		case decoded:
+		case b == '\\' && (s.at(end+1) == '\\' || s.at(end+1) == quote[0] && !s.hasAny(end+2, ",", "}", "\n")):
 			end++
 		case b == quote[0] && s.has(end, quote):
-			// Decoded JSON shows a quote inside a value bare: a letter follows it, and soon another quote.
-			next := s.skip(end+1, innerBytes, maxName)
-			if quote != `"` || next == end+1 || s.at(next) != '"' || isBetweenStrings(s.text[start:end]) {
-				return end, true
-			}
-			end = next - 1
+			return end, true
 		}
 	}
 	return 0, false
 }
 
-var innerBytes, afterString = lex.ClassOf("A-Za-z0-9_!#$%&*@^~-"), lex.ClassOf(" ),;+.]}\"'")
+var afterString = lex.ClassOf(" ),;+.]}\"'")
 
 // isBetweenStrings reports whether the quote before text closed a string, as in
 // log("password: " + x + "."), so that text is code.
@@ -140,8 +143,8 @@ func (s *scanner) skipSymbol(start, i int) int {
 			return i
 		}
 	case '\\':
-		if s.hasAny(i+1, "n", "r") {
-			return i // a line's end, in a string
+		if s.hasAny(i+1, "n", "r", "t") {
+			return i // white space, in a string
 		}
 	case '<':
 		if s.hasAny(i, "</", "<br") {

@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"encoding/base64"
+	"slices"
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/detect/lex"
@@ -61,11 +62,11 @@ func (s *scanner) readKeyLines(start int) {
 		return
 	}
 	b := s.blockAt(start, false)
-	if b.lines == nil || b.lines[0].start != start {
+	if b.lines == nil || b.lines[0].start > start+1 {
 		return
 	}
 	first := s.text[b.lines[0].start:b.lines[0].end]
-	if b.private || startsPrivateKey(strings.TrimPrefix(first, "+")) || !b.closed && s.isMiddleOfKey(b) {
+	if b.private || startsPrivateKey(first) || !b.closed && s.isMiddleOfKey(b) {
 		s.reportBlock(b, span{})
 	}
 }
@@ -90,6 +91,9 @@ func (s *scanner) blockAt(i int, announced bool) (b block) {
 			break
 		}
 		end := s.skip(s.skip(i, base64Bytes, unlimited), padding, 2)
+		if s.at(i) == '+' && (end-i)%2 == 1 && end-i > 1 {
+			i++ // a diff's sign, as a key's lines are of even length
+		}
 		switch {
 		case s.hasAny(i, "\n", `\n`):
 			end, breaks = s.skipAny(i, "\n", `\n`), breaks+1
@@ -98,7 +102,8 @@ func (s *scanner) blockAt(i int, announced bool) (b block) {
 		case b.lines == nil && s.hasAny(i, "proc-type:", "dek-info:", "version:", "comment:", "charset:"):
 			end, breaks = s.skip(i, headerLineBytes, maxKeyGap), 0
 			b.end = end
-		case b.fits(end-i) && isKeyLine(s.text[i:end]):
+		case (announced || b.fits(end-i)) && isKeyLine(s.text[i:end]):
+			s.addLastLine(&b, short) // a diff shows the end of one key before the next
 			b.lines, short, breaks, b.end = append(b.lines, span{i, end}), short[:0], 0, end
 		case b.lines != nil:
 			short = append(short, span{i, end})
@@ -107,12 +112,7 @@ func (s *scanner) blockAt(i int, announced bool) (b block) {
 		}
 		i = end
 	}
-	for _, run := range short {
-		if s.isLastLine(b, run) {
-			b.lines, b.end = append(b.lines, run), run.end
-			break
-		}
-	}
+	s.addLastLine(&b, short)
 	s.keyLinesEnd = b.end
 	return b
 }
@@ -128,6 +128,12 @@ func (b *block) fits(size int) bool {
 	return size >= min(last.end-last.start, 64)-1
 }
 
+func (s *scanner) addLastLine(b *block, short []span) {
+	if i := slices.IndexFunc(short, func(run span) bool { return s.isLastLine(*b, run) }); i >= 0 {
+		b.lines, b.end = append(b.lines, short[i]), short[i].end
+	}
+}
+
 // isLastLine reports whether a short run stands where the key's lines do: between the same characters.
 func (s *scanner) isLastLine(b block, run span) bool {
 	previous, text := b.lines[len(b.lines)-1], s.text[run.start:run.end]
@@ -140,7 +146,7 @@ func (s *scanner) isLastLine(b block, run span) bool {
 	if b.closed && !digits.HasAll(text) || strings.HasSuffix(text, "=") {
 		return true
 	}
-	return (alone && next != ' ' || len(strings.TrimPrefix(text, "+"))%4 == 0) && !digits.HasAll(text) && !smallLetters.HasAll(text[1:])
+	return (alone && next != ' ' || len(text)%4 == 0) && !digits.HasAll(text) && !smallLetters.HasAll(text[1:])
 }
 
 // isKeyLine tells base64 from a path or a hash, which a line's prefix may hold.
@@ -166,8 +172,7 @@ func (s *scanner) reportBlock(b block, begin span) {
 		}
 		previous = line.end
 	}
-	diff := s.at(begin.start-1) == '+' || begin.end == 0 && len(b.lines) > 1 && s.text[b.lines[0].start] == '+' && s.text[b.lines[1].start] == '+'
-	if plain && !diff {
+	if plain {
 		whole := finding{b.lines[0].start, previous, privateKeyLabel}
 		if begin.end > 0 {
 			whole.start = begin.start
@@ -179,9 +184,6 @@ func (s *scanner) reportBlock(b block, begin span) {
 		return
 	}
 	for _, line := range b.lines {
-		if diff && s.text[line.start] == '+' {
-			line.start++
-		}
 		s.add(finding{line.start, line.end, privateKeyLabel})
 	}
 }
@@ -213,9 +215,6 @@ func (s *scanner) isMiddleOfKey(b block) bool {
 	full, text := 0, 0
 	for _, line := range b.lines {
 		run := s.text[line.start:line.end]
-		if len(run) == 65 || len(run) == 71 {
-			run = strings.TrimPrefix(run, "+")
-		}
 		if len(run) != 64 && len(run) != 70 {
 			continue
 		}

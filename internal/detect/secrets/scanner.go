@@ -44,6 +44,7 @@ type scanner struct {
 	view      *fold.View
 	text, raw string
 	budget    *match.Budget
+	isSyntax  func(offset int) bool
 
 	progress
 	furthest int
@@ -198,6 +199,11 @@ func (s *scanner) atLineEnd(i int) bool {
 // isFullWidth reports whether the mark at i was typed as Chinese punctuation,
 // which ends a value although its ASCII form may be part of one.
 func (s *scanner) isFullWidth(i int) bool { return s.raw[s.view.Origin(i)] >= utf8.RuneSelf }
+
+// isJSONQuote reports whether the quote at i opens or closes a string of the JSON that the text came in.
+func (s *scanner) isJSONQuote(i int) bool {
+	return s.isSyntax != nil && s.at(i) == '"' && s.isSyntax(s.view.Origin(i))
+}
 
 // lineBefore returns the line up to i, or its last maxLine bytes.
 func (s *scanner) lineBefore(i int) string {

@@ -88,5 +88,5 @@ func chunkStart(text string) int { return len(text) - chunkBytes.Suffix(text, le
 
 func (s *scanner) use(subject *detect.Subject) {
 	s.view, s.raw, s.budget = subject.Text.View(fold.Normalized), subject.Text.Raw(), subject.Budget
-	s.text = s.view.Text
+	s.text, s.isSyntax = s.view.Text, subject.IsSyntax
 }

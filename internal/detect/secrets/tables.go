@@ -151,7 +151,9 @@ func (s *scanner) readRow() {
 	for cell := range splitRow(row, t.delimiter) {
 		if column < t.columns && t.kinds[column] != noSecret && (t.opener == 0 || cell.quoted) {
 			value := literal{text: row[cell.start:cell.end], start: start + cell.start, after: start + cell.end, quoted: cell.quoted}
-			if !strings.Contains(value.text, " ") {
+			// Declarations in code are aligned like a table.
+			declared := (t.delimiter == aligned || t.delimiter == "\t") && isName(value.text) && !hasLongNumber(value.text)
+			if !declared && !strings.Contains(value.text, " ") {
 				s.judge(field{name: name{text: "column", kind: t.kinds[column]}, link: t.link, value: value})
 			}
 		}
@@ -174,7 +176,12 @@ func (s *scanner) nextRow() (start, end int) {
 		}
 		end = s.skip(start, lineBytes, unlimited)
 		// If the table is in a string, its last row ends with that.
-		if row := s.text[start:end]; strings.Count(row, `"`)%2 == 1 {
+		for i := start; i < end; i++ {
+			if s.text[i] == '"' && s.isJSONQuote(i) {
+				return start, i
+			}
+		}
+		if row := s.text[start:end]; strings.Count(row, `"`) == 1 {
 			end = start + strings.IndexByte(row, '"')
 		}
 		return start, end
@@ -232,7 +239,6 @@ func splitRow(row, delimiter string) iter.Seq[cell] {
 			if delimiter == cellTag {
 				end = start + len(strings.TrimSuffix(row[start:end], "</code>"))
 				start += strings.LastIndexByte(row[start:end], '>') + 1
-				start += spaces.Prefix(row[start:end])
 			}
 			if !yield(trimCell(row, start, end)) {
 				return
@@ -243,6 +249,7 @@ func splitRow(row, delimiter string) iter.Seq[cell] {
 }
 
 func trimCell(row string, start, end int) cell {
+	start += spaces.Prefix(row[start:end])
 	text := strings.TrimRight(row[start:end], " \t\r\n")
 	for _, pair := range quotePairs {
 		if len(text) >= len(pair[0])+len(pair[1]) && strings.HasPrefix(text, pair[0]) && strings.HasSuffix(text, pair[1]) {
