@@ -4,13 +4,26 @@ PLUGINS := bin/protoc-gen-go bin/protoc-gen-go-grpc bin/protoc-gen-grpc-gateway 
 # The race detector needs a C compiler. Without one the tests run without it.
 RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
-.PHONY: build test test-llm test-deploy test-console breaking baseline lint lint-console generate check-generated check-prometheus redis
+.PHONY: build test real-files test-llm test-deploy test-console breaking baseline lint lint-console generate check-generated check-prometheus redis
 
 build:
 	CGO_ENABLED=0 go build -o bin/moderatord ./cmd/moderatord
 
 test: redis
 	go test $(RACE) ./...
+
+# Sends these packages and two standard libraries through the default rules. FOLDERS names other files.
+REAL_PIP ?= django==5.2.20
+REAL_NPM ?= npm@11.19.1
+FOLDERS ?= $(shell go env GOROOT)/src $(shell python3 -c 'import sysconfig; print(sysconfig.get_path("stdlib"))') $(abspath bin/real-files)
+
+real-files:
+	@sh tools/install.sh npm
+	rm -rf bin/real-files
+	python3 -m venv bin/pip
+	bin/pip/bin/pip install --quiet --no-deps --no-compile --target bin/real-files $(REAL_PIP)
+	npm install --prefix bin/real-files --ignore-scripts --no-audit --no-fund --no-save $(REAL_NPM)
+	go test ./internal/engine -run RealFiles -v -timeout 30m -folders "$(FOLDERS)"
 
 test-llm:
 	@sh tools/test-llm/run.sh
