@@ -51,7 +51,7 @@ func diff(before, after *ruleset.RuleSet) *store.Diff {
 
 func diffRule(before, after ruleset.Rule) store.RuleDiff {
 	settings := func(rule ruleset.Rule) string {
-		rule.Keywords, rule.Patterns, rule.KnownTexts = nil, nil, nil
+		rule.Keywords, rule.Patterns, rule.KnownTexts, rule.InlineTexts = nil, nil, nil, 0
 		return fingerprint(rule)
 	}
 	was, is := entries(before), entries(after)

@@ -18,7 +18,7 @@ const maxEdits = 32
 
 // keyOrder is that of the manual's examples.
 var keyOrder = []string{
-	"id", "builtin", "types", "profile", "keywords", "keywords_file", "encoding", "separator", "column",
+	"id", "builtin", "types", "profile", "categories", "keywords", "keywords_file", "encoding", "separator", "column",
 	"regex", "judge", "model", "prompt",
 	"except", "except_regex", "scope", "action", "severity", "shadow", "replacement", "examples", "match", "pass",
 	"name", "arguments", "text", "system_prompt",

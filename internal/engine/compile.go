@@ -162,13 +162,18 @@ func (c *compiler) required(r *rule, entries []ruleset.Entry) detect.Detector {
 	return regex.Require(c.patterns(r, entries, detect.Label{Category: string(r.Matcher), Reason: requiredPattern.With()}))
 }
 
+// similar refuses a text that is too short to use. A file of real messages nearly
+// always has some, so there they are only left out, unless nothing else is left.
 func (c *compiler) similar(r *rule) detect.Detector {
-	var texts []string
-	for _, known := range r.KnownTexts {
-		if err := similar.CheckText(known.Text); err != nil {
+	texts := make([]string, len(r.KnownTexts))
+	for i, known := range r.KnownTexts {
+		switch err := similar.CheckText(known.Text); {
+		case err == nil:
+			texts[i] = known.Text
+		case i < r.InlineTexts || len(r.shortTexts) == len(texts)-1:
 			c.problems = append(c.problems, r.problem(known.Line, i18n.Of(err)))
-		} else {
-			texts = append(texts, known.Text)
+		default:
+			r.shortTexts = append(r.shortTexts, known.Text)
 		}
 	}
 	return similar.New(texts, r.Threshold)

@@ -66,6 +66,8 @@ type rule struct {
 	notice *decision.Wording
 	// longMatch is a regex or exception of the rule's that can hold a stream back for long.
 	longMatch string
+	// shortTexts are the known texts that were left out.
+	shortTexts []string
 }
 
 // acts reports whether the rule can change a message.

@@ -17,6 +17,10 @@ var (
 		"`{regex:.80s}` can match text of any length, so it delays a stream from where a match could start until that is decided; "+
 			"bound it, as in .{0,20}",
 		"{regex} 能匹配任意长的文字，会拖慢流式回复。请限定长度，例如 .{0,20}。")
+	textsLeftOut = i18n.Define("KNOWN_TEXTS_LEFT_OUT",
+		"{count} texts of to_file, such as {text:.60q}, are too short or repetitive to tell from ordinary talk and are left out; "+
+			"list such words under keywords",
+		"to_file 中有 {count} 条文本（如 {text}）太短或只是重复，会误伤日常对话，已被略过。这类词请改用关键词。")
 	modelAbsent = i18n.Define("MODEL_ABSENT",
 		"model {model:q} is not configured here, so its name is not checked and no example is put to it",
 		"这里没有配置模型 {model}，因此不检查它的名称，也不用它试示例。")
@@ -27,6 +31,9 @@ func (e *Engine) Notes() (notes ruleset.Problems) {
 	for _, r := range e.rules {
 		for _, note := range slices.Concat(lint.Rule(r.Rule), e.streamNotes(r)) {
 			notes = append(notes, r.problem(r.Line, note))
+		}
+		if len(r.shortTexts) > 0 {
+			notes = append(notes, r.problem(r.Line, textsLeftOut.With(len(r.shortTexts), r.shortTexts[0])))
 		}
 		if r.Judge != nil && e.models[r.Judge.Model.Text] == nil {
 			notes = append(notes, r.problem(r.Line, modelAbsent.With(r.Judge.Model.Text)))

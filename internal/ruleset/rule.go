@@ -13,9 +13,8 @@ import (
 )
 
 var (
-	noKnownTexts = i18n.Define("NO_KNOWN_TEXTS", "to is empty; give at least one entry", "还没有已知文本，请至少写一条。")
-	invalidID    = i18n.Define("INVALID_ID", "id is {size} bytes; use 1 to {limit}", "名称有 {size} 字节，应为 1 到 {limit} 字节。")
-	twoMatchers  = i18n.Define("TWO_MATCHERS",
+	invalidID   = i18n.Define("INVALID_ID", "id is {size} bytes; use 1 to {limit}", "名称有 {size} 字节，应为 1 到 {limit} 字节。")
+	twoMatchers = i18n.Define("TWO_MATCHERS",
 		"a rule has one matcher, and this has {one} and {other}; make it two rules", "一条规则只能有一种匹配方式，请把 {one} 和 {other} 拆成两条。")
 	noMatcher       = i18n.Define("NO_MATCHER", "the rule has no matcher; {hint}", "这条规则没有写匹配方式。{hint}")
 	homophonesAlone = i18n.Define("HOMOPHONES_NEED_NORMALIZE",
@@ -99,12 +98,7 @@ func readMatcher(s *section, r *Rule) {
 	case MatcherRegex, MatcherRequire:
 		r.Patterns = s.regexes(string(r.Matcher), s.NonEmptyEntries)
 	case MatcherSimilar:
-		similar := s.open(s.Node("similar"), "similar", `{to: ["a known text"]}`)
-		r.KnownTexts, r.Threshold = similar.NonEmptyEntries("to"), readThreshold(similar)
-		if !similar.Has("to") {
-			s.Problem(similar.Line, noKnownTexts.With())
-		}
-		similar.Close()
+		readSimilar(s, r)
 	case MatcherJudge:
 		r.Judge = readJudge(s)
 	case MatcherTool:

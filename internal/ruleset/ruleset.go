@@ -85,8 +85,9 @@ type Rule struct {
 	ListNotes []i18n.Text
 	// Patterns are the regexes of a regex or require rule.
 	Patterns []Entry
-	// KnownTexts are those of a similar rule.
-	KnownTexts []Entry
+	// KnownTexts are those of a similar rule. The first InlineTexts stand in the document, and the rest in files.
+	KnownTexts  []Entry
+	InlineTexts int
 	// Threshold is that of a similar rule, or of a builtin with that option.
 	Threshold float64
 	Tool      Tool

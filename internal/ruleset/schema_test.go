@@ -29,7 +29,7 @@ rules:
      examples: {match: a, pass: [{text: b, name: n, arguments: "{}", system_prompt: s}]}}
   - regex: a
   - require: [a]
-  - similar: {to: a, threshold: 0.5}
+  - similar: {to: a, to_file: l, encoding: gbk, threshold: 0.5}
   - tool: {allow: a}
   - tool: {name: a, argument: b, regex: c, require: d, min: 1, max: 2}
   - {builtin: injection, threshold: 1, model_file: l, escalate: small}

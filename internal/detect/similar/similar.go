@@ -31,17 +31,15 @@ const (
 // CheckText returns an error, with the remedy, if text is too short to use.
 func CheckText(text string) error {
 	folded := fold.Full.Fold(text)
-	shingler := minhash.NewShingler(minhash.LetterBits)
-	size, bits := 0, 0
-	for _, ok := shingler.Next(folded); ok; _, ok = shingler.Next(folded) {
-		size++
-		if shingler.Bits-bits == minhash.IdeographBits {
+	size, units := 0, 0
+	for bits := range minhash.UnitSizes(folded) {
+		size, units = size+1, units+1
+		if bits == minhash.IdeographBits {
 			size += leastLetters/leastIdeographs - 1
 		}
-		bits = shingler.Bits
 	}
 	if size < leastLetters {
-		return tooShort.With(shingler.Units, leastLetters, leastIdeographs)
+		return tooShort.With(units, leastLetters, leastIdeographs)
 	}
 	if minhash.CountShingles(folded, leastShingles) < leastShingles {
 		return repetitive.With()
@@ -50,20 +48,18 @@ func CheckText(text string) error {
 }
 
 type detector struct {
-	index  *minhash.Index
-	labels []detect.Label
+	index *minhash.Index
+	texts []string
 }
 
 // New returns a detector for passages that hold at least threshold of a text's
-// shingles. Each text should have passed CheckText.
+// shingles. Each text should have passed CheckText, or be empty.
 func New(texts []string, threshold float64) detect.Streamer {
 	folded := make([]string, len(texts))
-	labels := make([]detect.Label, len(texts))
 	for i, text := range texts {
 		folded[i] = fold.Full.Fold(text)
-		labels[i] = detect.Label{Entry: opening(text), Category: category, Reason: closeCopy.With(i + 1)}
 	}
-	return &detector{index: minhash.New(folded, threshold), labels: labels}
+	return &detector{index: minhash.New(folded, threshold), texts: texts}
 }
 
 // opening keeps a long known text from swelling every record that names it.
@@ -83,7 +79,8 @@ func (d *detector) Find(s *detect.Subject) []detect.Hit {
 }
 
 func (d *detector) hit(view *fold.View, m minhash.Match) detect.Hit {
-	hit := detect.ExactHit(view, m.Start, m.End, &d.labels[m.Index])
+	label := &detect.Label{Entry: opening(d.texts[m.Index]), Category: category, Reason: closeCopy.With(m.Index + 1)}
+	hit := detect.ExactHit(view, m.Start, m.End, label)
 	hit.Score = m.Score
 	return hit
 }

@@ -2,6 +2,7 @@
 package streamtest
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 	"unicode/utf8"
@@ -43,7 +44,7 @@ func CheckEscape(t *testing.T, d detect.Streamer, prompt, before, copied string)
 				t.Fatalf("%q cut at %d: %d characters escaped", copied, cut, escaped)
 			}
 		}
-		if want := d.Find(subject); len(want) == 0 || !slices.Equal(hits, want) {
+		if want := d.Find(subject); len(want) == 0 || !reflect.DeepEqual(hits, want) {
 			t.Fatalf("%q: the stream found %+v, and Find %+v", copied, hits, want)
 		}
 	}
