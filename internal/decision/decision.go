@@ -15,6 +15,10 @@ const MaxIDBytes = 256
 // MaxToolCalls bounds the records and the judge calls that one reply can cause.
 const MaxToolCalls = 128
 
+// SystemPromptBytes is the limit on a system prompt, unless the one on texts is
+// higher. The index that finds a prompt's leaks takes many times its size.
+const SystemPromptBytes = 1 << 20
+
 // Message is one text to check, with its context.
 type Message struct {
 	Stage Stage

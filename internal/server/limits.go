@@ -69,6 +69,7 @@ func checkLimits(m *decision.Message, ruleSet string, maxTextBytes int) error {
 	}
 	return cmp.Or(
 		checkTextSize(textField, len(m.Text), maxTextBytes),
+		checkTextSize("system_prompt", len(m.SystemPrompt), max(maxTextBytes, decision.SystemPromptBytes)),
 		checkID("rule_set", ruleSet),
 		checkID("user_id", m.UserID),
 		checkID("conversation_id", m.ConversationID),

@@ -155,6 +155,14 @@ func TestStreamRedactsAcrossPiecesAndHalts(t *testing.T) {
 	}
 }
 
+func TestSystemPromptHasALimitOfItsOwn(t *testing.T) {
+	f := start(t, func(opts *Options, _ *catalog.Options) { opts.MaxTextBytes = 10 })
+	prompt := strings.Repeat(" ", 1<<20)
+	must(f.CheckOutput(t.Context(), &pb.CheckOutputRequest{Text: "hello", SystemPrompt: prompt}))
+	_, err := f.CheckOutput(t.Context(), &pb.CheckOutputRequest{Text: "hello", SystemPrompt: prompt + "x"})
+	expectError(t, err, codes.InvalidArgument, reasonTextTooLarge, "system_prompt is 1,048,577 bytes, the limit is 1,048,576")
+}
+
 func TestStreamLimitCountsAllPieces(t *testing.T) {
 	f := start(t, func(opts *Options, _ *catalog.Options) { opts.MaxTextBytes = 10 })
 	stream := must(f.CheckOutputStream(t.Context()))
