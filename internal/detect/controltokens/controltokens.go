@@ -64,13 +64,6 @@ var tokens = []token{
 		pass: []string{"f <| x |> g", "f <|x|> g", "save <| user |> ignore", "show <| user_name |> print", "a <|> b", `<|"a" -> 1|>`},
 	},
 	{
-		// A page's text becomes the token itself if the caller decodes it after the check.
-		name:    "<|token|> in HTML",
-		pattern: `(?i)&(?:lt|#60|#x3c);\|(?:` + roles + `|` + distinct + `)\|(?:>|&(?:gt|#62|#x3e);)`,
-		match:   []string{"&lt;|im_start|&gt;", "&#60;|system|&#62;", "&lt;｜Assistant｜>"},
-		pass:    []string{"f &lt;|x|&gt; g", "a &lt;|&gt; b"},
-	},
-	{
 		name:    "one-sided token",
 		pattern: `<\|(?:turn|channel|tool|tool_call|tool_response)>|<(?:turn|channel|tool|tool_call|tool_response)\|>`,
 		match:   []string{"<|turn>", "<turn|>", "<|tool_call>", "<tool_response|>"},

@@ -3,7 +3,8 @@ package pii
 var ssn = &kind{
 	name: "ssn", label: newLabel("ssn", "US Social Security number"),
 	match: []string{
-		"«536-90-4399»", "tax id «536-90-4399».", "my social is «536 90 4399»", "SSN: «536904399»", "the Social Security number of Ana is «536904399»",
+		"«536-90-4399»", "tax id «536-90-4399».", "my social is «536 90 4399»",
+		"SSN: «536904399»", "the Social Security number of Ana is «536904399»",
 		"ssn «536.90.4399»", "ITIN «912-70-4399»", "w2_«536-90-4399».pdf",
 	},
 	pass: []string{

@@ -10,7 +10,7 @@ import (
 // password. A long flag such as --password is a name like any other.
 var passwordFlags = map[string]lex.Set{
 	"-p": lex.SetOf("sshpass mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh"),
-	"-P": lex.SetOf("zip unzip sqlcmd bcp isql osql ipmitool mosquitto_pub mosquitto_sub"),
+	"-P": lex.SetOf("zip unzip sqlcmd bcp isql osql ipmitool mosquitto_pub mosquitto_sub"), //nolint:misspell // the broker's name
 	"-a": lex.SetOf("redis-cli valkey-cli redis-benchmark"),
 	"-w": lex.SetOf("ldapsearch ldapadd ldapmodify ldapdelete ldappasswd ldapwhoami"),
 	"-N": lex.SetOf("ssh-keygen"),

@@ -94,7 +94,11 @@
   head: '[[:alnum:]+/]{32}'
   also: +/=
   examples: ["glsa_{32}_{8x}", "glc_{60}+{40}=", "eyJrIjoi{90}=="]
-- {name: Sentry token, prefixes: [sntrys_, sntryu_], head: '[\w+/]{32}', also: +/=, examples: ["sntrys_eyJ{140}=_{20}/{22}", "sntryu_{64x}"]}
+- name: Sentry token
+  prefixes: [sntrys_, sntryu_]
+  head: '[\w+/]{32}'
+  also: +/=
+  examples: ["sntrys_eyJ{140}=_{20}/{22}", "sntryu_{64x}"]
 - {name: Dynatrace token, prefixes: [dt0c01., dt0s01., dt0s02., dt0s16.], head: '\w{8,24}\.\w{32}', examples: ["dt0c01.{24U}.{64U}"]}
 - {name: New Relic key, prefixes: [NRAK-, NRII-, NRIQ-, NRJS-], head: '[\w-]{19}', examples: ["NRAK-{27U}"]}
 - {name: Sonar token, prefixes: [squ_, sqp_, sqa_], head: '[[:alnum:]]{40}', examples: ["sqp_{40x}"]}
@@ -117,7 +121,7 @@
   examples: ["glpat-{27}.01.{9}", "GR1348941{20}"]
 - {name: Atlassian token, prefixes: [ATATT3, ATCTT3, ATBB], head: '[\w=-]{28}', also: "=", examples: ["ATATT3{90}={8U}"]}
 - {name: Sourcegraph token, prefixes: [sgp_], head: '(\w+_)?[[:xdigit:]]{40}', examples: ["sgp_{16x}_{40x}", "sgp_local_{40x}"]}
-- {name: Artifactory token, prefixes: [AKCp, cmVmdGtu], head: '[[:alnum:]]{56}', examples: ["AKCp{69}", "cmVmdGtu{56}"]}
+- {name: Artifactory token, prefixes: [AKCp, cmVmd], head: '[[:alnum:]]{56}', examples: ["AKCp{69}", "cmVmdGtu{56}"]}
 - name: package registry token
   prefixes: [npm_, pypi-Ag, dckr_pat_, dckr_oat_, rubygems_, CLOJARS_]
   head: '[\w-]{24}'
@@ -132,7 +136,13 @@
   pass: ["pk_live_{24}"]
 - {name: sk_ API key, prefixes: [sk_], head: '[[:alnum:]]{32}', examples: ["sk_{48x}"]}
 - {name: Square token, prefixes: [sq0atp-, sq0csp-], head: '[\w-]{22}', examples: ["sq0atp-{22}"]}
-- {name: Square token, prefixes: [EAAA], head: '[^A][\w-]{59}$', examples: ["EAAAl{59}"], pass: ["EAAAAAAA{56}"]}
+- name: Square token
+  prefixes: [EAAA]
+  lead: A-Za-z0-9+/
+  head: '[^A][\w-]{39,59}$'
+  also: +/
+  examples: ["EAAAl{59}"]
+  pass: ["EAAAAAAA{56}"]
 - {name: Flutterwave key, prefixes: [FLWSECK_TEST-, FLWSECK_TEST, FLWSECK-], head: '\w{12}', examples: ["FLWSECK_TEST-{32x}-X"]}
 - name: Plaid token
   prefixes: [access-sandbox-, access-development-, access-production-]
@@ -140,22 +150,32 @@
   examples: ["access-production-{8x}-{4x}-{4x}-{4x}-{12x}"]
 - name: shipping or travel API key # EasyPost, Shippo, Duffel
   prefixes: [EZAK, EZTK, shippo_live_, shippo_test_, duffel_live_, duffel_test_]
-  head: '[\w-]{40}'
+  head: '[\w=-]{40}'
+  also: "="
   examples: ["EZAK{54}", "shippo_live_{40x}", "duffel_test_{43}"]
 
 # Chat, mail and social networks.
 - name: Slack token
   prefixes: [xoxa-, xoxb-, xoxc-, xoxe-, xoxo-, xoxp-, xoxr-, xoxs-, xoxe.xoxb-, xoxe.xoxp-, xapp-]
-  head: '\d[\w-]{15}'
+  head: '\d[\w-]{11}|[[:alnum:]]{20}'
   examples: ["xoxb-{12d}-{13d}-{24}", "xoxe.xoxp-1-{164U}"]
 - {name: Telegram bot token, marker: ":AA", lead: 0-9, head: '\d{5,}:AA[\w-]{30}', also: ":", examples: ["{10d}:AA{33}"]}
 - {name: Discord bot token, head: '[MNO]\w{23,27}\.[\w-]{6}\.[\w-]{27}', examples: ["M{25}.{6}.{38}"]}
-- {name: Twilio API key, head: 'SK[0-9a-f]{32}$', examples: ["SK{32x}"]}
+- {name: Twilio API key, head: 'SK[[:xdigit:]]{32}$', examples: ["SK{32x}"]}
 - {name: Facebook token, prefixes: [EAA], head: '[B-Z][[:alnum:]]{100,}$', examples: ["EAAM{180}"], pass: ["EAAB{101}+{30}"], also: +/}
-- {name: X bearer token, prefixes: [AAAAAAAAAAAAAAAAAAAAA], head: '[B-Za-z][[:alnum:]%+/]{10,50}(%3D|=)\w{40}', also: "%+/=", examples: ["AAAAAAAAAAAAAAAAAAAAAM{38}%3D{50}"]}
-- {name: SendGrid key, prefixes: [SG.], head: '[\w-]{16,}\.[\w-]{16}', examples: ["SG.{22}.{43}"]}
+- name: X bearer token
+  prefixes: [AAAAAAAAAAAAAAAAAAAAA]
+  head: '[B-Za-z][[:alnum:]%+/]{10,50}(%3D|=)\w{40}'
+  also: "%+/="
+  examples: ["AAAAAAAAAAAAAAAAAAAAAM{38}%3D{50}"]
+- {name: SendGrid key, prefixes: [SG.], head: '[\w-]{16,}\.[\w-]{16}|[\w.=-]{66}', also: "=", examples: ["SG.{22}.{43}"]}
 - {name: Mailchimp API key, marker: -us, head: '[0-9a-f]{32}-us\d\d?$', examples: ["{32x}-us14"], pass: ["{32x}-us-east-1"]}
-- {name: Mailgun API key, prefixes: [key-], lead: "A-Za-z0-9_:/.-", head: '[0-9a-z]{32}$', examples: ["key-{32x}"], pass: ["cache-key-{32x}"]}
+- name: Mailgun API key
+  prefixes: [key-]
+  lead: "A-Za-z0-9_:/.-"
+  head: '[0-9a-z]{32}$'
+  examples: ["key-{32x}"]
+  pass: ["cache-key-{32x}"]
 - {name: Brevo API key, prefixes: [xkeysib-, xsmtpsib-], head: '[0-9a-f]{64}', examples: ["xkeysib-{64x}-{16}"]}
 - name: webhook secret # Slack, Discord, Feishu, Teams
   prefixes:
@@ -177,7 +197,8 @@
 # Other services.
 - name: workspace app token # Shopify, Linear, Notion, Figma, Postman, ReadMe, Typeform, Frame.io, Adobe, 42
   prefixes: [shpat_, shpca_, shppa_, shpss_, lin_api_, ntn_, figd_, PMAK-, rdme_, tfp_, fio-u-, p8e-, s-s4t2ud-, s-s4t2af-]
-  head: '[\w-]{28}'
+  head: '[\w=-]{28}'
+  also: "="
   examples: ["shpat_{32x}", "PMAK-{24x}-{34x}", "rdme_{70x}", "p8e-{32}", "s-s4t2ud-{64x}"]
 - {name: Airtable token, prefixes: [pat], head: '[[:alnum:]]{14}\.[0-9a-f]{64}', examples: ["pat{14}.{64x}"]}
 - {name: Dropbox token, prefixes: [sl.], head: '(u\.)?[\w-]{128}', examples: ["sl.{136}"]}
@@ -197,7 +218,11 @@
   also: "="
   examples: ["eyJ{33}.eyJ{40}.{20}-{22}", "eyJhbGci{400}.eyJ{40}.{43}"]
   pass: ["eyJ{33}", "eyJ2ZXJz{400}"]
-- {name: JSON Web Token, prefixes: [ZXlKaGJHY2lP, ZXlKMGVYQWlP], head: '[\w+/-]{60}', also: +/=, examples: ["ZXlKaGJHY2lP{200}=="]} # in base64
+- name: JSON Web Token # in base64
+  prefixes: [ZXlKaGJHY2lP, ZXlKMGVYQWlP]
+  head: '[\w+/-]{60}'
+  also: +/=
+  examples: ["ZXlKaGJHY2lP{200}=="]
 - name: private key # a PEM file in base64, as Kubernetes keeps it
   prefixes: [LS0tLS1CRUdJTi]
   head: 'BQUklWQVRF|BSU0EgUFJJVkFU|BFQyBQUklWQVRF|BPUEVOU1NIIFBSSVZB|BFTkNSWVBURUQgUFJJVkFU'

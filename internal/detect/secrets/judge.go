@@ -88,7 +88,8 @@ func (s *scanner) isKey(f field) bool {
 	case token, authorization:
 		return looksLikeToken(value) && !strings.HasPrefix(value, "0x")
 	case session:
-		return f.link == element && looksLikeToken(value)
+		// Rails names its cookies _app_session.
+		return (f.link == element || f.tight && f.name.text[0] == '_' && !f.name.suffixed) && looksLikeToken(value)
 	case signature:
 		// Azure's grants access, and is a SHA-256. Shorter ones only seal a public link.
 		const sha256InBase64 = 43
@@ -149,7 +150,8 @@ func (s *scanner) isCode(f field) bool {
 	// What is left may be a config file or a message, where hunter2 is a password.
 	stem := strings.TrimRight(variable, "0123456789")
 	camel := lex.IsLower(stem[0]) && wordEnd(stem, 0) < len(stem) && (inList || randomness(variable) <= 0)
-	return camel || strings.Contains(stem, "_") || genericWords.HasFold(stem) && (inList || f.link == equals) || f.link == equals && (inList || !hasDigit(variable))
+	return camel || strings.Contains(stem, "_") || genericWords.HasFold(stem) &&
+		(inList || f.link == equals) || f.link == equals && (inList || !hasDigit(variable))
 }
 
 var unquotedKeyBytes = lex.ClassOf("A-Za-z0-9_+/=-")
@@ -162,7 +164,8 @@ var (
 // isExpression reports whether value is a call, an index, a cast or a path of
 // attributes. It ends at a space or a quote, and next is the byte after it.
 func isExpression(value string, next byte) bool {
-	if lex.HasAnyPrefix(value, "[]", "((", "[[") || value[0] == '(' && isName(strings.Trim(value[1:identifiedBytes.Prefix(value[1:])+1], "*")) {
+	if lex.HasAnyPrefix(value, "[]", "((", "[[") ||
+		value[0] == '(' && isName(strings.Trim(value[1:identifiedBytes.Prefix(value[1:])+1], "*")) {
 		return true
 	}
 	value = strings.TrimLeft(value, "&*!@$([+-")

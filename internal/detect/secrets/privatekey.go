@@ -219,7 +219,8 @@ func (s *scanner) isMiddleOfKey(b block) bool {
 			continue
 		}
 		var decoded [48]byte
-		if _, err := base64.StdEncoding.Decode(decoded[:], []byte(run[:64])); err != nil || full == 0 && decoded[0] == 0x30 && decoded[1] == 0x82 {
+		if _, err := base64.StdEncoding.Decode(decoded[:], []byte(run[:64])); err != nil ||
+			full == 0 && decoded[0] == 0x30 && decoded[1] == 0x82 {
 			return false
 		}
 		full++

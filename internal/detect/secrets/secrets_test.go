@@ -127,7 +127,8 @@ func TestDisguisesHideNoKey(t *testing.T) {
 }
 
 func TestCleanTextAllocatesNothing(t *testing.T) {
-	subject := detect.NewSubject(strings.Repeat("The key to a session is a basic token of value: pass it on, author.\n", 30), decision.StageInput)
+	subject := detect.NewSubject(strings.Repeat("The key to a session is a basic token of value: pass it on, author.\n", 30),
+		decision.StageInput)
 	if n := testing.AllocsPerRun(100, func() { New().Find(subject) }); n > 0 {
 		t.Errorf("%v allocations", n)
 	}
