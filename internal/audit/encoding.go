@@ -66,7 +66,7 @@ func encode(record *decision.Record) ([]byte, error) {
 
 func decode(entry store.Entry) (record decision.Record, err error) {
 	if entry.Stream.Format1() {
-		err = json.Unmarshal(entry.Body, &record)
+		record, err = decodeJSON(entry.Body)
 	} else {
 		record, err = decodeCBOR(decoder, entry.Body)
 	}
@@ -78,6 +78,11 @@ func decode(entry store.Entry) (record decision.Record, err error) {
 		return record, fmt.Errorf("audit record %s is damaged: %w", record.ID, err)
 	}
 	return record, nil
+}
+
+func decodeJSON(body []byte) (record decision.Record, err error) {
+	err = json.Unmarshal(body, &record)
+	return record, err
 }
 
 func decodeCBOR(mode cbor.DecMode, body []byte) (decision.Record, error) {
@@ -106,13 +111,15 @@ func decodeCBOR(mode cbor.DecMode, body []byte) (decision.Record, error) {
 
 // decodeBadText goes through JSON, which replaces invalid UTF-8 in every field.
 // A model server's error may hold some, and the API could not send that page.
-func decodeBadText(body []byte) (record decision.Record, err error) {
-	raw, err := decodeCBOR(lenient, body)
+func decodeBadText(body []byte) (decision.Record, error) {
+	record, err := decodeCBOR(lenient, body)
+	if err == nil {
+		body, err = json.Marshal(record)
+	}
 	if err != nil {
 		return record, err
 	}
-	text, err := json.Marshal(raw)
-	return record, errors.Join(err, json.Unmarshal(text, &record))
+	return decodeJSON(body)
 }
 
 // logged makes a record print as its JSON in a text log as in a JSON log.

@@ -53,14 +53,10 @@ func (l *Log) dropBuffered(drop func(buffered) bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, g := range l.queue {
-		g.entries = slices.DeleteFunc(g.entries, func(b buffered) bool {
-			if !drop(b) {
-				return false
-			}
-			g.bytes -= b.Size()
-			l.status.Backlog--
-			l.status.BacklogBytes -= b.Size()
-			return true
-		})
+		count, bytes := len(g.entries), g.bytes
+		g.entries = slices.DeleteFunc(g.entries, drop)
+		g.bytes = sizeOfAll(g.entries)
+		l.status.Backlog -= count - len(g.entries)
+		l.status.BacklogBytes -= bytes - g.bytes
 	}
 }

@@ -150,7 +150,8 @@ var (
 // withEmails returns the record of an allowed tool result that holds some addresses.
 func withEmails(count int) decision.Record {
 	record := allowed
-	record.Stage, record.ToolName, record.Excerpt = decision.StageToolResult, "search", "name,email\nuser0,[EMAIL]\nuser1,[EMAIL]\nuser2,[EMAIL]…"
+	record.Stage, record.ToolName = decision.StageToolResult, "search"
+	record.Excerpt = "name,email\nuser0,[EMAIL]\nuser1,[EMAIL]\nuser2,[EMAIL]…"
 	for i := range count {
 		record.Findings = append(record.Findings, decision.Finding{
 			RuleID: "pii-tool-results", Category: "pii/email", Severity: decision.SeverityMedium, Action: decision.ActionFlag,

@@ -29,44 +29,60 @@ type buffered struct {
 	ruleSet string
 }
 
-// recent is what the store has acknowledged lately, oldest first.
+func sizeOfAll(entries []buffered) (bytes int64) {
+	for _, entry := range entries {
+		bytes += entry.Size()
+	}
+	return bytes
+}
+
+func endOf(entries []buffered) store.Position { return entries[len(entries)-1].Position }
+
+// recent is what the store has acknowledged lately.
 type recent struct {
-	entries []buffered
-	bytes   int64
+	// writes has the oldest first, and none that is empty. A store loses a write whole.
+	writes [][]buffered
+	bytes  int64
 	// stored is the last position that the store is known to have, or zero.
 	stored store.Position
-	// forgotten is the last position that has left entries.
+	// forgotten is the last position that has left writes.
 	forgotten store.Position
 }
 
 func (r *recent) add(entries []buffered) {
-	r.entries = append(r.entries, entries...)
-	for _, entry := range entries {
-		r.bytes += entry.Size()
+	if len(entries) > 0 {
+		r.writes, r.bytes = append(r.writes, slices.Clone(entries)), r.bytes+sizeOfAll(entries)
 	}
 	oldest := store.PositionAt(time.Now().Add(-maxRecentAge))
-	for len(r.entries) > 0 && (r.bytes > maxRecentBytes || r.entries[0].Position < oldest) {
-		r.bytes, r.forgotten = r.bytes-r.entries[0].Size(), r.entries[0].Position
-		r.entries[0] = buffered{}
-		r.entries = r.entries[1:]
+	for len(r.writes) > 0 && (r.bytes > maxRecentBytes || endOf(r.writes[0]) < oldest) {
+		r.bytes, r.forgotten = r.bytes-sizeOfAll(r.writes[0]), endOf(r.writes[0])
+		r.writes[0] = nil
+		r.writes = r.writes[1:]
 	}
-	if len(r.entries) == 0 {
+	if len(r.writes) == 0 {
 		r.stored = 0
 	}
 }
 
 func (r *recent) drop(drop func(buffered) bool) {
-	r.entries = slices.DeleteFunc(r.entries, func(entry buffered) bool {
-		if !drop(entry) {
-			return false
-		}
-		r.bytes -= entry.Size()
-		return true
-	})
+	r.bytes = 0
+	for i := range r.writes {
+		r.writes[i] = slices.DeleteFunc(r.writes[i], drop)
+		r.bytes += sizeOfAll(r.writes[i])
+	}
+	r.writes = slices.DeleteFunc(r.writes, func(write []buffered) bool { return len(write) == 0 })
 }
 
-func (r *recent) lost() []buffered {
-	return r.entries[sort.Search(len(r.entries), func(i int) bool { return r.entries[i].Position > r.stored }):]
+// nextLost returns about a group of the entries that the store has lost.
+func (r *recent) nextLost() (entries []buffered) {
+	first := sort.Search(len(r.writes), func(i int) bool { return endOf(r.writes[i]) > r.stored })
+	for _, write := range r.writes[first:] {
+		if len(entries) >= maxGroupEntries {
+			break
+		}
+		entries = append(entries, write...)
+	}
+	return entries
 }
 
 // writeOnce stores a group's entries, after any that the store has lost. With an
@@ -75,9 +91,8 @@ func (l *Log) writeOnce(ctx context.Context, g *group) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	for {
-		batch := l.recent.lost()
+		batch := l.recent.nextLost()
 		rewriting := len(batch) > 0
-		batch = batch[:min(len(batch), maxGroupEntries)]
 		if !rewriting {
 			batch = g.entries
 		}
@@ -112,7 +127,7 @@ func (l *Log) send(ctx context.Context, batch []buffered) error {
 	defer cancel()
 	err := l.store.AppendAfter(ctx, l.writer, l.recent.stored, entries)
 	if err == nil && len(batch) > 0 {
-		l.recent.stored = batch[len(batch)-1].Position
+		l.recent.stored = endOf(batch)
 	}
 	return err
 }
@@ -120,10 +135,9 @@ func (l *Log) send(ctx context.Context, batch []buffered) error {
 func (l *Log) rewind(end store.Position) {
 	l.recent.stored = end
 	l.counter.lost.Store(true)
-	rest := "none is missing"
+	extent := "all of its own"
 	if end < l.recent.forgotten {
-		rest = "those up to " + l.recent.forgotten.Time().Format(time.RFC3339) + " that it lost are gone"
+		extent = "its own since " + l.recent.forgotten.Time().Format(time.RFC3339)
 	}
-	l.report(store.TroubleRecordsLost, "the store has lost audit records, as in a failover; this replica writes its last %d again, and %s",
-		len(l.recent.lost()), rest)
+	l.report(store.TroubleRecordsLost, "the store has lost audit records, as in a failover; this replica writes %s again", extent)
 }

@@ -141,7 +141,7 @@ func pack(stream store.Stream, entries []store.Entry) (packs [][]byte) {
 		offsetBytes := binary.PutUvarint(offset[:], uint64(entry.Offset))
 		length := offsetBytes + len(entry.Body)
 		if len(packs) == 0 || len(packs[len(packs)-1])+entryHeaderBytes+length > packBytes {
-			packs = append(packs, make([]byte, positionBytes, packBytes))
+			packs = append(packs, make([]byte, positionBytes, min(packBytes, positionBytes+len(entries)*(entryHeaderBytes+length))))
 		}
 		last := packs[len(packs)-1]
 		binary.BigEndian.PutUint64(last, uint64(entry.Position))
