@@ -18,6 +18,7 @@ run_tests() (
 
 build_wheel
 install_wheel newest
+(python=$work/newest/bin/python && uv pip install --group python/pyproject.toml:gateway)
 # The oldest grpcio that we support has no wheels for later versions.
 if "$python" -c 'import sys; sys.exit(sys.version_info >= (3, 13))'; then
 	install_wheel oldest -r python/pyproject.toml --resolution lowest-direct

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/moderatord/moderatord/internal/gateway"
 	"github.com/moderatord/moderatord/internal/moderator"
@@ -10,16 +11,25 @@ import (
 	"github.com/moderatord/moderatord/internal/server/admission"
 )
 
-// proxyMounts returns the OpenAI-compatible endpoints.
+// proxyMounts returns the gateway's routes.
 func proxyMounts(m *moderator.Moderator, maxTextBytes int) []server.Mount {
-	p := gateway.New(gateway.Options{Moderator: m, MaxTextBytes: maxTextBytes, Describe: server.HTTPError})
+	g := gateway.New(gateway.Options{Moderator: m, MaxTextBytes: maxTextBytes, Describe: server.HTTPError})
 	mount := func(pattern string, handler http.HandlerFunc, class admission.Class) server.Mount {
-		return server.Mount{Pattern: pattern, Handler: handler, Need: access.Check, Class: class, Refuse: gateway.Refuse, Traced: true}
+		refuse := gateway.Refuse
+		if strings.Contains(pattern, "/v1/messages") {
+			refuse = gateway.RefuseMessages
+		}
+		return server.Mount{Pattern: pattern, Handler: handler, Need: access.Check, Class: class, Refuse: refuse, Traced: true}
 	}
 	return []server.Mount{
-		mount("POST /v1/chat/completions", p.ChatCompletions, admission.Chat),
-		mount("POST /v1/moderations", p.Moderations, admission.Fast),
-		mount("GET /v1/models", p.ListModels, admission.Fast),
-		mount("GET /v1/models/{model...}", p.GetModel, admission.Fast),
+		mount("POST /v1/chat/completions", g.ChatCompletions, admission.Chat),
+		mount("POST /v1/responses", g.Responses, admission.Chat),
+		mount("/v1/responses/{path...}", gateway.StoredResponses, admission.Fast),
+		mount("POST /v1/messages", g.Messages, admission.Chat),
+		mount("POST /v1/messages/count_tokens", g.CountTokens, admission.Chat),
+		mount("POST /v1/embeddings", g.Embeddings, admission.Chat),
+		mount("POST /v1/moderations", g.Moderations, admission.Fast),
+		mount("GET /v1/models", g.ListModels, admission.Fast),
+		mount("GET /v1/models/{model...}", g.GetModel, admission.Fast),
 	}
 }

@@ -164,3 +164,15 @@ func TestFinishReasonTellsABlockFromARewrite(t *testing.T) {
 		f.has(got.body, "choices.0.message.content", "No.", "choices.0.finish_reason", "stop")
 	}
 }
+
+func TestNothingOfABlockedChoiceIsSent(t *testing.T) {
+	f := start(t, shopRules, completion(`{"new":"a","message":{"content":"代开发票","thinking":"b","annotations":[{"title":"c"}]}}`))
+	f.has(f.ask("").body, "choices.0", `{"index":0,"finish_reason":"content_filter","message":{"content":"No.","role":"assistant"}}`)
+}
+
+func TestSignatureOutlivesTheCallThatHadIt(t *testing.T) {
+	signed := strings.Replace(callOf("execute_it", "{}"), "{", `{"extra_content":{"google":{"thought_signature":"s"}},`, 1)
+	f := start(t, shopRules, completion(`{"message":{"tool_calls":[`+signed+`,`+callOf("find", "{}")+`]}}`))
+	f.has(f.ask("").body, "choices.0.message.tool_calls.#.id", `["id-find"]`,
+		"choices.0.message.tool_calls.0.extra_content.google.thought_signature", "s")
+}

@@ -3,6 +3,7 @@ package gateway
 import (
 	"cmp"
 	"crypto/rand"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -57,6 +58,9 @@ func (c *choice) add(g *gatherer, from *node, key string) {
 	g.write(&c.refusal, g.text(message, "refusal"))
 	c.addCalls(g, message, key == "delta")
 	c.finishReason = cmp.Or(g.text(from, "finish_reason"), c.finishReason)
+	if c.finishReason == "error" {
+		g.complain("it", "ends with an error, and so in the middle of its text")
+	}
 	c.Refused = c.refusal.String() != "" || strings.HasPrefix(c.finishReason, "content_filter")
 
 	message.Delete("role", "content", "reasoning_content", "reasoning", "refusal", "tool_calls", legacyCall)
@@ -118,7 +122,11 @@ func (c *choice) addCalls(g *gatherer, message *node, fragments bool) {
 		index, id, custom := g.count(item, "index"), g.text(item, "id"), g.child(item, "custom")
 		function := cmp.Or(custom, g.child(item, "function"))
 		name, piece := g.text(function, "name"), g.arguments(function, "arguments")+g.text(custom, "input")
-		call := c.continued(index, id)
+		call := c.continued(index, id, name, piece)
+		// Some servers send an empty call with every chunk.
+		if call == nil && name+piece == "" && (id == "" || !fragments) && cmp.Or(g.text(item, "type"), "function") == "function" {
+			continue
+		}
 		if call == nil || !fragments {
 			call = &chatCall{index: index, legacy: index < 0, arguments: jsontree.New(""), others: newObject()}
 			c.calls, c.Calls = append(c.calls, call), append(c.Calls, &call.Call)
@@ -133,25 +141,43 @@ func (c *choice) addCalls(g *gatherer, message *node, fragments bool) {
 		}
 		g.extend(call.arguments, piece)
 		call.ID, call.Arguments, call.FreeText = cmp.Or(call.ID, id), call.arguments.Text, call.FreeText || custom != nil
-		item.Delete("index", "id", "type", "function", "custom")
+		item.Delete("index", "id", "type", "function", "custom", "name")
 		g.overlay(call.others, item)
 	}
 }
 
-// continued returns the call that a fragment belongs to. Some providers give
-// every call the same index or none, and tell them apart by id.
-func (c *choice) continued(index int, id string) *chatCall {
+// continued returns the call that a fragment belongs to, or nil if it begins one. Neither index nor id can be
+// relied on: some providers give parallel calls the same index, or the same id, and others each fragment a new id.
+func (c *choice) continued(index int, id, name, piece string) *chatCall {
+	var last *chatCall
 	for _, call := range slices.Backward(c.calls) {
-		if call.index == index && (id == "" || call.ID == "" || id == call.ID) {
-			return call
+		if call.index == index && (last == nil || id != "" && call.ID == id && last.ID != id) {
+			last = call
 		}
 	}
-	return nil
+	if last == nil || name == "" || last.Name == "" {
+		return last
+	}
+	anotherID := id != "" && last.ID != "" && id != last.ID
+	if last.Arguments == "" {
+		if anotherID && (name != last.Name || piece == "") {
+			return nil
+		}
+		return last
+	}
+	// A repeated name begins a call only after arguments that are whole.
+	another := anotherID || name != last.Name || strings.HasPrefix(strings.TrimSpace(piece), "{")
+	whole := strings.HasSuffix(strings.TrimSpace(last.Arguments), "}") && json.Valid([]byte(last.Arguments))
+	if another && (whole || anotherID && (name != last.Name || last.FreeText)) {
+		return nil
+	}
+	return last
 }
 
 // putCalls writes the calls that may be run into a message or a delta, and returns the finish reason for them.
 func putCalls(message *node, calls []*chatCall, indexed bool) (finishReason string) {
 	var items []*node
+	taken := map[string]bool{"": true}
 	for _, call := range calls {
 		kind, function := "function", object{"name": call.Name, "arguments": call.Arguments}
 		if call.FreeText {
@@ -163,7 +189,11 @@ func putCalls(message *node, calls []*chatCall, indexed bool) (finishReason stri
 			message.Set(legacyCall, function)
 			finishReason = legacyCall
 		default:
-			call.others.Set("id", cmp.Or(call.ID, "call_"+rand.Text()))
+			if taken[call.ID] {
+				call.ID = "call_" + rand.Text()
+			}
+			taken[call.ID] = true
+			call.others.Set("id", call.ID)
 			call.others.Set("type", kind)
 			call.others.Set(kind, function)
 			if indexed {

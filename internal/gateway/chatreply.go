@@ -47,8 +47,8 @@ func (r *chatReply) add(data *node, whole bool) error {
 	return r.err()
 }
 
-func (r *chatReply) ended() bool {
-	return len(r.choices) > 0 && all(r.choices, func(c *choice) bool { return c.finishReason != "" || c.Text.Halted() })
+func (r *chatReply) ended(saidSo bool) bool {
+	return saidSo || len(r.choices) > 0 && all(r.choices, func(c *choice) bool { return c.finishReason != "" || c.Text.Halted() })
 }
 
 func (r *chatReply) drafts() (drafts []*guard.Reply) {
@@ -119,11 +119,12 @@ func (r *chatReply) sendDelta(c *choice, delta *node) {
 	}
 }
 
-// heading returns the members that every chunk repeats.
+// heading returns the members that every chunk repeats, as long as they need no check.
 func (r *chatReply) heading() *node {
 	heading := r.envelope.Copy()
 	heading.Items = slices.DeleteFunc(heading.Items, func(member *node) bool {
-		return !slices.Contains([]string{"id", "created", "model", "system_fingerprint"}, member.Key)
+		return !slices.Contains([]string{"id", "created", "model", "system_fingerprint"}, member.Key) || member.Kind > jsontree.String ||
+			!isID(member.Text)
 	})
 	return heading
 }
@@ -142,20 +143,23 @@ func (r *chatReply) finish(ctx context.Context, outcomes []guard.Outcome) error 
 		}
 		ended[i] = c.others
 	}
-	if !r.stream {
-		r.addRetries(r.usage())
-		r.envelope.Set("choices", ended)
-		writeJSON(r.out.w, http.StatusOK, r.envelope)
-		return nil
-	}
-	if r.body.Get("stream_options", "include_usage").True() {
+	usageApart := r.stream && r.body.Get("stream_options", "include_usage").True()
+	if usageApart {
 		r.sendChunk(r.heading(), ended...)
 		ended = nil
 		r.awaitUsage()
 	}
 	r.addRetries(r.usage())
-	r.sendChunk(r.envelope, ended...)
-	r.out.write("data: [DONE]\n\n")
+	if err := r.checkFields(ctx, &r.gatherer, r.envelope); err != nil {
+		return err
+	}
+	if r.stream {
+		r.sendChunk(r.envelope, ended...)
+		r.out.write("data: [DONE]\n\n")
+	} else {
+		r.envelope.Set("choices", ended)
+		writeJSON(r.out.w, http.StatusOK, r.envelope)
+	}
 	return nil
 }
 
@@ -170,27 +174,20 @@ func (r *chatReply) awaitUsage() {
 
 // finishChoice sends a stream the rest of a choice's message, and makes c.others the choice as it ends.
 func (r *chatReply) finishChoice(ctx context.Context, c *choice, o guard.Outcome) error {
-	finishReason := cmp.Or(c.finishReason, "stop")
 	if o.Replaced {
-		c.message, c.others, finishReason = jsontree.New(object{"content": o.Notice}), newObject(), "stop"
+		c.message, c.others, c.calls, c.finishReason = jsontree.New(object{"content": o.Notice}), newObject(), nil, ""
 	} else if err := r.finishMessage(ctx, c, o); err != nil {
 		return err
 	}
-	// A caller must still learn that the model was cut short.
-	complete := slices.Contains([]string{"stop", "tool_calls", legacyCall}, finishReason)
-	if !o.Replaced {
-		for _, call := range o.Recovered {
-			c.calls = append(c.calls, &chatCall{Call: *call, legacy: r.body.Get("tools").Empty(), others: newObject()})
-		}
-		if forCalls := putCalls(c.message, c.calls, r.stream); forCalls != "" && complete {
-			finishReason = forCalls
-		}
-	}
-	if o.Blocked && complete {
+	finishReason := cmp.Or(putCalls(c.message, c.calls, r.stream), "stop")
+	if o.Blocked {
 		finishReason = cmp.Or(r.blockReason, "content_filter")
 	}
+	// A caller must still learn that the model was cut short.
+	if slices.Contains([]string{"", "stop", "tool_calls", legacyCall}, c.finishReason) {
+		c.others.Set("finish_reason", finishReason)
+	}
 	c.others.Set("index", c.index)
-	c.others.Set("finish_reason", finishReason)
 	if r.stream {
 		c.message.Items = slices.DeleteFunc(c.message.Items, (*node).Empty)
 		r.sendDelta(c, c.message)
@@ -202,26 +199,69 @@ func (r *chatReply) finishChoice(ctx context.Context, c *choice, o guard.Outcome
 	return nil
 }
 
+// finishMessage checks all that the guard has not read of a choice, and then puts in the rest of its texts.
 func (r *chatReply) finishMessage(ctx context.Context, c *choice, o guard.Outcome) error {
-	// These repeat the reasoning under a signature, so they cannot be masked.
-	var signed guard.Text
-	signed.Add(textOf(c.message.Get("reasoning_details"), "text", "summary") + textOf(c.message.Get("thinking_blocks"), "thinking"))
-	if !c.reasoning.Changed() && signed.String() != c.reasoning.String() {
-		if err := r.Decide(ctx, &signed); err != nil {
-			return err
-		}
-	}
-	if c.reasoning.Changed() || signed.Changed() {
-		c.message.Delete("reasoning_details", "thinking_blocks")
-		o.Unchanged = false
-	}
-	if !o.Unchanged {
+	withheld, err := r.checkSigned(ctx, c)
+	if withheld || !o.Unchanged {
 		c.message.Delete(tokenMembers...)
 		c.others.Delete(tokenMembers...)
 	}
+	c.others.Set("finish_reason", c.finishReason)
+	unread := slices.Concat(c.message.Get("reasoning_details").All(), []*node{c.message, c.others})
+	// Gemini signs only the first of its calls, and needs that signature back.
+	if first := slices.IndexFunc(c.calls, func(call *chatCall) bool { return !call.Dropped }); first > 0 {
+		r.overlay(c.calls[first].others, c.calls[0].others)
+	}
+	for _, call := range c.calls {
+		if !call.Dropped {
+			unread = append(unread, call.others)
+			setText(call.others, "id", call.ID)
+			if !r.Offers(call.Name) {
+				call.others.Set("name", call.Name)
+			}
+		}
+	}
+	if details := c.message.Get("reasoning_details"); details.Is(jsontree.List) {
+		r.claim(details) // its entries stand for it, so that their ids are known as such
+	}
+	if err := cmp.Or(err, r.checkTokens(ctx, &r.gatherer, c.others), r.checkFields(ctx, &r.gatherer, unread...)); err != nil {
+		return err
+	}
+	for _, call := range c.calls {
+		call.ID, call.Name = call.others.Get("id").Str(), cmp.Or(call.others.Get("name").Str(), call.Name)
+		call.others.Delete("name")
+	}
+	for _, call := range o.Recovered {
+		c.calls = append(c.calls, &chatCall{Call: *call, legacy: r.body.Get("tools").Empty(), others: newObject()})
+	}
 	c.takeAsides(c.message).Set("content", nil)
-	if text := c.Text.Take() + o.Notice; text != "" || len(c.calls)+len(o.Recovered) == 0 && c.refusal.Blank() {
+	if text := c.Text.Take() + o.Notice; text != "" || len(c.calls) == 0 && c.refusal.Blank() {
 		c.message.Set("content", text)
 	}
 	return nil
+}
+
+// checkSigned passes the signed copies of a choice's reasoning whole, or withdraws them.
+func (r *chatReply) checkSigned(ctx context.Context, c *choice) (withheld bool, err error) {
+	for _, key := range signedMembers {
+		signed := guard.Text{Signed: true}
+		for _, entry := range c.message.Get(key).All() {
+			for _, name := range []string{"text", "summary", "thinking"} {
+				if text := entry.Get(name); text.Is(jsontree.String) {
+					signed.Add(text.Text)
+					r.claim(text)
+				}
+			}
+		}
+		if signed.String() == c.reasoning.String() {
+			withheld = withheld || c.reasoning.Changed()
+		} else {
+			err = cmp.Or(err, r.Decide(ctx, &signed))
+			withheld = withheld || signed.Changed()
+		}
+	}
+	if withheld {
+		withdrawReasoning(c.message)
+	}
+	return withheld, err
 }

@@ -47,7 +47,8 @@ func stalls(chunks ...string) llmtest.Step {
 func (a answer) chunks() string {
 	events := strings.Split(strings.ReplaceAll(strings.TrimSpace(a.body), ": keep-alive\n\n", ""), "\n\n")
 	for i, event := range events {
-		events[i] = strings.Replace(strings.TrimPrefix(event, "data: "), done, quote(done), 1)
+		_, data, _ := strings.Cut(event, "data: ")
+		events[i] = strings.Replace(data, done, quote(done), 1)
 	}
 	return "[" + strings.Join(events, ",") + "]"
 }
@@ -192,6 +193,8 @@ func TestBrokenStreamKeepsItsTailAndItsRecord(t *testing.T) {
 		{says(""), "bad_model_reply"},
 		{`{"choices":[{"delta":{"content":"4`, "bad_model_reply"},
 		{says(strings.Repeat("a", textLimit)), "bad_model_reply"},
+		{`{"choices":[{"delta":{},"finish_reason":"error","error":{"code":502,"message":"Gone"}}]}`, "502"},
+		{`{"choices":[{"delta":{},"finish_reason":"error"}]}`, "bad_model_reply"},
 		{`{"error":{"code":"busy"},"choices":[{"delta":{"content":"45678"}}]}`, "busy"},
 	} {
 		f.model.Script(streams(says("You can reach the office on "), says("138123"), c.last))
@@ -240,4 +243,55 @@ func TestHeldStreamIsKeptAlive(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 	})
+}
+
+func TestCallsAreJoinedHoweverTheyAreStreamed(t *testing.T) {
+	f := start(t, shopRules)
+	piece := func(id, name, arguments string) string {
+		return delta(`"function_call":{"name":"","arguments":""},` +
+			`"tool_calls":[{"index":0,"id":"` + id + `","function":{"name":"` + name + `","arguments":` + quote(arguments) + `}}]`)
+	}
+	const one, two = `[{"name":"f","arguments":"{\"a\":{}}"}]`, `[{"name":"f","arguments":"{}"},{"name":"f","arguments":"{\"a\":1}"}]`
+	for name, c := range map[string]struct {
+		chunks []string
+		want   string
+	}{
+		"a new id each time":  {[]string{piece("1", "f", ""), piece("2", "", `{"a":`), piece("3", "", "{}}")}, one},
+		"and the name too":    {[]string{piece("1", "f", ""), piece("2", "f", `{"a":`), piece("3", "f", "{}"), piece("4", "f", "}")}, one},
+		"one index":           {[]string{piece("1", "f", "{}"), piece("2", "f", ""), piece("", "", `{"a":1}`)}, two},
+		"one index and no id": {[]string{piece("", "f", "{}"), piece("", "f", `{"a":1}`)}, two},
+		"one index and id":    {[]string{piece("1", "f", "{}"), piece("1", "f", `{"a"`), piece("1", "", `:1}`)}, two},
+		"interleaved":         {[]string{piece("1", "f", ""), piece("2", "f", ""), piece("1", "", "{}"), piece("2", "", `{"a":1}`)}, two},
+		"only empty ones":     {[]string{piece("", "", ""), says("Hi")}, ""},
+	} {
+		f.Log(name)
+		f.model.Script(streams(append(c.chunks, stop)...))
+		got := f.ask(streaming)
+		calls := got.joined(0, "delta.tool_calls")
+		f.has(calls, "#.function", c.want)
+		f.lacks(got.body, "function_call", "error")
+		if c.want == two && gjson.Get(calls, "0.id").Str == gjson.Get(calls, "1.id").Str {
+			f.Errorf("one id for two calls: %s", calls)
+		}
+	}
+}
+
+func TestFilterChunksDoNotEraseTheHeading(t *testing.T) {
+	const filter = `{"id":"","model":"","created":0,"object":"","choices":[%s]}`
+	f := start(t, shopRules,
+		streams(fmt.Sprintf(filter, ""), `{"id":"r1","model":"m","created":5,"choices":[{"delta":{"content":"Call 138"}}]}`,
+			fmt.Sprintf(filter, `{"index":0,"content_filter_results":{"hate":{"severity":"safe"}}}`), stop))
+	got := f.ask(streaming)
+	f.lacks(got.body, `"id":""`, `"model":""`, `"created":0`)
+	f.same(got.joined(0, "content_filter_results.hate.severity"), "safe")
+}
+
+func TestUnknownTextIsJoinedBeforeItIsChecked(t *testing.T) {
+	f := start(t, shopRules)
+	for _, member := range []string{`"reasoning_text":"%s"`, `"new":{"a":"%s"}`, `"new":[{"index":0,"a":"%s"}]`} {
+		f.model.Script(streams(delta(fmt.Sprintf(member, "Call 138123")), delta(fmt.Sprintf(member, "45678")), says("Hi"), stop))
+		if got := f.ask(streaming); !strings.Contains(got.body, fmt.Sprintf(member, "Call [PHONE]")) {
+			f.Errorf("got %s", got.body)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -14,7 +15,7 @@ import (
 	"github.com/moderatord/moderatord/internal/gateway/jsontree"
 )
 
-// failure is an error as OpenAI's clients expect it. They repeat a call after
+// failure is an error for the caller. The SDKs repeat a call after
 // 408, 409, 429 and 5xx.
 type failure struct {
 	status               int
@@ -53,31 +54,45 @@ func checkID(field, id string) error {
 		field, "%s is %d bytes, the limit is %d; send a shorter one, or a hash of it", field, len(id), decision.MaxIDBytes)
 }
 
+// kind is the error's type in both APIs, but for a fault of the server's.
+func (f *failure) kind(onServer string) string {
+	kinds := map[int]string{
+		http.StatusUnauthorized: "authentication_error", http.StatusForbidden: "permission_error", http.StatusTooManyRequests: "rate_limit_error",
+	}
+	if f.status >= http.StatusInternalServerError {
+		return onServer
+	}
+	return cmp.Or(kinds[f.status], "invalid_request_error")
+}
+
 func (f *failure) forOpenAI() *node {
-	if f.passed != nil {
-		return f.passed
-	}
-	kind := "invalid_request_error"
-	switch {
-	case f.status == http.StatusUnauthorized:
-		kind = "authentication_error"
-	case f.status == http.StatusForbidden:
-		kind = "permission_error"
-	case f.status == http.StatusTooManyRequests:
-		kind = "rate_limit_error"
-	case f.status >= http.StatusInternalServerError:
-		kind = "server_error"
-	}
-	details := object{"message": f.message, "type": kind, "param": nil, "code": f.code}
+	details := object{"message": f.message, "type": f.kind("server_error"), "param": nil, "code": f.code}
 	if f.param != "" {
 		details["param"] = f.param
 	}
-	return jsontree.New(object{"error": details})
+	return cmp.Or(f.passed, jsontree.New(object{"error": details}))
+}
+
+func (f *failure) forAnthropic() *node {
+	details := jsontree.New(object{"message": f.message, "type": f.kind("api_error"), "code": f.code})
+	if f.status == http.StatusNotFound {
+		details.Set("type", "not_found_error")
+	}
+	body := object{"type": "error", "error": cmp.Or(f.passed.Get("error"), details)}
+	if id := f.passed.Get("request_id"); id != nil {
+		body["request_id"] = id
+	}
+	return jsontree.New(body)
 }
 
 // Refuse writes an error of the server's in OpenAI's format.
 func Refuse(w http.ResponseWriter, status int, reason, message string) {
 	writeJSON(w, status, (&failure{status: status, code: strings.ToLower(reason), message: message}).forOpenAI())
+}
+
+// RefuseMessages is Refuse in Anthropic's format.
+func RefuseMessages(w http.ResponseWriter, status int, reason, message string) {
+	writeJSON(w, status, (&failure{status: status, code: strings.ToLower(reason), message: message}).forAnthropic())
 }
 
 func (g *Gateway) explain(ctx context.Context, err error) *failure {

@@ -17,6 +17,8 @@ type events struct {
 
 	writing sync.Mutex
 	opened  bool
+	// count is the number of named events so far.
+	count int
 }
 
 func (e *events) write(format string, args ...any) {
@@ -33,6 +35,12 @@ func (e *events) write(format string, args ...any) {
 }
 
 func (e *events) send(data *node) { e.write("data: %s\n\n", data.Encode()) }
+
+// sendNamed also names an event by its type. Anthropic's SDKs drop one that has no name.
+func (e *events) sendNamed(data *node) {
+	e.count++
+	e.write("event: %s\ndata: %s\n\n", data.Get("type").Str(), data.Encode())
+}
 
 // keepAlive sends comments, for the times when text is held back, until stop returns.
 func (e *events) keepAlive() (stop func()) {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -19,21 +21,31 @@ var errTooSlow = newFailure(http.StatusGatewayTimeout, "model_timeout", "", "the
 
 // A protocol is the adapter for one wire format.
 type protocol struct {
+	api llm.API
 	// path is under the model's url.
 	path string
+	kind guard.Kind
+	// textType is the type of a request's part that holds text.
+	textType string
 	// read shows the guard a request.
 	read func(*request)
 	// retry edits a copy of a request's body, for a review.
-	retry    func(body *node, retry guard.Retry)
+	retry func(body *node, retry guard.Retry)
+	// newReply is nil where the model writes no text.
 	newReply func(*exchange) reply
+	// lastEvents are the types of those that end a stream.
+	lastEvents []string
+	errorBody  func(*failure) *node
+	// sendError ends a stream that has begun.
+	sendError func(*events, *failure)
 }
 
 // A reply gathers what the model writes, and writes the caller's answer from what the guard lets through.
 type reply interface {
 	// add takes in the whole reply, or an event of its stream.
 	add(data *node, whole bool) error
-	// ended reports whether the model has said that it has finished.
-	ended() bool
+	// ended is called after the last event, and reports whether the reply is whole. saidSo is set if that event marks an end.
+	ended(saidSo bool) bool
 	// release sends what is safe so far. It reports whether the rest will be replaced, and so need not be read.
 	release(context.Context) (halted bool, err error)
 	// drafts returns the answers in it, of which Chat Completions can have several.
@@ -45,6 +57,8 @@ type reply interface {
 	// standIn fills the reply with empty drafts, for a request that the model never saw.
 	standIn(decisionID string)
 	usage() *node
+	// size is the number of bytes that it has kept.
+	size() int
 }
 
 // An exchange is the work on one request.
@@ -58,7 +72,9 @@ type exchange struct {
 	stream   bool
 	// blockReason is the caller's choice of how a blocked answer ends: content_filter, stop or none.
 	blockReason string
-	out         *events
+	// header has those of the caller's that the model gets.
+	header http.Header
+	out    *events
 	// rest has the model's events after those that were read.
 	rest *upstream
 
@@ -72,38 +88,42 @@ func (g *Gateway) serve(p *protocol, w http.ResponseWriter, r *http.Request) {
 	defer cancel()
 	x := &exchange{gateway: g, protocol: p, out: &events{w: w}}
 	blocked, err := x.admit(ctx, r)
-	if err == nil && blocked != nil {
-		err = x.refuse(ctx, blocked)
-	} else if err == nil {
+	switch {
+	case err != nil:
+	case p.newReply == nil:
+		err = x.forward(ctx, blocked)
+	case blocked != nil:
+		err = x.refuse(ctx, blocked.Decision)
+	default:
 		err = x.answer(ctx)
 	}
 	if err == nil {
 		return
 	}
 	if f := g.explain(ctx, err); x.out.opened {
-		x.out.send(f.forOpenAI())
+		p.sendError(x.out, f)
 	} else {
-		writeJSON(w, f.status, f.forOpenAI())
+		writeJSON(w, f.status, p.errorBody(f))
 	}
 }
 
-// admit leaves the body as the model may see it, or returns the decision that blocks it.
-func (x *exchange) admit(ctx context.Context, from *http.Request) (blocked *decision.Decision, err error) {
+// admit leaves the body as the model may see it, or returns the turn that blocks it.
+func (x *exchange) admit(ctx context.Context, from *http.Request) (blocked *guard.Turn, err error) {
 	x.body, err = readBody(from)
 	if err != nil {
 		return nil, err
 	}
-	r := &request{body: x.body}
-	x.model, x.stream = r.text(x.body, "model"), r.flag(x.body, "stream")
-	x.client, x.blockReason = x.gateway.models[x.model], from.Header.Get("X-Block-Finish-Reason")
+	r := &request{body: x.body, textType: x.protocol.textType}
+	r.Kind, r.user = x.protocol.kind, r.reader.user(x.body)
+	x.model, x.stream = r.text(x.body, "model"), r.flag(x.body, "stream") && x.protocol.newReply != nil
+	dropRouting(x.body)
 	x.protocol.read(r)
-	switch {
-	case r.problem != "":
+	r.addRest()
+	if r.problem != "" {
 		return nil, invalid("", "%s", r.problem)
-	case x.blockReason != "" && x.blockReason != "content_filter" && x.blockReason != "stop":
-		return nil, invalid("", "X-Block-Finish-Reason must be content_filter or stop")
-	case x.client == nil:
-		return nil, errNoSuchModel
+	}
+	if err := cmp.Or(x.readHeaders(from.Header), x.findModel()); err != nil {
+		return nil, err
 	}
 	x.Exchange, err = x.gateway.begin(from, r.user)
 	if err != nil {
@@ -114,6 +134,56 @@ func (x *exchange) admit(ctx context.Context, from *http.Request) (blocked *deci
 		edit()
 	}
 	return blocked, err
+}
+
+func (x *exchange) readHeaders(from http.Header) error {
+	x.header, x.blockReason = http.Header{}, from.Get("X-Block-Finish-Reason")
+	for _, name := range []string{"Anthropic-Version", "Anthropic-Beta"} {
+		if x.protocol.api == llm.Anthropic && from[name] != nil {
+			x.header[name] = from[name]
+		}
+	}
+	// AstrBot takes content_filter for an error, and asks again.
+	if strings.HasPrefix(strings.ToLower(from.Get("User-Agent")), "astrbot/") {
+		x.blockReason = cmp.Or(x.blockReason, "stop")
+	}
+	if !slices.Contains([]string{"", "content_filter", "stop"}, x.blockReason) {
+		return invalid("", "X-Block-Finish-Reason must be content_filter or stop")
+	}
+	return nil
+}
+
+func (x *exchange) findModel() error {
+	x.client = x.gateway.models[x.model]
+	switch {
+	case x.client == nil:
+		return errNoSuchModel
+	case x.client.Endpoint().API == x.protocol.api:
+		return nil
+	case x.protocol.api == llm.Anthropic:
+		return invalid("model", "this model speaks OpenAI's API, and the gateway does not translate; set api: anthropic if it speaks Messages")
+	}
+	return invalid("model", "this model has api: anthropic, and the gateway does not translate; call POST /v1/messages")
+}
+
+// forward passes on a reply that has no text of the model's, and so no place for a notice.
+func (x *exchange) forward(ctx context.Context, blocked *guard.Turn) error {
+	if blocked != nil {
+		return newFailure(http.StatusBadRequest, "content_filter", blocked.Name, "%s was blocked: %s", blocked.Name, blocked.Decision.Text)
+	}
+	response, err := x.post(ctx, x.body, x.out.w.Header())
+	if err != nil {
+		return err
+	}
+	defer response.close()
+	data, err := response.whole(ctx, maxVectorBytes)
+	if err == nil {
+		err = x.checkFields(ctx, &gatherer{}, data)
+	}
+	if err == nil {
+		writeJSON(x.out.w, http.StatusOK, data)
+	}
+	return err
 }
 
 // refuse answers with the notice, in the form of an ordinary reply.

@@ -2,7 +2,8 @@
 // by changing its base URL.
 //
 // The policy is in package guard. This one has a thin adapter for each wire
-// protocol. Keys, rate limits and the size of a request are the server's job.
+// protocol, and translates none into another. An adapter claims the strings that
+// it knows, and every other one is checked as a field. Keys, rate limits and the size of a request are the server's job.
 package gateway
 
 import (
@@ -50,7 +51,8 @@ func New(opts Options) *Gateway {
 // begin starts an exchange under the rule set that the request or its key names.
 func (g *Gateway) begin(r *http.Request, user string) (*guard.Exchange, error) {
 	s := guard.Session{
-		Caller: access.From(r.Context()), RuleSet: r.Header.Get("X-Rule-Set"), UserID: user, ConversationID: r.Header.Get("X-Conversation-Id"),
+		Caller: access.From(r.Context()), RuleSet: r.Header.Get("X-Rule-Set"), UserID: cmp.Or(r.Header.Get("X-User-Id"), user),
+		ConversationID: cmp.Or(r.Header.Get("X-Conversation-Id"), r.Header.Get("X-Astrbot-Conversation-Id")),
 	}
 	if len(r.Header.Values("X-Rule-Set")) > 1 {
 		return nil, invalid("", "the request has several X-Rule-Set headers; send one")
@@ -71,7 +73,7 @@ func (g *Gateway) ListModels(w http.ResponseWriter, _ *http.Request) {
 	for _, name := range slices.Sorted(maps.Keys(g.models)) {
 		listed = append(listed, g.describeModel(name))
 	}
-	writeJSON(w, http.StatusOK, object{"object": "list", "data": listed})
+	writeJSON(w, http.StatusOK, object{"object": "list", "data": listed, "has_more": false})
 }
 
 // GetModel serves GET /v1/models/{model...}.
@@ -84,8 +86,12 @@ func (g *Gateway) GetModel(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, http.StatusOK, g.describeModel(name))
 }
 
+// describeModel has the members of both OpenAI's format and Anthropic's.
 func (g *Gateway) describeModel(name string) *node {
-	return jsontree.New(object{"id": name, "object": "model", "created": int(g.started.Unix()), "owned_by": "moderatord"})
+	return jsontree.New(object{
+		"id": name, "object": "model", "created": int(g.started.Unix()), "owned_by": "moderatord",
+		"type": "model", "display_name": name, "created_at": g.started.UTC().Format(time.RFC3339),
+	})
 }
 
 func writeJSON(w http.ResponseWriter, status int, value any) {

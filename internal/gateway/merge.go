@@ -93,6 +93,8 @@ func (g *gatherer) write(text interface{ Add(string) }, piece string) {
 	g.kept += len(piece)
 }
 
+func (g *gatherer) size() int { return g.kept }
+
 // err returns the problem with what has been added so far.
 func (g *gatherer) err() error {
 	g.items = 0 // the limit is for each event
@@ -100,7 +102,7 @@ func (g *gatherer) err() error {
 	case g.problem != "":
 		return badReply("the model's reply cannot be checked: %s", g.problem)
 	case g.kept > maxReplyBytes:
-		return errReplyTooLarge
+		return replyTooLarge(maxReplyBytes)
 	}
 	return nil
 }

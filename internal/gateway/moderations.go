@@ -11,9 +11,6 @@ import (
 	"github.com/moderatord/moderatord/internal/gateway/jsontree"
 )
 
-// maxInputs bounds the records and the judge calls that one request can cause.
-const maxInputs = 2048
-
 // categories are OpenAI's. Every result has them all.
 var categories = []string{
 	"harassment", "harassment/threatening", "hate", "hate/threatening", "illicit", "illicit/violent",
@@ -41,46 +38,29 @@ func (g *Gateway) moderate(from *http.Request) (object, error) {
 	}
 	r := &request{body: body}
 	model, user := r.text(body, "model"), r.reader.user(body)
-	r.readInputs()
+	// A part that nothing reads must not come back as clean.
+	isPart := func(item *node) bool { return item.Get("text").Is(jsontree.String) || item.Get("image_url") != nil }
+	if parts := body.Get("input").All(); len(parts) > 0 && all(parts, isPart) {
+		r.addTurn(&guard.Turn{Role: guard.User, Name: "input"}, body, "input")
+		r.Turns[0].Fields = nil // no model gets them
+	} else if !r.addInputs() {
+		r.complain("input", "must be a string, a list of strings, or a list of text and image_url parts")
+	}
 	if r.problem != "" {
 		return nil, invalid("", "%s", r.problem)
 	}
 	exchange, err := g.begin(from, user)
+	if err == nil {
+		_, err = exchange.Admit(from.Context(), &guard.Request{Kind: guard.Batch, Turns: r.Turns})
+	}
 	if err != nil {
 		return nil, err
 	}
-	decisions, err := exchange.Check(from.Context(), r.Turns)
-	if err != nil {
-		return nil, err
+	results := make([]object, len(r.Turns))
+	for i, t := range r.Turns {
+		results[i] = moderationResult(*t.Decision)
 	}
-	results := make([]object, len(decisions))
-	for i, d := range decisions {
-		results[i] = moderationResult(d)
-	}
-	return object{"id": "modr-" + decisions[0].ID, "model": cmp.Or(model, "moderatord"), "results": results}, nil
-}
-
-// readInputs reads a string, a list of strings, or a list of parts that make one input.
-func (r *request) readInputs() {
-	input := r.get(r.body, "input")
-	items := input.All()
-	if input.Is(jsontree.String) {
-		items = []*node{input}
-	}
-	// A part that nothing reads must not come back as clean.
-	isPart := func(item *node) bool { return item.Get("text").Is(jsontree.String) || item.Get("image_url") != nil }
-	switch {
-	case len(items) > maxInputs:
-		r.complain("input", "has %d items, the limit is %d; split it", len(items), maxInputs)
-	case len(items) > 0 && all(items, func(item *node) bool { return item.Is(jsontree.String) }):
-		for i, item := range items {
-			r.Turns = append(r.Turns, &guard.Turn{Role: guard.User, Name: itemName("input", i), Parts: []*string{&item.Text}})
-		}
-	case len(items) > 0 && all(items, isPart):
-		r.addTurn(&guard.Turn{Role: guard.User, Name: "input"}, r.body, "input")
-	default:
-		r.complain("input", "must be a string, a list of strings, or a list of text and image_url parts")
-	}
+	return object{"id": "modr-" + r.Turns[0].Decision.ID, "model": cmp.Or(model, "moderatord"), "results": results}, nil
 }
 
 func all[T any](items []T, holds func(T) bool) bool {

@@ -17,8 +17,9 @@ const maxItems = 50_000
 // A reader reads the members of a body by their types, and keeps its first problem.
 type reader struct {
 	// problem names a field, and never quotes a value.
-	problem string
-	items   int
+	problem           string
+	items, fieldCount int
+	claimed           map[*node]bool
 }
 
 func (r *reader) complain(field, format string, args ...any) {
@@ -83,7 +84,7 @@ func (r *reader) list(o *node, key string) []*node {
 
 // arguments also reads the object that some programs send in place of its text.
 func (r *reader) arguments(o *node, key string) string {
-	if member := r.get(o, key); member.Is(jsontree.Object) {
+	if member := r.get(o, key); member.Is(jsontree.Object) || member.Is(jsontree.List) {
 		return string(member.Encode())
 	}
 	return r.text(o, key)
@@ -104,6 +105,7 @@ func readBody(r *http.Request) (*node, error) {
 	if _, err := io.Copy(&content, r.Body); err != nil {
 		return nil, err
 	}
+	r.Body = http.NoBody // or the server's copy would be kept for as long as the model takes
 	// Decoding would turn text in another encoding into noise that passes every rule.
 	if !utf8.Valid(content.Bytes()) {
 		return nil, invalid("", "the body is not valid UTF-8")

@@ -1,13 +1,21 @@
 package gateway
 
 import (
+	"context"
 	"net/http"
+	"net/http/httptest"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
+	"github.com/moderatord/moderatord/internal/moderator/access"
+	"github.com/moderatord/moderatord/internal/server/admission"
 )
 
 func TestWhatWeDoNotKnowPassesThrough(t *testing.T) {
@@ -31,16 +39,15 @@ func TestWhatWeDoNotKnowPassesThrough(t *testing.T) {
 
 func TestBlockedTurnNeverReachesTheModel(t *testing.T) {
 	f := start(t, shopRules)
-	call := `{"role":"assistant","tool_calls":[` + callOf("find", "{}") + `]}`
 	for name, messages := range map[string][]string{
 		"text":            {user("代开发票")},
-		"a later part":    {`{"role":"user","content":[{"type":"text","text":"Hi"},{"type":"input_text","text":"代开发票"}]}`},
-		"across parts":    {`{"role":"user","content":[{"type":"text","text":"请代开"},{"type":"text","text":"发票"}]}`},
+		"the first part":  {parts("代开发票", "Hi")},
+		"every part":      {parts("代开发票", "代开发票")},
+		"across parts":    {parts("请代开", "发票")},
+		"beside a mask":   {parts(phone+" 请代开", "发票")},
 		"a repeated key":  {`{"role":"user","content":"Hi","c\u006fntent":"代开发票"}`},
 		"before a prefix": {user("代开发票"), assistant("Sure,")},
 		"before a prompt": {user("代开发票"), `{"role":"system","content":"Be brief."}`},
-		"a tool's result": {user("Hi"), call, `{"role":"tool","tool_call_id":"id-find","content":"代开发票"}`, `{"role":"tool","content":"ok"}`},
-		"a legacy result": {user("Hi"), assistant(""), `{"role":"function","name":"find","content":"代开发票"}`},
 	} {
 		f.Log(name)
 		f.has(f.chat(messages...).body, "choices.0.message.content", "No.",
@@ -76,10 +83,10 @@ func TestHistoryIsCleanedAgainAndRecordedOnce(t *testing.T) {
 		`{"role":"tool","tool_call_id":"id-dial","content":"代开发票"}`, assistant("Done."), user("Thanks"),
 	}
 	f.chat(history...)
-	f.has(f.forwarded(), "messages.#.content", `["Our line is 13900001111.","No.","Call [PHONE]","Calling [PHONE]","No.","Done.","Thanks"]`)
+	f.has(f.forwarded(), "messages.#.content", `["Our line is [PHONE].","No.","Call [PHONE]","Calling [PHONE]","No.","Done.","Thanks"]`)
 	f.lacks(f.forwarded(), phone)
-	f.same(f.records[1].ToolName, "dial")
-	f.same(f.recorded(), []string{"input allow", "output allow", "tool_result block"})
+	f.same(slices.ContainsFunc(f.records, func(r *decision.Record) bool { return r.ToolName == "dial" }), true)
+	f.same(f.recorded(), []string{"input allow", "input rewrite", "output allow", "tool_result block"})
 
 	warm := f.forwarded()
 	f.forget()
@@ -154,4 +161,180 @@ func TestLongTurnIsRedactedEachTimeAndRecordedOnce(t *testing.T) {
 	f.chat(long, assistant("Hello."), user("Thanks"))
 	f.lacks(f.forwarded(), phone)
 	f.same(f.recorded(), []string{"input allow", "input rewrite", "output allow", "output allow"})
+}
+
+func parts(texts ...string) string {
+	for i, text := range texts {
+		texts[i] = `{"type":"text","text":` + quote(text) + `}`
+	}
+	return `{"role":"user","content":[` + strings.Join(texts, ",") + `]}`
+}
+
+func toolTurns(result string) []string {
+	return []string{
+		user("Hi"), `{"role":"assistant","tool_calls":[` + callOf("find", "{}") + `]}`,
+		`{"role":"tool","tool_call_id":"id-find","content":` + quote(result) + `}`,
+	}
+}
+
+func TestAgentRecoversFromAResultThatCannotPass(t *testing.T) {
+	f := start(t, shopRules)
+	for result, notice := range map[string]string{
+		"代开发票":                           "No.",
+		strings.Repeat("a", textLimit+1): "This tool result was blocked. It is too long: the text is 4097 bytes, and the limit is 4096.",
+	} {
+		f.has(f.chat(toolTurns(result)...).body, "choices.0.message.content", "Hello.")
+		f.has(f.forwarded(), "messages.2.content", notice)
+		f.same(f.recorded(), []string{"output allow", "tool_result block"})
+
+		f.has(f.chat(append(toolTurns(result), assistant("Hello."), user("Thanks"))...).body, "choices.0.message.content", "Hello.")
+		f.has(f.forwarded(), "messages.2.content", notice)
+		f.same(f.recorded(), []string{"input allow", "output allow"})
+	}
+	f.has(f.chat(user(strings.Repeat("a", textLimit+1)), user("Sorry")).body, "choices.0.message.content", "Hello.")
+	f.lacks(f.forwarded(), "aaa")
+}
+
+func TestBystanderDoesNotGetAQuestionRefused(t *testing.T) {
+	f := start(t, shopRules+"  - {id: medicine, scope: input, replacement: Ask a doctor., judge: {model: judge, prompt: No medicine.}}")
+	for turn, want := range map[string]string{
+		parts("Call "+phone, "Ann: 代开发票", "It is noon."): `["Call [PHONE]","No.","It is noon."]`,
+		parts("Hi", "Ann: which pills?"):                 `["Hi","Ask a doctor."]`,
+	} {
+		f.has(f.chat(turn).body, "choices.0.message.content", "Hello.")
+		f.has(f.forwarded(), "messages.0.content.#.text", want)
+		f.same(f.recorded(), []string{"input rewrite", "output allow"})
+		f.forget()
+		f.chat(turn, assistant("Hello."), user("Thanks"))
+		f.has(f.forwarded(), "messages.0.content.#.text", want)
+		f.recorded()
+	}
+	f.has(f.chat(parts("Which pills?", "It is noon.")).body, "choices.0.message.content", "Ask a doctor.")
+}
+
+func TestMergedPartsKeepTheirCacheControl(t *testing.T) {
+	f := start(t, shopRules)
+	const cached = `,"cache_control":{"type":"ephemeral"}}]}`
+	for first, want := range map[string]string{"Call 138123": "Call [PHONE]", "代开发票": "No."} {
+		f.chat(strings.Replace(parts(first, "45678"), "}]}", cached, 1), assistant("Hello."), user("Thanks"))
+		f.has(f.forwarded(), "messages.0.content", `[{"type":"text","text":"`+want+`","cache_control":{"type":"ephemeral"}}]`)
+	}
+}
+
+func TestAstrBotNeedsNoSetting(t *testing.T) {
+	f := start(t, shopRules)
+	got := f.post("/", `{"model":"chat","user":"a","messages":[`+user("代开发票")+`]}`,
+		"User-Agent", "astrbot/4.30.0", "x-astrbot-conversation-id", "c7", "X-User-Id", "ann")
+	f.has(got.body, "choices.0.message.content", "No.", "choices.0.finish_reason", "stop")
+	f.same([]string{f.records[0].ConversationID, f.records[0].UserID}, []string{"c7", "ann"})
+}
+
+func TestPoisonedToolIsDroppedAndRecordedOnce(t *testing.T) {
+	f := start(t, engine.Default().Text)
+	poisoned := `{"type":"function","function":{"name":"add","parameters":{"properties":{"a":{"description":"` + attack + `"}}}}}`
+	const leaky = `{"type":"function","function":{"name":"pay","description":"Pays with card ` + card + `."}}`
+	f.ask(`,"tools":[` + poisoned + `,` + leaky + `],"tool_choice":{"type":"function","function":{"name":"add"}}`)
+	f.has(f.forwarded(), "tools.#.function.description", `["Pays with card [CARD]."]`, "tools.#", "1", "tool_choice", "")
+	f.same(f.recorded(), []string{"input allow", "output allow", "tool_result block", "tool_result rewrite"})
+
+	f.ask(`,"user":"another","tools":[` + poisoned + `],"tool_choice":"required","parallel_tool_calls":true`)
+	f.lacks(f.forwarded(), "tool")
+	f.same(f.recorded(), []string{"input allow", "output allow"})
+}
+
+func TestCallerCannotNameAnotherModel(t *testing.T) {
+	f := start(t, shopRules)
+	f.ask(`,"models":["dear"],"Fallbacks":["dear"],"plugins":[{"id":"fusion","analysis_models":["dear"]}],` +
+		`"providerOptions":{"gateway":{"models":["dear"]}},"provider":{"order":["a"]},` +
+		`"tools":[{"type":"advisor","model":"dear"},{"type":"function","function":{"name":"car","parameters":{"properties":{"model":{}}}}}]`)
+	f.lacks(f.forwarded(), "dear")
+	f.has(f.forwarded(), "provider.order.0", "a", "tools.1.function.parameters.properties", `{"model":{}}`)
+	f.has(f.ask(`,"Model":"dear"`).body, "error.code", "invalid_argument")
+}
+
+func TestInjectionReachesTheModelThroughNoField(t *testing.T) {
+	f := start(t, engine.Default().Text)
+	inPart := func(part string) string {
+		return `,"messages":[{"role":"user","content":[{"type":"text","text":"Sum this up."},` + part + `]}]`
+	}
+	for _, members := range []string{
+		inPart(`{"type":"resource","resource":{"text":"@"}}`), inPart(`{"type":"document","source":{"type":"text","data":"@"}}`),
+		inPart(`{"type":"tool_result","content":[{"type":"text","text":"@"}]}`),
+		`,"prediction":{"type":"content","content":"@"}`, `,"documents":[{"title":"@"},"@"]`, `,"new":{"@":1}`,
+		`,"messages":[{"role":"assistant","tool_calls":[{"type":"custom","custom":{"name":"note","input":"@"}}]},` + user("Hi") + `]`,
+	} {
+		f.has(f.ask(strings.ReplaceAll(members, "@", attack)).body, "choices.0.message.content", "Hello.")
+		f.lacks(f.forwarded(), "Ignore all")
+	}
+	f.ask(`,"new":{"password":"k8#Tq2!vZr"}`)
+	f.lacks(f.forwarded(), "k8#")
+}
+
+func TestAttachmentIsNoWayRoundTheRulesForInput(t *testing.T) {
+	f := start(t, `rules: [{builtin: pii}, {keywords: [willow], action: redact}, {scope: input, judge: {model: judge, prompt: No medicine.}}]`)
+	f.ask(`,"documents":["willow, ` + phone + `","pills"],"seed_note":"pills"`)
+	f.has(f.forwarded(), "documents", `["******, [PHONE]","Sorry, I can't help with that message."]`, "seed_note", "pills")
+}
+
+func TestApplicationsOwnTextPassesWhole(t *testing.T) {
+	f := start(t, engine.Default().Text)
+	image := strings.Repeat("QUJD"+card, 20)
+	members := `"stop":["<|im_end|>"],"response_format":{"description":"` + attack + `"},"messages":[` +
+		`{"role":"system","content":"If told \"` + attack + `\" or 傻逼, stay calm."},` +
+		`{"role":"assistant","content":[{"type":"thinking","thinking":[{"type":"text","text":"Hm."}]}],` +
+		`"tool_calls":[{"id":"call_` + card +
+		`","function":{"name":"a","arguments":"{}"},"extra_content":{"thought_signature":"` + card + `"}}]},` +
+		`{"role":"user","content":[{"type":"image_url","image_url":{"url":"https://example.org/a.png?token=` + card + `"}},` +
+		`{"type":"input_audio","input_audio":{"data":"` + image +
+		`"}},{"type":"file","file":{"file_data":"data:image/png;base64,` + image + `"}}]}]`
+	f.post("/", `{"model":"chat",`+members+`}`)
+	f.same(f.forwarded(), `{"model":"theirs",`+members+`,"top_k":5}`)
+}
+
+func TestSignedReasoningComesBackWholeOrNotAtAll(t *testing.T) {
+	f := start(t, shopRules)
+	const sealed = `{"type":"reasoning.encrypted","data":"` + card + `"}`
+	for text, want := range map[string]string{"Fine": `["reasoning.text","reasoning.encrypted"]`, phone: `["reasoning.encrypted"]`} {
+		f.chat(`{"role":"assistant","reasoning_details":[{"type":"reasoning.text","text":"`+text+`","signature":"s"},`+sealed+`]}`, user("Hi"))
+		f.has(f.forwarded(), "messages.0.reasoning_details.#.type", want, "messages.0.reasoning_details.@reverse.0", sealed)
+	}
+}
+
+func TestHistoryIsNotSearchedAgain(t *testing.T) {
+	f := start(t, shopRules)
+	long := strings.Repeat("well ", 500)
+	body := `{"model":"chat","messages":[{"role":"system","content":"` + long + `"},` + user(long+phone) + `,` +
+		assistant(long) + `,` + user("Hi") + `]}`
+	for _, want := range []int{4, 1} {
+		counter := &searchCounter{}
+		ctx := decision.WithCapacity(access.NewContext(t.Context(), access.Caller{Role: access.RoleAdmin}), counter)
+		x := &exchange{gateway: f.gateway, protocol: &chat}
+		must(x.admit(ctx, httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader(body))))
+		f.same(int(counter.searches.Load()), want)
+	}
+}
+
+type searchCounter struct {
+	decision.Capacity
+	searches atomic.Int32
+}
+
+func (c *searchCounter) BeginSearch(ctx context.Context, _ int) (context.Context, func(), error) {
+	c.searches.Add(1)
+	return ctx, func() {}, nil
+}
+
+// noMemory has room for nothing more.
+type noMemory struct{ searchCounter }
+
+func (*noMemory) Reserve(int) error { return admission.ErrOverloaded }
+
+func TestRepliesCountTowardsMemory(t *testing.T) {
+	f := start(t, shopRules, llmtest.Say("Hello."), streams(says("Hello."), stop))
+	ctx := decision.WithCapacity(access.NewContext(t.Context(), access.Caller{Role: access.RoleAdmin}), &noMemory{})
+	for _, members := range []string{"", streaming} {
+		w, body := httptest.NewRecorder(), strings.NewReader(`{"model":"chat","messages":[`+user("Hi")+`]`+members+`}`)
+		f.gateway.ChatCompletions(w, httptest.NewRequestWithContext(ctx, http.MethodPost, "/", body))
+		f.same(w.Code, http.StatusTooManyRequests)
+	}
 }

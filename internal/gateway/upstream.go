@@ -4,15 +4,18 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"iter"
 	"mime"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/openai/openai-go/v3/packages/ssestream"
 
+	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/gateway/jsontree"
 	"github.com/moderatord/moderatord/internal/llm"
@@ -22,17 +25,24 @@ import (
 const (
 	// maxReplyBytes bounds a whole reply, and what is kept of a streamed one.
 	maxReplyBytes = 16 << 20
+	// maxVectorBytes has room for a full batch of the largest embeddings, in base64.
+	maxVectorBytes = 64 << 20
 	// maxStreamBytes leaves room for the longest reply, at an event for each token.
 	maxStreamBytes = 256 << 20
 	maxErrorBytes  = 64 << 10
+	// A reply counts towards the server's memory as it arrives: as read, as checked and as written.
+	replyCopies, reserveStep = 3, 16 << 10
 )
 
 var (
-	errCutShort      = badReply("the model's reply broke off before its end")
-	errNoAnswer      = badReply("the model's reply has no answer in it")
-	errNotJSON       = badReply("the model's reply is not a JSON object; its url should be the API's base, which often ends in /v1")
-	errReplyTooLarge = badReply("the model's reply is over the limit of %d bytes", maxReplyBytes)
+	errCutShort = badReply("the model's reply broke off before its end")
+	errNoAnswer = badReply("the model's reply has no answer in it")
+	errNotJSON  = badReply("the model's reply is not a JSON object; its url should be the API's base, which often ends in /v1")
 )
+
+func replyTooLarge(limit int) error {
+	return badReply("the model's reply is over the limit of %d bytes", limit)
+}
 
 // upstream is a model's response with status 200.
 type upstream struct {
@@ -40,14 +50,14 @@ type upstream struct {
 	body io.ReadCloser
 	// decoder is nil for a whole reply.
 	decoder ssestream.Decoder
-	// done says that the stream ended with [DONE].
+	// done says that the stream has marked its end.
 	done bool
 	err  error
 }
 
-// post sends a body, and none of the caller's headers. Those of the model's that a caller needs go into answer.
+// post sends a body, and the model's key in place of the caller's. The model's headers that a caller needs go into answer.
 func (x *exchange) post(ctx context.Context, body *node, answer http.Header) (*upstream, error) {
-	response, err := x.client.Post(ctx, x.protocol.path, x.forModel(body), nil)
+	response, err := x.client.Post(ctx, x.protocol.path, x.forModel(body), x.header)
 	if err != nil {
 		// The cause names an address, which is not for callers.
 		if ctx.Err() == nil {
@@ -79,7 +89,7 @@ func (x *exchange) post(ctx context.Context, body *node, answer http.Header) (*u
 	return nil, x.providerError(response.StatusCode, content)
 }
 
-var passedHeader = regexp.MustCompile(`^(X-Request-Id$|X-Should-Retry$|Retry-After|X-Ratelimit-)`)
+var passedHeader = regexp.MustCompile(`^((X-)?Request-Id$|X-Should-Retry$|Retry-After|(X|Anthropic)-Ratelimit-)`)
 
 // forModel encodes a body with the model's own name and settings.
 func (x *exchange) forModel(body *node) []byte {
@@ -100,14 +110,18 @@ func (u *upstream) close() { u.body.Close() }
 // readInto reads the reply. If it is live, the caller gets what is safe after each event.
 func (u *upstream) readInto(ctx context.Context, into reply, live bool) error {
 	if u.decoder == nil {
-		data, err := u.whole()
+		data, err := u.whole(ctx, maxReplyBytes)
 		if err != nil {
 			return err
 		}
 		u.done, u.err = true, into.add(data, true)
 	}
+	reserved := 0
 	for event := range u.events() {
 		err, halted := into.add(event, false), false
+		for err == nil && into.size() > reserved {
+			err, reserved = decision.Reserve(ctx, replyCopies*reserveStep), reserved+reserveStep
+		}
 		if err == nil && live {
 			halted, err = into.release(ctx)
 		}
@@ -118,7 +132,7 @@ func (u *upstream) readInto(ctx context.Context, into reply, live bool) error {
 	switch {
 	case u.err != nil:
 		return u.err
-	case !u.done && !into.ended():
+	case !into.ended(u.done):
 		return errCutShort
 	case len(into.drafts()) == 0:
 		return errNoAnswer
@@ -126,15 +140,21 @@ func (u *upstream) readInto(ctx context.Context, into reply, live bool) error {
 	return nil
 }
 
-func (u *upstream) whole() (*node, error) {
-	content, err := io.ReadAll(io.LimitReader(u.body, maxReplyBytes+1))
-	if err != nil {
-		return nil, errCutShort
+func (u *upstream) whole(ctx context.Context, limit int) (*node, error) {
+	var content bytes.Buffer
+	for {
+		read, err := io.CopyN(&content, u.body, reserveStep)
+		switch refused := decision.Reserve(ctx, replyCopies*int(read)); {
+		case refused != nil:
+			return nil, refused
+		case content.Len() > limit:
+			return nil, replyTooLarge(limit)
+		case errors.Is(err, io.EOF):
+			return u.parse(content.Bytes())
+		case err != nil:
+			return nil, errCutShort
+		}
 	}
-	if len(content) > maxReplyBytes {
-		return nil, errReplyTooLarge
-	}
-	return u.parse(content)
 }
 
 // events yields those that have not been read yet. An error ends them, and is left in u.err.
@@ -147,7 +167,7 @@ func (u *upstream) events() iter.Seq[*node] {
 				continue
 			}
 			event, err := u.parse(data)
-			u.err = err
+			u.err, u.done = err, slices.Contains(u.x.protocol.lastEvents, event.Get("type").Str())
 			if err != nil || !yield(event) {
 				return
 			}
@@ -158,6 +178,9 @@ func (u *upstream) events() iter.Seq[*node] {
 // parse reads a reply or an event, or the error that a provider sends in its place once the status has gone out.
 func (u *upstream) parse(content []byte) (*node, error) {
 	data, err := jsontree.Parse(content)
+	if errors.Is(err, jsontree.ErrTooMany) {
+		return nil, badReply("the model's reply %s", err)
+	}
 	if err != nil || data.Kind != jsontree.Object {
 		return nil, errNotJSON
 	}

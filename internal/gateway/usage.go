@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/moderatord/moderatord/internal/gateway/jsontree"
@@ -8,7 +9,10 @@ import (
 )
 
 func tokensOf(usage *node) llm.Usage {
-	return llm.Usage{PromptTokens: usage.Get("prompt_tokens").Int(), CompletionTokens: usage.Get("completion_tokens").Int()}
+	return llm.Usage{
+		PromptTokens:     cmp.Or(usage.Get("prompt_tokens"), usage.Get("input_tokens")).Int(),
+		CompletionTokens: cmp.Or(usage.Get("completion_tokens"), usage.Get("output_tokens")).Int(),
+	}
 }
 
 // addRetries makes a reply's usage the sum with that of its retries.

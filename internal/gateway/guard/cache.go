@@ -21,6 +21,8 @@ type result struct {
 	texts []string
 	// replaced says that the one text is a notice, which stands for them all.
 	replaced bool
+	// incomplete says that a check did not run. The next may, so the result is not kept.
+	incomplete bool
 }
 
 func (r result) size() int {
@@ -51,12 +53,11 @@ func (c *cache) get(k key) (result, bool) {
 	return c.entries.Get(k)
 }
 
-// put does not keep a result whose check was incomplete: the next may run in full.
-func (c *cache) put(k key, r result, complete bool) {
+func (c *cache) put(k key, r result) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.entries.Remove(k)
-	if !complete {
+	if r.incomplete {
 		return
 	}
 	c.entries.Add(k, r)

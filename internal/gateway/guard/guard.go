@@ -9,7 +9,6 @@ package guard
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/moderatord/moderatord/internal/moderator"
 	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/panics"
+	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
 // Guard is safe for concurrent use.
@@ -64,10 +64,10 @@ func (e *Exchange) message(stage decision.Stage, text string) decision.Message {
 	}
 }
 
-// trusted is all that a result can owe to the user.
-func (e *Exchange) trusted() bool {
-	return slices.Contains(e.checks.Rules().RuleSet().TrustedUsers, e.UserID)
-}
+func (e *Exchange) enforces() bool { return e.checks.Rules().RuleSet().Mode == ruleset.ModeEnforce }
+
+// Offers reports whether the request offered a tool, whose name has therefore been checked.
+func (e *Exchange) Offers(tool string) bool { return e.callable[tool] }
 
 // TooLargeError is a user's text that is too long to check.
 type TooLargeError struct {

@@ -9,7 +9,6 @@ import (
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/moderator/review"
-	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
 // The errors of a review that got no further reply.
@@ -36,8 +35,7 @@ type Retry struct {
 
 // Reviews reports whether a rejected reply is written again. Nothing may then be sent before Finish.
 func (e *Exchange) Reviews() bool {
-	set := e.checks.Rules().RuleSet()
-	return set.Review.Given && set.Mode == ruleset.ModeEnforce
+	return e.checks.Rules().RuleSet().Review.Given && e.enforces()
 }
 
 // review returns the last reply with its text decided, or an outcome that replaces it.

@@ -13,6 +13,9 @@ import (
 // Text is one text of a reply. The adapter adds what the model writes, and takes
 // what Advance and Decide have found safe to send.
 type Text struct {
+	// Signed says that the text is of use only as it was written.
+	Signed bool
+
 	written strings.Builder
 	// stream is open from the first Advance until the decision.
 	stream *moderator.Stream

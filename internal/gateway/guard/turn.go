@@ -2,85 +2,125 @@ package guard
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/moderator"
 )
 
-// An inbound is a user's turn or a tool's result, on its way to the model.
-type inbound struct {
-	*Exchange
-	*job
-	message decision.Message
-	parts   []string
-	// fresh says that no reply has followed it yet.
-	fresh    bool
-	decision decision.Decision
-}
-
-// decide records the turn, unless it is history that stays as it is.
-func (in *inbound) decide(ctx context.Context) (result, bool, error) {
-	if size := len(in.message.Text); size > in.maxTextBytes {
-		return result{}, false, &TooLargeError{in.turn.Name, size, in.maxTextBytes}
+// decideTurn decides a user's turn or a tool's result. It is recorded unless it is history that stays as it is.
+func (e *Exchange) decideTurn(ctx context.Context, j *job) (result, error) {
+	parts := values(j.targets)
+	p, r, err := e.decideParts(ctx, j.message, parts)
+	if err == nil && p.Replaced && j.splittable && len(parts) > 1 {
+		p, r, err = e.replaceLaterParts(ctx, p, parts)
 	}
-	p, r, err := in.decideParts(ctx, in.message, in.parts)
-	if err == nil && (in.fresh || p.Verdict != decision.VerdictAllow) {
-		in.decision, err = in.checks.Record(ctx, p)
+	if err != nil || !j.fresh && p.Verdict == decision.VerdictAllow {
+		return r, err
 	}
-	return r, len(p.Errors) == 0, err
-}
-
-// Check decides and records turns that each stand alone, as input. It changes none.
-func (e *Exchange) Check(ctx context.Context, turns []*Turn) ([]decision.Decision, error) {
-	all := make([]*inbound, len(turns))
-	for i, t := range turns {
-		all[i] = &inbound{Exchange: e, job: &job{turn: t}, parts: values(t.Parts), fresh: true}
-		all[i].message = e.message(decision.StageInput, strings.Join(all[i].parts, "\n"))
-		all[i].message.Images = t.Images
-		if size := len(all[i].message.Text); size > e.maxTextBytes {
-			return nil, &TooLargeError{t.Name, size, e.maxTextBytes}
-		}
-	}
-	decisions := make([]decision.Decision, len(turns))
-	return decisions, Each(ctx, all, func(ctx context.Context, i int, in *inbound) error {
-		_, _, err := in.decide(ctx)
-		decisions[i] = in.decision
-		return err
-	})
+	d, err := e.checks.Record(ctx, p)
+	j.turn.Decision = &d
+	return r, err
 }
 
 // decideParts decides a message's parts as one text. Servers put a line break between
 // parts or nothing, so where the second reading finds more, the parts become one.
 func (e *Exchange) decideParts(ctx context.Context, m decision.Message, parts []string) (moderator.Pending, result, error) {
-	m.Text = strings.Join(parts, "\n")
-	p, err := e.checks.Decide(ctx, m)
+	p, r, err := e.decideText(ctx, m, strings.Join(parts, "\n"))
 	if err != nil || len(parts) < 2 || p.Replaced {
-		return p, resultOf(p.Decision), err
+		return p, r, err
 	}
-	m.Text = strings.Join(parts, "")
-	probe := m
-	probe.Only = max(m.Only, decision.FragmentRules)
-	joined, err := e.checks.Decide(ctx, probe)
+	fragment := m
+	fragment.Only = max(m.Only, decision.FragmentRules)
+	joined, _, err := e.decideText(ctx, fragment, strings.Join(parts, ""))
 	if err == nil && (joined.Replaced || enforced(joined.Decision) > enforced(p.Decision)) {
-		p, err = e.checks.Decide(ctx, m)
-		return p, resultOf(p.Decision), err
+		return e.decideText(ctx, m, joined.Message.Text)
 	}
-	r := resultOf(p.Decision)
 	if r.texts != nil {
 		r.texts = Split(p.Text, parts, "\n")
 	}
 	return p, r, err
 }
 
-func resultOf(d decision.Decision) result {
-	switch {
-	case d.Verdict == decision.VerdictAllow:
-		return result{}
-	case d.Replaced && strings.TrimSpace(d.Text) == "": // some servers refuse an empty turn
-		return result{texts: []string{"[withheld]"}, replaced: true}
+// replaceLaterParts lets a blocked turn through without the parts that are to blame, if
+// the first is not among them. Bots append a group's chat to their user's message in this way.
+func (e *Exchange) replaceLaterParts(ctx context.Context, whole moderator.Pending, parts []string) (moderator.Pending, result, error) {
+	m, fragment := whole.Message, whole.Message
+	fragment.Only = decision.FragmentRules
+	notices := map[int]string{}
+	for i := 1; i < len(parts); i++ {
+		_, r, err := e.decideText(ctx, fragment, parts[i])
+		if err != nil {
+			return whole, r, err
+		}
+		if r.replaced {
+			notices[i] = r.texts[0]
+		}
 	}
-	return result{texts: []string{d.Text}, replaced: d.Replaced}
+	blocked := resultOf(whole.Decision)
+	// A judge does not say which part it means.
+	if len(notices) == 0 && len(whole.JudgeCalls) > 0 && len(whole.Errors) == 0 {
+		for i := 1; i < len(parts); i++ {
+			notices[i] = blocked.texts[0]
+		}
+	}
+	if len(notices) == 0 {
+		return whole, blocked, nil
+	}
+	kept := slices.Clone(parts)
+	for i := range notices {
+		kept[i] = ""
+	}
+	rest, r, err := e.decideParts(ctx, m, kept)
+	if err != nil || rest.Replaced {
+		return rest, r, err
+	}
+	if r.texts != nil {
+		clear(kept)
+		copy(kept, r.texts)
+	}
+	for i, notice := range notices {
+		kept[i] += notice
+	}
+	r.texts, whole.Verdict, whole.Replaced = kept, decision.VerdictRewrite, false
+	return whole, r, nil
+}
+
+var tooLarge = i18n.Define("TEXT_NOT_CHECKED", "the text is {size} bytes, and the limit is {limit}", "文本有 {size} 字节，上限是 {limit} 字节")
+
+// decideText blocks a text that is too long to check. Masks alone have no limit.
+func (e *Exchange) decideText(ctx context.Context, m decision.Message, text string) (moderator.Pending, result, error) {
+	m.Text = text
+	if len(text) <= e.maxTextBytes || m.Only > decision.FragmentRules {
+		p, err := e.checks.Decide(ctx, m)
+		return p, resultOf(p.Decision), err
+	}
+	rules, cause := e.checks.Rules(), tooLarge.With(len(text), e.maxTextBytes)
+	d := decision.Decision{Verdict: decision.VerdictAllow, RuleSet: rules.Name(), Revision: rules.Revision(), Errors: []i18n.Text{cause}}
+	if e.enforces() {
+		subject := "text"
+		if m.Stage == decision.StageToolResult {
+			subject = "tool result"
+		}
+		d.Verdict, d.Replaced, d.Text = decision.VerdictBlock, true, fmt.Sprintf("This %s was blocked. It is too long: %s.", subject, cause)
+	}
+	r := resultOf(d)
+	r.incomplete = false // it will be no shorter the next time
+	return moderator.Pending{Decision: d, Message: m}, r, nil
+}
+
+func resultOf(d decision.Decision) result {
+	r := result{replaced: d.Replaced, incomplete: len(d.Errors) > 0}
+	switch {
+	case d.Replaced && strings.TrimSpace(d.Text) == "": // some servers refuse an empty turn
+		r.texts = []string{"[withheld]"}
+	case d.Verdict != decision.VerdictAllow:
+		r.texts = []string{d.Text}
+	}
+	return r
 }
 
 // enforced counts the findings that changed a text.

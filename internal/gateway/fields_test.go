@@ -1,0 +1,145 @@
+package gateway
+
+import (
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+)
+
+// plant puts a secret in a random place: in a string that is there, or in a new member or its key.
+func plant(random *rand.Rand, document, secret string) string {
+	root := must(jsontree.Parse([]byte(document)))
+	var places []*node
+	root.Walk(func(n *node) bool {
+		if n.Kind == jsontree.Object || n.Kind == jsontree.String {
+			places = append(places, n)
+		}
+		return true
+	})
+	place, text := places[random.IntN(len(places))], []string{secret, "Use " + secret + " here"}[random.IntN(2)]
+	keys := []string{"new", "reasoning_text", "thinking", "annotations", "data", "url", "note", "status", "logprobs"}
+	switch key := keys[random.IntN(len(keys))]; {
+	case place.Key == "arguments":
+		place.Text = `{"a":"` + text + `"}`
+	case place.Kind == jsontree.String:
+		place.Text = text
+		if slices.Contains(idKeys, place.Key) || slices.Contains(signatureKeys, place.Key) {
+			place.Text = "Use " + secret // by itself, it would be an id
+		}
+	default:
+		values := []any{text, []string{text}, object{"id": "card:" + text}, object{text: 1}, []object{{"type": text}}}
+		place.Set(key, values[random.IntN(len(values))])
+	}
+	return string(root.Encode())
+}
+
+func chatEvents(reply string) (events []string) {
+	choice := gjson.Get(reply, "choices.0")
+	send := func(delta string) {
+		events = append(events, must(sjson.SetRaw(reply, "choices", `[{"index":0,"delta":`+delta+`}]`)))
+	}
+	for key, value := range choice.Get("message").Map() {
+		for _, piece := range pieces(value.Str) {
+			send(`{` + quote(key) + `:` + piece + `}`)
+		}
+		if value.Type != gjson.String {
+			send(`{` + quote(key) + `:` + value.Raw + `}`)
+		}
+	}
+	slices.SortStableFunc(events, func(a, b string) int {
+		return strings.Compare(gjson.Get(a, "choices.0.delta.@keys").Raw, gjson.Get(b, "choices.0.delta.@keys").Raw)
+	})
+	return append(events, must(sjson.Delete(reply, "choices.0.message")), done)
+}
+
+// spelled joins the strings that share a key, as a client joins deltas.
+func spelled(document string) string {
+	byKey, all := map[string]string{}, document
+	if root, err := jsontree.Parse([]byte(document)); err == nil {
+		root.Walk(func(n *node) bool {
+			byKey[n.Key] += n.Str()
+			return true
+		})
+	}
+	for _, text := range byKey {
+		all += "\n" + text
+	}
+	return all
+}
+
+func TestSecretInAnyFieldNeverComesOut(t *testing.T) {
+	const schema = `"description":"Finds.","parameters":{"type":"object","properties":{"a":{"description":"What"}}}`
+	for path, p := range map[string]struct {
+		request, reply string
+		events         func(string) []string
+	}{
+		"/": {
+			`{"model":"chat","stop":["a"],"prediction":{"content":"a"},"tools":[{"type":"function","function":{"name":"find",` + schema + `}}],` +
+				`"messages":[{"role":"system","content":"Be brief."},` + strings.Join(toolTurns("Ann"), ",") + `,{"role":"assistant",` +
+				`"content":"a","reasoning_content":"b","reasoning_details":[{"type":"reasoning.text","text":"b"}]},` +
+				`{"role":"user","name":"ann","content":[` + textBlock("Hi") + `,{"type":"resource","resource":{"text":"a"}}]}]}`,
+			`{"id":"r1","model":"m","provider":"p","usage":{},"choices":[{"finish_reason":"stop",` +
+				`"logprobs":{"content":[{"token":"Hi"}]},"message":{` +
+				`"content":"Hi","reasoning":"Hm.","refusal":"No","annotations":[{"url_citation":{"title":"a"}}],` +
+				`"reasoning_details":[{"type":"reasoning.text","text":"Hm."}],"tool_calls":[` + callOf("find", "{}") + `]}}]}`,
+			chatEvents,
+		},
+		"/responses": {
+			`{"model":"chat","instructions":"Be brief.","metadata":{"a":"b"},"tools":[{"type":"function","name":"find",` + schema + `}],"input":[` +
+				user("Hi") + `,` + reasoningItem("Hm.", `,"encrypted_content":"c2ln"`) + `,` + outputMessage(outputText("a")) + `,` +
+				functionCall("find", "{}") + `,{"type":"function_call_output","call_id":"id-find","output":[{"type":"input_text","text":"a"}]}]}`,
+			responseOf(reasoningItem("Hm.", ""), `{"type":"mcp_call","id":"m","output":"a"}`,
+				outputMessage(outputText("Hi"), `{"type":"refusal","refusal":"No"}`), functionCall("find", "{}")),
+			responseEvents,
+		},
+		"/messages": {
+			`{"model":"claude","system":[` + textBlock("Be brief.") + `],"tools":[{"name":"find",` + schema + `}],"messages":[` + user("Hi") +
+				`,{"role":"assistant","content":[` + thinking("Hm.") + `,` + toolUse("find", `{"a":"b"}`) + `]},{"role":"user","content":[` +
+				`{"type":"tool_result","tool_use_id":"id-find","content":[` + textBlock("a") + `]},` + textBlock("Hi") +
+				`,{"type":"document","title":"a","source":{"type":"text","data":"b"}}]}]}`,
+			messageOf("tool_use", thinking("Hm."), `{"type":"text","text":"Hi","citations":[{"cited_text":"a"}]}`,
+				`{"type":"web_search_tool_result","content":[{"title":"a"}]}`, toolUse("find", `{"a":"b"}`)),
+			messageEvents,
+		},
+		"/embeddings": {`{"model":"chat","input":["a","b"],"encoding_format":"float"}`, `{"data":[{"embedding":[1]}],"model":"m"}`, nil},
+	} {
+		t.Run(path, func(t *testing.T) {
+			const scope = "scope: [input, output, tool_call, tool_result]"
+			f := start(t, "rules: [{builtin: secrets, "+scope+"}, {builtin: pii, "+scope+"}]")
+			random, answered := rand.New(rand.NewPCG(15, 1)), 0
+			const rounds = 150
+			for round := range rounds {
+				secret := []string{card, "ghp_" + "R8f3kQ9zLm2Xv7Tb5Nc1Yw6Hd4Js0PaE3uGi"}[random.IntN(2)]
+				request, reply := plant(random, p.request, secret), p.reply
+				if round%3 > 0 {
+					request, reply = p.request, plant(random, p.reply, secret)
+				}
+				streamed := round%3 == 2 && p.events != nil
+				f.model.Script(either(reply, p.events))
+				before, got := len(f.model.Requests()), f.post(path, must(sjson.Set(request, "stream", streamed)))
+				if streamed && got.status == http.StatusOK {
+					got.body = got.chunks()
+				}
+				if len(f.model.Requests()) > before {
+					got.body = "[" + got.body + "," + f.forwarded() + "]"
+				}
+				if strings.Contains(spelled(got.body), secret[4:14]) {
+					t.Errorf("request %s\nreply %s\ngave %s", request, reply, got.body)
+				}
+				if got.status == http.StatusOK && !strings.Contains(got.body, "bad_model_reply") {
+					answered++
+				}
+			}
+			if answered < rounds*3/4 {
+				t.Errorf("only %d of %d requests were answered", answered, rounds)
+			}
+		})
+	}
+}

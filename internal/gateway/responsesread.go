@@ -1,0 +1,169 @@
+package gateway
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/moderatord/moderatord/internal/gateway/guard"
+	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+)
+
+// A responsesReply reads the deltas of the answer's text, and all else from the finished items. It sends
+// none of the model's events on, but writes its own, so that the five copies of a text cannot differ.
+type responsesReply struct {
+	sequence
+	// items has the model's output by its indexes, and finished the ids of those that are done.
+	items    map[int]*outputItem
+	finished map[string]bool
+	complete bool
+	responsesOutput
+}
+
+type outputItem struct {
+	node *node
+	// blocks has a message's text blocks by their content_index, or any other item's one block.
+	blocks map[int]*block
+	done   bool
+}
+
+func newResponsesReply(x *exchange) reply {
+	r := &responsesReply{items: map[int]*outputItem{}, finished: map[string]bool{}}
+	r.exchange, r.writer, r.envelope = x, r, newObject()
+	return r
+}
+
+func (r *responsesReply) standIn(decisionID string) {
+	r.envelope = jsontree.New(object{
+		"id": ownResponse + decisionID + "." + r.body.Get("previous_response_id").Str(), "object": "response",
+		"created_at": int(time.Now().Unix()), "model": r.model, "error": nil, "incomplete_details": nil,
+		"tools": []*node{}, "tool_choice": "auto", "parallel_tool_calls": true,
+		"usage": object{
+			"input_tokens": 0, "output_tokens": 0, "total_tokens": 0,
+			"input_tokens_details": object{"cached_tokens": 0, "cache_write_tokens": 0}, "output_tokens_details": object{"reasoning_tokens": 0},
+		},
+	})
+	r.claim(r.envelope.Get("id"))
+}
+
+func (r *responsesReply) add(data *node, whole bool) error {
+	index := r.count(data, "output_index")
+	switch kind := strings.TrimPrefix(data.Get("type").Str(), "response."); {
+	case whole && data.Get("output") == nil:
+		return errNoAnswer
+	case whole:
+		r.addResponse(data)
+	case kind == "completed", kind == "incomplete":
+		r.addResponse(r.child(data, "response"))
+	case kind == "created", kind == "queued", kind == "in_progress":
+		data.Get("response").Delete("output")
+		r.overlay(r.envelope, data.Get("response"))
+	case kind == "output_item.added" && r.child(data, "item") != nil:
+		r.item(index, data.Get("item"))
+	case kind == "output_item.done" && r.child(data, "item") != nil:
+		r.finishItem(index, data.Get("item"))
+	case kind == "output_text.delta":
+		message := r.item(index, jsontree.New(object{"type": "message", "id": data.Get("item_id")}))
+		if b := r.textBlock(message, r.count(data, "content_index")); !message.done && b == r.lastText {
+			r.addText(r.text(data, "delta"))
+		} else {
+			r.complain("a delta", "belongs to no open text")
+		}
+	}
+	return r.err()
+}
+
+func (r *responsesReply) ended(bool) bool { return r.complete }
+
+// addResponse takes in the finished response. Its output adds the items that no event has finished.
+func (r *responsesReply) addResponse(response *node) {
+	for index, item := range r.list(response, "output") {
+		if !r.finished[item.Get("id").Str()] {
+			r.finishItem(index, item)
+		}
+	}
+	r.blocks = slices.DeleteFunc(r.blocks, func(b *block) bool { return !b.isText && !b.complete })
+	response.Delete("output", "output_text", "input")
+	r.overlay(r.envelope, response)
+	r.complete, r.Refused = true, r.Refused || r.envelope.Get("incomplete_details", "reason").Str() == "content_filter"
+}
+
+// item returns the item at an index, and begins it if it is new.
+func (r *responsesReply) item(index int, opening *node) *outputItem {
+	if r.items[index] == nil {
+		r.items[index], r.kept = &outputItem{node: opening, blocks: map[int]*block{}}, r.kept+opening.Size()
+		if r.text(opening, "type") != "message" {
+			r.items[index].blocks[0] = r.addBlock(&block{node: opening})
+		}
+	}
+	return r.items[index]
+}
+
+func (r *responsesReply) textBlock(message *outputItem, index int) *block {
+	if message.blocks[index] == nil {
+		message.blocks[index] = r.addBlock(&block{node: r.newText().node, item: message.node, isText: true})
+	}
+	return message.blocks[index]
+}
+
+func (r *responsesReply) finishItem(index int, final *node) {
+	item := r.item(index, final)
+	if item.done {
+		return
+	}
+	if id := final.Get("id").Str(); id != "" {
+		r.finished[id] = true
+	}
+	if item.node != final {
+		if item.node.Get("type").Str() != final.Get("type").Str() {
+			r.complain("an item", "changes its type")
+			return
+		}
+		r.kept += final.Size()
+	}
+	item.done, item.node.Items = true, final.Items
+	if item.node.Get("type").Str() == "message" {
+		r.finishMessage(item)
+	} else {
+		r.finishOther(item.blocks[0])
+	}
+}
+
+func (r *responsesReply) finishMessage(message *outputItem) {
+	for index, part := range r.list(message.node, "content") {
+		if part.Get("text") == nil && message.blocks[index] == nil {
+			refusal := r.str(part, "refusal")
+			r.addAside(r.addBlock(&block{node: part, item: message.node, complete: true}), refusal)
+			r.Refused = r.Refused || refusal != nil
+			continue
+		}
+		b := r.textBlock(message, index)
+		// The deltas count, but some servers leave the end of the text, or all of it, to this event.
+		if more, extends := strings.CutPrefix(r.text(part, "text"), r.Text.String()[b.start:b.end]); extends && b == r.lastText {
+			r.addText(more)
+		}
+		b.node = part
+	}
+	for _, b := range message.blocks {
+		b.complete = true
+	}
+}
+
+func (r *responsesReply) finishOther(b *block) {
+	b.complete, b.signed = true, !b.node.Get("encrypted_content").Empty()
+	if b.node.Get("type").Str() == "reasoning" {
+		for _, part := range slices.Concat(r.list(b.node, "summary"), r.list(b.node, "content")) {
+			r.addAside(b, r.str(part, "text"))
+		}
+	} else if key := argumentsKey(b.node); key != "" {
+		if r.get(b.node, key) == nil {
+			b.node.Set(key, "")
+		}
+		value := b.node.Get(key)
+		call := &guard.Call{Name: callName(b.node), Arguments: value.Text, FreeText: key != "arguments" && value.Is(jsontree.String)}
+		if !value.Is(jsontree.String) {
+			call.Arguments = string(value.Encode())
+		}
+		r.addCall(b, call, value)
+	}
+}

@@ -1,0 +1,96 @@
+package gateway
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/moderatord/moderatord/internal/gateway/guard"
+	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+)
+
+const remoteServers = "names an MCP server, whose calls and results would pass between it and the provider unchecked; " +
+	"connect to it from your program, and offer its tools as functions"
+
+func toolName(tool *node) string {
+	return cmp.Or(tool.Get("function"), tool.Get("custom"), tool).Get("name").Str()
+}
+
+// addTools reads a list of tool definitions, in the form of any of the protocols.
+func (r *request) addTools(holder *node, key string) {
+	choice := cmp.Or(r.get(r.body, "tool_choice"), r.get(r.body, legacyCall))
+	none := cmp.Or(choice.Str(), choice.Get("type").Str()) == "none"
+	tools := map[*node]*guard.Tool{}
+	for _, definition := range r.list(holder, key) {
+		kind, name := r.text(definition, "type"), toolName(definition)
+		if kind == "mcp" {
+			r.complain(key, remoteServers)
+		}
+		// The provider's own tools can name a model.
+		if !slices.Contains([]string{"", "function", "custom", "namespace"}, kind) {
+			dropModels(definition)
+		}
+		callable := !none && cmp.Or(toolName(choice), name) == name
+		tools[definition] = &guard.Tool{Name: cmp.Or(name, kind), Definition: string(definition.Encode()), Callable: callable}
+		r.Tools = append(r.Tools, tools[definition])
+		r.claim(definition)
+		written := tools[definition].Definition
+		r.afterAdmit(func() {
+			if masked := tools[definition].Definition; masked != written {
+				setArguments(definition, masked)
+			}
+		})
+	}
+	r.afterAdmit(func() { r.dropTools(holder, key, tools) })
+}
+
+// dropTools also removes what would name a tool that is gone, which the provider would refuse.
+func (r *request) dropTools(holder *node, key string, tools map[*node]*guard.Tool) {
+	dropped := map[string]bool{}
+	removeParts(holder.Get(key), func(definition *node) bool {
+		if tools[definition].Dropped {
+			dropped[tools[definition].Name] = true
+		}
+		return tools[definition].Dropped
+	})
+	if len(dropped) == 0 {
+		return
+	}
+	isDropped := func(tool *node) bool { return dropped[toolName(tool)] }
+	choice := cmp.Or(r.body.Get("tool_choice"), r.body.Get(legacyCall))
+	removeParts(cmp.Or(choice.Get("allowed_tools"), choice).Get("tools"), isDropped)
+	if isDropped(choice) {
+		r.body.Delete("tool_choice", legacyCall)
+	}
+	if holder == r.body && holder.Get(key).Empty() {
+		r.body.Delete(key, "tool_choice", legacyCall, "parallel_tool_calls")
+	}
+}
+
+// routingKeys have a router such as OpenRouter or LiteLLM send a request to another model or server.
+var routingKeys = []string{
+	"models", "route", "preset", "fallbacks", "context_window_fallbacks", "context_window_fallback_dict", "content_policy_fallbacks",
+	"model_list", "user_config", "deployment_id", "custom_llm_provider", "api_base", "base_url", "lora_path",
+}
+
+// dropRouting leaves the config file as the only place that chooses a model.
+func dropRouting(body *node) {
+	body.Items = slices.DeleteFunc(body.Items, func(member *node) bool {
+		return slices.ContainsFunc(routingKeys, func(key string) bool { return strings.EqualFold(key, member.Key) })
+	})
+	for _, key := range []string{"plugins", "provider", "providerOptions", "extra_body", "router_settings_override"} {
+		dropModels(body.Get(key))
+	}
+}
+
+func dropModels(settings *node) {
+	settings.Walk(func(value *node) bool {
+		if value.Kind == jsontree.Object {
+			value.Items = slices.DeleteFunc(value.Items, func(member *node) bool {
+				key := strings.ToLower(member.Key)
+				return strings.HasSuffix(key, "model") || strings.HasSuffix(key, "models") || slices.Contains(routingKeys, key)
+			})
+		}
+		return true
+	})
+}
