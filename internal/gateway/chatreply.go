@@ -253,7 +253,7 @@ func (r *chatReply) checkSigned(ctx context.Context, c *choice) (withheld bool, 
 				}
 			}
 		}
-		if signed.String() == c.reasoning.String() {
+		if signed.String() == c.reasoning.String() && !r.Pseudonymizes() {
 			withheld = withheld || c.reasoning.Changed()
 		} else {
 			err = cmp.Or(err, r.Decide(ctx, &signed))

@@ -109,6 +109,9 @@ func (g *Gateway) explain(ctx context.Context, err error) *failure {
 	switch _, unchecked := errors.AsType[guard.ReplyError](err); {
 	case unchecked:
 		return badReply("the model's reply cannot be checked: %s", err)
+	case errors.Is(err, guard.ErrHistoryNeeded):
+		return newFailure(http.StatusBadRequest, "invalid_argument", "",
+			"%s; send it in input, with no previous_response_id or conversation", err)
 	case errors.Is(err, guard.ErrReviewTimeout):
 		return newFailure(http.StatusGatewayTimeout, "model_timeout", "", "%s", err)
 	case errors.Is(err, guard.ErrFallback):

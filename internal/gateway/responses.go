@@ -38,6 +38,7 @@ func readResponses(r *request) {
 		r.body.Delete("previous_response_id")
 		setText(r.body, "previous_response_id", previous)
 	}
+	r.Partial = !r.body.Get("previous_response_id").Empty() || !r.get(r.body, "conversation").Empty()
 	r.addTools(r.body, "tools")
 	if r.get(r.body, "instructions") != nil {
 		r.addTurn(&guard.Turn{Role: guard.System, Name: "instructions"}, r.body, "instructions")

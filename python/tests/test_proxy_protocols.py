@@ -108,6 +108,7 @@ def running(binary, tmp_path_factory):
         server = Server(binary, folder, f"--config={folder}/config.yaml")
         try:
             server.publish("default", RULES.partition("review:")[0])
+            server.publish("reversible", "rules: [{builtin: pii, action: pseudonymize}]")
             model.url = server.url
             yield model
         finally:
@@ -241,6 +242,17 @@ def test_the_conversation_goes_on_after_each_kind_of_block(talk, model):
     assert talk("Call Ann", dial("Ann"), say("It failed.")) == "It failed."
     assert "This tool result was blocked." in model.requests[-1]
     assert not any(text in "".join(model.requests) for text in ["代开", ATTACK, "moderatord_"])
+
+
+def test_a_tool_and_the_user_get_what_the_model_never_saw(talk, model):
+    other, courier = "13987654321", "13700001111"
+    model.rule_set, model.result = "reversible", f"The courier is on {courier}"
+    steps = [dial("[PHONE_2]", thought="Not [PHONE_1]."), say("已改为 [PHONE_2]，快递员 [PHONE_1001]")]
+    assert talk(f"把收货电话从 {PHONE} 改成 {other}", *steps) == f"已改为 {other}，快递员 [PHONE_1001]"
+    assert talk("Ring the courier", dial("[PHONE_1001]"), say("原号码是 [PHONE_1]")) == f"原号码是 {PHONE}"
+    assert model.dialled == [other, courier]
+    assert "已改为 [PHONE_2]" in model.requests[-1]
+    assert not any(number in "".join(model.requests) for number in [PHONE, other, courier])
 
 
 def test_embeddings_are_masked_or_refused(model):

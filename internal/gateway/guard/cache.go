@@ -7,11 +7,13 @@ import (
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/moderatord/moderatord/internal/decision"
 )
 
 const (
 	cacheBytes = 32 << 20
-	// entryBytes is what an entry takes besides its texts.
+	// entryBytes is what an entry takes besides its texts, and the most that a pseudonym does.
 	entryBytes = 256
 )
 
@@ -21,12 +23,14 @@ type result struct {
 	texts []string
 	// replaced says that the one text is a notice, which stands for them all.
 	replaced bool
+	// pseudonyms are those that the texts are the first to have.
+	pseudonyms decision.Pseudonyms
 	// incomplete says that a check did not run. The next may, so the result is not kept.
 	incomplete bool
 }
 
 func (r result) size() int {
-	size := entryBytes
+	size := entryBytes * (1 + len(r.pseudonyms))
 	for _, text := range r.texts {
 		size += len(text)
 	}

@@ -3,6 +3,7 @@ package guard
 import (
 	"context"
 	"errors"
+	"maps"
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
@@ -40,13 +41,21 @@ func (e *Exchange) dataMessage(stage decision.Stage) decision.Message {
 	return m
 }
 
+// applicationStage has the values in the application's text numbered as a tool's are, so that no user is shown them.
+func (e *Exchange) applicationStage() decision.Stage {
+	if e.Pseudonymizes() {
+		return decision.StageToolResult
+	}
+	return decision.StageInput
+}
+
 func (e *Exchange) fieldJobs(rules key, fields []Field, role Role) (jobs []*job) {
 	for _, f := range fields {
 		j := &job{key: rules.with(string(f.Source), string(role), f.Label, *f.Text), targets: []*string{f.Text}}
 		j.message = e.dataMessage(decision.StageToolResult)
 		switch f.Source {
 		case Application:
-			j.message.Stage, j.message.Only = decision.StageInput, decision.PrivateMasks
+			j.message.Stage, j.message.Only = e.applicationStage(), decision.PrivateMasks
 		case Model:
 			j.message.Stage, j.message.Only = decision.StageOutput, decision.AllMasks
 		case Data:
@@ -54,7 +63,7 @@ func (e *Exchange) fieldJobs(rules key, fields []Field, role Role) (jobs []*job)
 		}
 		j.decide = func(ctx context.Context, j *job) (result, error) {
 			p, r, err := e.decideField(ctx, j.message, f)
-			if err == nil && !r.replaced && j.message.Stage == decision.StageToolResult && role != ToolResult && role != Assistant {
+			if err == nil && !r.replaced && (f.Source == Data || f.Source == Document) && role != ToolResult {
 				p, r, err = e.alsoAsInput(ctx, p, r, *f.Text)
 			}
 			return r, e.recordFindings(ctx, p, err)
@@ -91,7 +100,8 @@ func (e *Exchange) alsoAsInput(ctx context.Context, first moderator.Pending, r r
 	case asInput.texts != nil:
 		m.Only = decision.AllMasks
 		_, both, err := e.decideText(ctx, m, r.texts[0])
-		if both.texts != nil {
+		if both.texts != nil && !both.replaced {
+			maps.Copy(both.pseudonyms, r.pseudonyms)
 			r = both
 		}
 		return first, r, err
@@ -129,9 +139,24 @@ func (e *Exchange) maskJob(k key, targets []*string, stage decision.Stage, only 
 
 func (e *Exchange) earlierCallJob(rules key, call *Call) *job {
 	if call.FreeText {
-		return e.fieldJobs(rules, []Field{{Source: Data, Text: &call.Arguments}}, Assistant)[0]
+		j := &job{key: rules.with("free text", call.Arguments), targets: []*string{&call.Arguments}}
+		j.message, j.decide = e.dataMessage(decision.StageToolResult), e.decideFreeText
+		return j
 	}
 	return e.maskJob(rules.with(call.Arguments), []*string{&call.Arguments}, decision.StageToolCall, decision.AllMasks)
+}
+
+// decideFreeText masks the input of an earlier call, and also checks it as data: it is prose, which a caller can forge.
+func (e *Exchange) decideFreeText(ctx context.Context, j *job) (result, error) {
+	m := j.message
+	m.Only = decision.FragmentRules
+	p, r, err := e.decideText(ctx, m, *j.targets[0])
+	if err != nil || r.replaced {
+		return r, e.recordFindings(ctx, p, err)
+	}
+	m.Stage, m.Only = decision.StageOutput, decision.AllMasks
+	_, r, err = e.decideText(ctx, m, *j.targets[0])
+	return r, err
 }
 
 // CheckFields checks the strings of a reply that are neither its texts nor its calls' arguments, as output.

@@ -43,10 +43,11 @@ type Exchange struct {
 	*Guard
 	Session
 	checks *moderator.Exchange
-	// systemPrompt, history and callable are what Admit has learned.
+	// systemPrompt, history, callable and pseudonyms are what Admit has learned.
 	systemPrompt string
 	history      []decision.Turn
 	callable     map[string]bool
+	pseudonyms   decision.Pseudonyms
 
 	// streamed has every text that may have been shown in part.
 	streamed []*Text
@@ -62,6 +63,13 @@ func (e *Exchange) message(stage decision.Stage, text string) decision.Message {
 	return decision.Message{
 		Stage: stage, Text: text, UserID: e.UserID, ConversationID: e.ConversationID, SystemPrompt: e.systemPrompt, History: e.history,
 	}
+}
+
+// restoring is message for the model's words, which get their values back.
+func (e *Exchange) restoring(stage decision.Stage, text string) decision.Message {
+	m := e.message(stage, text)
+	m.Pseudonyms = e.pseudonyms
+	return m
 }
 
 func (e *Exchange) enforces() bool { return e.checks.Rules().RuleSet().Mode == ruleset.ModeEnforce }

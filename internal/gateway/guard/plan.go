@@ -44,14 +44,13 @@ func (e *Exchange) plan(r *Request) (jobs []*job) {
 			key: rules.with("tool", tool.Definition), targets: []*string{&tool.Definition}, message: m, decide: e.decideTool, tool: tool,
 		})
 	}
-	jobs = append(jobs, e.fieldJobs(rules, r.Fields, User)...)
 	firstFresh, lastUser := unanswered(r.Turns)
 	speaker, toolNames, position, before := rules.with(e.UserID, e.ConversationID), map[string]string{}, 0, key{}
 	for i, t := range r.Turns {
 		content := key{}.with(values(t.Parts)...)
 		switch t.Role {
 		case System:
-			jobs = append(jobs, e.maskJob(rules.with(string(content[:])), t.Parts, decision.StageInput, decision.PrivateMasks))
+			jobs = append(jobs, e.maskJob(rules.with(string(content[:])), t.Parts, e.applicationStage(), decision.PrivateMasks))
 		case Assistant:
 			jobs = append(jobs, e.maskJob(rules.with(string(content[:])), t.Parts, decision.StageOutput, decision.AllMasks))
 			for _, call := range t.Calls {
@@ -79,7 +78,8 @@ func (e *Exchange) plan(r *Request) (jobs []*job) {
 			position, before = position+1, content
 		}
 	}
-	return jobs
+	// These come last, since they change from one request to the next, and must not shift the turns' pseudonyms.
+	return append(jobs, e.fieldJobs(rules, r.Fields, User)...)
 }
 
 // unanswered returns the index of the first turn that no reply has followed, and that of the last

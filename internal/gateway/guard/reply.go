@@ -77,7 +77,12 @@ func (e *Exchange) Finish(ctx context.Context, r *Reply, w Writer) (o Outcome, e
 		o.Unchanged = o.Unchanged && !aside.Changed()
 		// A model that never ends its thinking leaves its call there, and no reply.
 		if aside.Changed() && len(r.Calls) == 0 && r.Text.Blank() && strings.TrimSpace(r.Text.decision.Text) == "" {
-			inMarkup = append(inMarkup, aside.decision.ToolCalls...)
+			for _, found := range aside.decision.ToolCalls {
+				if aside.Signed && len(e.pseudonyms) > 0 && !blocks(found.Decision) {
+					found.Decision = decision.Decision{} // it has yet to get its values
+				}
+				inMarkup = append(inMarkup, found)
+			}
 		}
 	}
 	return o, e.finishCalls(ctx, r, inMarkup, &o)
@@ -134,7 +139,7 @@ func (e *Exchange) checkCall(ctx context.Context, call *Call) (d decision.Decisi
 	if err := e.checkSize(call.Arguments); err != nil {
 		return d, err
 	}
-	m := e.message(decision.StageToolCall, call.Arguments)
+	m := e.restoring(decision.StageToolCall, call.Arguments)
 	m.ToolName = call.Name
 	if call.FreeText {
 		list, _ := json.Marshal([]string{call.Arguments}) // as a list, so that the rules see no key of ours

@@ -15,6 +15,8 @@ type Request struct {
 	Tools []*Tool
 	// Fields are the strings that belong to no turn.
 	Fields []Field
+	// Partial says that the provider has earlier turns, which the request lacks.
+	Partial bool
 }
 
 // Kind says which of a request's turns are new.
@@ -78,6 +80,9 @@ type Tool struct {
 // Of a conversation only the last user turn can block. Anything else that is blocked
 // gives way to its notice, so that an agent can recover and the next turn gets through.
 func (e *Exchange) Admit(ctx context.Context, r *Request) (blocked *Turn, err error) {
+	if r.Partial && e.Pseudonymizes() {
+		return nil, ErrHistoryNeeded
+	}
 	e.remember(r)
 	jobs := e.plan(r)
 	deciding := slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return !j.canBlock })
@@ -86,7 +91,12 @@ func (e *Exchange) Admit(ctx context.Context, r *Request) (blocked *Turn, err er
 			return nil, &TooLargeError{j.turn.Name, size, e.maxTextBytes}
 		}
 	}
-	if err := e.run(ctx, deciding); err != nil {
+	if r.Kind != Batch && e.Pseudonymizes() {
+		err = e.runInOrder(ctx, jobs)
+	} else {
+		err = e.run(ctx, deciding)
+	}
+	if err != nil {
 		return nil, err
 	}
 	for _, j := range deciding {

@@ -49,7 +49,7 @@ func (e *Exchange) review(ctx context.Context, r *Reply, w Writer) (*Reply, Outc
 		return e.checks.Check(ctx, m)
 	}
 	for !r.saysNothing() {
-		m := e.message(decision.StageOutput, r.Text.String())
+		m := e.restoring(decision.StageOutput, r.Text.String())
 		if err := e.checkSize(m.Text); err != nil {
 			return nil, Outcome{}, err
 		}

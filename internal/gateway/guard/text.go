@@ -13,7 +13,7 @@ import (
 // Text is one text of a reply. The adapter adds what the model writes, and takes
 // what Advance and Decide have found safe to send.
 type Text struct {
-	// Signed says that the text is of use only as it was written.
+	// Signed says that the text is of use only as it was written, and so keeps its pseudonyms. It cannot be streamed.
 	Signed bool
 
 	written strings.Builder
@@ -75,7 +75,7 @@ func (e *Exchange) Advance(t *Text) error {
 		if strings.TrimSpace(piece) == "" {
 			return nil
 		}
-		t.stream, piece = e.checks.Stream(e.message(decision.StageOutput, "")), t.String()
+		t.stream, piece = e.checks.Stream(e.restoring(decision.StageOutput, "")), t.String()
 		e.streamed = append(e.streamed, t)
 	}
 	if piece != "" {
@@ -110,7 +110,11 @@ func (e *Exchange) decide(ctx context.Context, t *Text) error {
 	if t.stream != nil {
 		return cmp.Or(e.Advance(t), t.close(ctx))
 	}
-	d, err := e.checks.Check(ctx, e.message(decision.StageOutput, t.String()))
+	m := e.restoring(decision.StageOutput, t.String())
+	if t.Signed {
+		m.Pseudonyms = nil
+	}
+	d, err := e.checks.Check(ctx, m)
 	if err == nil {
 		t.accept(d)
 	}

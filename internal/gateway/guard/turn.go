@@ -37,7 +37,7 @@ func (e *Exchange) decideParts(ctx context.Context, m decision.Message, parts []
 	fragment.Only = max(m.Only, decision.FragmentRules)
 	joined, _, err := e.decideText(ctx, fragment, strings.Join(parts, ""))
 	if err == nil && (joined.Replaced || enforced(joined.Decision) > enforced(p.Decision)) {
-		return e.decideText(ctx, m, joined.Message.Text)
+		return e.decideText(ctx, m, strings.Join(parts, ""))
 	}
 	if r.texts != nil {
 		r.texts = Split(p.Text, parts, "\n")
@@ -94,11 +94,26 @@ var tooLarge = i18n.Define("TEXT_NOT_CHECKED", "the text is {size} bytes, and th
 // decideText blocks a text that is too long to check. Masks alone have no limit.
 func (e *Exchange) decideText(ctx context.Context, m decision.Message, text string) (moderator.Pending, result, error) {
 	m.Text = text
-	if len(text) <= e.maxTextBytes || m.Only > decision.FragmentRules {
-		p, err := e.checks.Decide(ctx, m)
-		return p, resultOf(p.Decision), err
+	if m.Only == decision.AllMasks && m.Stage != decision.StageInput {
+		m.Text = hideRestored(m, text)
 	}
-	rules, cause := e.checks.Rules(), tooLarge.With(len(text), e.maxTextBytes)
+	if len(text) > e.maxTextBytes && m.Only <= decision.FragmentRules {
+		p, r := e.refuseText(m)
+		return p, r, nil
+	}
+	p, err := e.checks.Decide(ctx, m)
+	if m.Text != text && p.Verdict == decision.VerdictAllow {
+		p.Verdict = decision.VerdictRewrite
+	}
+	r := resultOf(p.Decision)
+	if r.texts != nil && !r.replaced {
+		r.pseudonyms = addedPseudonyms(m, p.Decision)
+	}
+	return p, r, err
+}
+
+func (e *Exchange) refuseText(m decision.Message) (moderator.Pending, result) {
+	rules, cause := e.checks.Rules(), tooLarge.With(len(m.Text), e.maxTextBytes)
 	d := decision.Decision{Verdict: decision.VerdictAllow, RuleSet: rules.Name(), Revision: rules.Revision(), Errors: []i18n.Text{cause}}
 	if e.enforces() {
 		subject := "text"
@@ -109,7 +124,7 @@ func (e *Exchange) decideText(ctx context.Context, m decision.Message, text stri
 	}
 	r := resultOf(d)
 	r.incomplete = false // it will be no shorter the next time
-	return moderator.Pending{Decision: d, Message: m}, r, nil
+	return moderator.Pending{Decision: d, Message: m}, r
 }
 
 func resultOf(d decision.Decision) result {
