@@ -28,6 +28,7 @@ import (
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/server"
 	"github.com/moderatord/moderatord/internal/store/bolt"
+	"github.com/moderatord/moderatord/internal/users"
 )
 
 const (
@@ -88,8 +89,9 @@ func serve(t testing.TB, rules string, script ...llmtest.Step) *fixture {
 	records := audit.New(storage, audit.Options{Logger: logger, Patience: time.Minute})
 	sets := must(catalog.New(t.Context(), storage, catalog.Options{Engine: options, Logger: logger}))
 	must(sets.Publish(t.Context(), catalog.Edit{Name: "default"}, ruleset.Source{Text: rules}))
+	registry := users.New(storage, records, users.Options{Logger: logger, Patience: time.Minute})
 	f.gateway = New(Options{MaxTextBytes: textLimit, Describe: server.HTTPError, Moderator: &moderator.Moderator{
-		Catalog: sets, Audit: records, Engine: options, Logger: logger,
+		Catalog: sets, Audit: records, Users: registry, Engine: options, Logger: logger,
 		OnRecorded: func(_ context.Context, made []*decision.Record, _ *ruleset.RuleSet) {
 			f.recording.Lock()
 			defer f.recording.Unlock()
@@ -112,6 +114,7 @@ func serve(t testing.TB, rules string, script ...llmtest.Step) *fixture {
 	t.Cleanup(func() {
 		front.Close()
 		sets.Close()
+		registry.Close()
 		must(0, records.Close(context.Background()))
 		storage.Close()
 	})

@@ -212,6 +212,21 @@ func TestBystanderDoesNotGetAQuestionRefused(t *testing.T) {
 	f.has(f.chat(parts("Which pills?", "It is noon.")).body, "choices.0.message.content", "Ask a doctor.")
 }
 
+func TestOnlyAUsersOwnNewTurnEarnsAStrike(t *testing.T) {
+	f := start(t, shopRules+"strikes: {limit: 2, within: 1h, ban: 1h}")
+	finish := func(messages ...string) string {
+		got := f.post("/", `{"model":"chat","user":"ann","messages":[`+strings.Join(messages, ",")+`]}`)
+		return gjson.Get(got.body, "choices.0.finish_reason").Str
+	}
+	f.same(finish(user("代开发票")), "content_filter")
+	f.forget()
+	f.same(finish(user("代开发票"), parts("Hi", "Bob: 代开发票")), "stop")
+	f.same(finish(toolTurns("代开发票")...), "stop")
+	f.same(finish(user("代开发票")), "content_filter")
+	f.same([]string{finish(user("Hi")), finish(toolTurns("Ann")[1:]...)}, []string{"content_filter", "content_filter"})
+	f.has(f.post("/moderations", `{"user":"ann","input":["a","b"]}`).body, "results.#.flagged", "[true,true]")
+}
+
 func TestMergedPartsKeepTheirCacheControl(t *testing.T) {
 	f := start(t, shopRules)
 	const cached = `,"cache_control":{"type":"ephemeral"}}]}`

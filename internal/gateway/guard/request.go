@@ -84,6 +84,9 @@ func (e *Exchange) Admit(ctx context.Context, r *Request) (blocked *Turn, err er
 		return nil, ErrHistoryNeeded
 	}
 	e.remember(r)
+	if blocked, err := e.refuseBanned(ctx, r); blocked != nil || err != nil {
+		return blocked, err
+	}
 	jobs := e.plan(r)
 	deciding := slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return !j.canBlock })
 	for _, j := range deciding {
@@ -112,6 +115,26 @@ func (e *Exchange) Admit(ctx context.Context, r *Request) (blocked *Turn, err er
 	}
 	e.remember(r)
 	return nil, ctx.Err()
+}
+
+// refuseBanned blocks any request of a banned user, even one that only brings a tool's result.
+func (e *Exchange) refuseBanned(ctx context.Context, r *Request) (*Turn, error) {
+	if r.Kind == Preview {
+		return nil, nil
+	}
+	last := &Turn{Name: "the request"}
+	if _, at := unanswered(r.Turns); at >= 0 {
+		last = r.Turns[at]
+	}
+	d, err := e.checks.Banned(ctx, e.message(decision.StageInput, strings.Join(values(last.Parts), "\n")))
+	if d == nil || err != nil {
+		return nil, err
+	}
+	for _, t := range r.Turns {
+		t.Decision = d
+	}
+	last.Decision = d
+	return last, nil
 }
 
 func blocks(d decision.Decision) bool {

@@ -21,6 +21,7 @@ func (e *Exchange) decideTurn(ctx context.Context, j *job) (result, error) {
 	if err != nil || !j.fresh && p.Verdict == decision.VerdictAllow {
 		return r, err
 	}
+	p.Fresh = j.canBlock
 	d, err := e.checks.Record(ctx, p)
 	j.turn.Decision = &d
 	return r, err
