@@ -59,9 +59,7 @@ func (r *request) readChatMessage(message *node, name string) {
 			r.addCall(t, legacyCall, function, "arguments")
 		}
 		for _, key := range signedMembers {
-			for _, entry := range message.Get(key).All() {
-				r.addSigned(t, entry, func() { withdrawReasoning(message) })
-			}
+			r.addSigned(t, message.Get(key).All(), func() { withdrawReasoning(message) })
 		}
 	}
 	r.addFields(t, message)

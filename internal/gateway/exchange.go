@@ -3,6 +3,7 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -31,6 +32,8 @@ type protocol struct {
 	read func(*request)
 	// retry edits a copy of a request's body, for a review.
 	retry func(body *node, retry guard.Retry)
+	// mend, if set, edits a body that the provider refused because of an earlier block, and reports whether it did.
+	mend func(body *node, refusal string) bool
 	// newReply is nil where the model writes no text.
 	newReply func(*exchange) reply
 	// lastEvents are the types of those that end a stream.
@@ -113,12 +116,8 @@ func (x *exchange) admit(ctx context.Context, from *http.Request) (blocked *guar
 	if err != nil {
 		return nil, err
 	}
-	r := &request{body: x.body, textType: x.protocol.textType}
-	r.Kind, r.user = x.protocol.kind, r.reader.user(x.body)
+	r := readRequest(x.body, x.protocol)
 	x.model, x.stream = r.text(x.body, "model"), r.flag(x.body, "stream") && x.protocol.newReply != nil
-	dropRouting(x.body)
-	x.protocol.read(r)
-	r.addRest()
 	if r.problem != "" {
 		return nil, invalid("", "%s", r.problem)
 	}
@@ -198,7 +197,14 @@ func (x *exchange) refuse(ctx context.Context, d *decision.Decision) error {
 }
 
 func (x *exchange) answer(ctx context.Context) (err error) {
-	x.rest, err = x.post(ctx, x.body, x.out.w.Header())
+	const mostMends = 16
+	for range mostMends {
+		x.rest, err = x.post(ctx, x.body, x.out.w.Header())
+		refusal, _ := errors.AsType[*failure](err)
+		if refusal == nil || x.protocol.mend == nil || !x.protocol.mend(x.body, refusal.passed.Get("error", "message").Str()) {
+			break
+		}
+	}
 	if err != nil {
 		return err
 	}

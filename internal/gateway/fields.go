@@ -40,8 +40,6 @@ const (
 	tokenAlphabet  = lowerCase + upperCase + digits + "+/=-_.:@|"
 	// shortestMedia is longer than any key in base64, and shorter than any picture.
 	shortestMedia = 89
-	// maxFields bounds the checks that one body can cause.
-	maxFields = 100_000
 )
 
 func madeOf(text, alphabet string) bool { return strings.TrimLeft(text, alphabet) == "" }
@@ -55,26 +53,44 @@ func isName(text, letters string) bool {
 
 func isID(text string) bool { return len(text) <= decision.MaxIDBytes && madeOf(text, tokenAlphabet) }
 
-// opaque reports whether a string, which stands under key in holder or in a list there, is an id, an enum, a signature or media.
-func opaque(holder *node, key, text string, known bool) bool {
-	kind := holder.Get("type").Str()
+// A place is where a value stands: under a key in an object, or in a list there.
+type place struct {
+	key string
+	// holderKey and holderType are the object's. known says that an adapter knows it.
+	holderKey, holderType string
+	known                 bool
+}
+
+// opaque reports whether a string is an id, an enum, a signature or media.
+func (p place) opaque(text string) bool {
+	key, kind := p.key, p.holderType
 	switch {
 	case strings.HasPrefix(text, "data:"):
 		header, content, found := strings.Cut(text, ";base64,")
 		return found && len(header) < shortestMedia && madeOf(content, base64Alphabet)
 	case slices.Contains(idKeys, key):
-		return known && isID(text)
+		return p.known && isID(text)
 	case slices.Contains(enumKeys, key):
 		return isName(text, lowerCase+"_./")
 	case slices.Contains(signatureKeys, key), key == "data" && slices.Contains(sealedTypes, kind):
 		return madeOf(text, tokenAlphabet)
 	case slices.Contains(base64Keys, key):
 		return kind != "text" && len(text) >= shortestMedia && madeOf(text, base64Alphabet)
-	case slices.Contains(addressKeys, key), key == "url" && slices.Contains(addressKeys, holder.Key):
+	case slices.Contains(addressKeys, key), key == "url" && slices.Contains(addressKeys, p.holderKey):
 		// A signed address has a token in it.
 		return strings.HasPrefix(text, "http") && !strings.ContainsAny(text, " \n")
 	}
 	return false
+}
+
+func (p place) field(source guard.Source, value *node) guard.Field {
+	field := guard.Field{Source: source, Text: &value.Text}
+	if source == guard.Data && slices.Contains(documentKeys, p.key) {
+		field.Source = guard.Document
+	} else if isName(p.key, lowerCase+upperCase+"_-") {
+		field.Label = p.key
+	}
+	return field
 }
 
 // claim says that the adapter shows the guard these values itself.
@@ -95,37 +111,33 @@ func (r *reader) take(value *node, source guard.Source) []guard.Field {
 
 // fields returns the strings in a value, keys included, that are neither claimed nor opaque.
 func (r *reader) fields(root *node, source guard.Source) (fields []guard.Field) {
-	var visit func(holder *node, key string, value *node)
-	visit = func(holder *node, key string, value *node) {
-		if r.claimed[value] {
-			return
-		}
-		if value.Kind == jsontree.String && value.Text != "" && !opaque(holder, key, value.Text, holder == root) {
-			field := guard.Field{Source: source, Text: &value.Text}
-			if source == guard.Data && slices.Contains(documentKeys, key) {
-				field.Source = guard.Document
-			} else if isName(key, lowerCase+upperCase+"_-") {
-				field.Label = key
+	var visit func(place, *node)
+	visit = func(at place, value *node) {
+		switch {
+		case value.Empty() || r.claimed[value]:
+		case value.Kind == jsontree.String && !at.opaque(value.Text):
+			fields = append(fields, at.field(source, value))
+		case value.Kind == jsontree.List:
+			for _, item := range value.Items {
+				visit(at, item)
 			}
-			fields = append(fields, field)
-		}
-		for _, item := range value.Items {
-			if value.Kind == jsontree.List {
-				visit(holder, key, item)
-				continue
+		case value.Kind == jsontree.Object:
+			inside := place{holderKey: at.key, holderType: value.Get("type").Str(), known: value == root}
+			for _, member := range value.Items {
+				if !isName(member.Key, lowerCase+upperCase+"_$") {
+					fields = append(fields, guard.Field{Source: source, Text: &member.Key})
+				}
+				inside.key = member.Key
+				visit(inside, member)
 			}
-			if !isName(item.Key, lowerCase+upperCase+"_$") {
-				fields = append(fields, guard.Field{Source: source, Text: &item.Key})
-			}
-			visit(value, item.Key, item)
 		}
 	}
 	if root != nil {
-		visit(newObject(), root.Key, root)
+		visit(place{key: root.Key}, root)
 	}
 	r.fieldCount += len(fields)
-	if r.fieldCount > maxFields {
-		r.complain("the body", "has more than the limit of %d strings", maxFields)
+	if r.fieldCount > maxItems {
+		r.complain("the body", "has more than the limit of %d strings besides its texts", maxItems)
 	}
 	return fields
 }

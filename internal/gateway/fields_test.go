@@ -74,12 +74,15 @@ func spelled(document string) string {
 	return all
 }
 
-func TestSecretInAnyFieldNeverComesOut(t *testing.T) {
+type sample struct {
+	request, reply string
+	events         func(string) []string
+}
+
+// samples has a request and a reply with many kinds of field, for each path.
+func samples() map[string]sample {
 	const schema = `"description":"Finds.","parameters":{"type":"object","properties":{"a":{"description":"What"}}}`
-	for path, p := range map[string]struct {
-		request, reply string
-		events         func(string) []string
-	}{
+	return map[string]sample{
 		"/": {
 			`{"model":"chat","stop":["a"],"prediction":{"content":"a"},"tools":[{"type":"function","function":{"name":"find",` + schema + `}}],` +
 				`"messages":[{"role":"system","content":"Be brief."},` + strings.Join(toolTurns("Ann"), ",") + `,{"role":"assistant",` +
@@ -109,7 +112,11 @@ func TestSecretInAnyFieldNeverComesOut(t *testing.T) {
 			messageEvents,
 		},
 		"/embeddings": {`{"model":"chat","input":["a","b"],"encoding_format":"float"}`, `{"data":[{"embedding":[1]}],"model":"m"}`, nil},
-	} {
+	}
+}
+
+func TestSecretInAnyFieldNeverComesOut(t *testing.T) {
+	for path, p := range samples() {
 		t.Run(path, func(t *testing.T) {
 			const scope = "scope: [input, output, tool_call, tool_result]"
 			f := start(t, "rules: [{builtin: secrets, "+scope+"}, {builtin: pii, "+scope+"}]")
@@ -139,6 +146,53 @@ func TestSecretInAnyFieldNeverComesOut(t *testing.T) {
 			}
 			if answered < rounds*3/4 {
 				t.Errorf("only %d of %d requests were answered", answered, rounds)
+			}
+		})
+	}
+}
+
+// damage gives a random value another type, or takes it away.
+func damage(random *rand.Rand, document string) string {
+	root, err := jsontree.Parse([]byte(document))
+	if err != nil {
+		return document
+	}
+	var values []*node
+	root.Walk(func(n *node) bool {
+		values = append(values, n)
+		return true
+	})
+	value := values[random.IntN(len(values))]
+	other := jsontree.New([]any{nil, -1, 1, "", "a", object{}, []any{}, []any{nil}, []object{{}}}[random.IntN(9)])
+	value.Kind, value.Text, value.Items = other.Kind, other.Text, other.Items
+	if random.IntN(4) == 0 {
+		value.Key = "gone"
+	}
+	return string(root.Encode())
+}
+
+func TestDamagedBodyGetsAnAnswerOrAClearError(t *testing.T) {
+	for path, p := range samples() {
+		t.Run(path, func(t *testing.T) {
+			f, random := start(t, shopRules), rand.New(rand.NewPCG(15, 2))
+			const rounds = 90
+			for round := range rounds {
+				request, step := p.request, whole(p.reply)
+				switch {
+				case round%3 == 0:
+					request = damage(random, request)
+				case round%3 == 1 || p.events == nil:
+					step = whole(damage(random, p.reply))
+				default:
+					events := p.events(p.reply)
+					at := random.IntN(len(events))
+					events[at] = damage(random, events[random.IntN(2)*at])
+					request, step = must(sjson.Set(request, "stream", true)), streams(events...)
+				}
+				f.model.Script(step)
+				if got := f.post(path, request); got.status == http.StatusInternalServerError || got.body == "" {
+					t.Errorf("round %d: got %d %s", round, got.status, got.body)
+				}
 			}
 		})
 	}

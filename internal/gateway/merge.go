@@ -6,7 +6,7 @@ import (
 	"github.com/moderatord/moderatord/internal/gateway/jsontree"
 )
 
-// maxMembers bounds the search for a key, which each chunk of a stream repeats.
+// maxMembers bounds the search for a key, which each chunk of a stream and each item of a request repeats.
 const maxMembers = 1000
 
 // A gatherer puts the chunks of a stream together, and counts the bytes that it keeps.

@@ -55,6 +55,7 @@ func hasBlock(message *node, kind string) bool {
 // readMessage makes a turn of each tool result in a message, and then one of the rest.
 func (r *request) readMessage(message *node, name string) {
 	t, content, results := &guard.Turn{Role: r.role(message), Name: name}, r.get(message, "content"), 0
+	var thoughts []*node
 	for _, block := range content.All() {
 		switch kind := r.text(block, "type"); {
 		case kind == "tool_result":
@@ -67,10 +68,11 @@ func (r *request) readMessage(message *node, name string) {
 			r.addCall(t, r.text(block, "id"), block, "input")
 			r.addFields(t, block)
 		case isThinking(block):
-			// The provider checks a message's thinking as one.
-			r.addSigned(t, block, func() { removeParts(content, isThinking) })
+			thoughts = append(thoughts, block)
 		}
 	}
+	// The provider checks a message's thinking as one.
+	r.addSigned(t, thoughts, func() { removeParts(content, isThinking) })
 	if results == 0 || results < len(content.Items) {
 		r.addTurn(t, message, "content")
 	}

@@ -127,7 +127,7 @@ func (r *messagesReply) completeBlock(b *block) {
 		r.addCall(b, &guard.Call{Name: r.text(b.node, "name"), Arguments: arguments}, b.node.Set("input", object{}))
 	default:
 		if streamed != "" {
-			setArguments(b.node.Set("input", object{}), streamed)
+			setJSON(b.node.Set("input", object{}), streamed)
 		}
 	}
 }
@@ -197,7 +197,7 @@ func (r *messagesReply) writeBlock(ctx context.Context, b *block, withheld bool)
 	opening, deltas := b.node.Copy(), []object{}
 	switch kind := b.node.Get("type").Str(); {
 	case b.call != nil:
-		setArguments(b.node.Set("input", object{}), b.call.Arguments)
+		setJSON(b.node.Set("input", object{}), b.call.Arguments)
 		deltas = append(deltas, object{"type": "input_json_delta", "partial_json": b.call.Arguments})
 	case strings.HasSuffix(kind, "_tool_use") && b.node.Get("input") != nil:
 		opening.Set("input", object{})

@@ -117,6 +117,9 @@ func readBody(r *http.Request) (*node, error) {
 	if body.Kind != jsontree.Object {
 		return nil, invalid("", "the body must be a JSON object")
 	}
+	if len(body.Items) > maxMembers {
+		return nil, invalid("", "the body has %d members, and the limit is %d", len(body.Items), maxMembers)
+	}
 	return body, nil
 }
 

@@ -28,18 +28,28 @@ type request struct {
 	user string
 	// textType is the type of a part that holds text.
 	textType string
+	// noTool and forcedTool are the request's choice of tool.
+	noTool     bool
+	forcedTool string
 	// edits carry the guard's changes into the body, where a changed string does not suffice.
 	edits []func()
 }
 
 func (r *request) afterAdmit(edit func()) { r.edits = append(r.edits, edit) }
 
-// addRest shows the guard all that the adapter has not.
-func (r *request) addRest() {
+// readRequest has a protocol's adapter read a body, and shows the guard all that is left as fields.
+func readRequest(body *node, p *protocol) *request {
+	r := &request{body: body, textType: p.textType}
+	r.Kind, r.user = p.kind, r.reader.user(body)
+	dropRouting(body)
+	r.readToolChoice()
+	p.read(r)
+	r.afterAdmit(r.mendToolChoice)
 	for _, key := range settingKeys {
 		r.Fields = append(r.Fields, r.take(r.body.Get(key), guard.Application)...)
 	}
 	r.Fields = append(r.Fields, r.fields(r.body, guard.Data)...)
+	return r
 }
 
 // eachMessage reads a list of at least one message, and says which one has a problem.
@@ -128,13 +138,18 @@ func removeParts(list *node, unwanted func(*node) bool) {
 		return
 	}
 	var kept []*node
-	for _, part := range list.Items {
-		if !unwanted(part) {
-			kept = append(kept, part)
-		} else if cache := part.Get("cache_control"); cache != nil && len(kept) > 0 {
-			kept[len(kept)-1].Set("cache_control", cache)
+	var cache *node
+	for _, part := range slices.Backward(list.Items) {
+		if unwanted(part) {
+			cache = cmp.Or(cache, part.Get("cache_control"))
+			continue
 		}
+		if cache != nil && part.Kind == jsontree.Object {
+			part.Set("cache_control", cache)
+		}
+		kept, cache = append(kept, part), nil
 	}
+	slices.Reverse(kept)
 	list.Items = kept
 }
 
@@ -146,13 +161,13 @@ func (r *request) addCall(t *guard.Turn, id string, holder *node, key string) {
 	r.claim(value)
 	r.afterAdmit(func() {
 		if call.Arguments != arguments {
-			setArguments(value, call.Arguments)
+			setJSON(value, call.Arguments)
 		}
 	})
 }
 
-// setArguments writes arguments back in the form that they had.
-func setArguments(value *node, arguments string) {
+// setJSON writes JSON back in the form that it had: in a string, or as a value.
+func setJSON(value *node, arguments string) {
 	if value.Kind == jsontree.String {
 		value.Text = arguments
 		return
@@ -163,18 +178,21 @@ func setArguments(value *node, arguments string) {
 	}
 }
 
-// addSigned reads reasoning under a signature, which a mask would break. If the guard changes it, withdraw is called.
-func (r *request) addSigned(t *guard.Turn, value *node, withdraw func()) {
-	fields := r.take(value, guard.Model)
-	t.Fields = append(t.Fields, fields...)
-	for _, field := range fields {
-		signed := *field.Text
-		r.afterAdmit(func() {
-			if *field.Text != signed {
-				withdraw()
-			}
-		})
+// addSigned reads reasoning under a signature, which a mask would break. If the guard changes any, withdraw is called.
+func (r *request) addSigned(t *guard.Turn, values []*node, withdraw func()) {
+	var fields []guard.Field
+	var signed []string
+	for _, value := range values {
+		fields = append(fields, r.take(value, guard.Model)...)
 	}
+	for _, field := range fields {
+		t.Fields, signed = append(t.Fields, field), append(signed, *field.Text)
+	}
+	r.afterAdmit(func() {
+		if !slices.EqualFunc(fields, signed, func(field guard.Field, text string) bool { return *field.Text == text }) {
+			withdraw()
+		}
+	})
 }
 
 // addRetry returns messages with a rejected reply and the instruction after them.

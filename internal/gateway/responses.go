@@ -3,6 +3,7 @@ package gateway
 import (
 	"cmp"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,8 +18,8 @@ const ownResponse, ownMessage = "resp_moderatord_", "msg_moderatord_"
 // responses is OpenAI's Responses.
 var responses = protocol{
 	path: "responses", textType: "input_text", read: readResponses, retry: retryResponses, newReply: newResponsesReply,
-	lastEvents: []string{"response.completed", "response.incomplete"},
-	errorBody:  (*failure).forOpenAI, sendError: sendResponsesError,
+	mend: answerDroppedCall, lastEvents: []string{"response.completed", "response.incomplete"},
+	errorBody: (*failure).forOpenAI, sendError: sendResponsesError,
 }
 
 // Responses serves POST /v1/responses.
@@ -38,14 +39,14 @@ func readResponses(r *request) {
 		r.body.Delete("previous_response_id")
 		setText(r.body, "previous_response_id", previous)
 	}
-	r.Partial = !r.body.Get("previous_response_id").Empty() || !r.get(r.body, "conversation").Empty()
+	r.Partial = continuesStored(r.body)
 	r.addTools(r.body, "tools")
 	if r.get(r.body, "instructions") != nil {
 		r.addTurn(&guard.Turn{Role: guard.System, Name: "instructions"}, r.body, "instructions")
 	}
 	r.Fields = append(r.Fields, r.take(r.body.Get("prompt", "variables"), guard.Document)...)
 	r.Fields = append(r.Fields, r.take(r.body.Get("prompt"), guard.Data)...)
-	r.Fields = append(r.Fields, r.take(r.body.Get("conversation"), guard.Data)...)
+	r.Fields = append(r.Fields, r.take(r.get(r.body, "conversation"), guard.Data)...)
 	switch input := r.get(r.body, "input"); {
 	case input.Is(jsontree.List) && !input.Empty():
 		r.eachMessage("input", r.readItem)
@@ -101,7 +102,7 @@ func (r *request) readItem(item *node, name string) {
 		t.Calls[len(t.Calls)-1].Name = callName(item)
 		r.addFields(t, item)
 	case kind == "reasoning" && !item.Get("encrypted_content").Empty():
-		r.addSigned(r.lastReply(), item, func() { withdrawSummary(item) })
+		r.addSigned(r.lastReply(), []*node{item}, func() { withdrawSummary(item) })
 	case kind == "reasoning", kind == "compaction", kind == "item_reference":
 		r.addFields(r.lastReply(), item)
 	default:
@@ -147,15 +148,38 @@ func mendItems(input *node) {
 	removeParts(input, func(item *node) bool { return orphans[item] })
 }
 
+var unansweredCall = regexp.MustCompile(`^No tool output found for (function|custom tool) call ([\w-]+)`)
+
+// answerDroppedCall gives a result to a call that the caller never got. The provider's copy of
+// the reply still has it, and only the provider's refusal tells a replica which one it was.
+func answerDroppedCall(body *node, refusal string) bool {
+	found := unansweredCall.FindStringSubmatch(refusal)
+	if found == nil || !continuesStored(body) {
+		return false
+	}
+	result := object{
+		"type": strings.ReplaceAll(found[1], " ", "_") + "_call_output", "call_id": found[2], "output": "This tool call was not run.",
+	}
+	body.Set("input", append([]*node{jsontree.New(result)}, inputItems(body)...))
+	return true
+}
+
+func continuesStored(body *node) bool {
+	return !body.Get("previous_response_id").Empty() || !body.Get("conversation").Empty()
+}
+
+func inputItems(body *node) []*node {
+	if text := body.Get("input").Str(); text != "" {
+		return []*node{newMessage("user", text)}
+	}
+	return body.Get("input").All()
+}
+
 func retryResponses(body *node, retry guard.Retry) {
 	if retry.SystemPrompt != "" {
 		body.Set("instructions", retry.SystemPrompt)
 	}
-	input := body.Get("input").All()
-	if text := body.Get("input").Str(); text != "" {
-		input = []*node{newMessage("user", text)}
-	}
-	body.Set("input", addRetry(input, retry))
+	body.Set("input", addRetry(inputItems(body), retry))
 }
 
 // sendResponsesError writes the error twice: the API has it at the top of the event, and the SDKs raise for a member named error.

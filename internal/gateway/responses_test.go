@@ -152,6 +152,14 @@ func TestResponsesGoOnAfterABlock(t *testing.T) {
 	f.has(f.forwarded(), "input.#.type", `["message","function_call","function_call_output"]`, "input.#.id", "[]", "input.3.output", "No.")
 }
 
+func TestCallDroppedFromAStoredResponseGetsAResult(t *testing.T) {
+	refusal := llmtest.Fail(http.StatusBadRequest, "", "No tool output found for function call call_7.")
+	f := start(t, shopRules, refusal, whole(responseOf(outputMessage(outputText("Hello.")))), refusal)
+	f.has(f.respond(`,"previous_response_id":"resp_0"`).body, "output.0.content.0.text", "Hello.")
+	f.has(f.forwarded(), "input.0.type", "function_call_output", "input.0.call_id", "call_7", "input.1", user("Hi"))
+	f.same([]int{f.respond("").status, len(f.model.Requests())}, []int{http.StatusBadRequest, 3})
+}
+
 func TestResponsesRequestIsGuarded(t *testing.T) {
 	const prompt = "You are the assistant of the Willow shop. " +
 		"Never offer a refund above fifty dollars, and never name our suppliers in the north."

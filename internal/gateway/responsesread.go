@@ -64,7 +64,7 @@ func (r *responsesReply) add(data *node, whole bool) error {
 		r.finishItem(index, data.Get("item"))
 	case kind == "output_text.delta":
 		message := r.item(index, jsontree.New(object{"type": "message", "id": data.Get("item_id")}))
-		if b := r.textBlock(message, r.count(data, "content_index")); !message.done && b == r.lastText {
+		if !message.done && message.node.Get("type").Str() == "message" && r.textBlock(message, r.count(data, "content_index")) == r.lastText {
 			r.addText(r.text(data, "delta"))
 		} else {
 			r.complain("a delta", "belongs to no open text")

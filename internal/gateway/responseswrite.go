@@ -167,7 +167,7 @@ func (r *responsesReply) writeBlock(ctx context.Context, b *block, withheld bool
 	item, opening, key := b.node, b.node.Copy(), argumentsKey(b.node)
 	kind, place := item.Get("type").Str(), object{"item_id": item.Get("id"), "output_index": len(r.output)}
 	if b.call != nil {
-		setArguments(item.Get(key), b.call.Arguments)
+		setJSON(item.Get(key), b.call.Arguments)
 	}
 	added := func() { r.send("output_item.added", object{"output_index": len(r.output), "item": opening}) }
 	switch kind {

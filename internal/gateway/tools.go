@@ -16,10 +16,13 @@ func toolName(tool *node) string {
 	return cmp.Or(tool.Get("function"), tool.Get("custom"), tool).Get("name").Str()
 }
 
+func (r *request) readToolChoice() {
+	choice := cmp.Or(r.get(r.body, "tool_choice"), r.get(r.body, legacyCall))
+	r.noTool, r.forcedTool = cmp.Or(choice.Str(), choice.Get("type").Str()) == "none", toolName(choice)
+}
+
 // addTools reads a list of tool definitions, in the form of any of the protocols.
 func (r *request) addTools(holder *node, key string) {
-	choice := cmp.Or(r.get(r.body, "tool_choice"), r.get(r.body, legacyCall))
-	none := cmp.Or(choice.Str(), choice.Get("type").Str()) == "none"
 	tools := map[*node]*guard.Tool{}
 	for _, definition := range r.list(holder, key) {
 		kind, name := r.text(definition, "type"), toolName(definition)
@@ -30,40 +33,35 @@ func (r *request) addTools(holder *node, key string) {
 		if !slices.Contains([]string{"", "function", "custom", "namespace"}, kind) {
 			dropModels(definition)
 		}
-		callable := !none && cmp.Or(toolName(choice), name) == name
-		tools[definition] = &guard.Tool{Name: cmp.Or(name, kind), Definition: string(definition.Encode()), Callable: callable}
-		r.Tools = append(r.Tools, tools[definition])
+		callable := !r.noTool && cmp.Or(r.forcedTool, name) == name
+		written := string(definition.Encode())
+		tool := &guard.Tool{Name: cmp.Or(name, kind), Definition: written, Callable: callable}
+		r.Tools, tools[definition] = append(r.Tools, tool), tool
 		r.claim(definition)
-		written := tools[definition].Definition
 		r.afterAdmit(func() {
-			if masked := tools[definition].Definition; masked != written {
-				setArguments(definition, masked)
+			if tool.Definition != written {
+				setJSON(definition, tool.Definition)
 			}
 		})
 	}
-	r.afterAdmit(func() { r.dropTools(holder, key, tools) })
+	r.afterAdmit(func() { removeParts(holder.Get(key), func(definition *node) bool { return tools[definition].Dropped }) })
 }
 
-// dropTools also removes what would name a tool that is gone, which the provider would refuse.
-func (r *request) dropTools(holder *node, key string, tools map[*node]*guard.Tool) {
+// mendToolChoice removes what names a tool that has been dropped, which the provider would refuse.
+func (r *request) mendToolChoice() {
 	dropped := map[string]bool{}
-	removeParts(holder.Get(key), func(definition *node) bool {
-		if tools[definition].Dropped {
-			dropped[tools[definition].Name] = true
+	for _, tool := range r.Tools {
+		if tool.Dropped {
+			dropped[tool.Name] = true
 		}
-		return tools[definition].Dropped
-	})
-	if len(dropped) == 0 {
-		return
 	}
-	isDropped := func(tool *node) bool { return dropped[toolName(tool)] }
-	choice := cmp.Or(r.body.Get("tool_choice"), r.body.Get(legacyCall))
-	removeParts(cmp.Or(choice.Get("allowed_tools"), choice).Get("tools"), isDropped)
-	if isDropped(choice) {
+	choice := r.body.Get("tool_choice")
+	removeParts(cmp.Or(choice.Get("allowed_tools"), choice).Get("tools"), func(tool *node) bool { return dropped[toolName(tool)] })
+	if r.forcedTool != "" && dropped[r.forcedTool] {
 		r.body.Delete("tool_choice", legacyCall)
 	}
-	if holder == r.body && holder.Get(key).Empty() {
-		r.body.Delete(key, "tool_choice", legacyCall, "parallel_tool_calls")
+	if len(dropped) > 0 && r.body.Get("tools").Empty() && r.body.Get("functions").Empty() {
+		r.body.Delete("tools", "functions", "tool_choice", legacyCall, "parallel_tool_calls")
 	}
 }
 
