@@ -258,7 +258,7 @@ def test_a_tool_and_the_user_get_what_the_model_never_saw(talk, model):
 def test_embeddings_are_masked_or_refused(model):
     with openai.OpenAI(**options(model, openai.DefaultHttpxClient)) as client:
         assert client.embeddings.create(model="embed", input=f"Call {PHONE}").data[0].embedding == [0.5]
-        with pytest.raises(openai.BadRequestError, match="was blocked: No."):
+        with pytest.raises(openai.BadRequestError, match="was blocked: No"):
             client.embeddings.create(model="embed", input=["代开发票"])
     assert [json.loads(request)["input"] for request in model.requests] == ["Call [PHONE]"]
 
