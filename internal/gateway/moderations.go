@@ -18,7 +18,13 @@ var categories = []string{
 }
 
 // openAINames has our categories that OpenAI knows by another name.
-var openAINames = map[string]string{"abuse": "harassment", "verbal_abuse": "harassment", "pornographic": "sexual"}
+var openAINames = map[string]string{
+	"abuse": "harassment", "verbal_abuse": "harassment", "pornographic": "sexual", "sexual_minors": "sexual/minors",
+	"self_harm": "self-harm", "fraud": "illicit",
+}
+
+// reportedWhenFlagged are the categories that general only flags by default, so that nobody in distress is refused.
+var reportedWhenFlagged = []string{"self_harm", "fraud", "illicit"}
 
 // Moderations serves POST /v1/moderations. It checks each text as input.
 func (g *Gateway) Moderations(w http.ResponseWriter, r *http.Request) {
@@ -74,7 +80,7 @@ func moderationResult(d decision.Decision) object {
 	}
 	rules := []string{}
 	for _, f := range d.Findings {
-		if f.Shadow || f.Action == decision.ActionFlag {
+		if f.Shadow || f.Action == decision.ActionFlag && !slices.Contains(reportedWhenFlagged, f.Category) {
 			continue
 		}
 		if !slices.Contains(rules, f.RuleID) {

@@ -2,8 +2,11 @@ package gateway
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 )
 
 func TestModerationsReportWhatTheRulesWouldChange(t *testing.T) {
@@ -22,6 +25,21 @@ func TestModerationsReportWhatTheRulesWouldChange(t *testing.T) {
 		`[{"type":"text","text":"Hi"},{"type":"image_url","image_url":{"url":"data:,"}},{"type":"text","text":"代开发票"}]`: "[true]",
 	} {
 		f.has(f.post("/moderations", `{"input":`+input+`}`).body, "results.#.flagged", want)
+	}
+}
+
+func TestModerationsUseOpenAIsNamesForOurCategories(t *testing.T) {
+	for ours, c := range map[string]struct{ action, want string }{
+		"abuse": {"block", "harassment"}, "hate": {"block", "hate"}, "violence": {"block", "violence"}, "political": {"block", ""},
+		"sexual_minors": {"block", "sexual sexual/minors"}, "sexual": {"flag", ""},
+		"self_harm": {"flag", "self-harm"}, "fraud": {"flag", "illicit"}, "illicit": {"block", "illicit"},
+	} {
+		t.Run(ours, func(t *testing.T) {
+			f := start(t, "rules: [{keywords: [duel], category: "+ours+", action: "+c.action+"}]")
+			result := gjson.Get(f.post("/moderations", `{"input":"a duel"}`).body, "results.0")
+			hit := slices.DeleteFunc(slices.Clone(categories), func(name string) bool { return !result.Get("categories." + name).Bool() })
+			f.same([]any{strings.Join(hit, " "), result.Get("flagged").Bool()}, []any{c.want, c.action == "block"})
+		})
 	}
 }
 
