@@ -132,6 +132,7 @@ func TestBadRequestsAreRefused(t *testing.T) {
 		"content must be a string":             f.chat(`{"role":"user","content":{"text":"代开发票"}}`),
 		"each item of content must be":         f.chat(`{"role":"user","content":["代开发票"]}`),
 		"is 4,097 bytes, the limit is 4,096":   f.chat(user(strings.Repeat("a", textLimit+1))),
+		"the system prompt is 1,048,577 bytes": f.chat(`{"role":"system","content":"`+strings.Repeat("a", 1<<20+1)+`"}`, user("Hi")),
 		"parts and calls, and the limit is 50": f.chat(strings.Repeat("{},", maxItems) + "{}"),
 	} {
 		f.has(got.body, "error.type", "invalid_request_error")

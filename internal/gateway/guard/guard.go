@@ -77,9 +77,8 @@ func (e *Exchange) enforces() bool { return e.checks.Rules().RuleSet().Mode == r
 // Offers reports whether the request offered a tool, whose name has therefore been checked.
 func (e *Exchange) Offers(tool string) bool { return e.callable[tool] }
 
-// TooLargeError is a user's text that is too long to check.
+// TooLargeError is a user's turn or a system prompt that is too long to check.
 type TooLargeError struct {
-	// Name is the turn's.
 	Name        string
 	Size, Limit int
 }

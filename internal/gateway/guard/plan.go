@@ -102,17 +102,17 @@ func unanswered(turns []*Turn) (first, lastUser int) {
 // run gives each job its result. It decides only what the cache lacks, and the same thing once.
 func (e *Exchange) run(ctx context.Context, jobs []*job) error {
 	var missing []*job
-	twins := map[key][]*job{}
+	begun, twins := map[key]bool{}, map[key][]*job{}
 	for _, j := range jobs {
 		if j.decide == nil {
 			continue
 		}
 		if known, found := e.cache.get(j.key); found && !j.latest {
 			j.result, j.decide = known, nil
-		} else if _, begun := twins[j.key]; begun && !j.latest {
+		} else if begun[j.key] && !j.latest {
 			twins[j.key] = append(twins[j.key], j)
 		} else {
-			missing, twins[j.key] = append(missing, j), twins[j.key]
+			missing, begun[j.key] = append(missing, j), true
 		}
 	}
 	err := Each(ctx, missing, func(ctx context.Context, _ int, j *job) (err error) {

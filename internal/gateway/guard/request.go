@@ -84,6 +84,9 @@ func (e *Exchange) Admit(ctx context.Context, r *Request) (blocked *Turn, err er
 		return nil, ErrHistoryNeeded
 	}
 	e.remember(r)
+	if limit := max(e.maxTextBytes, decision.SystemPromptBytes); len(e.systemPrompt) > limit {
+		return nil, &TooLargeError{"the system prompt", len(e.systemPrompt), limit}
+	}
 	if blocked, err := e.refuseBanned(ctx, r); blocked != nil || err != nil {
 		return blocked, err
 	}
