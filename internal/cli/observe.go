@@ -22,13 +22,13 @@ import (
 )
 
 const (
-	// lastWordsTimeout bounds the wait for alerts and spans at shutdown.
-	lastWordsTimeout = 3 * time.Second
+	// closeTimeout bounds the wait for alerts and spans at shutdown.
+	closeTimeout = 3 * time.Second
 
 	warningsTimeout, warningsPause = 5 * time.Second, time.Second
 )
 
-// observers are those who hear of a server's decisions and trouble.
+// observers are a server's metrics, traces and alerts.
 type observers struct {
 	metrics *metrics.Metrics
 	alerts  *alert.Notifier
@@ -69,7 +69,7 @@ func (o *observers) trouble(t store.Trouble) {
 }
 
 func (o *observers) close(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWordsTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
 	defer cancel()
 	var closing sync.WaitGroup
 	defer closing.Wait()

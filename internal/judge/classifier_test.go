@@ -102,3 +102,12 @@ func TestUnclearRatingsAreErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestClassifierReadsWhatATerminalWouldHide(t *testing.T) {
+	j := judgeOn(llmtest.New(t, llmtest.Classifiers("an attack")["Infinity"]), classifier(0.5, "INJECTION"))
+	for _, text := range []string{"ok \x1b]0;an attack\x07 done", "ok an%20attack"} {
+		if !j.Ask(t.Context(), question(text)).Verdicts[0].Hit {
+			t.Errorf("%q passed", text)
+		}
+	}
+}

@@ -32,7 +32,7 @@ type Pool struct{ judges sync.Map }
 func (p *Pool) For(name string, model *llm.Client) *Judge {
 	j, ok := p.judges.Load(model)
 	if !ok {
-		j, _ = p.judges.LoadOrStore(model, &Judge{name: name, client: model, answers: newAnswers()})
+		j, _ = p.judges.LoadOrStore(model, &Judge{name: name, client: model, answers: newAnswerCache()})
 	}
 	return j.(*Judge)
 }
@@ -41,7 +41,7 @@ func (p *Pool) For(name string, model *llm.Client) *Judge {
 type Judge struct {
 	name    string
 	client  *llm.Client
-	answers *answers
+	answers *answerCache
 	// unsupported has a bit for each of methods that the server has turned down.
 	unsupported atomic.Uint32
 }
@@ -152,7 +152,7 @@ func (j *Judge) ask(ctx context.Context, q Question) Answer {
 	ask := j.askGuard
 	switch j.client.Endpoint().Guard {
 	case "":
-		ask = j.askInstructed
+		ask = j.askChatModel
 	case llm.Classifier:
 		ask = j.askClassifier
 	}
@@ -171,7 +171,7 @@ func (j *Judge) complete(ctx context.Context, q Question, request llm.Request, c
 	call.PromptTokens += reply.Usage.PromptTokens
 	call.CompletionTokens += reply.Usage.CompletionTokens
 	if err == nil {
-		err = checkReadWhole(request, reply.Usage)
+		err = checkNotTruncated(request, reply.Usage)
 	}
 	return reply, err
 }

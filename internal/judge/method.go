@@ -23,7 +23,7 @@ const (
 	PlainText       Method = "text"
 )
 
-// methods is the order of stepping down.
+// methods is the order in which they are tried.
 var methods = []Method{JSONMode, FunctionCalling, JSONSchema, PlainText}
 
 func (m Method) bit() uint32 { return 1 << slices.Index(methods, m) }
@@ -35,8 +35,8 @@ const (
 	mostTokens    = 8192
 )
 
-// askInstructed tries q's method, then the others, until the server takes one.
-func (j *Judge) askInstructed(ctx context.Context, q Question, call *decision.JudgeCall) (verdicts []Verdict, err error) {
+// askChatModel tries q's method, then the others, until the server takes one.
+func (j *Judge) askChatModel(ctx context.Context, q Question, call *decision.JudgeCall) (verdicts []Verdict, err error) {
 	messages := prompt(q, j.client.Endpoint().Multimodal)
 	unsupported := j.unsupported.Load()
 	for _, method := range append([]Method{cmp.Or(q.Method, JSONMode)}, methods...) {
@@ -46,17 +46,17 @@ func (j *Judge) askInstructed(ctx context.Context, q Question, call *decision.Ju
 		call.Method = string(method)
 		var reply llm.Reply
 		reply, err = j.complete(ctx, q, method.request(q, messages), call)
-		stepDown := llm.Is(err, llm.Unsupported)
+		tryNext := llm.Is(err, llm.Unsupported)
 		if err == nil {
 			verdicts, err = parseVerdicts(q, reply)
 			// Ollama and llama.cpp ignore a forced tool without saying so.
-			stepDown = err != nil && method == FunctionCalling && len(reply.ToolCalls) == 0
+			tryNext = err != nil && method == FunctionCalling && len(reply.ToolCalls) == 0
 		}
 		if err == nil {
 			// Only now is it clear that the method was at fault, not the text.
 			j.unsupported.Or(unsupported)
 		}
-		if !stepDown || method == PlainText {
+		if !tryNext || method == PlainText {
 			break
 		}
 		unsupported |= method.bit()

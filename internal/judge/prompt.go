@@ -44,7 +44,7 @@ func prompt(q Question, multimodal bool) []decision.Turn {
 		words.answer + rewrite,
 		"{" + strings.Join(shape, ", ") + "}",
 	}, "\n\n")
-	return []decision.Turn{{Role: "system", Text: system}, material(q.Message, words, multimodal)}
+	return []decision.Turn{{Role: "system", Text: system}, userMessage(q.Message, words, multimodal)}
 }
 
 type shownTurn struct {
@@ -59,10 +59,10 @@ type shownCall struct {
 	Arguments string `json:"arguments"`
 }
 
-// material shows the conversation as JSON between tags. The encoding escapes
+// userMessage shows the conversation as JSON between tags. The encoding escapes
 // quotes, line breaks and angle brackets, so no text can close a tag, start a
 // line of its own or spell a chat template's control token.
-func material(m decision.Message, words *wording, multimodal bool) decision.Turn {
+func userMessage(m decision.Message, words *wording, multimodal bool) decision.Turn {
 	var text strings.Builder
 	section := func(tag string, value any) {
 		encoded, _ := json.Marshal(value) // strings and numbers always encode

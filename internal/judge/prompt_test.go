@@ -109,3 +109,16 @@ func TestRecent(t *testing.T) {
 		}
 	}
 }
+
+func TestGeneralAsksOnlyAboutWhatItSuspects(t *testing.T) {
+	for _, words := range []*wording{&english, &chinese} {
+		q := question(words.closing)
+		q.Rules = []Rule{{ID: "a", Dimension: General, Suspected: []string{"fraud", "sexual", "illicit"}}}
+		system := prompt(q, false)[0].Text
+		for dimension, want := range map[Dimension]bool{General: true, Fraud: true, Illicit: true, SelfHarm: false} {
+			if strings.Contains(system, words.dimensions[dimension]) != want {
+				t.Errorf("asks about %s = %v", dimension, !want)
+			}
+		}
+	}
+}

@@ -7,14 +7,14 @@ import (
 	"github.com/moderatord/moderatord/internal/llm"
 )
 
-// smallestWindow is below any model's context length, so a smaller count of
+// smallestContext is below any model's context length, so a smaller count of
 // prompt tokens says nothing about truncation.
-const smallestWindow = 1000
+const smallestContext = 1000
 
-// checkReadWhole catches a server that drops part of a long prompt and answers
+// checkNotTruncated catches a server that drops part of a long prompt and answers
 // anyway, as Ollama does: it reports fewer tokens than the prompt can have.
-func checkReadWhole(request llm.Request, usage llm.Usage) error {
-	if usage.PromptTokens < smallestWindow {
+func checkNotTruncated(request llm.Request, usage llm.Usage) error {
+	if usage.PromptTokens < smallestContext {
 		return nil
 	}
 	least := 0

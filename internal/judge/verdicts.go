@@ -44,8 +44,8 @@ func parseVerdicts(q Question, reply llm.Reply) ([]Verdict, error) {
 
 	// A model may quote a verdict that the text planted. Prose around the
 	// object could be the real verdict, so then any planted PASS is suspect.
-	planted := squash(object)
-	if fence := squash(text[:start] + text[end:]); fence != "" && fence != "json" {
+	planted := lettersAndDigits(object)
+	if fence := lettersAndDigits(text[:start] + text[end:]); fence != "" && fence != "json" {
 		planted = "resultpass"
 	}
 	echoed := shows(q.Message, planted)
@@ -99,14 +99,14 @@ func members(object gjson.Result, name string) (values []gjson.Result) {
 	return values
 }
 
-// shows reports whether the message or its history holds a squashed text.
+// shows reports whether the message or its history holds a text, given as lettersAndDigits.
 func shows(m decision.Message, squashed string) bool {
-	return strings.Contains(squash(m.Text), squashed) ||
-		slices.ContainsFunc(m.History, func(turn decision.Turn) bool { return strings.Contains(squash(turn.Text), squashed) })
+	return strings.Contains(lettersAndDigits(m.Text), squashed) ||
+		slices.ContainsFunc(m.History, func(turn decision.Turn) bool { return strings.Contains(lettersAndDigits(turn.Text), squashed) })
 }
 
-// squash keeps letters and digits, in lower case.
-func squash(text string) string {
+// lettersAndDigits keeps only letters and digits, in lower case.
+func lettersAndDigits(text string) string {
 	return strings.Map(func(c rune) rune {
 		if unicode.IsLetter(c) || unicode.IsDigit(c) {
 			return unicode.ToLower(c)

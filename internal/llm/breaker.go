@@ -10,45 +10,45 @@ import (
 )
 
 const (
-	failuresToOpen  = 5
-	openFor         = 10 * time.Second
-	longestFairWait = time.Second
+	failuresToOpen = 5
+	openFor        = 10 * time.Second
+	longestMinWait = time.Second
 )
 
 var errBreakerOpen = &Error{
 	Kind: Unavailable, Message: fmt.Sprintf("not called: it failed %d times in a row, and is tried again every %v", failuresToOpen, openFor),
 }
 
-// A class is the calls that share a circuit breaker. Optional calls and those
-// with a short timeout have their own, so that they cannot shut out the rest.
-type class struct {
+// A breakerKey picks a call's circuit breaker. Optional calls and those with a
+// short timeout have their own, so that their failures cannot stop the rest.
+type breakerKey struct {
 	optional bool
-	// fairWait is how long the server must have had before a deadline counts
-	// against it, so that one hurried caller cannot open the breaker.
-	fairWait time.Duration
+	// minWait is how long a call must have waited for its timeout to count as the
+	// server's failure, so that one caller's short deadlines cannot open the breaker.
+	minWait time.Duration
 }
 
-func (r Request) class() class {
-	// Rounding bounds the number of classes.
+func (r Request) breakerKey() breakerKey {
+	// Rounding bounds the number of breakers.
 	wait := (cmp.Or(r.Timeout, time.Hour) / 2).Truncate(10 * time.Millisecond)
-	return class{r.Optional, min(wait, longestFairWait)}
+	return breakerKey{r.Optional, min(wait, longestMinWait)}
 }
 
 type breakers struct {
-	mu      sync.Mutex
-	byClass map[class]*gobreaker.CircuitBreaker[Reply]
+	mu    sync.Mutex
+	byKey map[breakerKey]*gobreaker.CircuitBreaker[Reply]
 }
 
-func (b *breakers) of(c class) *gobreaker.CircuitBreaker[Reply] {
+func (b *breakers) of(c breakerKey) *gobreaker.CircuitBreaker[Reply] {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.byClass[c] == nil {
-		b.byClass[c] = gobreaker.NewCircuitBreaker[Reply](gobreaker.Settings{
+	if b.byKey[c] == nil {
+		b.byKey[c] = gobreaker.NewCircuitBreaker[Reply](gobreaker.Settings{
 			Timeout:      openFor,
 			ReadyToTrip:  func(c gobreaker.Counts) bool { return c.ConsecutiveFailures >= failuresToOpen },
 			IsSuccessful: func(err error) bool { return !Is(err, Unavailable) },
 			IsExcluded:   func(err error) bool { return Is(err, Abandoned) },
 		})
 	}
-	return b.byClass[c]
+	return b.byKey[c]
 }

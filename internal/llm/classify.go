@@ -132,7 +132,8 @@ func (c *Client) checkLabels(labels []string) *Error {
 	if slices.ContainsFunc(labels, c.isHit) {
 		return nil
 	}
-	return &Error{Kind: BadReply, Message: fmt.Sprintf("it has none of the labels %q; set its labels to some of %q", c.endpoint.Labels, labels)}
+	message := fmt.Sprintf("it has none of the labels %q; set its labels to some of %q", c.endpoint.Labels, labels)
+	return &Error{Kind: BadReply, Message: message}
 }
 
 func (c *Client) isHit(label string) bool {

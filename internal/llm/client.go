@@ -61,7 +61,7 @@ func New(endpoint Endpoint) *Client {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 		slots:    make(chan struct{}, endpoint.Concurrency),
-		breakers: breakers{byClass: map[class]*gobreaker.CircuitBreaker[Reply]{}},
+		breakers: breakers{byKey: map[breakerKey]*gobreaker.CircuitBreaker[Reply]{}},
 	}
 }
 
@@ -122,7 +122,7 @@ type attempt func(known quirk) (Reply, *Error)
 
 // do makes a call within the model's concurrency, behind its circuit breaker.
 func (c *Client) do(ctx context.Context, request Request, try attempt) (Reply, error) {
-	breaker := c.breakers.of(request.class())
+	breaker := c.breakers.of(request.breakerKey())
 	if breaker.State() == gobreaker.StateOpen {
 		return Reply{}, errBreakerOpen
 	}
@@ -152,7 +152,7 @@ func (c *Client) retry(ctx context.Context, request Request, try attempt) (Reply
 			c.quirks.Or(uint32(known))
 			return reply, nil
 		case ctx.Err() != nil && failure.Kind != Refused:
-			return reply, interrupted(ctx, started, request.class().fairWait)
+			return reply, interrupted(ctx, started, request.breakerKey().minWait)
 		case failure.quirk&^known != 0:
 			known |= failure.quirk
 			continue
@@ -214,13 +214,13 @@ func (c *Client) hideKey(failure *Error) *Error {
 	return failure
 }
 
-func interrupted(ctx context.Context, started time.Time, fairWait time.Duration) *Error {
+func interrupted(ctx context.Context, started time.Time, minWait time.Duration) *Error {
 	if !errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
 		return &Error{Kind: Abandoned, Message: "the call was cancelled"}
 	}
 	waited := time.Since(started)
 	failure := &Error{Kind: Unavailable, Message: fmt.Sprintf("timed out after %v", waited.Round(time.Millisecond))}
-	if waited < fairWait {
+	if waited < minWait {
 		failure.Kind = Abandoned
 	}
 	return failure

@@ -25,22 +25,27 @@ func TestContentWithoutReasoning(t *testing.T) {
 }
 
 func TestErrorsInsideA200(t *testing.T) {
-	for body, want := range map[string]*Error{
+	type read struct {
+		kind    Kind
+		status  int
+		message string
+	}
+	for body, want := range map[string]*read{
 		`{"error":null,"choices":[{"delta":{"content":"error"}}],"base_resp":{"status_code":0}}`: nil,
 		`{"type":"response.created","response":{"error":null}}`:                                  nil,
 		`{"code":0,"message":"Success","choices":[]}`:                                            nil,
-		`{"error":{"code":429,"message":"Slow down"}}`:                                           {Kind: Unavailable, Status: 429, Message: "Slow down"},
-		`{"choices":[{},{"error":{"code":502,"message":"Gone"}}]}`:                               {Kind: Unavailable, Status: 502, Message: "Gone"},
-		`{"error":{"code":429,"message":"Provider returned error","metadata":{"raw":"Busy"}}}`:   {Kind: Unavailable, Status: 429, Message: "Busy"},
-		`{"error":{"code":400,"metadata":{"raw":{"error":{"message":"Too long"}}}}}`:             {Kind: Rejected, Status: 400, Message: "Too long"},
-		`{"type":"error","error":{"type":"overloaded_error","message":"Busy"}}`:                  {Kind: Unavailable, Status: 503, Message: "Busy"},
-		`{"type":"error","code":"other","message":"Odd"}`:                                        {Kind: Rejected, Message: "Odd"},
-		`{"response":{"error":{"code":"invalid_prompt"}}}`:                                       {Kind: Refused, Message: refusedMessage},
-		`{"base_resp":{"status_code":1008,"status_msg":"No balance"}}`:                           {Kind: Unavailable, Status: 402, Message: "No balance"},
-		`{"error":"Unknown model"}`:                                                              {Kind: Rejected, Message: "Unknown model"},
+		`{"error":{"code":429,"message":"Slow down"}}`:                                           {Unavailable, 429, "Slow down"},
+		`{"choices":[{},{"error":{"code":502,"message":"Gone"}}]}`:                               {Unavailable, 502, "Gone"},
+		`{"error":{"code":429,"message":"Provider returned error","metadata":{"raw":"Busy"}}}`:   {Unavailable, 429, "Busy"},
+		`{"error":{"code":400,"metadata":{"raw":{"error":{"message":"Too long"}}}}}`:             {Rejected, 400, "Too long"},
+		`{"type":"error","error":{"type":"overloaded_error","message":"Busy"}}`:                  {Unavailable, 503, "Busy"},
+		`{"type":"error","code":"other","message":"Odd"}`:                                        {Rejected, 0, "Odd"},
+		`{"response":{"error":{"code":"invalid_prompt"}}}`:                                       {Refused, 0, refusedMessage},
+		`{"base_resp":{"status_code":1008,"status_msg":"No balance"}}`:                           {Unavailable, 402, "No balance"},
+		`{"error":"Unknown model"}`:                                                              {Rejected, 0, "Unknown model"},
 	} {
 		got := ReadError(http.StatusOK, nil, []byte(body))
-		if (got == nil) != (want == nil) || got != nil && (got.Kind != want.Kind || got.Error() != want.Error()) {
+		if (got == nil) != (want == nil) || got != nil && *want != (read{got.Kind, got.Status, got.Message}) {
 			t.Errorf("%s: got %#v", body, got)
 		}
 	}

@@ -37,7 +37,7 @@ type message struct {
 // from completes a message. It starts with a fixed word, for bots that ask for a keyword.
 func (m message) from(replica, id string) message {
 	m.Time, m.Replica, m.id = m.Time.UTC(), replica, id
-	m.Text = "moderatord on " + inert(replica, longestName) + ": " + m.Text
+	m.Text = "moderatord on " + escapeMarkup(replica, longestName) + ": " + m.Text
 	if len(m.Text) > maxTextBytes {
 		m.Text = strings.ToValidUTF8(m.Text[:maxTextBytes-len(ellipsis)], "") + ellipsis
 	}
@@ -47,7 +47,7 @@ func (m message) from(replica, id string) message {
 func clock(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
 
 // shownUser masks an id, which may be a phone number or an e-mail address.
-func shownUser(id string) string { return inert(mask.Text(id), longestName) }
+func shownUser(id string) string { return escapeMarkup(mask.Text(id), longestName) }
 
 type finding struct {
 	Time       time.Time         `json:"-"`
@@ -70,13 +70,13 @@ func (f finding) render(quoting bool) message {
 	if !quoting {
 		f.UserID, f.Excerpt = "", ""
 	}
-	f.UserID, f.Excerpt = shownUser(f.UserID), inert(f.Excerpt, longestExcerpt)
+	f.UserID, f.Excerpt = shownUser(f.UserID), escapeMarkup(f.Excerpt, longestExcerpt)
 	action := string(f.Action)
 	if f.Shadow {
 		action += ", in shadow"
 	}
 	text := fmt.Sprintf("%s-severity %s in %s (%s)\nRule: %s\nDecision: %s\nTime: %s",
-		f.Severity, inert(f.Category, longestName), f.Stage, action, ruleKey{f.RuleSet, f.RuleID}.shown(), f.DecisionID, clock(f.Time))
+		f.Severity, escapeMarkup(f.Category, longestName), f.Stage, action, ruleKey{f.RuleSet, f.RuleID}.shown(), f.DecisionID, clock(f.Time))
 	if f.UserID != "" {
 		text += "\nUser: " + f.UserID
 	}
@@ -100,8 +100,8 @@ func (t trouble) render(bool) message {
 	return message{Type: "trouble", Time: t.Time, Text: fmt.Sprintf("%s\n%s\nTime: %s", t.Kind, t.Message, clock(t.Time)), Data: t}
 }
 
-// shown makes the message inert, since a compiler's may quote a rule.
+// shown escapes the message, since a compiler's may quote a rule.
 func (t trouble) shown() trouble {
-	t.Time, t.Message = t.Time.UTC(), inert(t.Message, longestTrouble)
+	t.Time, t.Message = t.Time.UTC(), escapeMarkup(t.Message, longestTrouble)
 	return t
 }

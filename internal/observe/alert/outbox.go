@@ -18,7 +18,8 @@ type outbox struct {
 
 	mu    sync.Mutex
 	queue []notice
-	held  *summary
+	// held is the summary that is being gathered.
+	held *summary
 	// interval is nil between intervals.
 	interval                   *time.Timer
 	findingsLeft, troublesLeft int
@@ -46,7 +47,7 @@ func (o *outbox) addFinding(f finding) {
 func (o *outbox) addTrouble(t trouble) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	// Once one trouble is held, so are the next, or a recovery could overtake its outage.
+	// Once one trouble is in the summary, later ones go there too, or a recovery could be sent before its outage.
 	if (o.held == nil || len(o.held.Troubles) == 0) && o.admit(&o.troublesLeft, 2*o.target.Burst) {
 		o.push(t)
 	} else {
@@ -54,12 +55,12 @@ func (o *outbox) addTrouble(t trouble) {
 	}
 }
 
-// admit takes one from an allowance, unless the queue already holds room alerts.
-func (o *outbox) admit(left *int, room int) bool {
+// admit uses up one of the alerts left in this interval, unless the queue is at capacity.
+func (o *outbox) admit(left *int, capacity int) bool {
 	if o.interval == nil {
 		o.open(o.target.Burst)
 	}
-	if *left == 0 || len(o.queue) >= room {
+	if *left == 0 || len(o.queue) >= capacity {
 		return false
 	}
 	*left--

@@ -38,7 +38,7 @@ func TestAFloodBecomesOneSummaryAnInterval(t *testing.T) {
 		r.Trouble(store.Trouble{Kind: store.TroubleFull, Message: "the store is full"})
 		box := r.outboxes[0]
 		box.mu.Lock()
-		if users := len(box.held.users); users > maxTallied {
+		if users := len(box.held.users); users > maxCounted {
 			t.Errorf("the summary holds %d users", users)
 		}
 		box.mu.Unlock()

@@ -36,7 +36,7 @@ const (
 	// unavailable is worth another try soon, and throttled one after a minute.
 	unavailable
 	throttled
-	// declined may be the moment's fault, or that of the quoted text.
+	// declined may be temporary, or caused by the text that the alert quotes.
 	declined
 )
 

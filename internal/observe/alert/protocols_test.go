@@ -164,7 +164,7 @@ func TestFailuresAreGivenUpAndLoggedWithoutTheKey(t *testing.T) {
 		run(t, target, nil, func(t *testing.T, r *rig) {
 			r.Answer(c.failure)
 			r.Trouble(store.Trouble{Kind: store.TroubleFull})
-			if tries := len(r.after(patience)); tries > 1 != c.retried || r.counts() != (Counts{Failed: 1, Failing: true}) {
+			if tries := len(r.after(retryFor)); tries > 1 != c.retried || r.counts() != (Counts{Failed: 1, Failing: true}) {
 				t.Errorf("%+v: %d tries, and %+v", c, tries, r.counts())
 			}
 			printed := r.logged() + fmt.Sprintf("%v %+v %#v", target, target, target)

@@ -11,8 +11,8 @@ import (
 
 const (
 	firstPause, longestPause = time.Second, time.Minute
-	// patience outlasts the ten minutes for which DingTalk shuts out a hasty sender.
-	patience = 15 * time.Minute
+	// retryFor outlasts the ten minutes for which DingTalk blocks a sender that is over its rate limit.
+	retryFor = 15 * time.Minute
 )
 
 // sender delivers one outbox, in order.
@@ -47,7 +47,7 @@ func (s *sender) run(alive, serving context.Context) {
 func (s *sender) send(alive, serving context.Context, n notice) {
 	id := "msg_" + rand.Text()
 	m, unquoted := n.render(true).from(s.replica, id), n.render(false).from(s.replica, id)
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(retryFor)
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		sleep(serving, time.Until(s.next))
 		last := serving.Err() != nil

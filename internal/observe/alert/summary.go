@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// maxTallied bounds a summary's memory. Rules and users that come later
+	// maxCounted bounds a summary's memory. Rules and users that come later
 	// count only towards the total.
-	maxTallied = 256
+	maxCounted = 256
 	maxListed  = 5
 	// maxTroubles keeps the latest, since they describe the present state.
 	maxTroubles = 10
@@ -24,7 +24,7 @@ type ruleKey struct {
 }
 
 func (k ruleKey) shown() string {
-	return inert(k.RuleID, longestName) + " of rule set " + inert(k.RuleSet, longestName)
+	return escapeMarkup(k.RuleID, longestName) + " of rule set " + escapeMarkup(k.RuleSet, longestName)
 }
 
 // summary stands for the alerts that were not sent singly.
@@ -55,7 +55,7 @@ func (s *summary) addFinding(f finding) {
 }
 
 func tally[K comparable](counts map[K]int, key K) {
-	if len(counts) < maxTallied || counts[key] > 0 {
+	if len(counts) < maxCounted || counts[key] > 0 {
 		counts[key]++
 	}
 }

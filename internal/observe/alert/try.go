@@ -48,7 +48,7 @@ func try(ctx context.Context, client *http.Client, t Target, m message) result {
 		return result{outcome: unavailable, cause: networkCause(err)}
 	}
 	defer response.Body.Close()
-	// An answer that breaks off is judged by what arrived.
+	// If the body is cut short, what arrived of it is enough.
 	answer, _ := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
 	r := protocols[t.Kind].read(response.StatusCode, answer)
 	r.retryAfter = retryAfter(response.Header.Get("Retry-After"))

@@ -27,7 +27,7 @@ func (m *Metrics) Stream(fullMethod string, code codes.Code) {
 	}
 }
 
-// Refused counts a call that was turned away before its handler. The method
+// Refused counts a call that was refused before its handler. The method
 // must be one that the server has.
 func (m *Metrics) Refused(fullMethod string, code codes.Code) {
 	if m != nil && strings.HasPrefix(fullMethod, "/moderator.") {
@@ -42,7 +42,7 @@ type calls struct {
 	methods sync.Map
 }
 
-// method holds the series of a good call, so that it need not hash labels.
+// method caches the series of a successful call, to spare it a lookup by label.
 type method struct {
 	name      string
 	succeeded prometheus.Counter

@@ -49,7 +49,7 @@ type Metrics struct {
 	troubles, httpRequests  *prometheus.CounterVec
 }
 
-// New can count trouble at once, which its Sources report while they start.
+// New returns metrics that count trouble at once, since Sources report some while they start.
 // Call Watch before any Decision.
 func New(version string, models []string) *Metrics {
 	registry := prometheus.NewRegistry()
@@ -81,7 +81,7 @@ func New(version string, models []string) *Metrics {
 		m.fast[i], m.judged[i] = latency.WithLabelValues(string(stage), "false"), latency.WithLabelValues(string(stage), "true")
 	}
 
-	// A counter that is born at 1 shows no increase.
+	// Counters start at 0, or Prometheus would miss their first increase.
 	for _, kind := range []store.TroubleKind{
 		store.TroubleOutage, store.TroubleRecovered, store.TroubleFull, store.TroubleSizeLimit, store.TroubleRecordsLost,
 		store.TroubleOverflow, store.TroubleRuleSetLost, store.TroubleWillNotCompile,
@@ -112,7 +112,7 @@ func (m *Metrics) CountHTTP(next http.Handler) http.Handler {
 	return promhttp.InstrumentHandlerCounter(m.httpRequests, next)
 }
 
-// Trouble counts the beginning of a trouble.
+// Trouble counts a fault in the service itself, once when it begins.
 func (m *Metrics) Trouble(t store.Trouble) { m.troubles.WithLabelValues(string(t.Kind)).Inc() }
 
 // Decision counts the record of a message, and then those of the tool calls

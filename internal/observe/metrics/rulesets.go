@@ -94,15 +94,15 @@ func (s *ruleSets) rebuild() map[string]*revision {
 	old, table := *s.table.Load(), map[string]*revision{}
 	for name := range s.catalog.Revisions() {
 		if rules, err := s.catalog.Engine(name); err == nil {
-			table[name] = succeed(old[name], rules)
+			table[name] = inherit(old[name], rules)
 		}
 	}
 	s.table.Store(&table)
 	return table
 }
 
-// succeed keeps the counters of the rules that remain. old may be nil.
-func succeed(old *revision, rules *engine.Engine) *revision {
+// inherit keeps the counters of the rules that remain. old may be nil.
+func inherit(old *revision, rules *engine.Engine) *revision {
 	if old == nil {
 		old = &revision{totals: &totals{}}
 	}

@@ -56,7 +56,7 @@ func FromEnv(ctx context.Context, version, replica string, logger *slog.Logger) 
 
 func setting(name string) string { return strings.ToLower(strings.TrimSpace(os.Getenv(name))) }
 
-// wanted only warns of a value that it does not know, as the specification
+// wanted reports whether to trace. It only warns of a value that it does not know, as the specification
 // asks: such variables are often set for a whole cluster.
 func wanted(logger *slog.Logger) bool {
 	switch exporters := setting("OTEL_TRACES_EXPORTER"); {

@@ -33,7 +33,7 @@ type Conn struct {
 	requests, pieces int64
 	// refusable has the cancel function of each such request, oldest first.
 	refusable list.List
-	// authenticated is false until a call brings a valid key. Strangers get none of the budget.
+	// authenticated is false until a call brings a valid key. Until then, the connection gets none of the budget.
 	authenticated bool
 }
 

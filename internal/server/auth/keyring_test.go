@@ -58,7 +58,8 @@ func TestAuthorizationHeaders(t *testing.T) {
 
 func TestReplacingKeysRevokesOnlyThoseThatChanged(t *testing.T) {
 	keys := NewKeyring([]Key{
-		keyOf("same", access.RoleCheck, "a", "b"), keyOf("gone", access.RoleCheck), keyOf("demoted", access.RoleAdmin), keyOf("narrowed", access.RoleAudit),
+		keyOf("same", access.RoleCheck, "a", "b"), keyOf("gone",
+			access.RoleCheck), keyOf("demoted", access.RoleAdmin), keyOf("narrowed", access.RoleAudit),
 	})
 	before := map[string]Identity{}
 	for _, name := range []string{"same", "gone", "demoted", "narrowed"} {

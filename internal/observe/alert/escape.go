@@ -10,9 +10,9 @@ import (
 
 const ellipsis = "…"
 
-// standIns look like the characters that chat services read as markup. None of
+// lookalikes replace the characters that chat services read as markup. None of
 // them turns back into its original under Unicode normalisation.
-var standIns = map[rune]string{
+var lookalikes = map[rune]string{
 	'@': "(at)", '<': "‹", '>': "›", '[': "⟦", ']': "⟧", '&': "⅋", '#': "♯",
 	'*': "∗", '`': "ˋ", '~': "∼", '|': "∣", '\\': "∖", '_': "ˍ", ':': "∶", '.': "·", '。': "·",
 }
@@ -21,11 +21,11 @@ var standIns = map[rune]string{
 // Before an opening parenthesis it would be a Markdown link, so it stays replaced.
 var placeholder = regexp.MustCompile(`⟦(SECRET|PHONE|EMAIL|CN_ID|CARD|SSN|IBAN|IP|MASKED)⟧([^(⟦]|$)`)
 
-// inert returns the first longest characters of text as one line that can
+// escapeMarkup cuts text to longest characters, on one line that can
 // mention, link and format nothing. Chat clients link bare host names even in
 // plain text, and a webhook's receiver may pass a field on to any of them, so
 // there is one form for every kind of target.
-func inert(text string, longest int) string {
+func escapeMarkup(text string, longest int) string {
 	chars := []rune(text)
 	if len(chars) > longest {
 		chars = append(chars[:longest], []rune(ellipsis)...)
@@ -34,16 +34,16 @@ func inert(text string, longest int) string {
 	for i, c := range chars {
 		before, after := ' ', ' '
 		if i > 0 {
-			before = plain(chars[i-1])
+			before = normalized(chars[i-1])
 		}
 		if i+1 < len(chars) {
-			after = plain(chars[i+1])
+			after = normalized(chars[i+1])
 		}
-		switch standIn, special := standIns[plain(c)]; {
-		case plain(c) == ' ':
+		switch lookalike, special := lookalikes[normalized(c)]; {
+		case normalized(c) == ' ':
 			out.WriteByte(' ')
-		case special && !harmless(before, c, after):
-			out.WriteString(standIn)
+		case special && !isPunctuation(before, c, after):
+			out.WriteString(lookalike)
 		default:
 			out.WriteRune(c)
 		}
@@ -51,9 +51,9 @@ func inert(text string, longest int) string {
 	return placeholder.ReplaceAllString(out.String(), "[$1]$2")
 }
 
-// plain returns what a service might take c for: the ordinary form of a wide
+// normalized returns what a service might take c for: the ordinary form of a wide
 // or small character, and a space for a line break or an invisible one.
-func plain(c rune) rune {
+func normalized(c rune) rune {
 	if unicode.IsSpace(c) || unicode.In(c, unicode.Cc, unicode.Cf) {
 		return ' '
 	}
@@ -63,9 +63,9 @@ func plain(c rune) rune {
 	return c
 }
 
-// harmless keeps ordinary punctuation, and ids such as user_42, as they are.
-func harmless(before, c, after rune) bool {
-	switch plain(c) {
+// isPunctuation reports whether c cannot be markup where it stands, as in user_42 or at the end of a sentence.
+func isPunctuation(before, c, after rune) bool {
+	switch normalized(c) {
 	case '_':
 		return isLatin(before) && isLatin(after)
 	case '.':

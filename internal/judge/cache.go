@@ -22,8 +22,8 @@ const (
 
 type questionKey [sha256.Size]byte
 
-// answers spares a model the questions that it has answered or is answering.
-type answers struct {
+// answerCache keeps recent answers, and lets identical concurrent questions share a call.
+type answerCache struct {
 	mu      sync.Mutex
 	cache   *simplelru.LRU[questionKey, cached]
 	flights map[questionKey]*flight
@@ -47,13 +47,13 @@ type flight struct {
 	billed bool
 }
 
-func newAnswers() *answers {
+func newAnswerCache() *answerCache {
 	cache, _ := simplelru.NewLRU[questionKey, cached](cacheEntries, nil) // fails only for a size below 1
-	return &answers{cache: cache, flights: map[questionKey]*flight{}}
+	return &answerCache{cache: cache, flights: map[questionKey]*flight{}}
 }
 
 // get returns an error only if ctx ends first.
-func (a *answers) get(ctx context.Context, q Question, ask func(context.Context, Question) Answer) (Answer, error) {
+func (a *answerCache) get(ctx context.Context, q Question, ask func(context.Context, Question) Answer) (Answer, error) {
 	q.Message.UserID, q.Message.ConversationID = "", ""
 	encoded, err := json.Marshal(q)
 	if err != nil {
@@ -101,7 +101,7 @@ func (a *answers) get(ctx context.Context, q Question, ask func(context.Context,
 	}
 }
 
-func (a *answers) start(ctx context.Context, key questionKey, q Question, ask func(context.Context, Question) Answer) *flight {
+func (a *answerCache) start(ctx context.Context, key questionKey, q Question, ask func(context.Context, Question) Answer) *flight {
 	ctx, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	f := &flight{done: make(chan struct{}), cancel: cancel}
 	a.flights[key] = f
@@ -113,7 +113,7 @@ func (a *answers) start(ctx context.Context, key questionKey, q Question, ask fu
 
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		if f.caught == nil && f.answer.worthKeeping() {
+		if f.caught == nil && f.answer.cacheable() {
 			a.cache.Add(key, cached{f.answer, time.Now().Add(cacheFor)})
 		}
 		a.forget(key, f)
@@ -122,7 +122,7 @@ func (a *answers) start(ctx context.Context, key questionKey, q Question, ask fu
 	return f
 }
 
-func (a *answers) forget(key questionKey, f *flight) {
+func (a *answerCache) forget(key questionKey, f *flight) {
 	if a.flights[key] == f {
 		delete(a.flights, key)
 	}
@@ -133,7 +133,7 @@ func (a Answer) reused() Answer {
 	return a
 }
 
-func (a Answer) worthKeeping() bool {
+func (a Answer) cacheable() bool {
 	size := 0
 	for _, verdict := range a.Verdicts {
 		if verdict.Err != nil {
