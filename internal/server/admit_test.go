@@ -122,6 +122,28 @@ func TestLargeRequestsLeaveCapacityForSmallOnes(t *testing.T) {
 	expectError(t, errorOf(stream.Recv()), codes.ResourceExhausted, reasonOverloaded, "")
 }
 
+func TestRefusedUploadGetsItsWholeAnswerWhetherOrNotItGoesOn(t *testing.T) {
+	const size = 12 << 20
+	f := start(t, withBudget(1<<20), func(o *Options, _ *catalog.Options) {
+		o.TransferTimeout = time.Hour
+		o.Mounts = []Mount{{
+			Pattern: "/chat", Need: access.Check, Class: admission.Chat,
+			Refuse: func(w http.ResponseWriter, status int, reason, _ string) { http.Error(w, reason, status) },
+		}}
+	})
+	for _, sent := range []int{0, size} {
+		conn := must(net.Dial("tcp", strings.TrimPrefix(f.url, "http://")))
+		must(fmt.Fprintf(conn, "POST /chat HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", size, strings.Repeat("a", sent)))
+		response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+		must(0, err)
+		if body := must(io.ReadAll(response.Body)); response.StatusCode != http.StatusTooManyRequests || string(body) != reasonOverloaded+"\n" {
+			t.Errorf("after %d bytes: %s %s", sent, response.Status, body)
+		}
+		response.Body.Close()
+		conn.Close()
+	}
+}
+
 func TestSlowJudgeHoldsUpNoFastCheck(t *testing.T) {
 	answer := make(chan struct{})
 	model := llmtest.New(t, llmtest.After(answer, llmtest.Verdicts(nil)))

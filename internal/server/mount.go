@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"strconv"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -67,7 +68,12 @@ func (m Mount) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	}
 	if m.Refuse != nil {
 		setRefusalHeaders(w, httpStatus)
-		m.Refuse(w, httpStatus, reason, message)
+		// With no length, the client would wait for the answer's end, and we for its upload.
+		refusal := bufferedResponse{ResponseWriter: w}
+		m.Refuse(&refusal, httpStatus, reason, message)
+		w.Header().Set("Content-Length", strconv.Itoa(refusal.body.Len()))
+		w.WriteHeader(cmp.Or(refusal.status, httpStatus))
+		_, _ = refusal.body.WriteTo(w)
 	} else {
 		writeError(w, err)
 	}
@@ -75,6 +81,15 @@ func (m Mount) refuse(w http.ResponseWriter, r *http.Request, err error) {
 		_, _ = io.CopyN(io.Discard, r.Body, mostDiscarded)
 	}
 }
+
+type bufferedResponse struct {
+	http.ResponseWriter
+	status int
+	body   bytes.Buffer
+}
+
+func (w *bufferedResponse) WriteHeader(httpStatus int)        { w.status = httpStatus }
+func (w *bufferedResponse) Write(content []byte) (int, error) { return w.body.Write(content) }
 
 func (s *server) serveMount(m Mount, w http.ResponseWriter, r *http.Request) (err error) {
 	defer s.finish(m.Pattern, &err)
