@@ -72,6 +72,8 @@ type Catalog struct {
 	updateLock *semaphore.Weighted
 	// emptySince is when the first load began to find no rule set. updateLock guards it.
 	emptySince time.Time
+	// generation is that of the heads that were last read. updateLock guards it.
+	generation int64
 	// restored says that changes were put back and have yet to be persisted.
 	restored atomic.Bool
 	stop     context.CancelFunc
@@ -86,12 +88,24 @@ type entry struct {
 	// head and source are kept so that they can be restored if the store loses them.
 	head   store.Change
 	source ruleset.Source
-	// engine is the last good one. If it is nil and head is no tombstone,
-	// failure says why.
-	engine  *engine.Engine
-	failure error
+	// layer and engine are the last good ones. If engine is nil and head is no
+	// tombstone, failure or unlinked says why.
+	layer  *engine.Layer
+	engine *engine.Engine
+	// failure is why head does not compile, and unlinked why layer does not fit its base.
+	failure, unlinked error
 	// failedToken is the token of the change that failure is about.
 	failedToken string
+}
+
+func (e entry) fault() error { return cmp.Or(e.failure, e.unlinked) }
+
+// outcome says what follows from its fault.
+func (e entry) outcome() string {
+	if e.engine == nil {
+		return "checks that name it are refused"
+	}
+	return "revision " + e.engine.Revision() + " stays in force"
 }
 
 // New starts a catalog, and waits briefly for it to load. A store that is down
@@ -134,7 +148,7 @@ func (c *Catalog) Engine(name string) (*engine.Engine, error) {
 	switch e := (*live)[name]; {
 	case e.engine != nil:
 		return e.engine, nil
-	case e.failure != nil:
+	case e.fault() != nil:
 		// The cause is for the log: it may quote rules, and a caller may not read those.
 		return nil, fmt.Errorf("rule set %q %w; the server's log says why", name, ErrWillNotCompile)
 	case name == ruleset.DefaultName:
@@ -159,7 +173,7 @@ func (c *Catalog) Ready() error {
 	for _, name := range c.opts.Required {
 		switch e := (*live)[name]; {
 		case e.engine != nil:
-		case e.failure != nil:
+		case e.fault() != nil:
 			return fmt.Errorf("%w: the required rule set %q will not compile", ErrNotReady, name)
 		default:
 			return fmt.Errorf("%w: the required rule set %q is not published", ErrNotReady, name)

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -30,7 +29,7 @@ func (c *Catalog) apply(
 ) (published Published, err error) {
 	change.Name, change.Author, change.Token = edit.Name, edit.Author, rand.Text()
 	if compiled != nil {
-		change.Revision, published.Notes = compiled.Revision(), compiled.Notes()
+		change.Revision, published.Notes = compiled.Revision(), slices.Concat(c.olderReplicaNote(ctx, compiled.Own()), compiled.Notes())
 	}
 	published.Change, err = c.commit(ctx, edit, change, src, compiled)
 	if err != nil {
@@ -73,11 +72,7 @@ func (c *Catalog) commit(
 			return store.Change{}, err
 		}
 		if edit.Etag != "" && !edit.matches(head) {
-			if err := c.checkRepeat(ctx, edit, change, head); err != nil {
-				return store.Change{}, err
-			}
-			change = head
-			break
+			return head, c.checkRepeat(ctx, edit, change, head)
 		}
 		if change.Deleted() && (head.Token == "" || head.Deleted()) {
 			return store.Change{}, fmt.Errorf("published %w", notFound(edit.Name))
@@ -88,20 +83,29 @@ func (c *Catalog) commit(
 		if !change.Time.After(head.Time) {
 			change.Time = head.Time.Add(time.Nanosecond)
 		}
-		err = c.store.Commit(ctx, change, src, head.Token)
-		if err == nil {
-			break
-		}
-		if !errors.Is(err, store.ErrConflict) {
+		next, err := c.plan(ctx, edit, newEntry(change, src, compiled))
+		if err != nil {
 			return store.Change{}, err
 		}
+		conditional := change
+		conditional.IfGeneration = new(c.generation)
+		err = c.store.Commit(ctx, conditional, src, head.Token)
+		if err == nil {
+			c.live.Store(&next)
+			c.opts.Logger.Info("rule set changed", "rule_set", change.Name, "change",
+				change.Kind, "revision", change.Revision, "author", change.Author)
+		}
+		if !errors.Is(err, store.ErrConflict) {
+			return change, err
+		}
 	}
-	next := maps.Clone(c.snapshot())
-	next[edit.Name] = entry{head: change, source: src, engine: compiled}
-	c.live.Store(&next)
-	c.opts.Logger.Info("rule set changed", "rule_set", change.Name, "change",
-		change.Kind, "revision", change.Revision, "author", change.Author)
-	return change, nil
+}
+
+func newEntry(head store.Change, src ruleset.Source, compiled *engine.Engine) entry {
+	if compiled == nil {
+		return entry{head: head}
+	}
+	return entry{head: head, source: src, layer: compiled.Layer, engine: compiled}
 }
 
 // diffFrom compares new rules with those that head put in force, if this replica has them.
@@ -112,22 +116,18 @@ func (c *Catalog) diffFrom(head store.Change, compiled *engine.Engine) *store.Di
 	before, err := c.Engine(compiled.Name())
 	switch {
 	case errors.Is(err, ErrNotFound):
-		empty := *compiled.RuleSet()
+		empty := *compiled.Own()
 		empty.Mode, empty.Rules = ruleset.ModeEnforce, nil
-		return diff(&empty, compiled.RuleSet())
+		return diff(&empty, compiled.Own())
 	case err != nil || head.Revision != "" && head.Revision != before.Revision():
 		return nil
 	}
-	return diff(before.RuleSet(), compiled.RuleSet())
+	return diff(before.Own(), compiled.Own())
 }
 
 // headLocked returns the head, or the zero Change, once this replica has loaded
-// it and restored whatever the store has lost.
-func (c *Catalog) headLocked(ctx context.Context, name string) (store.Change, error) {
-	head, err := c.head(ctx, name)
-	if err != nil || (c.live.Load() != nil && c.snapshot()[name].head.Token == head.Token) {
-		return head, err
-	}
+// every rule set and restored whatever the store has lost.
+func (c *Catalog) headLocked(ctx context.Context, name string) (head store.Change, _ error) {
 	for {
 		if err := c.syncLocked(ctx); err != nil {
 			return head, err

@@ -102,6 +102,9 @@ func (c *Catalog) syncLocked(ctx context.Context) error {
 	}
 	// A partial first load would serve the built-in default in place of a published one.
 	if err == nil || !first {
+		c.link(next, ruleset.DefaultName)
+		c.reportUnlinked(c.snapshot(), next)
+		c.generation = store.Generation(heads)
 		c.live.Store(&next)
 	}
 	return err
@@ -157,9 +160,10 @@ func (c *Catalog) load(ctx context.Context, e entry, head store.Change) (entry, 
 			return e, err
 		}
 		next.source.Stored = true
-		next.engine, err = engine.Compile(head.Name, next.source, c.opts.Engine)
+		next.engine = e.engine // until the new layer is linked
+		next.layer, err = engine.CompileLayer(head.Name, next.source, c.opts.Engine)
 		if err != nil {
-			next.engine = e.engine
+			next.layer = e.layer
 			return c.keepLastGood(next, head, err), nil
 		}
 	}
@@ -173,12 +177,8 @@ func (c *Catalog) load(ctx context.Context, e entry, head store.Change) (entry, 
 
 func (c *Catalog) keepLastGood(e entry, head store.Change, cause error) entry {
 	if e.failedToken != head.Token {
-		outcome := "checks that name it are refused"
-		if e.engine != nil {
-			outcome = "revision " + e.engine.Revision() + " stays in force"
-		}
 		c.report(store.TroubleWillNotCompile, head.Name, "revision %s of rule set %q will not compile on this replica, so %s: %v",
-			head.Revision, head.Name, outcome, cause)
+			head.Revision, head.Name, e.outcome(), cause)
 	}
 	e.failure, e.failedToken = cause, head.Token
 	return e

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/engine"
@@ -23,6 +24,7 @@ type Edit struct {
 	// an edit that has an etag changes nothing, and gives the same result.
 	Etag   string
 	Author string
+	Sees   Sees
 }
 
 // matches reports whether the edit's etag names the change.
@@ -43,7 +45,7 @@ type Published struct {
 }
 
 // Validate does all that Publish does short of changing the store, which it
-// reads only to check an etag. The result has no sequence, time or token.
+// needs only to check an etag. The result has no sequence, time or token.
 func (c *Catalog) Validate(ctx context.Context, edit Edit, src ruleset.Source) (Published, error) {
 	compiled, err := c.compileAndTest(ctx, edit, src)
 	if err != nil {
@@ -55,6 +57,9 @@ func (c *Catalog) Validate(ctx context.Context, edit Edit, src ruleset.Source) (
 		}
 	}
 	change := store.Change{Name: edit.Name, Kind: store.KindPublish, Revision: compiled.Revision()}
+	if _, err := c.plan(ctx, edit, newEntry(change, src, compiled)); err != nil {
+		return Published{}, err
+	}
 	return Published{Change: change, Notes: compiled.Notes()}, nil
 }
 
@@ -62,11 +67,19 @@ func (c *Catalog) compileAndTest(ctx context.Context, edit Edit, src ruleset.Sou
 	if err := cmp.Or(ruleset.CheckName(edit.Name), c.checkRename(edit, src)); err != nil {
 		return nil, ruleset.Problems{{Message: i18n.Of(err)}}
 	}
-	compiled, err := engine.Compile(edit.Name, src, c.opts.Engine)
+	compiled, err := c.compile(ctx, edit, src)
 	if err != nil {
 		return nil, err
 	}
 	return compiled, compiled.RunExamples(ctx)
+}
+
+// compile first catches up with a base that another replica may have just changed.
+func (c *Catalog) compile(ctx context.Context, edit Edit, src ruleset.Source) (*engine.Engine, error) {
+	if strings.Contains(src.Text, "extends") {
+		_ = c.sync(ctx) // a commit reports an outage, and a validation can do without the store
+	}
+	return c.CompileDraft(edit.Sees, edit.Name, src)
 }
 
 var errRename = i18n.Define("RULE_SET_RENAMED",
@@ -111,7 +124,7 @@ func (c *Catalog) Rollback(ctx context.Context, edit Edit, revision string) (Pub
 		return Published{}, err
 	}
 	src.Stored = true
-	compiled, err := engine.Compile(edit.Name, src, c.opts.Engine)
+	compiled, err := c.compile(ctx, edit, src)
 	if err != nil {
 		return Published{}, err
 	}

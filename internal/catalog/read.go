@@ -22,6 +22,8 @@ type Summary struct {
 	// Builtin marks the default that ships in the binary. It has only a name, a
 	// revision and a token.
 	Builtin bool
+	// Extends names its base. List leaves it empty until this replica has compiled the revision.
+	Extends string
 }
 
 // RuleSet is a revision with its source.
@@ -37,6 +39,7 @@ func (c *Catalog) Get(ctx context.Context, name, revision string) (RuleSet, erro
 		return RuleSet{}, err
 	}
 	src, err := c.source(ctx, name, summary.Revision)
+	summary.Extends = ruleset.BaseOf(src)
 	return RuleSet{summary, src}, err
 }
 
@@ -73,13 +76,21 @@ func (c *Catalog) List(ctx context.Context) ([]Summary, error) {
 		case isDefault && head.Deleted():
 			summaries[0] = c.builtinSummary(head)
 		case isDefault:
-			summaries[0] = Summary{Change: head}
+			summaries[0] = c.Summarize(head)
 		case !head.Deleted():
-			summaries = append(summaries, Summary{Change: head})
+			summaries = append(summaries, c.Summarize(head))
 		}
 	}
 	slices.SortFunc(summaries, func(a, b Summary) int { return cmp.Compare(a.Name, b.Name) })
 	return summaries, nil
+}
+
+// Summarize describes the change that is in force.
+func (c *Catalog) Summarize(head store.Change) Summary {
+	if layer := c.snapshot()[head.Name].layer; layer != nil && layer.Revision() == head.Revision {
+		return Summary{Change: head, Extends: layer.Extends()}
+	}
+	return Summary{Change: head}
 }
 
 // ListDeleted returns the tombstones of the rule sets that are deleted, in order of name.

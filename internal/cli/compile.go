@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
@@ -18,6 +20,7 @@ import (
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/server"
+	"github.com/moderatord/moderatord/internal/text/textfile"
 )
 
 // modelFlags name the models that rule sets may use.
@@ -56,7 +59,8 @@ func (f modelFlags) compile(path string) (*engine.Engine, error) {
 	return compileFile(path, options)
 }
 
-func compileFile(path string, options engine.Options) (*engine.Engine, error) {
+// compileFile looks for bases in the file's folder. children names the rule sets that led to this one.
+func compileFile(path string, options engine.Options, children ...string) (*engine.Engine, error) {
 	if path == "" {
 		return engine.Compile(ruleset.DefaultName, engine.Default(), options)
 	}
@@ -64,8 +68,54 @@ func compileFile(path string, options engine.Options) (*engine.Engine, error) {
 	if err != nil {
 		return nil, inFile(path, err)
 	}
-	compiled, err := engine.Compile(nameOfFile(path, src), src, options)
+	name := nameOfFile(path, src)
+	options.Base = func(base string) (*engine.Engine, error) {
+		basePath, err := findRuleSet(filepath.Dir(path), base)
+		switch {
+		case err != nil:
+			return nil, err
+		case slices.Contains(children, base):
+			return nil, fmt.Errorf("%s: extending %q makes a cycle: %s", path, base, strings.Join(append(children, name, base), " extends "))
+		case basePath == "" && base != ruleset.DefaultName:
+			return nil, fmt.Errorf("%s extends %q, and no file beside it has that name; correct it, or fetch it with: "+
+				"moderatord rules get %[2]s --dir %[3]s", path, base, filepath.Dir(path))
+		}
+		return compileFile(basePath, options, append(children, name)...)
+	}
+	compiled, err := engine.Compile(name, src, options)
 	return compiled, inFile(path, err)
+}
+
+// ruleSetFiles leaves out a folder's JSON files, since word lists may be JSON too.
+func ruleSetFiles(folder string) (paths []string, _ error) {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		if kind := strings.ToLower(filepath.Ext(entry.Name())); !strings.HasPrefix(entry.Name(), ".") && (kind == ".yaml" || kind == ".yml") {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
+	}
+	return paths, err
+}
+
+// findRuleSet returns the file that `rules put` would publish under a name, or "".
+func findRuleSet(folder, name string) (found string, _ error) {
+	paths, _ := ruleSetFiles(folder) // a pipe has no folder
+	for _, path := range append(paths, filepath.Join(folder, name+".json")) {
+		data, err := os.ReadFile(path)
+		text, _ := textfile.Decode(data, "")
+		if err != nil || nameOfFile(path, ruleset.Source{Text: text}) != name {
+			continue
+		}
+		if found != "" {
+			return "", sameName(found, path, name)
+		}
+		found = path
+	}
+	return found, nil
+}
+
+func sameName(one, other, name string) error {
+	return fmt.Errorf("%s and %s are both the rule set %q; rename one", one, other, name)
 }
 
 func nameOfFile(path string, src ruleset.Source) string {
@@ -77,13 +127,20 @@ var problemLine = regexp.MustCompile(`(?m)^line (\d+):`)
 // inFile names the file in a rule set's problems, found here or by a server.
 func inFile(path string, err error) error {
 	if problems, ok := errors.AsType[ruleset.Problems](err); ok {
+		if problems[0].File != "" { // they are those of a base
+			return err
+		}
 		return fmt.Errorf("the rule set is refused:\n%w", problems.In(path))
 	}
-	failure := status.Convert(err)
-	for _, detail := range failure.Details() {
-		if info, ok := detail.(*errdetails.ErrorInfo); ok && info.GetReason() == server.ReasonInvalidRuleSet {
-			return errors.New(problemLine.ReplaceAllString(failure.Message(), strings.ReplaceAll(path, "$", "$$")+":$1:"))
-		}
+	if hasReason(err, server.ReasonInvalidRuleSet) {
+		return errors.New(problemLine.ReplaceAllString(status.Convert(err).Message(), strings.ReplaceAll(path, "$", "$$")+":$1:"))
 	}
 	return err
+}
+
+func hasReason(err error, reason string) bool {
+	return slices.ContainsFunc(status.Convert(err).Details(), func(detail any) bool {
+		info, ok := detail.(*errdetails.ErrorInfo)
+		return ok && info.GetReason() == reason
+	})
 }

@@ -19,7 +19,8 @@ const (
 // numbered, the rule behind each number, and the text to use instead.
 func explain(text string, d decision.Decision, colored bool) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s  (rule set %s, revision %s)\n", strings.ToUpper(string(d.Verdict)), printable(d.RuleSet), d.Revision)
+	fmt.Fprintf(&out, "%s  (rule set %s, revision %s%s)\n",
+		strings.ToUpper(string(d.Verdict)), printable(d.RuleSet), d.Revision, describeBases(d.Bases))
 	if len(d.Findings) > 0 {
 		fmt.Fprintf(&out, "\n%s\n\n", indent(markHits(text, d.Findings, colored)))
 	}
@@ -92,3 +93,10 @@ func markHits(text string, findings []decision.Finding, colored bool) string {
 
 // indent sets a message apart, so that none of its lines can pose as a verdict.
 func indent(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }
+
+func describeBases(bases []decision.Base) (text string) {
+	for _, base := range bases {
+		text += fmt.Sprintf(", on %s %s", printable(base.RuleSet), base.Revision)
+	}
+	return text
+}

@@ -51,8 +51,14 @@ func (r remote) with(use func(*grpc.ClientConn) error) error {
 	case failure.Code() == codes.Unauthenticated:
 		return fmt.Errorf("%s (see --key, --tls-cert and --tls-key)", failure.Message())
 	}
-	return errors.New(failure.Message())
+	return serverError{failure}
 }
+
+// serverError prints as the server's message alone, and keeps its status.
+type serverError struct{ failure *status.Status }
+
+func (e serverError) Error() string              { return e.failure.Message() }
+func (e serverError) GRPCStatus() *status.Status { return e.failure }
 
 func limitCallTime(
 	ctx context.Context, method string, request, response any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption,

@@ -48,6 +48,30 @@ func TestRulesCommands(t *testing.T) {
 	s.run("rules", "list").expect(t, exitError, "no gRPC server answers at "+s.address)
 }
 
+func TestPutOrdersAFolderByItsBases(t *testing.T) {
+	s := startServer(t)
+	folder := func(files ...string) string { return filepath.Dir(saveFiles(t, files...)) }
+	s.run("rules", "put", folder("a.yaml", "extends: z\nrules: [{id: x, enabled: false}]", "z.yaml", "rules: [{id: x, keywords: 刷单}]")).
+		expect(t, exitOK, "Published a:")
+	s.run("rules", "list").expect(t, exitOK, "EXTENDS", "  z\n")
+	s.run("rules", "put", folder("z.yaml", "rules: []")).expect(t, exitError, "would break")
+	s.run("rules", "put", folder("a.yaml", "extends: z", "z.yaml", "rules: []")).expect(t, exitOK, "Published z:")
+}
+
+func TestOfflineCommandsFindBasesBesideTheFile(t *testing.T) {
+	shop := saveFiles(t, "shop.yaml", "extends: base", "shared.yml",
+		"name: base\nextends: default\nrules: [{keywords_file: a.txt}]", "a.txt", "刷单")
+	runWithInput(t, "", "check", "--rules", shop, "刷单").expect(t, exitFlagged, "base/rule-1", ", on base ", ", on default ")
+	runWithInput(t, "", "rules", "test", shop).expect(t, exitOK, ", on base ")
+	for want, files := range map[string][]string{
+		"rules get base --dir":           {"shop.yaml", "extends: base"},
+		"shop extends base extends shop": {"shop.yaml", "extends: base", "base.yaml", "extends: shop"},
+		"default.yaml:1: ":               {"shop.yaml", "extends: default", "default.yaml", "rules: [{regex: '('}]"},
+	} {
+		runWithInput(t, "", "rules", "test", saveFiles(t, files...)).expect(t, exitError, want)
+	}
+}
+
 func TestPutPublishesAFolder(t *testing.T) {
 	s := startServer(t)
 	folder := func(files ...string) string { return filepath.Dir(saveFiles(t, files...)) }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
@@ -18,14 +19,15 @@ type rulesTestCommand struct {
 
 // testResult is what --json prints.
 type testResult struct {
-	Valid    bool          `json:"valid"`
-	Name     string        `json:"name"`
-	Revision string        `json:"revision"`
-	Rules    int           `json:"rules"`
-	Examples int           `json:"examples"`
-	Problems []testProblem `json:"problems"`
-	Notes    []string      `json:"notes"`
-	Against  *summary      `json:"against,omitempty"`
+	Valid    bool            `json:"valid"`
+	Name     string          `json:"name"`
+	Revision string          `json:"revision"`
+	Bases    []decision.Base `json:"bases,omitempty"`
+	Rules    int             `json:"rules"`
+	Examples int             `json:"examples"`
+	Problems []testProblem   `json:"problems"`
+	Notes    []string        `json:"notes"`
+	Against  *summary        `json:"against,omitempty"`
 }
 
 type testProblem struct {
@@ -40,15 +42,16 @@ func (c *rulesTestCommand) Run(ctx context.Context, t *terminal) error {
 	result, err := c.test(ctx, t)
 	if problems, refused := errors.AsType[ruleset.Problems](err); c.JSON && (refused || err == nil) {
 		for _, problem := range problems {
-			result.Problems = append(result.Problems, testProblem{problem.File, problem.Line, problem.Rule, problem.Message.English, problem.Message.Code})
+			result.Problems = append(result.Problems,
+				testProblem{problem.File, problem.Line, problem.Rule, problem.Message.English, problem.Message.Code})
 		}
 		return errors.Join(t.printJSON(result), err)
 	}
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(t.out, "%s is valid, as revision %s. Rules: %d, examples: %d.\n",
-		printable(result.Name), result.Revision, result.Rules, result.Examples)
+	fmt.Fprintf(t.out, "%s is valid, as revision %s%s. Rules: %d, examples: %d.\n",
+		printable(result.Name), result.Revision, describeBases(result.Bases), result.Rules, result.Examples)
 	printNotes(t, result.Notes)
 	if result.Against != nil {
 		return printTally(t, result.Against)
@@ -68,7 +71,7 @@ func (c *rulesTestCommand) test(ctx context.Context, t *terminal) (testResult, e
 	if err != nil {
 		return result, err
 	}
-	result.Name, result.Revision = compiled.Name(), compiled.Revision()
+	result.Name, result.Revision, result.Bases = compiled.Name(), compiled.Revision(), compiled.Bases()
 	result.Notes = append(result.Notes, i18n.Strings(compiled.Notes().Texts())...)
 	for _, rule := range compiled.RuleSet().Rules {
 		result.Rules++

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
+	"slices"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/server"
 )
 
 type rulesPutCommand struct {
@@ -26,7 +26,17 @@ func (c *rulesPutCommand) Run(ctx context.Context, t *terminal) error {
 	if err != nil {
 		return err
 	}
-	for _, path := range paths {
+	// A base that loses a rule fits only once its children no longer drop that rule.
+	var postponed []string
+	for i, path := range paths {
+		err := c.put(ctx, t, path)
+		if hasReason(err, server.ReasonRuleSetInUse) && i < len(paths)-1 {
+			postponed = append(postponed, path)
+		} else if err != nil {
+			return err
+		}
+	}
+	for _, path := range slices.Backward(postponed) {
 		if err := c.put(ctx, t, path); err != nil {
 			return err
 		}
@@ -34,7 +44,7 @@ func (c *rulesPutCommand) Run(ctx context.Context, t *terminal) error {
 	return nil
 }
 
-// paths leaves out a folder's JSON files, since word lists may be JSON too.
+// paths puts each base before the rule sets that extend it.
 func (c *rulesPutCommand) paths() (paths []string, _ error) {
 	if info, err := os.Stat(c.File); err != nil || !info.IsDir() {
 		return []string{c.File}, err
@@ -42,25 +52,33 @@ func (c *rulesPutCommand) paths() (paths []string, _ error) {
 	if c.Name != "" || c.Etag != "" {
 		return nil, errors.New("--name and --etag are for one rule set, not a folder")
 	}
-	entries, err := os.ReadDir(c.File)
+	files, err := ruleSetFiles(c.File)
 	if err != nil {
 		return nil, err
 	}
-	pathOf := map[string]string{}
-	for _, entry := range entries {
-		path := filepath.Join(c.File, entry.Name())
-		if kind := strings.ToLower(filepath.Ext(path)); strings.HasPrefix(entry.Name(), ".") || (kind != ".yaml" && kind != ".yml") {
-			continue
-		}
+	pathOf, baseOf := map[string]string{}, map[string]string{}
+	for _, path := range files {
 		src, err := ruleset.ReadFile(path, builtins.Catalogue())
 		if err != nil {
 			return nil, inFile(path, err)
 		}
 		name := nameOfFile(path, src)
 		if pathOf[name] != "" {
-			return nil, fmt.Errorf("%s and %s are both the rule set %q; rename one", pathOf[name], path, name)
+			return nil, sameName(pathOf[name], path, name)
 		}
-		pathOf[name], paths = path, append(paths, path)
+		pathOf[name], baseOf[path] = path, ruleset.BaseOf(src)
+	}
+	seen := map[string]bool{"": true}
+	var add func(path string)
+	add = func(path string) {
+		if !seen[path] {
+			seen[path] = true
+			add(pathOf[baseOf[path]])
+			paths = append(paths, path)
+		}
+	}
+	for _, path := range files {
+		add(path)
 	}
 	if len(paths) == 0 {
 		return nil, fmt.Errorf("%s holds no .yaml or .yml file", c.File)

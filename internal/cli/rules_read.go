@@ -98,11 +98,12 @@ func (c *rulesListCommand) Run(ctx context.Context, t *terminal) error {
 			page, err := client.ListRuleSets(ctx, &moderatorv1.ListRuleSetsRequest{PageToken: token, Deleted: c.Deleted})
 			return page.GetRuleSets(), page.GetNextPageToken(), err
 		})
-		return printList(t, sets, c.JSON, []string{"NAME", "REVISION", "UPDATED", "AUTHOR", "ETAG"}, func(set *moderatorv1.RuleSet) []string {
+		columns := []string{"NAME", "REVISION", "UPDATED", "AUTHOR", "ETAG", "EXTENDS"}
+		return printList(t, sets, c.JSON, columns, func(set *moderatorv1.RuleSet) []string {
 			if set.GetBuiltin() {
-				return []string{set.GetName(), set.GetRevision(), "built in", "", ""}
+				return []string{set.GetName(), set.GetRevision(), "built in", "", "", ""}
 			}
-			return []string{set.GetName(), set.GetRevision(), localTime(set.GetUpdateTime()), set.GetAuthor(), set.GetEtag()}
+			return []string{set.GetName(), set.GetRevision(), localTime(set.GetUpdateTime()), set.GetAuthor(), set.GetEtag(), set.GetExtends()}
 		})
 	})
 }

@@ -90,7 +90,7 @@ func (e editor) outline(_ context.Context, d draft) (outline, error) {
 	} else if err != nil {
 		return o, err
 	} else {
-		set, o.Notes = compiled.RuleSet(), outlineProblems(compiled.Notes())
+		set, o.Notes = compiled.Own(), outlineProblems(compiled.Notes())
 	}
 
 	// What cannot be read is among the problems.

@@ -2,9 +2,7 @@
 // message to check, the findings, the decision and its audit record.
 package decision
 
-import (
-	"github.com/moderatord/moderatord/internal/decision/i18n"
-)
+import "github.com/moderatord/moderatord/internal/decision/i18n"
 
 // MaxFindings bounds a decision's size. Spans past it are still acted on.
 const MaxFindings = 100
@@ -126,12 +124,20 @@ type Decision struct {
 	FindingsOmitted int
 	RuleSet         string
 	Revision        string
+	// Bases are the rule sets that it extends, nearest first.
+	Bases []Base
 	// Errors names the checks that could not run.
 	Errors []i18n.Text
 	// ToolCalls are the calls parsed from a reply's DSML markup.
 	ToolCalls []ToolCall
 	// JudgeCalls are the judgements that went into the decision.
 	JudgeCalls []JudgeCall
+}
+
+// Base is the revision of a rule set that another extends. It is stored in records.
+type Base struct {
+	RuleSet  string `json:"rule_set" cbor:"1,keyasint,omitempty"`
+	Revision string `json:"revision" cbor:"2,keyasint,omitempty"`
 }
 
 // ToolCall is a call found in a reply. It may be run unless its decision blocks.

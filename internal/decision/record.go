@@ -20,6 +20,7 @@ type Record struct {
 	Verdict        Verdict   `json:"verdict" cbor:"6,keyasint,omitempty"`
 	RuleSet        string    `json:"rule_set" cbor:"7,keyasint,omitempty"`
 	Revision       string    `json:"revision" cbor:"8,keyasint,omitempty"`
+	Bases          []Base    `json:"bases,omitempty" cbor:"20,keyasint,omitempty"`
 
 	Findings        []Finding `json:"findings,omitempty" cbor:"-"`
 	FindingsOmitted int       `json:"findings_omitted,omitempty" cbor:"9,keyasint,omitempty"`

@@ -2,10 +2,8 @@ package engine
 
 import (
 	"errors"
-	"slices"
 	"unicode/utf8"
 
-	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/regex"
@@ -36,6 +34,8 @@ type source struct {
 	detector detect.Detector
 	// rule is nil where several share the detector; each hit then names its owner.
 	rule *rule
+	// members are those rules, by owner. One that this engine lacks is nil.
+	members []*rule
 	// acts is the same for all of them.
 	acts    bool
 	reads   detect.Input
@@ -44,38 +44,38 @@ type source struct {
 
 func (s *source) isRequire() bool { return s.rule != nil && s.rule.Matcher == ruleset.MatcherRequire }
 
+// A compiler builds the detectors of one document.
 type compiler struct {
-	engine         *Engine
-	problems       ruleset.Problems
-	groups         []*group
-	regexSteps     int
-	pseudonymNames []string
+	layer      *Layer
+	problems   ruleset.Problems
+	groups     []*group
+	regexSteps int
 }
 
 func (c *compiler) add(r *rule) {
+	before := c.regexSteps
 	switch r.Matcher {
 	case ruleset.MatcherKeywords:
-		c.groupFor(r, fold.ModeOf(r.Normalize, r.CaseSensitive)).add(r, nil, c.exceptions(r))
+		c.join(r, fold.ModeOf(r.Normalize, r.CaseSensitive))
 	case ruleset.MatcherRegex:
-		c.groupFor(r, fold.ModeOf(r.Normalize, true)).add(r, c.forbidden(r, r.Patterns, r.index), c.exceptions(r))
+		c.join(r, fold.ModeOf(r.Normalize, true))
+		r.group.patterns = append(r.group.patterns, c.forbidden(r, r.Patterns, r.member)...)
 	case ruleset.MatcherRequire:
-		c.addSource(&source{detector: c.required(r, r.Patterns), rule: r, acts: r.acts(), reads: detect.WholeText}, r.Scope)
+		r.detector = c.required(r, r.Patterns)
 	case ruleset.MatcherSimilar:
-		c.addDetector(r, c.similar(r))
+		r.detector = c.similar(r)
 	case ruleset.MatcherTool:
-		conditions := []detect.Detector{regex.New(c.forbidden(r, r.Tool.Regex, 0), r.Normalize), c.required(r, r.Tool.Require)}
-		c.addSource(&source{detector: tool.New(r.Tool, conditions), rule: r, acts: r.acts(), reads: detect.Structure}, r.Scope)
+		r.detector = tool.New(r.Tool, []detect.Detector{regex.New(c.forbidden(r, r.Tool.Regex, 0), r.Normalize), c.required(r, r.Tool.Require)})
 	case ruleset.MatcherBuiltin:
-		c.addBuiltin(r)
+		r.detector = c.builtin(r)
 	}
+	r.exceptions = c.exceptions(r)
+	r.regexSteps = c.regexSteps - before
 }
 
-func (c *compiler) addBuiltin(r *rule) {
-	if r.builtin.Markup {
-		c.engine.markupRules = append(c.engine.markupRules, r)
-	}
+func (c *compiler) builtin(r *rule) detect.Detector {
 	if r.builtin.New == nil {
-		return
+		return nil
 	}
 	detector, err := r.builtin.New(r.Rule)
 	if problem, ok := errors.AsType[ruleset.Problem](err); ok {
@@ -84,23 +84,7 @@ func (c *compiler) addBuiltin(r *rule) {
 	} else if err != nil {
 		c.problems = append(c.problems, r.problem(r.Line, i18n.Of(err)))
 	}
-	c.addDetector(r, detector)
-}
-
-func (c *compiler) addSource(s *source, stages []decision.Stage) {
-	for _, stage := range stages {
-		if !slices.Contains(c.engine.sources[stage], s) {
-			c.engine.sources[stage] = append(c.engine.sources[stage], s)
-		}
-	}
-}
-
-// addDetector adds a detector that serves r alone.
-func (c *compiler) addDetector(r *rule, detector detect.Detector) {
-	if exceptions := c.exceptions(r); exceptions != nil {
-		detector = detect.Except(detect.AsStreamer(detector), exceptions)
-	}
-	c.addSource(&source{detector: detector, rule: r, acts: r.acts(), reads: r.builtin.Reads}, r.Scope)
+	return detector
 }
 
 // exceptions returns nil if r has none.

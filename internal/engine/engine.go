@@ -7,11 +7,11 @@ package engine
 import (
 	_ "embed"
 	"regexp"
+	"slices"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/ruleset"
@@ -32,14 +32,23 @@ type Options struct {
 	// Offline accepts the name of any model, to look over a rule set away from
 	// its server. Asking a model that is missing is a judge's error.
 	Offline bool
+	// Base returns the rule set that a document extends, or nil if there is none
+	// of that name. Without it, only the built-in default can be extended.
+	Base func(name string) (*Engine, error)
 }
 
-// Engine is one revision of one rule set, ready to run.
+// Engine is one revision of one rule set, on one revision of each of its bases, ready to run.
 type Engine struct {
-	name, revision string
-	set            *ruleset.RuleSet
-	trusted        map[string]bool
-	rules          []*rule
+	*Layer
+	base *Engine
+	// bases names base and its own bases.
+	bases []decision.Base
+	// set has the rules in force, inherited ones included.
+	set *ruleset.RuleSet
+	// unmatched and inheritanceNotes are those of its ruleset.Extension.
+	unmatched, inheritanceNotes ruleset.Problems
+	trusted                     map[string]bool
+	rules                       []*rule
 	// sources lists, by stage, the detectors to run.
 	sources map[decision.Stage][]*source
 	// markupRules are those that remove tool-call markup.
@@ -48,8 +57,6 @@ type Engine struct {
 	pseudonyms *regexp.Regexp
 	// judged are the judge rules and the builtins that escalate.
 	judged []*rule
-	models llm.Registry
-	judges *judge.Pool
 }
 
 // A rule is a parsed rule with what compiling adds to it.
@@ -68,6 +75,14 @@ type rule struct {
 	longMatch string
 	// shortTexts are the known texts that were left out.
 	shortTexts []string
+
+	// These are compiled once, and shared with every rule set that inherits the rule.
+	detector   detect.Detector
+	exceptions detect.Streamer
+	// group, if set, finds the rule's hits, which have member for their owner.
+	group      *group
+	member     int
+	regexSteps int
 }
 
 // acts reports whether the rule can change a message.
@@ -76,42 +91,49 @@ func (r *rule) acts() bool { return r.enforced && r.Action != decision.ActionFla
 // Compile reports every problem in src, as ruleset.Problems. An empty name
 // takes the one that the document gives itself.
 func Compile(name string, src ruleset.Source, options Options) (*Engine, error) {
-	set, problems := ruleset.Parse(src, builtins.Catalogue())
-	if name == "" {
-		name = set.Name
-	}
-	e := &Engine{name: name, revision: src.Revision(), set: set, trusted: map[string]bool{}, sources: map[decision.Stage][]*source{}}
-	for _, user := range set.TrustedUsers {
-		e.trusted[user] = true
-	}
-	c := &compiler{engine: e, problems: problems}
-	for i := range set.Rules {
-		r := &rule{Rule: &set.Rules[i], index: i, builtin: builtins.Of(&set.Rules[i])}
-		r.enforced = !r.Shadow && set.Mode != ruleset.ModeShadow
-		e.rules = append(e.rules, r)
-		if r.Action == decision.ActionPseudonymize && r.Matcher == ruleset.MatcherBuiltin && !r.builtin.Reversible {
-			r.Action = decision.ActionRedact
-		}
-		c.add(r)
-		c.guardFiles(r)
-		c.addPseudonyms(r)
-	}
-	c.addJudges(options)
-	if err := c.problems.Err(); err != nil {
+	layer, err := CompileLayer(name, src, options)
+	if err != nil {
 		return nil, err
 	}
-	c.buildGroups()
-	return e, nil
+	var base *Engine
+	switch extends := layer.Extends(); {
+	case extends == "":
+	case extends == ruleset.DefaultName && (options.Base == nil || layer.name == extends):
+		base, err = Compile(extends, Default(), options)
+	case extends == layer.name:
+		err = layer.Cycle()
+	case options.Base != nil:
+		base, err = options.Base(extends)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if base != nil && slices.ContainsFunc(base.bases, func(b decision.Base) bool { return b.RuleSet == layer.name }) {
+		return nil, layer.Cycle()
+	}
+	e, err := layer.Link(base)
+	if err == nil && e.unmatched != nil && !src.Stored {
+		return nil, e.unmatched.Err()
+	}
+	return e, err
 }
 
-// Name returns the rule set's name.
-func (e *Engine) Name() string { return e.name }
-
-// Revision returns the hash of the rule set's source.
-func (e *Engine) Revision() string { return e.revision }
-
-// RuleSet returns the parsed rule set. The caller must not change it.
+// RuleSet returns the rules in force, inherited ones included. The caller must not change it.
 func (e *Engine) RuleSet() *ruleset.RuleSet { return e.set }
+
+// Base returns the rule set that it extends, or nil.
+func (e *Engine) Base() *Engine { return e.base }
+
+// Bases names every rule set that it inherits from, nearest first. The caller must not change it.
+func (e *Engine) Bases() []decision.Base { return e.bases }
+
+// Version changes with its own revision and with that of any base, for keys of caches.
+func (e *Engine) Version() string {
+	if e.base == nil {
+		return e.revision
+	}
+	return e.revision + "+" + e.base.Version()
+}
 
 // skips reports whether no text rule applies to m.
 func (e *Engine) skips(m *decision.Message) bool {

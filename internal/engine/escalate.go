@@ -125,7 +125,7 @@ func (ev *evaluation) batches() []*batch {
 }
 
 func (e *Engine) ask(ctx context.Context, q *batch, shown decision.Message, spent time.Duration) judge.Answer {
-	question := judge.Question{Settings: q.settings, Revision: e.revision, Message: shown, Spent: spent}
+	question := judge.Question{Settings: q.settings, Revision: e.Version(), Message: shown, Spent: spent}
 	question.Optional = !slices.ContainsFunc(q.rules, (*rule).acts)
 	question.Message.History = judge.Recent(shown.History, shown.Stage, q.exchanges)
 	if !q.withSystemPrompt {

@@ -37,31 +37,44 @@ func (e *Engine) RunExamples(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var problems ruleset.Problems
+	return failures(results).Err()
+}
+
+// Recheck returns what a change to its base may have broken: the rules that drop
+// one which is gone, and the examples that fail. It asks no judge.
+func (e *Engine) Recheck(ctx context.Context) ruleset.Problems {
+	return slices.Concat(e.unmatched, failures(e.tryFastExamples(ctx)))
+}
+
+func failures(results []ExampleResult) (problems ruleset.Problems) {
 	for _, result := range results {
 		if result.Fault != nil {
 			problems = append(problems, ruleset.Problem{Line: result.Line, Rule: result.Rule, Message: i18n.Of(result.Fault)})
 		}
 	}
-	return problems.Err()
+	return problems
 }
 
 // TryExamples tries each rule's examples at the first stage of its scope,
 // whatever the rule set's mode. It fails only if ctx ends.
 func (e *Engine) TryExamples(ctx context.Context) ([]ExampleResult, error) {
-	results := e.tryJudgeExamples(ctx)
+	results := slices.Concat(e.tryJudgeExamples(ctx), e.tryFastExamples(ctx))
+	return results, ctx.Err()
+}
+
+func (e *Engine) tryFastExamples(ctx context.Context) (results []ExampleResult) {
 	for _, r := range e.rules {
 		if r.Matcher == ruleset.MatcherJudge {
 			continue
 		}
 		for _, example := range r.Examples {
 			if ctx.Err() != nil {
-				return nil, ctx.Err()
+				return nil
 			}
 			results = append(results, ExampleResult{Example: example, Rule: r.ID, Fault: e.exampleFault(ctx, r, example)})
 		}
 	}
-	return results, ctx.Err()
+	return results
 }
 
 func (e *Engine) exampleFault(ctx context.Context, r *rule, example ruleset.Example) error {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"sort"
 	"sync/atomic"
 
@@ -18,9 +19,9 @@ var listedKeyword = i18n.Define("LISTED_KEYWORD", "holds a listed keyword", "含
 // A group is the keyword rules, or the regex rules, that one pass can serve.
 type group struct {
 	groupKey
-	rules      []*rule
-	patterns   []detect.Pattern
-	exceptions map[int]detect.Streamer
+	rules    []*rule
+	patterns []detect.Pattern
+	detector detect.Streamer
 }
 
 type groupKey struct {
@@ -30,35 +31,28 @@ type groupKey struct {
 	acts, actsOnOutput bool
 }
 
-func (c *compiler) groupFor(r *rule, mode fold.Mode) *group {
+// join makes r a member of the group that suits it.
+func (c *compiler) join(r *rule, mode fold.Mode) {
 	key := groupKey{r.Matcher, mode, r.acts(), r.acts() && r.Covers(decision.StageOutput)}
-	for _, g := range c.groups {
-		if g.groupKey == key {
-			return g
+	at := slices.IndexFunc(c.groups, func(g *group) bool { return g.groupKey == key })
+	if at < 0 {
+		at, c.groups = len(c.groups), append(c.groups, &group{groupKey: key})
+	}
+	g := c.groups[at]
+	r.group, r.member, g.rules = g, len(g.rules), append(g.rules, r)
+}
+
+func (g *group) build() {
+	exceptions := map[int]detect.Streamer{}
+	for _, r := range g.rules {
+		if r.exceptions != nil {
+			exceptions[r.member] = r.exceptions
 		}
 	}
-	g := &group{groupKey: key, exceptions: map[int]detect.Streamer{}}
-	c.groups = append(c.groups, g)
-	return g
+	g.detector = detect.ExceptByOwner(g.search(), exceptions)
 }
 
-func (g *group) add(r *rule, patterns []detect.Pattern, exceptions detect.Streamer) {
-	g.rules, g.patterns = append(g.rules, r), append(g.patterns, patterns...)
-	if exceptions != nil {
-		g.exceptions[r.index] = exceptions
-	}
-}
-
-func (c *compiler) buildGroups() {
-	for _, g := range c.groups {
-		s := &source{detector: detect.ExceptByOwner(g.detector(), g.exceptions), acts: g.acts, isRegex: g.matcher == ruleset.MatcherRegex}
-		for _, r := range g.rules {
-			c.addSource(s, r.Scope)
-		}
-	}
-}
-
-func (g *group) detector() detect.Streamer {
+func (g *group) search() detect.Streamer {
 	if g.matcher == ruleset.MatcherRegex {
 		return regex.New(g.patterns, g.mode == fold.Normalized)
 	}
@@ -78,7 +72,7 @@ func (g *group) detector() detect.Streamer {
 		if labels[index].Load() == nil {
 			i := sort.SearchInts(firsts, index+1) - 1
 			labels[index].CompareAndSwap(nil, &detect.Label{
-				Entry: shorten(rules[i].Keywords[index-firsts[i]]), Category: "keyword", Reason: listedKeyword.With(), Owner: rules[i].index,
+				Entry: shorten(rules[i].Keywords[index-firsts[i]]), Category: "keyword", Reason: listedKeyword.With(), Owner: i,
 			})
 		}
 		return labels[index].Load()

@@ -1,14 +1,12 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision/i18n"
-	"github.com/moderatord/moderatord/internal/judge"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/panics"
 	"github.com/moderatord/moderatord/internal/ruleset"
@@ -38,35 +36,32 @@ const (
 // Model returns a configured model, or nil.
 func (e *Engine) Model(name string) *llm.Client { return e.models[name] }
 
-// addJudges finds the rules that ask a model, and checks the models that they
-// and the review section name.
-func (c *compiler) addJudges(options Options) {
-	e := c.engine
-	e.models, e.judges = options.Models, cmp.Or(options.Judges, &judge.Pool{})
+// checkModels checks the models that the rules and the review section name.
+func (c *compiler) checkModels(offline bool) {
+	l := c.layer
 	lookUp := func(ruleID string, name ruleset.Entry) *llm.Client {
-		model := e.models[name.Text]
-		if model == nil && name.Text != "" && !options.Offline {
+		model := l.models[name.Text]
+		if model == nil && name.Text != "" && !offline {
 			message := unknownModel.With(name.Text)
-			if len(e.models) > 0 {
-				message = i18n.Join(message, knownModels.With(strings.Join(slices.Sorted(maps.Keys(e.models)), ", ")))
+			if len(l.models) > 0 {
+				message = i18n.Join(message, knownModels.With(strings.Join(slices.Sorted(maps.Keys(l.models)), ", ")))
 			}
 			c.problems = append(c.problems, ruleset.Problem{Line: name.Line, Rule: ruleID, Message: message})
 		}
 		return model
 	}
-	for _, r := range e.rules {
-		if r.Judge == nil {
+	for _, r := range l.compiled {
+		if r.Judge == nil || r.Disabled {
 			continue
 		}
-		e.judged = append(e.judged, r)
 		if model := lookUp(r.ID, r.Judge.Model); model != nil {
-			if err := e.judges.For(r.Judge.Model.Text, model).Supports(r.forJudge("")); err != nil {
+			if err := l.judges.For(r.Judge.Model.Text, model).Supports(r.forJudge("")); err != nil {
 				c.problems = append(c.problems, r.problem(r.Judge.Model.Line, i18n.Of(err)))
 			}
 		}
 	}
 	// Where the caller runs the loop, fallback_model is a name of the caller's own.
-	if review := e.set.Review; review.Model.Text != "" {
+	if review := l.own.Review; review.Model.Text != "" {
 		for _, name := range []ruleset.Entry{review.Model, review.FallbackModel} {
 			if model := lookUp("", name); model != nil && model.Endpoint().Guard != "" {
 				c.problems = append(c.problems, ruleset.Problem{Line: name.Line, Message: guardAsWriter.With(name.Text)})

@@ -28,7 +28,11 @@ var (
 
 // Notes returns what an author should know about a rule set that is valid.
 func (e *Engine) Notes() (notes ruleset.Problems) {
+	notes = slices.Concat(e.unmatched, e.inheritanceNotes)
 	for _, r := range e.rules {
+		if r.From != "" {
+			continue // the base's author was told
+		}
 		for _, note := range slices.Concat(lint.Rule(r.Rule), e.streamNotes(r)) {
 			notes = append(notes, r.problem(r.Line, note))
 		}

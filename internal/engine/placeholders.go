@@ -32,7 +32,7 @@ func (r *rule) placeholderNames() []string {
 
 // guardFiles makes a rule that masks what a model reads also block the calls
 // that would save its placeholders.
-func (c *compiler) guardFiles(r *rule) {
+func (k *linker) guardFiles(r *rule) {
 	names := r.placeholderNames()
 	if !r.Action.Masks() || len(names) == 0 || !r.Covers(decision.StageInput) && !r.Covers(decision.StageToolResult) {
 		return
@@ -41,7 +41,7 @@ func (c *compiler) guardFiles(r *rule) {
 	guard.builtin, guard.notice = &detect.Builtin{Reads: detect.Structure, Private: r.builtin.Private}, &editAroundNotice
 	guard.Scope, guard.Action = []decision.Stage{decision.StageToolCall}, decision.ActionBlock
 	guard.Replacement, guard.Judge, guard.Category = nil, nil, ""
-	c.addDetector(guard, tool.SavedPlaceholders(regexp.MustCompile(`\[`+anyOf(names)+`(?:_\d+)?\]`)))
+	k.addDetector(guard, tool.SavedPlaceholders(regexp.MustCompile(`\[`+anyOf(names)+`(?:_\d+)?\]`)))
 }
 
 func anyOf(texts []string) string {

@@ -20,7 +20,7 @@ const unnamedValue = "VALUE"
 var typedPseudonym = i18n.Define("TYPED_PSEUDONYM", "imitates a pseudonym", "冒充了假名占位符")
 
 // addPseudonyms prepares a rule whose masks can be undone.
-func (c *compiler) addPseudonyms(r *rule) {
+func (k *linker) addPseudonyms(r *rule) {
 	if r.Action != decision.ActionPseudonymize || !r.acts() {
 		return
 	}
@@ -28,8 +28,8 @@ func (c *compiler) addPseudonyms(r *rule) {
 	if names == nil {
 		names = []string{unnamedValue}
 	}
-	c.pseudonymNames = append(c.pseudonymNames, names...)
-	c.engine.pseudonyms = regexp.MustCompile(`\[` + anyOf(c.pseudonymNames) + `_\d{1,4}\]`)
+	k.pseudonymNames = append(k.pseudonymNames, names...)
+	k.engine.pseudonyms = regexp.MustCompile(`\[` + anyOf(k.pseudonymNames) + `_\d{1,4}\]`)
 
 	// What is typed to look like a pseudonym loses its number, or the model's
 	// repeating it would fetch someone's value.
@@ -43,7 +43,7 @@ func (c *compiler) addPseudonyms(r *rule) {
 		pattern := `\[` + regexp.QuoteMeta(fold.Full.Fold(name)) + `_\d{1,4}\]`
 		patterns = append(patterns, detect.Pattern{Regex: detect.MustCompile(pattern), Label: label})
 	}
-	c.addSource(&source{detector: detect.NewPatterns(fold.Full, patterns), rule: defuser, acts: true}, defuser.Scope)
+	k.addSource(&source{detector: detect.NewPatterns(fold.Full, patterns), rule: defuser, acts: true}, defuser.Scope)
 }
 
 // pseudonymize returns what hides a merged hit, if that can be undone. It cannot

@@ -35,7 +35,7 @@ func (ev *evaluation) resolve() decision.Decision {
 	m := ev.message
 	d := decision.Decision{
 		Verdict: decision.VerdictAllow, Text: m.Text, Pseudonyms: m.Pseudonyms,
-		RuleSet: ev.engine.name, Revision: ev.engine.revision, Errors: ev.errors, JudgeCalls: ev.judgeCalls,
+		RuleSet: ev.engine.name, Revision: ev.engine.revision, Bases: ev.engine.bases, Errors: ev.errors, JudgeCalls: ev.judgeCalls,
 	}
 	hits := ev.distinctHits()
 	winner := decidingHit(hits)

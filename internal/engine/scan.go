@@ -42,7 +42,7 @@ func (ev *evaluation) scan(ctx context.Context) error {
 				subject.Budget = acting
 			}
 			for _, found := range s.detector.Find(subject) {
-				if owner := ev.engine.owner(s, found); owner.appliesTo(p.message) {
+				if owner := s.owner(found); owner != nil && owner.appliesTo(p.message) {
 					ev.add(hit{p.trace(found), owner})
 				}
 			}
@@ -83,9 +83,10 @@ func (ev *evaluation) add(h hit) {
 	ev.hits = append(ev.hits, h)
 }
 
-func (e *Engine) owner(s *source, found detect.Hit) *rule {
+// owner returns nil for the hit of an inherited rule that was dropped.
+func (s *source) owner(found detect.Hit) *rule {
 	if s.rule != nil {
 		return s.rule
 	}
-	return e.rules[found.Owner]
+	return s.members[found.Owner]
 }

@@ -148,8 +148,8 @@ func (s *Stream) advance(level read.Level) int {
 		undecided = min(undecided, from)
 		for _, found := range hits {
 			found.Start, found.End = reading.Span(found.Start, found.End)
-			switch h := (hit{found, s.engine.owner(w.source, found)}); {
-			case subject.Budget.Exhausted():
+			switch h := (hit{found, w.source.owner(found)}); {
+			case h.rule == nil, subject.Budget.Exhausted():
 			case h.replaces():
 				s.halted, s.acted = true, h
 			case h.redacts() && h.Start >= s.queued: // a reading that is new finds the earlier hits again
@@ -173,7 +173,7 @@ func (s *Stream) Acted() decision.Decision {
 		h.Start, h.End = dsml.NewOffsets(s.parser.Removed()).Origin(h.Start, h.End)
 	}
 	finding := s.engine.newEvaluation(&m).finding(h, &codePoints{text: m.Text})
-	d := decision.Decision{Verdict: decision.VerdictRewrite, RuleSet: s.engine.name, Revision: s.engine.revision}
+	d := decision.Decision{Verdict: decision.VerdictRewrite, RuleSet: s.engine.name, Revision: s.engine.revision, Bases: s.engine.bases}
 	if finding.Action == decision.ActionBlock {
 		d.Verdict = decision.VerdictBlock
 	}

@@ -25,7 +25,7 @@ type Moderator struct {
 	Audit   *audit.Log
 	// Users may be nil, for no bans and no strikes.
 	Users *users.Registry
-	// Engine compiles drafts, and must be what the catalog was given.
+	// Engine must be what the catalog was given.
 	Engine engine.Options
 	// Version is that of the binary, for records.
 	Version string
@@ -76,7 +76,7 @@ func (m *Moderator) begin(request Request) (s session, err error) {
 		return s, err
 	}
 	if s.trial {
-		s.rules, err = engine.Compile(cmp.Or(ruleset.NameOf(*request.Draft), "draft"), *request.Draft, m.Engine)
+		s.rules, err = m.Catalog.CompileDraft(request.Caller.Sees, cmp.Or(ruleset.NameOf(*request.Draft), "draft"), *request.Draft)
 	} else {
 		s.rules, err = m.Catalog.Engine(request.RuleSet)
 	}

@@ -52,6 +52,7 @@ func (s session) newRecord(message decision.Message, d decision.Decision, latenc
 		Verdict:           d.Verdict,
 		RuleSet:           d.RuleSet,
 		Revision:          d.Revision,
+		Bases:             d.Bases,
 		Findings:          withMaskedEntries(d.Findings),
 		FindingsOmitted:   d.FindingsOmitted,
 		Errors:            i18n.Strings(d.Errors),

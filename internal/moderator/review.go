@@ -39,7 +39,8 @@ func (s session) finalDecision(result review.Result) decision.Decision {
 	s.Logger.Warn("a review gave up", "rule_set", final.RuleSet, "decision", final.ID, "error", causes[0].English)
 	last.Message.Candidate = &decision.Candidate{Attempt: last.Number + 1}
 	d, err := s.record(context.Background(), last.Message, decision.Decision{
-		Verdict: decision.VerdictBlock, Text: final.Text, Replaced: true, RuleSet: final.RuleSet, Revision: final.Revision, Errors: causes,
+		Verdict: decision.VerdictBlock, Text: final.Text, Replaced: true,
+		RuleSet: final.RuleSet, Revision: final.Revision, Bases: final.Bases, Errors: causes,
 	}, 0)
 	if err != nil {
 		return final // the last candidate's, which has its record

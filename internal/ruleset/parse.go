@@ -27,6 +27,7 @@ type parser struct {
 	reader   *yamlread.Reader
 	builtins []Builtin
 	stored   bool
+	extends  bool
 	problems Problems
 	// rule is the id of the rule being read.
 	rule string
@@ -89,9 +90,14 @@ func parse(src Source, builtins []Builtin, readFile func(string) ([]byte, error)
 	}
 	set := &RuleSet{
 		Name:         s.Text("name", ""),
+		Extends:      readExtends(s),
 		Mode:         yamlread.Choice(s.Mapping, "mode", ModeEnforce, ModeEnforce, ModeShadow, ModeOff),
 		TrustedUsers: s.words("trusted_users", s.Entries),
 	}
+	if s.Has("trusted_users") && set.TrustedUsers == nil {
+		set.TrustedUsers = []string{}
+	}
+	p.extends = s.Has("extends")
 	s.Text("description", "")
 	s.Text("$schema", "")
 	if err := CheckName(set.Name); set.Name != "" && err != nil {
@@ -105,7 +111,7 @@ func parse(src Source, builtins []Builtin, readFile func(string) ([]byte, error)
 }
 
 func readRules(s *section) []Rule {
-	if yamlread.IsBlank(s.Node("rules")) {
+	if yamlread.IsBlank(s.Node("rules")) && !s.extends {
 		s.Problem(s.LineOf("rules"), noRules.With())
 	}
 	items := s.Items("rules")
@@ -127,9 +133,14 @@ func readRules(s *section) []Rule {
 }
 
 // NameOf returns the name that a document gives itself, if any.
-func NameOf(src Source) string {
+func NameOf(src Source) string { return textOf(src, "name") }
+
+// BaseOf returns the name of the rule set that a document extends, if any.
+func BaseOf(src Source) string { return textOf(src, "extends") }
+
+func textOf(src Source, key string) string {
 	if s := new(parser).openDocument(src.Text); s != nil {
-		return s.Text("name", "")
+		return s.Text(key, "")
 	}
 	return ""
 }

@@ -13,7 +13,10 @@ import (
 )
 
 var (
-	invalidID   = i18n.Define("INVALID_ID", "id is {size} bytes; use 1 to {limit}", "名称有 {size} 字节，应为 1 到 {limit} 字节。")
+	invalidID       = i18n.Define("INVALID_ID", "id is {size} bytes; use 1 to {limit}", "名称有 {size} 字节，应为 1 到 {limit} 字节。")
+	partialOverride = i18n.Define("PARTIAL_OVERRIDE",
+		"the rule has no matcher; to change an inherited rule write it out whole, and to drop it add enabled: false; {hint}",
+		"这条规则没有写匹配方式。要修改继承的规则，请完整写出它；要关闭它，请添加 enabled: false。{hint}")
 	twoMatchers = i18n.Define("TWO_MATCHERS",
 		"a rule has one matcher, and this has {one} and {other}; make it two rules", "一条规则只能有一种匹配方式，请把 {one} 和 {other} 拆成两条。")
 	noMatcher       = i18n.Define("NO_MATCHER", "the rule has no matcher; {hint}", "这条规则没有写匹配方式。{hint}")
@@ -59,7 +62,7 @@ func (p *parser) readRule(node *yaml.Node, number int) Rule {
 	}
 
 	r := Rule{
-		ID: p.rule, Line: node.Line,
+		ID: p.rule, Line: node.Line, Unnamed: !s.Has("id") && !s.Has("builtin"), Disabled: !s.Flag("enabled", true),
 		Scope: inputAndOutput, Action: decision.ActionBlock, Severity: decision.SeverityMedium,
 		Normalize: true, WholeWord: true,
 	}
@@ -70,7 +73,11 @@ func (p *parser) readRule(node *yaml.Node, number int) Rule {
 	if len(found) > 1 {
 		s.Problem(s.Line, twoMatchers.With(found[0], found[1]))
 	}
-	if len(found) == 0 && len(s.Keys) > 0 || len(s.Keys) == 0 && len(p.problems) == first {
+	switch {
+	case len(found) > 0, r.Disabled && !r.Unnamed:
+	case !r.Unnamed && p.extends:
+		s.Problem(s.Line, partialOverride.With(yamlread.Suggest("", matchers)))
+	case len(s.Keys) > 0 || len(p.problems) == first:
 		s.Problem(s.Line, noMatcher.With(yamlread.Suggest("", matchers)))
 	}
 	readOutcome(s, &r)

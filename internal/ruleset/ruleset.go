@@ -41,12 +41,17 @@ const (
 
 // RuleSet is a parsed document with every default filled in.
 type RuleSet struct {
-	Name         string
-	Mode         Mode
+	Name string
+	// Extends names the base, if there is one.
+	Extends Entry
+	Mode    Mode
+	// TrustedUsers is nil if the key is absent.
 	TrustedUsers []string
 	Rules        []Rule
-	Review       Review
-	Strikes      Strikes
+	// Off holds the IDs of the rules that Extend has left out, here or in a base.
+	Off     []string
+	Review  Review
+	Strikes Strikes
 }
 
 // Matcher is the key that says what a rule looks for.
@@ -67,6 +72,12 @@ const (
 type Rule struct {
 	ID   string
 	Line int
+	// Unnamed says that its ID is only its place in the document.
+	Unnamed bool
+	// From names the rule set whose document has it, if it is inherited.
+	From string
+	// Disabled says that it does not run, nor does an inherited rule with its ID. It may have no Matcher.
+	Disabled bool
 
 	Scope    []decision.Stage
 	Action   decision.Action

@@ -20,6 +20,7 @@ $schema: ruleset.schema.json
 name: all
 description: every key
 mode: shadow
+extends: default
 trusted_users: [1]
 strikes: {limit: 3, within: 1h, ban: 7d}
 rules:
@@ -27,6 +28,7 @@ rules:
      scope: [input], action: redact, severity: low, replacement: x, category: c, guidance: g, shadow: true,
      normalize: true, case_sensitive: true, whole_word: false, except: b, except_regex: c,
      examples: {match: a, pass: [{text: b, name: n, arguments: "{}", system_prompt: s}]}}
+  - {id: pii-contact, enabled: false}
   - regex: a
   - require: [a]
   - similar: {to: a, to_file: l, encoding: gbk, threshold: 0.5}
@@ -102,7 +104,8 @@ func propertyNames(node any) (names []string) {
 
 func TestSchemaRefusesCommonMistakes(t *testing.T) {
 	for _, document := range []string{
-		"name: a", "rules: [{keyword: a}]", "rules: [{regex: a, keywords: b}]", "rules: [{regex: a, action: deny}]",
+		"name: a", "rules: [{id: a, enabled: true}]", "rules: [{keyword: a}]",
+		"rules: [{regex: a, keywords: b}]", "rules: [{regex: a, action: deny}]",
 	} {
 		if validate(t, document) == nil {
 			t.Errorf("%q is valid", document)

@@ -61,6 +61,7 @@ func DecisionToProto(d decision.Decision) *moderatorv1.Decision {
 		FindingsOmitted:   int32(d.FindingsOmitted),
 		RuleSet:           d.RuleSet,
 		Revision:          d.Revision,
+		Bases:             convertAll(d.Bases, baseToProto),
 		Errors:            i18n.Strings(d.Errors),
 		ErrorExplanations: convertAll(d.Errors, textToProto),
 	}
@@ -91,6 +92,10 @@ func findingToProto(f decision.Finding) *moderatorv1.Finding {
 	}
 }
 
+func baseToProto(b decision.Base) *moderatorv1.Base {
+	return &moderatorv1.Base{RuleSet: b.RuleSet, Revision: b.Revision}
+}
+
 func textToProto(t i18n.Text) *moderatorv1.Explanation {
 	parts := map[string]*moderatorv1.Explanation{}
 	for name, part := range t.Parts {
@@ -111,6 +116,7 @@ func recordToProto(r decision.Record) *moderatorv1.Record {
 		Verdict:           verdicts[r.Verdict],
 		RuleSet:           r.RuleSet,
 		Revision:          r.Revision,
+		Bases:             convertAll(r.Bases, baseToProto),
 		Findings:          convertAll(r.Findings, findingToProto),
 		FindingsOmitted:   int32(r.FindingsOmitted),
 		Errors:            r.Errors,

@@ -28,6 +28,9 @@ const errorDomain = "moderatord"
 // ReasonInvalidRuleSet marks an error whose message lists a rule set's problems.
 var ReasonInvalidRuleSet = i18n.DefineReason("INVALID_RULE_SET", "规则集有问题，已被拒绝。")
 
+// ReasonRuleSetInUse marks a change that would break a rule set which extends this one.
+var ReasonRuleSetInUse = i18n.DefineReason("RULE_SET_IN_USE", "还有规则集继承它，这次修改会破坏它们。")
+
 // The other reasons of an ErrorInfo. Clients switch on them, so they never change.
 var (
 	reasonInvalidArgument    = i18n.DefineReason("INVALID_ARGUMENT", "请求的参数有误（{message}）。")
@@ -89,6 +92,8 @@ var knownErrors = []struct {
 	{audit.ErrPageToken, codes.InvalidArgument, reasonInvalidPageToken},
 	{audit.ErrStatsQuery, codes.InvalidArgument, reasonInvalidArgument},
 	{catalog.ErrNotFound, codes.NotFound, reasonRuleSetNotFound},
+	{catalog.ErrInUse, codes.FailedPrecondition, ReasonRuleSetInUse},
+	{catalog.ErrBaseNotAllowed, codes.PermissionDenied, reasonRuleSetNotAllowed},
 	{catalog.ErrStaleEtag, codes.Aborted, reasonStaleEtag},
 	{catalog.ErrNoEarlierRevision, codes.FailedPrecondition, reasonNoEarlierRevision},
 	{catalog.ErrWillNotCompile, codes.Unavailable, reasonRuleSetUnavailable},

@@ -199,6 +199,34 @@ func TestLimitedKeyCannotUseOrChangeOtherRuleSets(t *testing.T) {
 	}
 }
 
+func TestLimitedKeyExtendsOnlyWhatItMayRead(t *testing.T) {
+	f := start(t, withKeys)
+	put := func(key, name, source string) error {
+		return errorOf(f.PutRuleSet(as(t, key), &pb.PutRuleSetRequest{Name: name, Source: source}))
+	}
+	try := func(source string) error {
+		return errorOf(f.CheckInput(as(t, "shop-admin"), &pb.CheckInputRequest{Text: "a", Draft: &pb.Draft{Source: source}}))
+	}
+	must(0, put("admin", "base", "rules: [{keywords: 刷单}]"))
+	must(0, put("shop-admin", "shop", "extends: default"))
+	for _, source := range []string{"extends: base", "extends: missing"} {
+		expectError(t, put("shop-admin", "shop", source), codes.PermissionDenied, reasonRuleSetNotAllowed, "may not extend")
+		expectError(t, try(source), codes.PermissionDenied, reasonRuleSetNotAllowed, "may not extend")
+	}
+
+	// A base that it was given stays its to build on, but not to read.
+	must(0, put("admin", "shop", "extends: base"))
+	must(0, put("shop-admin", "shop", "extends: base\nrules: [{keywords: 返现}]"))
+	must(0, try("extends: base"))
+	expectError(t, errorOf(f.GetRuleSet(as(t, "shop-admin"), &pb.GetRuleSetRequest{Name: "base"})),
+		codes.PermissionDenied, reasonRuleSetNotAllowed, "")
+	expectError(t, errorOf(f.DeleteRuleSet(as(t, "admin"), &pb.DeleteRuleSetRequest{Name: "base"})),
+		codes.FailedPrecondition, ReasonRuleSetInUse, "such as shop")
+
+	must(0, put("admin", "default", "rules: []"))
+	expectError(t, put("shop-admin", "shop", "extends: default"), codes.PermissionDenied, reasonRuleSetNotAllowed, "may not extend")
+}
+
 func TestLimitedKeySeesOnlyItsOwnRecords(t *testing.T) {
 	f := start(t, withKeys)
 	ctx := as(t, "shop-audit")

@@ -37,7 +37,8 @@ func checkName(ctx context.Context, name string) error {
 
 // newEdit begins every change to a rule set.
 func newEdit(ctx context.Context, name, etag string) (catalog.Edit, error) {
-	return catalog.Edit{Name: name, Etag: etag, Author: access.From(ctx).Name}, cmp.Or(checkName(ctx, name), checkID("etag", etag))
+	caller := access.From(ctx)
+	return catalog.Edit{Name: name, Etag: etag, Author: caller.Name, Sees: caller.Sees}, cmp.Or(checkName(ctx, name), checkID("etag", etag))
 }
 
 func (s ruleSetService) PutRuleSet(ctx context.Context, request *moderatorv1.PutRuleSetRequest) (*moderatorv1.PutRuleSetResponse, error) {
@@ -64,7 +65,7 @@ func (s ruleSetService) PutRuleSet(ctx context.Context, request *moderatorv1.Put
 	}
 	notes := published.Notes.Texts()
 	return &moderatorv1.PutRuleSetResponse{
-		RuleSet: summaryToProto(catalog.Summary{Change: published.Change}), Unsaved: published.Unsaved,
+		RuleSet: summaryToProto(s.catalog.Summarize(published.Change)), Unsaved: published.Unsaved,
 		Notes: i18n.Strings(notes), NoteExplanations: convertAll(notes, textToProto),
 	}, nil
 }
@@ -82,7 +83,7 @@ func (s ruleSetService) RollbackRuleSet(
 		return nil, fromStore(err)
 	}
 	return &moderatorv1.RollbackRuleSetResponse{
-		RuleSet: summaryToProto(catalog.Summary{Change: published.Change}), Unsaved: published.Unsaved,
+		RuleSet: summaryToProto(s.catalog.Summarize(published.Change)), Unsaved: published.Unsaved,
 	}, nil
 }
 
@@ -199,7 +200,7 @@ func readPageToken(list, token string) (place string, err error) {
 func summaryToProto(s catalog.Summary) *moderatorv1.RuleSet {
 	set := &moderatorv1.RuleSet{
 		Name: s.Name, Revision: s.Revision, Etag: s.Token, Sequence: s.Sequence, Author: s.Author, Builtin: s.Builtin,
-		RestoredSequence: s.RollbackTo,
+		RestoredSequence: s.RollbackTo, Extends: s.Extends,
 	}
 	if !s.Time.IsZero() {
 		set.UpdateTime = timestamppb.New(s.Time)

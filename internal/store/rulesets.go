@@ -75,7 +75,19 @@ type Change struct {
 	RollbackTo int64 `json:"rollback_to,omitempty"`
 	// Diff is nil for a tombstone, and where the rules before the change were unknown.
 	Diff *Diff `json:"diff,omitempty"`
+	// IfGeneration, if set, makes a Shared store's Commit return ErrConflict unless
+	// it is still the Generation of all heads. It is not stored.
+	IfGeneration *int64 `json:"-"`
 }
 
 // Deleted reports whether the change is a tombstone.
 func (c Change) Deleted() bool { return c.Kind == KindDelete }
+
+// Generation rises with every change to any rule set. Rule sets extend each other,
+// so a change is valid only among the others that it was checked against.
+func Generation(heads []Change) (sum int64) {
+	for _, head := range heads {
+		sum += head.Sequence
+	}
+	return sum
+}

@@ -72,6 +72,8 @@ type Record struct {
 	Partial bool `protobuf:"varint,21,opt,name=partial,proto3" json:"partial,omitempty"`
 	// For STAGE_ERASURE, how many records were removed.
 	ErasedRecords int64 `protobuf:"varint,22,opt,name=erased_records,json=erasedRecords,proto3" json:"erased_records,omitempty"`
+	// As in the decision.
+	Bases         []*Base `protobuf:"bytes,23,rep,name=bases,proto3" json:"bases,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -258,6 +260,13 @@ func (x *Record) GetErasedRecords() int64 {
 		return x.ErasedRecords
 	}
 	return 0
+}
+
+func (x *Record) GetBases() []*Base {
+	if x != nil {
+		return x.Bases
+	}
+	return nil
 }
 
 // The part of an excerpt that shows one finding, or the mask that stands for it.
@@ -1363,7 +1372,7 @@ var File_moderator_v1_audit_proto protoreflect.FileDescriptor
 
 const file_moderator_v1_audit_proto_rawDesc = "" +
 	"\n" +
-	"\x18moderator/v1/audit.proto\x12\fmoderator.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bmoderator/v1/decision.proto\"\xf0\x06\n" +
+	"\x18moderator/v1/audit.proto\x12\fmoderator.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bmoderator/v1/decision.proto\"\x9a\a\n" +
 	"\x06Record\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x19\n" +
@@ -1388,7 +1397,8 @@ const file_moderator_v1_audit_proto_rawDesc = "" +
 	"\x12error_explanations\x18\x13 \x03(\v2\x19.moderator.v1.ExplanationR\x11errorExplanations\x12>\n" +
 	"\rexcerpt_spans\x18\x14 \x03(\v2\x19.moderator.v1.ExcerptSpanR\fexcerptSpans\x12\x18\n" +
 	"\apartial\x18\x15 \x01(\bR\apartial\x12%\n" +
-	"\x0eerased_records\x18\x16 \x01(\x03R\rerasedRecords\"Z\n" +
+	"\x0eerased_records\x18\x16 \x01(\x03R\rerasedRecords\x12(\n" +
+	"\x05bases\x18\x17 \x03(\v2\x12.moderator.v1.BaseR\x05bases\"Z\n" +
 	"\vExcerptSpan\x12#\n" +
 	"\rfinding_index\x18\x01 \x01(\x05R\ffindingIndex\x12\x14\n" +
 	"\x05start\x18\x02 \x01(\x05R\x05start\x12\x10\n" +
@@ -1531,7 +1541,8 @@ var file_moderator_v1_audit_proto_goTypes = []any{
 	(*Finding)(nil),               // 20: moderator.v1.Finding
 	(*durationpb.Duration)(nil),   // 21: google.protobuf.Duration
 	(*Explanation)(nil),           // 22: moderator.v1.Explanation
-	(Action)(0),                   // 23: moderator.v1.Action
+	(*Base)(nil),                  // 23: moderator.v1.Base
+	(Action)(0),                   // 24: moderator.v1.Action
 }
 var file_moderator_v1_audit_proto_depIdxs = []int32{
 	17, // 0: moderator.v1.Record.time:type_name -> google.protobuf.Timestamp
@@ -1543,43 +1554,44 @@ var file_moderator_v1_audit_proto_depIdxs = []int32{
 	2,  // 6: moderator.v1.Record.candidate:type_name -> moderator.v1.Candidate
 	22, // 7: moderator.v1.Record.error_explanations:type_name -> moderator.v1.Explanation
 	1,  // 8: moderator.v1.Record.excerpt_spans:type_name -> moderator.v1.ExcerptSpan
-	19, // 9: moderator.v1.ListRecordsRequest.verdict:type_name -> moderator.v1.Verdict
-	18, // 10: moderator.v1.ListRecordsRequest.stage:type_name -> moderator.v1.Stage
-	17, // 11: moderator.v1.ListRecordsRequest.start_time:type_name -> google.protobuf.Timestamp
-	17, // 12: moderator.v1.ListRecordsRequest.end_time:type_name -> google.protobuf.Timestamp
-	23, // 13: moderator.v1.ListRecordsRequest.action:type_name -> moderator.v1.Action
-	0,  // 14: moderator.v1.ListRecordsResponse.records:type_name -> moderator.v1.Record
-	0,  // 15: moderator.v1.GetRecordResponse.record:type_name -> moderator.v1.Record
-	19, // 16: moderator.v1.WatchRecordsRequest.verdict:type_name -> moderator.v1.Verdict
-	18, // 17: moderator.v1.WatchRecordsRequest.stage:type_name -> moderator.v1.Stage
-	17, // 18: moderator.v1.WatchRecordsRequest.start_time:type_name -> google.protobuf.Timestamp
-	23, // 19: moderator.v1.WatchRecordsRequest.action:type_name -> moderator.v1.Action
-	0,  // 20: moderator.v1.WatchRecordsResponse.record:type_name -> moderator.v1.Record
-	10, // 21: moderator.v1.WatchRecordsResponse.checkpoint:type_name -> moderator.v1.Checkpoint
-	17, // 22: moderator.v1.GetStatsRequest.start_time:type_name -> google.protobuf.Timestamp
-	17, // 23: moderator.v1.GetStatsRequest.end_time:type_name -> google.protobuf.Timestamp
-	21, // 24: moderator.v1.GetStatsRequest.step:type_name -> google.protobuf.Duration
-	14, // 25: moderator.v1.GetStatsResponse.total:type_name -> moderator.v1.Counts
-	13, // 26: moderator.v1.GetStatsResponse.buckets:type_name -> moderator.v1.StatsBucket
-	17, // 27: moderator.v1.StatsBucket.start_time:type_name -> google.protobuf.Timestamp
-	14, // 28: moderator.v1.StatsBucket.counts:type_name -> moderator.v1.Counts
-	15, // 29: moderator.v1.Counts.hits:type_name -> moderator.v1.Counts.HitsEntry
-	16, // 30: moderator.v1.Counts.shadow_hits:type_name -> moderator.v1.Counts.ShadowHitsEntry
-	21, // 31: moderator.v1.Counts.latency_p50:type_name -> google.protobuf.Duration
-	21, // 32: moderator.v1.Counts.latency_p99:type_name -> google.protobuf.Duration
-	4,  // 33: moderator.v1.AuditService.ListRecords:input_type -> moderator.v1.ListRecordsRequest
-	6,  // 34: moderator.v1.AuditService.GetRecord:input_type -> moderator.v1.GetRecordRequest
-	8,  // 35: moderator.v1.AuditService.WatchRecords:input_type -> moderator.v1.WatchRecordsRequest
-	11, // 36: moderator.v1.AuditService.GetStats:input_type -> moderator.v1.GetStatsRequest
-	5,  // 37: moderator.v1.AuditService.ListRecords:output_type -> moderator.v1.ListRecordsResponse
-	7,  // 38: moderator.v1.AuditService.GetRecord:output_type -> moderator.v1.GetRecordResponse
-	9,  // 39: moderator.v1.AuditService.WatchRecords:output_type -> moderator.v1.WatchRecordsResponse
-	12, // 40: moderator.v1.AuditService.GetStats:output_type -> moderator.v1.GetStatsResponse
-	37, // [37:41] is the sub-list for method output_type
-	33, // [33:37] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	23, // 9: moderator.v1.Record.bases:type_name -> moderator.v1.Base
+	19, // 10: moderator.v1.ListRecordsRequest.verdict:type_name -> moderator.v1.Verdict
+	18, // 11: moderator.v1.ListRecordsRequest.stage:type_name -> moderator.v1.Stage
+	17, // 12: moderator.v1.ListRecordsRequest.start_time:type_name -> google.protobuf.Timestamp
+	17, // 13: moderator.v1.ListRecordsRequest.end_time:type_name -> google.protobuf.Timestamp
+	24, // 14: moderator.v1.ListRecordsRequest.action:type_name -> moderator.v1.Action
+	0,  // 15: moderator.v1.ListRecordsResponse.records:type_name -> moderator.v1.Record
+	0,  // 16: moderator.v1.GetRecordResponse.record:type_name -> moderator.v1.Record
+	19, // 17: moderator.v1.WatchRecordsRequest.verdict:type_name -> moderator.v1.Verdict
+	18, // 18: moderator.v1.WatchRecordsRequest.stage:type_name -> moderator.v1.Stage
+	17, // 19: moderator.v1.WatchRecordsRequest.start_time:type_name -> google.protobuf.Timestamp
+	24, // 20: moderator.v1.WatchRecordsRequest.action:type_name -> moderator.v1.Action
+	0,  // 21: moderator.v1.WatchRecordsResponse.record:type_name -> moderator.v1.Record
+	10, // 22: moderator.v1.WatchRecordsResponse.checkpoint:type_name -> moderator.v1.Checkpoint
+	17, // 23: moderator.v1.GetStatsRequest.start_time:type_name -> google.protobuf.Timestamp
+	17, // 24: moderator.v1.GetStatsRequest.end_time:type_name -> google.protobuf.Timestamp
+	21, // 25: moderator.v1.GetStatsRequest.step:type_name -> google.protobuf.Duration
+	14, // 26: moderator.v1.GetStatsResponse.total:type_name -> moderator.v1.Counts
+	13, // 27: moderator.v1.GetStatsResponse.buckets:type_name -> moderator.v1.StatsBucket
+	17, // 28: moderator.v1.StatsBucket.start_time:type_name -> google.protobuf.Timestamp
+	14, // 29: moderator.v1.StatsBucket.counts:type_name -> moderator.v1.Counts
+	15, // 30: moderator.v1.Counts.hits:type_name -> moderator.v1.Counts.HitsEntry
+	16, // 31: moderator.v1.Counts.shadow_hits:type_name -> moderator.v1.Counts.ShadowHitsEntry
+	21, // 32: moderator.v1.Counts.latency_p50:type_name -> google.protobuf.Duration
+	21, // 33: moderator.v1.Counts.latency_p99:type_name -> google.protobuf.Duration
+	4,  // 34: moderator.v1.AuditService.ListRecords:input_type -> moderator.v1.ListRecordsRequest
+	6,  // 35: moderator.v1.AuditService.GetRecord:input_type -> moderator.v1.GetRecordRequest
+	8,  // 36: moderator.v1.AuditService.WatchRecords:input_type -> moderator.v1.WatchRecordsRequest
+	11, // 37: moderator.v1.AuditService.GetStats:input_type -> moderator.v1.GetStatsRequest
+	5,  // 38: moderator.v1.AuditService.ListRecords:output_type -> moderator.v1.ListRecordsResponse
+	7,  // 39: moderator.v1.AuditService.GetRecord:output_type -> moderator.v1.GetRecordResponse
+	9,  // 40: moderator.v1.AuditService.WatchRecords:output_type -> moderator.v1.WatchRecordsResponse
+	12, // 41: moderator.v1.AuditService.GetStats:output_type -> moderator.v1.GetStatsResponse
+	38, // [38:42] is the sub-list for method output_type
+	34, // [34:38] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_moderator_v1_audit_proto_init() }

@@ -291,7 +291,9 @@ type Decision struct {
 	ErrorExplanations []*Explanation `protobuf:"bytes,10,rep,name=error_explanations,json=errorExplanations,proto3" json:"error_explanations,omitempty"`
 	// Placeholders such as "[PHONE_1]" with their values: the request's, and any
 	// new ones. Send them with the conversation's next request. They are never recorded.
-	Pseudonyms    map[string]string `protobuf:"bytes,11,rep,name=pseudonyms,proto3" json:"pseudonyms,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Pseudonyms map[string]string `protobuf:"bytes,11,rep,name=pseudonyms,proto3" json:"pseudonyms,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The rule sets that it extends, nearest first, as they were for this decision.
+	Bases         []*Base `protobuf:"bytes,12,rep,name=bases,proto3" json:"bases,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -403,6 +405,68 @@ func (x *Decision) GetPseudonyms() map[string]string {
 	return nil
 }
 
+func (x *Decision) GetBases() []*Base {
+	if x != nil {
+		return x.Bases
+	}
+	return nil
+}
+
+// A rule set that another extends.
+type Base struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name.
+	RuleSet string `protobuf:"bytes,1,opt,name=rule_set,json=ruleSet,proto3" json:"rule_set,omitempty"`
+	// The revision whose rules were inherited.
+	Revision      string `protobuf:"bytes,2,opt,name=revision,proto3" json:"revision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Base) Reset() {
+	*x = Base{}
+	mi := &file_moderator_v1_decision_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Base) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Base) ProtoMessage() {}
+
+func (x *Base) ProtoReflect() protoreflect.Message {
+	mi := &file_moderator_v1_decision_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Base.ProtoReflect.Descriptor instead.
+func (*Base) Descriptor() ([]byte, []int) {
+	return file_moderator_v1_decision_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Base) GetRuleSet() string {
+	if x != nil {
+		return x.RuleSet
+	}
+	return ""
+}
+
+func (x *Base) GetRevision() string {
+	if x != nil {
+		return x.Revision
+	}
+	return ""
+}
+
 // A sentence with its code and arguments, for a program to act on or translate.
 // The English may be reworded between releases; a code keeps its arguments.
 type Explanation struct {
@@ -421,7 +485,7 @@ type Explanation struct {
 
 func (x *Explanation) Reset() {
 	*x = Explanation{}
-	mi := &file_moderator_v1_decision_proto_msgTypes[1]
+	mi := &file_moderator_v1_decision_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -433,7 +497,7 @@ func (x *Explanation) String() string {
 func (*Explanation) ProtoMessage() {}
 
 func (x *Explanation) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_decision_proto_msgTypes[1]
+	mi := &file_moderator_v1_decision_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -446,7 +510,7 @@ func (x *Explanation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Explanation.ProtoReflect.Descriptor instead.
 func (*Explanation) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_decision_proto_rawDescGZIP(), []int{1}
+	return file_moderator_v1_decision_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Explanation) GetCode() string {
@@ -513,7 +577,7 @@ type Finding struct {
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_moderator_v1_decision_proto_msgTypes[2]
+	mi := &file_moderator_v1_decision_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -525,7 +589,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_moderator_v1_decision_proto_msgTypes[2]
+	mi := &file_moderator_v1_decision_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -538,7 +602,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_moderator_v1_decision_proto_rawDescGZIP(), []int{2}
+	return file_moderator_v1_decision_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Finding) GetRuleId() string {
@@ -636,7 +700,7 @@ var File_moderator_v1_decision_proto protoreflect.FileDescriptor
 
 const file_moderator_v1_decision_proto_rawDesc = "" +
 	"\n" +
-	"\x1bmoderator/v1/decision.proto\x12\fmoderator.v1\"\xf9\x03\n" +
+	"\x1bmoderator/v1/decision.proto\x12\fmoderator.v1\"\xa3\x04\n" +
 	"\bDecision\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12/\n" +
 	"\averdict\x18\x02 \x01(\x0e2\x15.moderator.v1.VerdictR\averdict\x12\x12\n" +
@@ -651,10 +715,14 @@ const file_moderator_v1_decision_proto_rawDesc = "" +
 	" \x03(\v2\x19.moderator.v1.ExplanationR\x11errorExplanations\x12F\n" +
 	"\n" +
 	"pseudonyms\x18\v \x03(\v2&.moderator.v1.Decision.PseudonymsEntryR\n" +
-	"pseudonyms\x1a=\n" +
+	"pseudonyms\x12(\n" +
+	"\x05bases\x18\f \x03(\v2\x12.moderator.v1.BaseR\x05bases\x1a=\n" +
 	"\x0fPseudonymsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb8\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"=\n" +
+	"\x04Base\x12\x19\n" +
+	"\brule_set\x18\x01 \x01(\tR\aruleSet\x12\x1a\n" +
+	"\brevision\x18\x02 \x01(\tR\brevision\"\xb8\x02\n" +
 	"\vExplanation\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x127\n" +
@@ -725,36 +793,38 @@ func file_moderator_v1_decision_proto_rawDescGZIP() []byte {
 }
 
 var file_moderator_v1_decision_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_moderator_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_moderator_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_moderator_v1_decision_proto_goTypes = []any{
 	(Verdict)(0),        // 0: moderator.v1.Verdict
 	(Action)(0),         // 1: moderator.v1.Action
 	(Severity)(0),       // 2: moderator.v1.Severity
 	(Stage)(0),          // 3: moderator.v1.Stage
 	(*Decision)(nil),    // 4: moderator.v1.Decision
-	(*Explanation)(nil), // 5: moderator.v1.Explanation
-	(*Finding)(nil),     // 6: moderator.v1.Finding
-	nil,                 // 7: moderator.v1.Decision.PseudonymsEntry
-	nil,                 // 8: moderator.v1.Explanation.ArgsEntry
-	nil,                 // 9: moderator.v1.Explanation.PartsEntry
-	nil,                 // 10: moderator.v1.Finding.ReasonArgsEntry
+	(*Base)(nil),        // 5: moderator.v1.Base
+	(*Explanation)(nil), // 6: moderator.v1.Explanation
+	(*Finding)(nil),     // 7: moderator.v1.Finding
+	nil,                 // 8: moderator.v1.Decision.PseudonymsEntry
+	nil,                 // 9: moderator.v1.Explanation.ArgsEntry
+	nil,                 // 10: moderator.v1.Explanation.PartsEntry
+	nil,                 // 11: moderator.v1.Finding.ReasonArgsEntry
 }
 var file_moderator_v1_decision_proto_depIdxs = []int32{
 	0,  // 0: moderator.v1.Decision.verdict:type_name -> moderator.v1.Verdict
-	6,  // 1: moderator.v1.Decision.findings:type_name -> moderator.v1.Finding
-	5,  // 2: moderator.v1.Decision.error_explanations:type_name -> moderator.v1.Explanation
-	7,  // 3: moderator.v1.Decision.pseudonyms:type_name -> moderator.v1.Decision.PseudonymsEntry
-	8,  // 4: moderator.v1.Explanation.args:type_name -> moderator.v1.Explanation.ArgsEntry
-	9,  // 5: moderator.v1.Explanation.parts:type_name -> moderator.v1.Explanation.PartsEntry
-	2,  // 6: moderator.v1.Finding.severity:type_name -> moderator.v1.Severity
-	1,  // 7: moderator.v1.Finding.action:type_name -> moderator.v1.Action
-	10, // 8: moderator.v1.Finding.reason_args:type_name -> moderator.v1.Finding.ReasonArgsEntry
-	5,  // 9: moderator.v1.Explanation.PartsEntry.value:type_name -> moderator.v1.Explanation
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	7,  // 1: moderator.v1.Decision.findings:type_name -> moderator.v1.Finding
+	6,  // 2: moderator.v1.Decision.error_explanations:type_name -> moderator.v1.Explanation
+	8,  // 3: moderator.v1.Decision.pseudonyms:type_name -> moderator.v1.Decision.PseudonymsEntry
+	5,  // 4: moderator.v1.Decision.bases:type_name -> moderator.v1.Base
+	9,  // 5: moderator.v1.Explanation.args:type_name -> moderator.v1.Explanation.ArgsEntry
+	10, // 6: moderator.v1.Explanation.parts:type_name -> moderator.v1.Explanation.PartsEntry
+	2,  // 7: moderator.v1.Finding.severity:type_name -> moderator.v1.Severity
+	1,  // 8: moderator.v1.Finding.action:type_name -> moderator.v1.Action
+	11, // 9: moderator.v1.Finding.reason_args:type_name -> moderator.v1.Finding.ReasonArgsEntry
+	6,  // 10: moderator.v1.Explanation.PartsEntry.value:type_name -> moderator.v1.Explanation
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_moderator_v1_decision_proto_init() }
@@ -768,7 +838,7 @@ func file_moderator_v1_decision_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_moderator_v1_decision_proto_rawDesc), len(file_moderator_v1_decision_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

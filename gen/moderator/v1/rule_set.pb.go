@@ -45,8 +45,10 @@ type RuleSet struct {
 	Builtin bool `protobuf:"varint,9,opt,name=builtin,proto3" json:"builtin,omitempty"`
 	// For a rollback, the sequence of the change that it went back to.
 	RestoredSequence int64 `protobuf:"varint,10,opt,name=restored_sequence,json=restoredSequence,proto3" json:"restored_sequence,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The rule set that it extends, if any.
+	Extends       string `protobuf:"bytes,11,opt,name=extends,proto3" json:"extends,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RuleSet) Reset() {
@@ -147,6 +149,13 @@ func (x *RuleSet) GetRestoredSequence() int64 {
 		return x.RestoredSequence
 	}
 	return 0
+}
+
+func (x *RuleSet) GetExtends() string {
+	if x != nil {
+		return x.Extends
+	}
+	return ""
 }
 
 // One entry of a rule set's history: a publish, a rollback or a delete.
@@ -1267,7 +1276,7 @@ var File_moderator_v1_rule_set_proto protoreflect.FileDescriptor
 
 const file_moderator_v1_rule_set_proto_rawDesc = "" +
 	"\n" +
-	"\x1bmoderator/v1/rule_set.proto\x12\fmoderator.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bmoderator/v1/decision.proto\"\x8f\x03\n" +
+	"\x1bmoderator/v1/rule_set.proto\x12\fmoderator.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bmoderator/v1/decision.proto\"\xa9\x03\n" +
 	"\aRuleSet\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\tR\x06source\x126\n" +
@@ -1280,7 +1289,8 @@ const file_moderator_v1_rule_set_proto_rawDesc = "" +
 	"updateTime\x12\x18\n" +
 	"\abuiltin\x18\t \x01(\bR\abuiltin\x12+\n" +
 	"\x11restored_sequence\x18\n" +
-	" \x01(\x03R\x10restoredSequence\x1a8\n" +
+	" \x01(\x03R\x10restoredSequence\x12\x18\n" +
+	"\aextends\x18\v \x01(\tR\aextends\x1a8\n" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +

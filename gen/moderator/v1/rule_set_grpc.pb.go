@@ -36,7 +36,8 @@ const (
 //
 // A change is in force on this replica when the call returns, and on the
 // others within a second. No check ever sees half of one. It is on the store's
-// disk too, unless the response has "unsaved".
+// disk too, unless the response has "unsaved". It reaches every rule set that
+// extends this one, and is FAILED_PRECONDITION if it would break any of them.
 type RuleSetServiceClient interface {
 	// Creates or replaces a rule set. One with a problem or a failing example
 	// is refused whole with INVALID_ARGUMENT, and every problem is listed.
@@ -142,7 +143,8 @@ func (c *ruleSetServiceClient) PruneRuleSet(ctx context.Context, in *PruneRuleSe
 //
 // A change is in force on this replica when the call returns, and on the
 // others within a second. No check ever sees half of one. It is on the store's
-// disk too, unless the response has "unsaved".
+// disk too, unless the response has "unsaved". It reaches every rule set that
+// extends this one, and is FAILED_PRECONDITION if it would break any of them.
 type RuleSetServiceServer interface {
 	// Creates or replaces a rule set. One with a problem or a failing example
 	// is refused whole with INVALID_ARGUMENT, and every problem is listed.

@@ -31,7 +31,7 @@ type job struct {
 func (e *Exchange) ruleKey() key {
 	rules := e.checks.Rules()
 	trusted := slices.Contains(rules.RuleSet().TrustedUsers, e.UserID)
-	return key{}.with(rules.Name(), rules.Revision(), e.Caller.Name, strconv.FormatBool(trusted))
+	return key{}.with(rules.Name(), rules.Version(), e.Caller.Name, strconv.FormatBool(trusted))
 }
 
 // plan returns the jobs in the order of the conversation.

@@ -115,7 +115,9 @@ func (e *Exchange) decideText(ctx context.Context, m decision.Message, text stri
 
 func (e *Exchange) refuseText(m decision.Message) (moderator.Pending, result) {
 	rules, cause := e.checks.Rules(), tooLarge.With(len(m.Text), e.maxTextBytes)
-	d := decision.Decision{Verdict: decision.VerdictAllow, RuleSet: rules.Name(), Revision: rules.Revision(), Errors: []i18n.Text{cause}}
+	d := decision.Decision{
+		Verdict: decision.VerdictAllow, RuleSet: rules.Name(), Revision: rules.Revision(), Bases: rules.Bases(), Errors: []i18n.Text{cause},
+	}
 	if e.enforces() {
 		subject := "text"
 		if m.Stage == decision.StageToolResult {

@@ -38,6 +38,7 @@ type ruleSets struct {
 // revision shares its counters with the earlier revisions of its rule set.
 type revision struct {
 	id     string
+	bases  []decision.Base
 	totals *totals
 	rules  map[string]rule
 }
@@ -62,7 +63,7 @@ func newRuleSets(c *catalog.Catalog) *ruleSets {
 
 func (s *ruleSets) count(r *decision.Record) {
 	live := (*s.table.Load())[r.RuleSet]
-	if live == nil || live.id != r.Revision {
+	if live == nil || live.id != r.Revision || !slices.Equal(live.bases, r.Bases) {
 		live = s.rebuild()[r.RuleSet]
 		if live == nil {
 			return
@@ -106,10 +107,10 @@ func inherit(old *revision, rules *engine.Engine) *revision {
 	if old == nil {
 		old = &revision{totals: &totals{}}
 	}
-	if old.id == rules.Revision() {
+	if old.id == rules.Revision() && slices.Equal(old.bases, rules.Bases()) {
 		return old
 	}
-	next, set := &revision{id: rules.Revision(), totals: old.totals, rules: map[string]rule{}}, rules.RuleSet()
+	next, set := &revision{id: rules.Revision(), bases: rules.Bases(), totals: old.totals, rules: map[string]rule{}}, rules.RuleSet()
 	for _, r := range set.Rules {
 		kept := old.rules[r.ID].hits
 		if kept == nil {

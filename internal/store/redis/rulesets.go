@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -19,14 +20,23 @@ import (
 // keeps an audit log that has filled Redis from stopping a publish.
 var commitScript = goredis.NewScript(checkFormat + `
 local heads, history, blobs = KEYS[2], KEYS[3], KEYS[4]
-local channel, name, previous, sequence, change = unpack(ARGV, 2, 6)
+local channel, name, previous, sequence, change, generation = unpack(ARGV, 2, 7)
 local head = redis.call('HGET', heads, name)
 if (head and cjson.decode(head).token or '') ~= previous then
   return redis.call('ZSCORE', history, change) and 1 or 0
 end
+if generation ~= '' then
+  local sum = 0
+  for _, field in ipairs(redis.call('HGETALL', heads)) do
+    sum = sum + (string.match(field, '"sequence":(%d+)') or 0)
+  end
+  if sum ~= tonumber(generation) then
+    return 0
+  end
+end
 redis.call('ZREMRANGEBYSCORE', history, sequence, '+inf')
 redis.call('SET', KEYS[1], ARGV[1])
-for i = 7, #ARGV, 2 do
+for i = 8, #ARGV, 2 do
   redis.call('HSET', blobs, ARGV[i], ARGV[i + 1])
 end
 redis.call('ZADD', history, sequence, change)
@@ -45,7 +55,11 @@ func (s *Store) Commit(ctx context.Context, change store.Change, src ruleset.Sou
 	if err != nil {
 		return err
 	}
-	args := []any{store.Format, s.prefix + changesChannel, change.Name, previous, change.Sequence, encoded}
+	generation := ""
+	if change.IfGeneration != nil {
+		generation = strconv.FormatInt(*change.IfGeneration, 10)
+	}
+	args := []any{store.Format, s.prefix + changesChannel, change.Name, previous, change.Sequence, encoded, generation}
 	return s.writeRuleSet(ctx, commitScript, change.Name, args, blobs)
 }
 

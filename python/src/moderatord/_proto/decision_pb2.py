@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bmoderator/v1/decision.proto\x12\x0cmoderator.v1\"\xfb\x02\n\x08\x44\x65\x63ision\x12\n\n\x02id\x18\x01 \x01(\t\x12&\n\x07verdict\x18\x02 \x01(\x0e\x32\x15.moderator.v1.Verdict\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x10\n\x08replaced\x18\x04 \x01(\x08\x12\'\n\x08\x66indings\x18\x05 \x03(\x0b\x32\x15.moderator.v1.Finding\x12\x18\n\x10\x66indings_omitted\x18\x06 \x01(\x05\x12\x10\n\x08rule_set\x18\x07 \x01(\t\x12\x10\n\x08revision\x18\x08 \x01(\t\x12\x0e\n\x06\x65rrors\x18\t \x03(\t\x12\x35\n\x12\x65rror_explanations\x18\n \x03(\x0b\x32\x19.moderator.v1.Explanation\x12:\n\npseudonyms\x18\x0b \x03(\x0b\x32&.moderator.v1.Decision.PseudonymsEntry\x1a\x31\n\x0fPseudonymsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x87\x02\n\x0b\x45xplanation\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x31\n\x04\x61rgs\x18\x03 \x03(\x0b\x32#.moderator.v1.Explanation.ArgsEntry\x12\x33\n\x05parts\x18\x04 \x03(\x0b\x32$.moderator.v1.Explanation.PartsEntry\x1a+\n\tArgsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1aG\n\nPartsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.moderator.v1.Explanation:\x02\x38\x01\"\xe8\x02\n\x07\x46inding\x12\x0f\n\x07rule_id\x18\x01 \x01(\t\x12\r\n\x05\x65ntry\x18\x02 \x01(\t\x12\x10\n\x08\x63\x61tegory\x18\x03 \x01(\t\x12(\n\x08severity\x18\x04 \x01(\x0e\x32\x16.moderator.v1.Severity\x12$\n\x06\x61\x63tion\x18\x05 \x01(\x0e\x32\x14.moderator.v1.Action\x12\r\n\x05score\x18\x06 \x01(\x01\x12\x0e\n\x06reason\x18\x07 \x01(\t\x12\x0e\n\x06shadow\x18\x08 \x01(\x08\x12\x0c\n\x04path\x18\t \x01(\t\x12\r\n\x05start\x18\n \x01(\x05\x12\x0b\n\x03\x65nd\x18\x0b \x01(\x05\x12\x13\n\x0breason_code\x18\x0c \x01(\t\x12:\n\x0breason_args\x18\r \x03(\x0b\x32%.moderator.v1.Finding.ReasonArgsEntry\x1a\x31\n\x0fReasonArgsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01*]\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n\rVERDICT_ALLOW\x10\x01\x12\x13\n\x0fVERDICT_REWRITE\x10\x02\x12\x11\n\rVERDICT_BLOCK\x10\x03*\x83\x01\n\x06\x41\x63tion\x12\x16\n\x12\x41\x43TION_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x41\x43TION_BLOCK\x10\x01\x12\x12\n\x0e\x41\x43TION_REWRITE\x10\x02\x12\x11\n\rACTION_REDACT\x10\x03\x12\x0f\n\x0b\x41\x43TION_FLAG\x10\x04\x12\x17\n\x13\x41\x43TION_PSEUDONYMIZE\x10\x05*^\n\x08Severity\x12\x18\n\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x10\n\x0cSEVERITY_LOW\x10\x01\x12\x13\n\x0fSEVERITY_MEDIUM\x10\x02\x12\x11\n\rSEVERITY_HIGH\x10\x03*\x80\x01\n\x05Stage\x12\x15\n\x11STAGE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSTAGE_INPUT\x10\x01\x12\x10\n\x0cSTAGE_OUTPUT\x10\x02\x12\x13\n\x0fSTAGE_TOOL_CALL\x10\x03\x12\x15\n\x11STAGE_TOOL_RESULT\x10\x04\x12\x11\n\rSTAGE_ERASURE\x10\x05\x42\x42Z@github.com/moderatord/moderatord/gen/moderator/v1;moderatorv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bmoderator/v1/decision.proto\x12\x0cmoderator.v1\"\x9e\x03\n\x08\x44\x65\x63ision\x12\n\n\x02id\x18\x01 \x01(\t\x12&\n\x07verdict\x18\x02 \x01(\x0e\x32\x15.moderator.v1.Verdict\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x10\n\x08replaced\x18\x04 \x01(\x08\x12\'\n\x08\x66indings\x18\x05 \x03(\x0b\x32\x15.moderator.v1.Finding\x12\x18\n\x10\x66indings_omitted\x18\x06 \x01(\x05\x12\x10\n\x08rule_set\x18\x07 \x01(\t\x12\x10\n\x08revision\x18\x08 \x01(\t\x12\x0e\n\x06\x65rrors\x18\t \x03(\t\x12\x35\n\x12\x65rror_explanations\x18\n \x03(\x0b\x32\x19.moderator.v1.Explanation\x12:\n\npseudonyms\x18\x0b \x03(\x0b\x32&.moderator.v1.Decision.PseudonymsEntry\x12!\n\x05\x62\x61ses\x18\x0c \x03(\x0b\x32\x12.moderator.v1.Base\x1a\x31\n\x0fPseudonymsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"*\n\x04\x42\x61se\x12\x10\n\x08rule_set\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\t\"\x87\x02\n\x0b\x45xplanation\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x31\n\x04\x61rgs\x18\x03 \x03(\x0b\x32#.moderator.v1.Explanation.ArgsEntry\x12\x33\n\x05parts\x18\x04 \x03(\x0b\x32$.moderator.v1.Explanation.PartsEntry\x1a+\n\tArgsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1aG\n\nPartsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.moderator.v1.Explanation:\x02\x38\x01\"\xe8\x02\n\x07\x46inding\x12\x0f\n\x07rule_id\x18\x01 \x01(\t\x12\r\n\x05\x65ntry\x18\x02 \x01(\t\x12\x10\n\x08\x63\x61tegory\x18\x03 \x01(\t\x12(\n\x08severity\x18\x04 \x01(\x0e\x32\x16.moderator.v1.Severity\x12$\n\x06\x61\x63tion\x18\x05 \x01(\x0e\x32\x14.moderator.v1.Action\x12\r\n\x05score\x18\x06 \x01(\x01\x12\x0e\n\x06reason\x18\x07 \x01(\t\x12\x0e\n\x06shadow\x18\x08 \x01(\x08\x12\x0c\n\x04path\x18\t \x01(\t\x12\r\n\x05start\x18\n \x01(\x05\x12\x0b\n\x03\x65nd\x18\x0b \x01(\x05\x12\x13\n\x0breason_code\x18\x0c \x01(\t\x12:\n\x0breason_args\x18\r \x03(\x0b\x32%.moderator.v1.Finding.ReasonArgsEntry\x1a\x31\n\x0fReasonArgsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01*]\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n\rVERDICT_ALLOW\x10\x01\x12\x13\n\x0fVERDICT_REWRITE\x10\x02\x12\x11\n\rVERDICT_BLOCK\x10\x03*\x83\x01\n\x06\x41\x63tion\x12\x16\n\x12\x41\x43TION_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x41\x43TION_BLOCK\x10\x01\x12\x12\n\x0e\x41\x43TION_REWRITE\x10\x02\x12\x11\n\rACTION_REDACT\x10\x03\x12\x0f\n\x0b\x41\x43TION_FLAG\x10\x04\x12\x17\n\x13\x41\x43TION_PSEUDONYMIZE\x10\x05*^\n\x08Severity\x12\x18\n\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x10\n\x0cSEVERITY_LOW\x10\x01\x12\x13\n\x0fSEVERITY_MEDIUM\x10\x02\x12\x11\n\rSEVERITY_HIGH\x10\x03*\x80\x01\n\x05Stage\x12\x15\n\x11STAGE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSTAGE_INPUT\x10\x01\x12\x10\n\x0cSTAGE_OUTPUT\x10\x02\x12\x13\n\x0fSTAGE_TOOL_CALL\x10\x03\x12\x15\n\x11STAGE_TOOL_RESULT\x10\x04\x12\x11\n\rSTAGE_ERASURE\x10\x05\x42\x42Z@github.com/moderatord/moderatord/gen/moderator/v1;moderatorv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -30,26 +30,28 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_EXPLANATION_PARTSENTRY']._serialized_options = b'8\001'
   _globals['_FINDING_REASONARGSENTRY']._options = None
   _globals['_FINDING_REASONARGSENTRY']._serialized_options = b'8\001'
-  _globals['_VERDICT']._serialized_start=1056
-  _globals['_VERDICT']._serialized_end=1149
-  _globals['_ACTION']._serialized_start=1152
-  _globals['_ACTION']._serialized_end=1283
-  _globals['_SEVERITY']._serialized_start=1285
-  _globals['_SEVERITY']._serialized_end=1379
-  _globals['_STAGE']._serialized_start=1382
-  _globals['_STAGE']._serialized_end=1510
+  _globals['_VERDICT']._serialized_start=1135
+  _globals['_VERDICT']._serialized_end=1228
+  _globals['_ACTION']._serialized_start=1231
+  _globals['_ACTION']._serialized_end=1362
+  _globals['_SEVERITY']._serialized_start=1364
+  _globals['_SEVERITY']._serialized_end=1458
+  _globals['_STAGE']._serialized_start=1461
+  _globals['_STAGE']._serialized_end=1589
   _globals['_DECISION']._serialized_start=46
-  _globals['_DECISION']._serialized_end=425
-  _globals['_DECISION_PSEUDONYMSENTRY']._serialized_start=376
-  _globals['_DECISION_PSEUDONYMSENTRY']._serialized_end=425
-  _globals['_EXPLANATION']._serialized_start=428
-  _globals['_EXPLANATION']._serialized_end=691
-  _globals['_EXPLANATION_ARGSENTRY']._serialized_start=575
-  _globals['_EXPLANATION_ARGSENTRY']._serialized_end=618
-  _globals['_EXPLANATION_PARTSENTRY']._serialized_start=620
-  _globals['_EXPLANATION_PARTSENTRY']._serialized_end=691
-  _globals['_FINDING']._serialized_start=694
-  _globals['_FINDING']._serialized_end=1054
-  _globals['_FINDING_REASONARGSENTRY']._serialized_start=1005
-  _globals['_FINDING_REASONARGSENTRY']._serialized_end=1054
+  _globals['_DECISION']._serialized_end=460
+  _globals['_DECISION_PSEUDONYMSENTRY']._serialized_start=411
+  _globals['_DECISION_PSEUDONYMSENTRY']._serialized_end=460
+  _globals['_BASE']._serialized_start=462
+  _globals['_BASE']._serialized_end=504
+  _globals['_EXPLANATION']._serialized_start=507
+  _globals['_EXPLANATION']._serialized_end=770
+  _globals['_EXPLANATION_ARGSENTRY']._serialized_start=654
+  _globals['_EXPLANATION_ARGSENTRY']._serialized_end=697
+  _globals['_EXPLANATION_PARTSENTRY']._serialized_start=699
+  _globals['_EXPLANATION_PARTSENTRY']._serialized_end=770
+  _globals['_FINDING']._serialized_start=773
+  _globals['_FINDING']._serialized_end=1133
+  _globals['_FINDING_REASONARGSENTRY']._serialized_start=1084
+  _globals['_FINDING_REASONARGSENTRY']._serialized_end=1133
 # @@protoc_insertion_point(module_scope)

@@ -59,7 +59,7 @@ STAGE_TOOL_RESULT: Stage
 STAGE_ERASURE: Stage
 
 class Decision(_message.Message):
-    __slots__ = ("id", "verdict", "text", "replaced", "findings", "findings_omitted", "rule_set", "revision", "errors", "error_explanations", "pseudonyms")
+    __slots__ = ("id", "verdict", "text", "replaced", "findings", "findings_omitted", "rule_set", "revision", "errors", "error_explanations", "pseudonyms", "bases")
     class PseudonymsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -78,6 +78,7 @@ class Decision(_message.Message):
     ERRORS_FIELD_NUMBER: _ClassVar[int]
     ERROR_EXPLANATIONS_FIELD_NUMBER: _ClassVar[int]
     PSEUDONYMS_FIELD_NUMBER: _ClassVar[int]
+    BASES_FIELD_NUMBER: _ClassVar[int]
     id: str
     verdict: Verdict
     text: str
@@ -89,7 +90,16 @@ class Decision(_message.Message):
     errors: _containers.RepeatedScalarFieldContainer[str]
     error_explanations: _containers.RepeatedCompositeFieldContainer[Explanation]
     pseudonyms: _containers.ScalarMap[str, str]
-    def __init__(self, id: _Optional[str] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., text: _Optional[str] = ..., replaced: bool = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., findings_omitted: _Optional[int] = ..., rule_set: _Optional[str] = ..., revision: _Optional[str] = ..., errors: _Optional[_Iterable[str]] = ..., error_explanations: _Optional[_Iterable[_Union[Explanation, _Mapping]]] = ..., pseudonyms: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    bases: _containers.RepeatedCompositeFieldContainer[Base]
+    def __init__(self, id: _Optional[str] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., text: _Optional[str] = ..., replaced: bool = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., findings_omitted: _Optional[int] = ..., rule_set: _Optional[str] = ..., revision: _Optional[str] = ..., errors: _Optional[_Iterable[str]] = ..., error_explanations: _Optional[_Iterable[_Union[Explanation, _Mapping]]] = ..., pseudonyms: _Optional[_Mapping[str, str]] = ..., bases: _Optional[_Iterable[_Union[Base, _Mapping]]] = ...) -> None: ...
+
+class Base(_message.Message):
+    __slots__ = ("rule_set", "revision")
+    RULE_SET_FIELD_NUMBER: _ClassVar[int]
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    rule_set: str
+    revision: str
+    def __init__(self, rule_set: _Optional[str] = ..., revision: _Optional[str] = ...) -> None: ...
 
 class Explanation(_message.Message):
     __slots__ = ("code", "text", "args", "parts")
