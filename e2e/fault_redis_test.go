@@ -81,7 +81,6 @@ func TestFaultRedisComesBackEmpty(t *testing.T) {
 	load.goOn(50)
 
 	redis.Kill()
-	emptied := time.Now()
 	load.goOn(50)
 	redis.Restart()
 	late := e2e.Start(t, "--store", redis.URL())
@@ -100,9 +99,7 @@ func TestFaultRedisComesBackEmpty(t *testing.T) {
 	answeredLate, _ := lateLoad.end()
 	answered := append(load.endAllAnswered(), answeredLate...)
 	expectFraudRules(t, answered, revision)
-	afterwards := idsOf(append(load.since(emptied), answeredLate...))
-	awaitStored(t, late, afterwards)
-	t.Logf("%d decisions, of which the %d since the kill have their records", len(answered), len(afterwards))
+	awaitStored(t, late, idsOf(answered))
 }
 
 func TestFaultFailoverToALaggingReplica(t *testing.T) {
