@@ -124,6 +124,8 @@ func TestProviderErrorsPassWithoutSecrets(t *testing.T) {
 		{llmtest.Response{Status: 503, Body: "<h1>Down</h1>"}, 503, "<h1>Down</h1>", "model_error"},
 		{llmtest.Response{Body: `{"error":{"message":"No credit","code":402},"choices":[{"message":{"content":"代开发票"}}]}`},
 			402, "No credit", "402"},
+		{llmtest.Response{Body: `{"choices":[{"error":{"message":"Slow down","code":429},"message":{"content":"Hi"}}]}`},
+			429, "Slow down", "429"},
 	} {
 		f.model.Script(llmtest.Raw(c.sent))
 		got := f.ask("")
@@ -175,4 +177,12 @@ func TestSignatureOutlivesTheCallThatHadIt(t *testing.T) {
 	f := start(t, shopRules, completion(`{"message":{"tool_calls":[`+signed+`,`+callOf("find", "{}")+`]}}`))
 	f.has(f.ask("").body, "choices.0.message.tool_calls.#.id", `["id-find"]`,
 		"choices.0.message.tool_calls.0.extra_content.google.thought_signature", "s")
+}
+
+func TestEmptyReasoningIsKept(t *testing.T) {
+	f := start(t, shopRules, either(`{"choices":[{"finish_reason":"stop","message":{"content":"Hi","reasoning_content":""}}]}`,
+		func(string) []string { return []string{delta(`"content":"Hi","reasoning_content":""`), stop} }))
+	for _, members := range []string{"", streaming} {
+		f.same(strings.Contains(f.ask(members).body, `"reasoning_content":""`), true)
+	}
 }

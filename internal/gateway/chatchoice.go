@@ -51,6 +51,7 @@ func (c *choice) add(g *gatherer, from *node, key string) {
 		if text := g.text(message, name); text != "" {
 			reasoning = cmp.Or(reasoning, text)
 			c.nameReasoning(name)
+			message.Delete(name) // an empty one stays: DeepSeek wants it back with the message's calls
 		}
 	}
 	g.write(&c.reasoning, reasoning)
@@ -63,7 +64,7 @@ func (c *choice) add(g *gatherer, from *node, key string) {
 	}
 	c.Refused = c.refusal.String() != "" || strings.HasPrefix(c.finishReason, "content_filter")
 
-	message.Delete("role", "content", "reasoning_content", "reasoning", "refusal", "tool_calls", legacyCall)
+	message.Delete("role", "content", "refusal", "tool_calls", legacyCall)
 	g.join(c.message, message)
 	// Some providers send the text so far beside each delta.
 	from.Delete("index", "message", "delta", "text", "finish_reason")

@@ -189,7 +189,9 @@ func (r *chatReply) finishChoice(ctx context.Context, c *choice, o guard.Outcome
 	}
 	c.others.Set("index", c.index)
 	if r.stream {
-		c.message.Items = slices.DeleteFunc(c.message.Items, (*node).Empty)
+		c.message.Items = slices.DeleteFunc(c.message.Items, func(member *node) bool {
+			return member.Null() || member.Empty() && (member.Key == "content" || slices.Contains(c.reasoningKeys, member.Key))
+		})
 		r.sendDelta(c, c.message)
 		c.others.Set("delta", object{})
 	} else {

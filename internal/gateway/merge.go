@@ -17,8 +17,8 @@ type gatherer struct {
 	growing map[*node]*strings.Builder
 }
 
-// overlay gives an object the members of a later version. An empty value replaces nothing:
-// Azure's chunks of filter results have "" for the id and the model.
+// overlay gives an object the members of a later version. An empty value or a 0 replaces nothing:
+// Azure's chunks of filter results have those for the id, the model and the time.
 func (g *gatherer) overlay(old, later *node) {
 	g.merge(old, later, func(member, value *node) {
 		g.kept += value.Size() - member.Size()

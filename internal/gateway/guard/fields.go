@@ -94,6 +94,8 @@ func (e *Exchange) alsoAsInput(ctx context.Context, first moderator.Pending, r r
 	m := first.Message
 	m.Stage, m.Only = decision.StageInput, min(m.Only, decision.FragmentRules)
 	p, asInput, err := e.decideText(ctx, m, text)
+	r.incomplete = r.incomplete || asInput.incomplete
+	asInput.incomplete = r.incomplete
 	switch {
 	case err != nil || asInput.replaced || r.texts == nil && len(p.Findings) > 0:
 		return p, asInput, err
@@ -102,7 +104,7 @@ func (e *Exchange) alsoAsInput(ctx context.Context, first moderator.Pending, r r
 		_, both, err := e.decideText(ctx, m, r.texts[0])
 		if both.texts != nil && !both.replaced {
 			maps.Copy(both.pseudonyms, r.pseudonyms)
-			r = both
+			r.texts, r.pseudonyms = both.texts, both.pseudonyms
 		}
 		return first, r, err
 	}
