@@ -12,7 +12,8 @@ import (
 func TestJudgeSettings(t *testing.T) {
 	set := mustParse(t, `rules:
 - judge: {prompt: No medicine.}
-- judge: {model: big, dimension: political, template: T, language: zh, method: text, context: 0, with_system_prompt: true, timeout: 3 s, on_error: rewrite, error_text: ""}
+- judge: {model: big, dimension: political, template: T, language: zh, method: text, context: 0, `+
+		`with_system_prompt: true, timeout: 3 s, on_error: rewrite, error_text: ""}
 - judge: {model: guard, categories: [S1], controversial: pass}
 - {builtin: injection, escalate: small}
 - {builtin: general, escalate: {model: small, on_error: allow}}
@@ -22,7 +23,8 @@ func TestJudgeSettings(t *testing.T) {
 		{Model: Entry{Text: "judge", Line: 2}, Prompt: "No medicine.", Context: 2, Timeout: usual, OnError: OnErrorBlock},
 		{Model: Entry{Text: "big", Line: 3}, Dimension: "political", Template: "T", Language: "zh", Method: "text",
 			WithSystemPrompt: true, Timeout: 3 * time.Second, OnError: OnErrorRewrite, ErrorText: new("")},
-		{Model: Entry{Text: "guard", Line: 4}, Categories: []string{"S1"}, PassControversial: true, Context: 2, Timeout: usual, OnError: OnErrorBlock},
+		{Model: Entry{Text: "guard", Line: 4}, Categories: []string{"S1"},
+			PassControversial: true, Context: 2, Timeout: usual, OnError: OnErrorBlock},
 		{Model: Entry{Text: "small", Line: 5}, Dimension: "injection", Context: 2, Timeout: usual, OnError: OnErrorBlock},
 		{Model: Entry{Text: "small", Line: 6}, Dimension: "general", Context: 2, Timeout: usual, OnError: OnErrorAllow},
 	} {
