@@ -37,6 +37,8 @@ type Decision struct {
 	Findings          []*pb.Finding
 	FindingsOmitted   int
 	RuleSet, Revision string
+	// Bases are the rule sets that it extends, nearest first.
+	Bases []*pb.Base
 	// Errors are the checks that could not run.
 	Errors []string
 }
@@ -124,7 +126,7 @@ func decisionOf(response decided, err error) (Decision, error) {
 	d := Decision{
 		ID: from.GetId(), Verdict: from.GetVerdict(), Text: from.GetText(), Replaced: from.GetReplaced(),
 		Findings: from.GetFindings(), FindingsOmitted: int(from.GetFindingsOmitted()),
-		RuleSet: from.GetRuleSet(), Revision: from.GetRevision(), Errors: from.GetErrors(),
+		RuleSet: from.GetRuleSet(), Revision: from.GetRevision(), Bases: from.GetBases(), Errors: from.GetErrors(),
 	}
 	if d.Blocked() && d.Verdict != pb.Verdict_VERDICT_BLOCK {
 		return Decision{}, unexpected("an unknown verdict")

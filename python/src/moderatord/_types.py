@@ -59,6 +59,8 @@ class Decision:
     revision: str
     errors: tuple[str, ...]
     """The checks that could not run."""
+    bases: tuple[tuple[str, str], ...] = ()
+    """The name and revision of each rule set that it extends, nearest first."""
 
     @property
     def blocked(self) -> bool:

@@ -52,6 +52,7 @@ def read_decision(decision: decision_pb2.Decision) -> Decision:
         rule_set=decision.rule_set,
         revision=decision.revision,
         errors=tuple(decision.errors),
+        bases=tuple((base.rule_set, base.revision) for base in decision.bases),
     )
 
 
