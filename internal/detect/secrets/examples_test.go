@@ -145,6 +145,11 @@ var passing = []string{
 	"#define PASSWORD_CHECK 0xce534356UL", "opts.CredsBundle = lb.grpclbBackendCreds", "secret = ptr(&[secretSize]byte{})",
 	"pass `v8::Isolate::GetCurrent()` to it", `["password","123456"]`, "group:password:GID:user_list", "openssl req -keyout a.pem",
 	"\tencodeUserPassword\n\tencodeQueryComponent", "\tPassword   string\n\tSha256Sum  string", "Password\tstring\nHostname\tstring",
+	`<img alt="1Password" height="33">`, "apiKey: `key-${i}-secret`", `"pbkdf2-password": "^1.2.1"`, "Pass `--disable-warning=FSTWRN004`",
+	"/(Password=)([^&]+)/gi", "load(file, password=ans).keyObject", "PrivateKey = ed25519.Ed25519PrivateKey", "password: bytes",
+	`password = f"{user}-1"`, "privateKey=server1.pem", "{% trans %}Password Reset Code{% endtrans %}", "token_key = '{0}_access_token'",
+	"ER_NOT_VALID_PASSWORD = 1819;", ":param refresh_token: OAuth2 token", "private_key: MLDSA44Ed25519PrivateKey,",
+	"postgres://someuser:somepassword@db",
 	// Other names and values.
 	"PWD=/home/ana", "PWD=/tmp", "ln -s $PWD $$link", `hotkey = "Ctrl_Shift_F12"`, `api_version = "2026-03-01-preview"`, "max_token=4096",
 	`"next_page_token": "{32}"`, "public_key: {44}", "cache_key={32x}", `"key": "{8x}-{4x}-{4x}-{4x}-{12x}"`, "token: 0x{40x}",

@@ -77,7 +77,7 @@ var tokenBytes, hashBytes = lex.ClassOf("!-[]-~"), lex.ClassOf("0-9a-fA-F-")
 
 func (s *scanner) isKey(f field) bool {
 	value := f.value.text
-	if !tokenBytes.HasAll(value) || namesSecret(value) {
+	if !tokenBytes.HasAll(value) || namesSecret(value) || isMeasure(value) {
 		return false
 	}
 	switch f.name.kind {
@@ -117,8 +117,14 @@ var declarations = lex.SetOf("var let const final val string auto local return")
 // isCode reports whether a value is an expression, a constant or a variable.
 func (s *scanner) isCode(f field) bool {
 	value, next := f.value.text, s.at(f.value.after)
+	if isPattern(value) || f.link > element && strings.HasPrefix(value, "--") {
+		return true
+	}
 	if f.value.quoted {
 		return f.link > element && isSyntax(value)
+	}
+	if key, _, assigns := strings.Cut(value, "="); assigns && f.link == adjacent && len(key) > 1 && smallLetters[key[0]] && isWordy(key) {
+		return true // the next attribute or setting
 	}
 	if isExpression(value, next) && (f.link != stated || strings.Contains(value, "(")) {
 		return true
@@ -127,13 +133,17 @@ func (s *scanner) isCode(f field) bool {
 	if isSyntax(value) && (f.link > stated || s.at(f.name.start-1) == ':' || strings.ContainsAny(value, "([{<|") && !hasLongNumber(value)) {
 		return true
 	}
+	if f.link == equals && !f.tight && len(value) == shortestValue && digits.HasAll(value) && !strings.ContainsFunc(f.name.text, isLower) {
+		return true // one of a list of constants
+	}
 	if hex, ok := strings.CutPrefix(strings.TrimRight(value, "UL"), "0x"); ok && len(hex) <= 16 && hashBytes.HasAll(hex) {
 		return !f.tight
 	}
 	if f.link > colon && f.operator == "" || f.name.isChinese() {
 		// In a declaration or a call, a type or an argument follows the name.
 		return f.link == adjacent && !f.name.isChinese() &&
-			(value[0] == '(' || (value[0] == '*' || value[0] == '&') && isName(value[1:]) || f.name.suffixed && strings.ContainsAny(value, ",()"))
+			(value[0] == '(' || value[0] == '[' || (value[0] == '*' || value[0] == '&') && isName(value[1:]) ||
+				f.name.suffixed && strings.ContainsAny(value, ",()"))
 	}
 	variable := strings.TrimRight(strings.TrimLeft(value, "&*!@$"), "!?)]}")
 	inList := next == ',' || next == ')' || next == ';'
@@ -186,7 +196,8 @@ func isExpression(value string, next byte) bool {
 	}
 	if rest == "" || strings.IndexByte("([{<", rest[0]) < 0 {
 		operand := rest == "" || strings.IndexByte(")]},;+|&=", rest[0]) >= 0 || rest == "!"
-		return named && operand && strings.Contains(head, ".") && !hasLongNumber(head)
+		lastArgument := lex.HasAnyPrefix(rest, ").", "))", ")[", "):", ")]", "].", "])")
+		return named && (lastArgument || operand && strings.Contains(head, ".") && !hasLongNumber(head))
 	}
 	// A password's symbols are scattered: in code, no word follows a closing bracket.
 	depth := 0

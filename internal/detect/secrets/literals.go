@@ -98,7 +98,7 @@ func isBetweenStrings(text string) bool {
 
 var (
 	// plainBytes can be anywhere in a bare value. The other symbols may end one.
-	plainBytes  = lex.ClassOf("A-Za-z0-9#$%*+./=>@[^_{|}~-")
+	plainBytes  = lex.ClassOf("A-Za-z0-9#$%*+./=>@[^_|}~-")
 	fieldBytes  = lex.ClassOf("A-Za-z0-9_.-")
 	optionBytes = lex.ClassOf("A-Za-z ")
 )
@@ -145,6 +145,10 @@ func (s *scanner) skipSymbol(start, i int) int {
 	case '\\':
 		if s.hasAny(i+1, "n", "r", "t") {
 			return i // white space, in a string
+		}
+	case '{':
+		if s.has(i, "{% ") {
+			return i // a template's tag
 		}
 	case '<':
 		if s.hasAny(i, "</", "<br") {

@@ -152,7 +152,7 @@ func classify(text, wordBefore string) name {
 		qualified, public = qualified || secretQualifiers.HasFold(wordBefore), publicQualifiers.HasFold(wordBefore)
 	}
 	switch {
-	case public && n.kind == maybePassword, public && (n.kind == anyKey || n.kind == token) && !containsFold(text, "secret"):
+	case (public || n.suffixed) && n.kind == maybePassword, public && (n.kind == anyKey || n.kind == token) && !containsFold(text, "secret"):
 		n.kind = noSecret
 	case qualified && (n.kind == anyKey || n.kind == token):
 		n.kind = secret

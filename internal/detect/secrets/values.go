@@ -81,7 +81,10 @@ func randomness(value string) (score int) {
 		switch {
 		case lex.IsDigit(word[0]):
 			numbers++
-			score += min(numbers-1, 2) + len(word)/5*3
+			score += min(numbers-1, 2)
+			if len(word) > 4 && !keySizes[word] {
+				score += 3
+			}
 		case len(word) <= 2 && shortWords.HasFold(word):
 		case len(word) <= 2:
 			score += 2
@@ -182,15 +185,18 @@ func isStrong(value string) bool {
 // namesSecret reports whether value is itself the name of a secret, such as
 // "confirmPassword" or "X-Api-Key".
 func namesSecret(value string) bool {
-	if len(value) > maxName || !nameBytes.HasAll(value) || hasLongNumber(value) {
+	if len(value) > maxName || !nameBytes.HasAll(value) {
 		return false
+	}
+	if lex.HasAnySuffix(value, "PrivateKey", "SecretKey") {
+		return true // a type, which may start with an algorithm's odd name
 	}
 	named := false
 	for word := range words(value) {
 		k, _ := kindOfWord(word)
 		named = named || k != noSecret && len(word) > 2 || containsFold(word, "password")
 	}
-	return named && isWordy(value) && (!hasDigit(value) || countWords(value) > 2)
+	return named && isWordy(value) && !hasLongNumber(value) && (!hasDigit(value) || countWords(value) > 2)
 }
 
 var (
@@ -199,7 +205,7 @@ var (
 		`[#$]?\{.*\}|\{\{.*|\{[a-z_]+|<.*>|<[A-Za-z]+|\[[^\]]*\]|%\w+%|%(?:\(\w+\))?[sv]|:[a-z_]+|\W+)$`)
 	// measure matches lengths, column types and the names of algorithms.
 	measure = regexp.MustCompile(`(?i)^[(*&]?(?:\d{1,2}[-~]\d{1,3}|\d{1,3}\+?(?:-[a-z]+)+|\d{1,3}\+?(?:chars?|characters|digits|bits?)|` +
-		`(?:sha|md|aes|rsa|base|utf|latin|pbkdf|argon|wpa|oauth|sm|fido|u?int)-?\d{1,3}(?:id|[lb]e)?(?:[-/]\w+)*|\d{4}-\d\d-\d\d|` +
+		`(?:sha|md|aes|rsa|base|utf|latin|pbkdf|argon|wpa|oauth|sm|fido|u?int|rfc)-?\d{1,4}(?:id|[lb]e)?(?:[-/]\w+)*|\d{4}-\d\d-\d\d|` +
 		`n?(?:var)?(?:char2?|binary)\(\d+\)?)$`)
 )
 
@@ -207,22 +213,46 @@ func isMeasure(value string) bool {
 	return len(value) <= 32 && hasDigit(value) && measure.MatchString(value)
 }
 
+var version = regexp.MustCompile(`^[\^~>=v ]{0,3}\d{1,3}\.\d{1,3}\.[\dx]{1,3}(?:-[a-z]+[.\d]*)?$`)
+
+// isPattern reports whether value is a version, a regex, or a string with a variable in it.
+func isPattern(value string) bool {
+	if !strings.ContainsAny(value, ".[({\\") {
+		return false
+	}
+	for _, sign := range [...]string{"[^", "(.*", "(.+", "(?:", "[a-z", "[A-Z", "[0-9", `\w+`, `\S+`, `\s*`, "{{ "} {
+		if strings.Contains(value, sign) {
+			return true
+		}
+	}
+	if open := strings.IndexByte(value, '{'); open >= 0 {
+		name, _, closed := strings.Cut(value[open+1:], "}")
+		if closed && name != "" && (name == "0" || isWordy(name) && (len(name) > 3 || open > 0 && value[open-1] == '$')) {
+			return true
+		}
+	}
+	return len(value) <= 24 && version.MatchString(value)
+}
+
 func isLocation(value string) bool {
-	return lex.HasAnyPrefix(value, "http://", "https://", "arn:", "./", "../", "~/", "file:", "classpath:") ||
-		value[0] == '/' && isWordy(value)
+	return strings.HasPrefix(value[letters.Prefix(value):], "://") ||
+		lex.HasAnyPrefix(value, "arn:", "./", "../", "~/", "file:", "classpath:") ||
+		(value[0] == '/' || lex.HasAnySuffix(value, ".pem", ".key", ".crt", ".p12", ".pfx", ".jks", ".json", ".txt")) &&
+			isWordy(strings.ReplaceAll(value, "=", "/"))
 }
 
 var (
 	// genericWords make up values such as YOUR_API_KEY and "db password".
-	genericWords = lex.SetOf(`password passwd pass pwd pw passphrase secret token key api apikey access auth user username db database
-		my the a new old current some test value string str text name id env var arg yourpassword mypassword newpassword foo bar baz abc xyz top
-		null none nil undefined true false empty required optional hidden unknown bool boolean number varchar any`)
+	genericWords = lex.SetOf(`password passwd pass pwd pw psw passphrase secret token key api apikey access auth user username db database
+		my the a new old current some test value string str text name id env var arg foo bar baz abc xyz top
+		null none nil undefined true false empty required optional hidden unknown bool boolean number varchar any
+		bytes bytearray buffer char int integer object unicode guest anonymous default temp url`)
 	// placeholderWords mark a placeholder wherever they appear.
 	placeholderWords = lex.SetOf(`your yours here placeholder redacted example sample changeme replace insert dummy todo masked removed`)
 	// messageWords mark a message about a password.
 	messageWords = lex.SetOf(`password passwords is are must should be the a an not your enter please at least or and of to for characters`)
 	// states are what is said of a password.
-	states = lex.SetOf(`incorrect invalid wrong correct strong weak secure insecure blank missing default unset random private
+	states = lex.SetOf(`incorrect invalid wrong correct strong weak secure insecure blank missing unset random private
 		sensitive mandatory forgot forgotten reset change confirm length minimum prompt manual success failure secretstr charfield`)
 )
 
@@ -230,7 +260,8 @@ var (
 func isMasked(value string) bool {
 	blanks := strings.Count(value, "x") + strings.Count(value, "X") + strings.Count(value, "*")
 	return 2*blanks >= len(value) && (strings.Contains(value, "***") || containsFold(value, "xxx")) || strings.Contains(value, "****") ||
-		len(value) < 24 && strings.Contains(value, "...") || len(value) >= shortestToken && strings.Trim(value, "0-") == ""
+		len(value) < 24 && strings.Contains(value, "...") || len(value) >= shortestToken &&
+		(strings.Trim(value, "0-") == "" || strings.HasPrefix(value, "01234567890123"))
 }
 
 func isPlaceholder(value string) bool {
@@ -246,7 +277,8 @@ func isPlaceholder(value string) bool {
 	}
 	all, given, longest := true, false, 0
 	for word := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune("-_. :", r) }) {
-		all, given, longest = all && genericWords.HasFold(word), given || placeholderWords.HasFold(word), max(longest, len(word))
+		generic := genericWords.HasFold(word) || genericWords.HasFold(strings.TrimSuffix(word, "password"))
+		all, given, longest = all && generic, given || placeholderWords.HasFold(word), max(longest, len(word))
 	}
 	given = given && longest < 16 && (!hasDigit(value) || strings.ToLower(value) == value || strings.ToUpper(value) == value)
 	return all || given || letters.HasAll(value) && len(value) > len("your") && strings.EqualFold(value[:len("your")], "your")
