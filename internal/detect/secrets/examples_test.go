@@ -12,6 +12,7 @@ var matching = map[string][]string{
 		"Password=«Abc!2345»;User Id=sa", "密码：«root»", "password: «{8}7&»", "DB_PASSWORD=«N6()QEjX)gN»", "password: «{8}7)»",
 		"(password: «{8}7»)", "DB_PASSWORD_PROD=«{9}?»", "PGPASSWORD=«{9}7» psql", "SMTP_PW=«{12}7»", "MAIL_PSW=«{12}7»", "REDIS_AUTH=«{24}»",
 		"user: admin, password: «admin123», host: db", "password = «hunter2»", "password: «Blue,Sky2024»",
+		"password: «London.42»", "password = «qwertyAdmin42»", "密码：«s(qxTCh3!mEJkG»，谢谢",
 		"User(name=ana, password=«Xk29fjq1Z»)", "password: «{300}»",
 		`"password=«{9}7»\nport=1"`, "spring.datasource.password=«root»", "password: ${DB_PASSWORD:«{12}7»}", "${DB_PASSWORD:-«{12}7»}",
 		"- **密码**：«{12}7»", "**密码：**«{12}7»", "【密码】«{12}7»", "密码（生产）：«{12}7»", "**password: «{12}7»**", "Password: **«{12}7»**",
@@ -149,7 +150,7 @@ var passing = []string{
 	"/(Password=)([^&]+)/gi", "load(file, password=ans).keyObject", "PrivateKey = ed25519.Ed25519PrivateKey", "password: bytes",
 	`password = f"{user}-1"`, "privateKey=server1.pem", "{% trans %}Password Reset Code{% endtrans %}", "token_key = '{0}_access_token'",
 	"ER_NOT_VALID_PASSWORD = 1819;", ":param refresh_token: OAuth2 token", "private_key: MLDSA44Ed25519PrivateKey,",
-	"postgres://someuser:somepassword@db",
+	"postgres://someuser:somepassword@db", "passphrase = getSavePassphrase(encrypt)", "create_new_password=True)", "subAuth = uintptr(r0)",
 	// Other names and values.
 	"PWD=/home/ana", "PWD=/tmp", "ln -s $PWD $$link", `hotkey = "Ctrl_Shift_F12"`, `api_version = "2026-03-01-preview"`, "max_token=4096",
 	`"next_page_token": "{32}"`, "public_key: {44}", "cache_key={32x}", `"key": "{8x}-{4x}-{4x}-{4x}-{12x}"`, "token: 0x{40x}",

@@ -8,7 +8,7 @@ import (
 	"github.com/moderatord/moderatord/internal/detect/lex"
 )
 
-// kind is what a name says of its value.
+// kind is what a name says of its value. Later kinds take less random values for secrets.
 type kind uint8
 
 const (

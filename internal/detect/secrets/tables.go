@@ -59,6 +59,8 @@ func (s *scanner) readHeader(n name) {
 		t.opener, t.link, t.nextRow = s.at(start-1), nearby, end+1
 	case b != '\n' && b != '\r' || strings.HasSuffix(header, ",") || strings.HasSuffix(header, ";"):
 		return
+	case strings.HasPrefix(header, "\t") || strings.Contains(header, "\t\t"):
+		return // indented code
 	case strings.Count(header, `"`)%2 == 1:
 		header = header[strings.IndexByte(header, '"')+1:] // the table is in a string
 	}

@@ -102,25 +102,6 @@ func randomness(value string) (score int) {
 	return score - max(0, realWords-1)
 }
 
-var syntaxBytes = lex.ClassOf("A-Za-z0-9_()[]{}<>|,.:;*&$/=+-")
-
-// isSyntax reports whether value is names or numbers between the punctuation of
-// code, as in a|b|c, (*fn)(void and 1<<8.
-func isSyntax(value string) bool {
-	if !strings.ContainsAny(value, "()[]{}<>|,:") || !syntaxBytes.HasAll(value) {
-		return false
-	}
-	long := !strings.ContainsFunc(value, unicode.IsLetter) && strings.ContainsAny(value, "<>|") ||
-		strings.Contains(value, "_") || strings.Count(value, "|") > 2
-	for part := range strings.FieldsFuncSeq(value, isNotAlnum) {
-		if !isName(part) && countWords(part) > 2 {
-			return false
-		}
-		long = long || len(part) >= 4 && letters.HasAll(part)
-	}
-	return long
-}
-
 // isPronounceable reports whether a word has a vowel, and no long run without one.
 func isPronounceable(word string) bool {
 	vowels, run := 0, 0
@@ -131,6 +112,10 @@ func isPronounceable(word string) bool {
 			vowels, run = vowels+1, 0
 		case 'j', 'q', 'z':
 			run++ // rare in words
+		case 'h', 's':
+			if i > 0 && strings.IndexByte("cpst", word[i-1]|0x20) >= 0 {
+				run-- // one sound, as in "passphrase"
+			}
 		}
 		if run > 4 {
 			return false
@@ -150,7 +135,7 @@ func hasLongNumber(value string) bool {
 	return false
 }
 
-var keySizes = lex.SetOf("128 160 192 224 256 384 509 512 521 1024 2048 3072 4096 25519")
+var keySizes = lex.SetOf("12 16 32 64 128 160 192 224 256 384 509 512 521 1024 2048 3072 4096 25519")
 
 // hasManyCapitals tells from a name the random key that happens to read like words.
 func hasManyCapitals(value string) bool {
@@ -211,27 +196,6 @@ var (
 
 func isMeasure(value string) bool {
 	return len(value) <= 32 && hasDigit(value) && measure.MatchString(value)
-}
-
-var version = regexp.MustCompile(`^[\^~>=v ]{0,3}\d{1,3}\.\d{1,3}\.[\dx]{1,3}(?:-[a-z]+[.\d]*)?$`)
-
-// isPattern reports whether value is a version, a regex, or a string with a variable in it.
-func isPattern(value string) bool {
-	if !strings.ContainsAny(value, ".[({\\") {
-		return false
-	}
-	for _, sign := range [...]string{"[^", "(.*", "(.+", "(?:", "[a-z", "[A-Z", "[0-9", `\w+`, `\S+`, `\s*`, "{{ "} {
-		if strings.Contains(value, sign) {
-			return true
-		}
-	}
-	if open := strings.IndexByte(value, '{'); open >= 0 {
-		name, _, closed := strings.Cut(value[open+1:], "}")
-		if closed && name != "" && (name == "0" || isWordy(name) && (len(name) > 3 || open > 0 && value[open-1] == '$')) {
-			return true
-		}
-	}
-	return len(value) <= 24 && version.MatchString(value)
 }
 
 func isLocation(value string) bool {
