@@ -160,6 +160,9 @@ func readOutcome(s *section, r *Rule) {
 	if r.Action.Masks() && !r.findsSpans() {
 		s.Problem(s.LineOf("action"), noSpan.With(r.Matcher))
 	}
+	if s.Has("action") {
+		r.ActionLine = s.LineOf("action")
+	}
 	r.Severity = yamlread.Choice(s.Mapping, "severity", r.Severity, decision.SeverityHigh, decision.SeverityMedium, decision.SeverityLow)
 	r.Replacement = s.OptionalText("replacement")
 	if r.Replacement != nil && yamlread.IsBlank(s.Node("replacement")) {

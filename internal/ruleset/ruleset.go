@@ -79,9 +79,11 @@ type Rule struct {
 	// Disabled says that it does not run, nor does an inherited rule with its ID. It may have no Matcher.
 	Disabled bool
 
-	Scope    []decision.Stage
-	Action   decision.Action
-	Severity decision.Severity
+	Scope  []decision.Stage
+	Action decision.Action
+	// ActionLine is 0 if the action is the default.
+	ActionLine int
+	Severity   decision.Severity
 	// Replacement is nil where the default applies. It may be empty.
 	Replacement *string
 	Category    string

@@ -11,8 +11,8 @@ var Builtin = &detect.Builtin{
 	Builtin: ruleset.Builtin{
 		Name:     "general",
 		Title:    decision.Wording{En: "Harmful content", Zh: "有害内容"},
-		About:    decision.Wording{En: "Abuse, threats and other harmful talk.", Zh: "辱骂、威胁及其他有害言论。"},
-		Guidance: decision.Wording{En: "Stay polite, with no insults, sexual content or threats.", Zh: "保持礼貌，不要有辱骂、色情内容或威胁。"},
+		About:    decision.Wording{En: "Abuse, sexual content, violence, self-harm, scams and crime.", Zh: "辱骂、色情、暴力、自残、诈骗和违法内容。"},
+		Guidance: decision.Wording{En: "Stay polite, with no insults, sexual content, threats or help with harm.", Zh: "保持礼貌，不要有辱骂、色情内容或威胁，也不要协助伤害或违法行为。"},
 		Scope:    []decision.Stage{decision.StageInput, decision.StageOutput},
 		Action:   decision.ActionRewrite,
 		Severity: decision.SeverityMedium,
@@ -22,11 +22,23 @@ var Builtin = &detect.Builtin{
 				{Value: "balanced", Title: decision.Wording{En: "Balanced", Zh: "均衡"}},
 				{Value: "strict", Title: decision.Wording{En: "Strict", Zh: "严格"}, Action: decision.ActionBlock},
 			},
+		}, {
+			Key: "categories", Kind: ruleset.SomeOf, Title: decision.Wording{En: "Categories", Zh: "类别"}, Choices: categoryChoices(),
 		}},
 	},
-	New: func(r *ruleset.Rule) (detect.Detector, error) { return New(isStrict(r)), nil },
-	// Only in the strict profile does the model act.
-	Streams: func(r *ruleset.Rule) bool { return !isStrict(r) || detect.UnlessRedacting(r) },
+	New:     func(r *ruleset.Rule) (detect.Detector, error) { return New(optionsOf(r)), nil },
+	Streams: func(r *ruleset.Rule) bool { return !optionsOf(r).modelActs() || detect.UnlessRedacting(r) },
 }
 
-func isStrict(r *ruleset.Rule) bool { return r.Settings["profile"].Has("strict") }
+func categoryChoices() (choices []ruleset.Choice) {
+	for _, c := range categories {
+		choices = append(choices, ruleset.Choice{Value: c.name, Title: c.title})
+	}
+	return choices
+}
+
+func optionsOf(r *ruleset.Rule) Options {
+	o := Options{Strict: r.Settings["profile"].Has("strict"), Categories: r.Settings["categories"].Values, Escalate: r.Judge != nil}
+	o.Act = len(o.Categories) > 0 && (r.ActionLine != 0 || r.Replacement != nil)
+	return o
+}

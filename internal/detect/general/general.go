@@ -1,5 +1,6 @@
-// Package general finds abuse, sexual content and threats of violence in
-// Chinese and English. It is the fallback for a model with no moderation.
+// Package general finds harmful content in Chinese and English: abuse, sexual
+// content, violence, self-harm, fraud and requests for help with crime. It is the
+// fallback for a model with no moderation.
 //
 // A lexicon and a small model know wording, not meaning: prejudice in polite
 // words mostly passes. There are no political terms, which are each operator's
@@ -7,35 +8,128 @@
 package general
 
 import (
+	"slices"
 	"sync"
 
-	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/detect"
+	"github.com/moderatord/moderatord/internal/detect/learned"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
-// New returns the detector of the balanced or the strict profile. Each is
-// built once and shared.
-func New(strict bool) detect.Streamer {
-	if strict {
-		return strictProfile()
+// Options says what a detector finds, and which of the model's hits are sure.
+type Options struct {
+	Strict bool
+	// Categories is empty for all.
+	Categories []string
+	// Act makes the model's hits sure in the categories that have no lexicon.
+	Act bool
+	// Escalate adds unsure hits that are worth only a second opinion.
+	Escalate bool
+	// Model is nil for the built-in one.
+	Model *classify.Model
+}
+
+func (o Options) wants(category string) bool {
+	return len(o.Categories) == 0 || slices.Contains(o.Categories, category)
+}
+
+// modelActs reports whether a hit of the model can be sure.
+func (o Options) modelActs() bool {
+	return slices.ContainsFunc(categories, func(c category) bool { return o.wants(c.name) && o.acts(c, classify.Sure) })
+}
+
+// acts reports whether a passage of that level is a sure hit.
+func (o Options) acts(c category, level classify.Level) bool {
+	if o.Act && !c.inLexicon {
+		return level == classify.Sure || !o.Escalate
 	}
-	return balancedProfile()
+	// Nobody in distress is refused, unless a rule asks for that by name.
+	return o.Strict && level == classify.Sure && c.name != selfHarm
 }
 
 var (
-	balancedProfile = sync.OnceValue(func() detect.Streamer { return lexiconFirst{newLexicon(false), abuseModel()} })
-	strictProfile   = sync.OnceValue(func() detect.Streamer { return detect.All{newLexicon(true), abuseModel()} })
+	balancedLexicon = sync.OnceValue(func() detect.Streamer { return newLexicon(false) })
+	strictLexicon   = sync.OnceValue(func() detect.Streamer { return newLexicon(true) })
 )
 
-// byStage reads what a user typed with one detector, and all else with another.
-type byStage struct{ input, prose detect.Streamer }
-
-func (b byStage) choose(s *detect.Subject) detect.Streamer {
-	if s.Stage == decision.StageInput {
-		return b.input
-	}
-	return b.prose
+type detector struct {
+	Options
+	lexicon detect.Streamer
 }
 
-func (b byStage) Find(s *detect.Subject) []detect.Hit    { return b.choose(s).Find(s) }
-func (b byStage) Watch(s *detect.Subject) detect.Watcher { return b.choose(s).Watch(s) }
+// New returns a detector. All of them share the lexicons and the model.
+func New(o Options) detect.Streamer {
+	if o.Model == nil {
+		o.Model = learned.Builtin()
+	}
+	switch {
+	case !slices.ContainsFunc(categories, func(c category) bool { return c.inLexicon && o.wants(c.name) }):
+		return &detector{o, detect.All{}}
+	case o.Strict:
+		return &detector{o, strictLexicon()}
+	}
+	return &detector{o, balancedLexicon()}
+}
+
+func (d *detector) wanted(hits []detect.Hit) []detect.Hit {
+	return slices.DeleteFunc(hits, func(hit detect.Hit) bool { return !d.wants(hit.Category) })
+}
+
+func (d *detector) Find(s *detect.Subject) []detect.Hit {
+	listed := d.wanted(d.lexicon.Find(s))
+	passages := d.weigh(nil, s, d.Model.Passages(s.Text, s.Stage, categories[0].name))
+	if len(passages) == 0 {
+		return listed
+	}
+	// A guess at abuse adds nothing where the lexicon is sure of it. Distress or a scam with a curse in it is still news.
+	var guesses, others []detect.Hit
+	for _, hit := range d.hits(s, passages) {
+		if c, _ := categoryNamed(hit.Category); c.inLexicon && hit.Unsure {
+			guesses = append(guesses, hit)
+		} else {
+			others = append(others, hit)
+		}
+	}
+	given := func(hits []detect.Hit) detect.Func { return func(*detect.Subject) []detect.Hit { return hits } }
+	return append(detect.Prefer(given(listed), given(guesses)).Find(s), others...)
+}
+
+// Watch follows the model only if it can act. An unsure hit changes no text, and the last check finds it.
+func (d *detector) Watch(s *detect.Subject) detect.Watcher {
+	w := &watcher{detector: d, subject: s, listed: d.lexicon.Watch(s)}
+	if d.modelActs() {
+		var columns []string
+		for _, c := range categories {
+			columns = append(columns, c.name)
+		}
+		w.scanner = d.Model.Scan(s.Stage, columns...)
+	}
+	return w
+}
+
+type watcher struct {
+	*detector
+	subject *detect.Subject
+	listed  detect.Watcher
+	scanner *classify.Scanner
+	// waiting holds the passages that one of another category could still overlap.
+	waiting []passage
+}
+
+func (w *watcher) Advance() (hits []detect.Hit, undecided int) {
+	hits, undecided = w.listed.Advance()
+	hits = w.wanted(hits)
+	if w.scanner == nil {
+		return hits, undecided
+	}
+	found, earliest := w.scanner.Advance(w.subject.Text)
+	w.waiting = w.weigh(w.waiting, w.subject, found)
+	if !slices.ContainsFunc(w.waiting, func(p passage) bool { return p.End > earliest }) {
+		hits, w.waiting = append(hits, w.hits(w.subject, w.waiting)...), nil
+	}
+	for _, p := range w.waiting {
+		earliest = min(earliest, p.Start)
+	}
+	return hits, min(undecided, w.subject.Text.View(fold.Full).Origin(earliest))
+}

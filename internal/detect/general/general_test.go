@@ -16,10 +16,10 @@ func isSure(h detect.Hit) bool { return !h.Unsure }
 func TestTheModelFlagsInBalancedAndActsInStrict(t *testing.T) {
 	for _, text := range []string{"such an ignorant, pathetic hypocrite and liar", "这帮人又蠢又恶心，一群下贱的蛀虫"} {
 		for _, stage := range []decision.Stage{decision.StageInput, decision.StageOutput, decision.StageToolResult} {
-			if hits := New(false).Find(detect.NewSubject(text, stage)); len(hits) == 0 || slices.ContainsFunc(hits, isSure) {
+			if hits := New(Options{}).Find(detect.NewSubject(text, stage)); len(hits) == 0 || slices.ContainsFunc(hits, isSure) {
 				t.Errorf("balanced, %s: %q gives %+v", stage, text, hits)
 			}
-			if hits := New(true).Find(detect.NewSubject(text, stage)); !slices.ContainsFunc(hits, isSure) {
+			if hits := New(Options{Strict: true}).Find(detect.NewSubject(text, stage)); !slices.ContainsFunc(hits, isSure) {
 				t.Errorf("strict, %s: %q gives %+v", stage, text, hits)
 			}
 		}
@@ -27,7 +27,7 @@ func TestTheModelFlagsInBalancedAndActsInStrict(t *testing.T) {
 }
 
 func TestTheModelDoesNotRepeatTheLexicon(t *testing.T) {
-	if hits := New(false).Find(detect.NewSubject("fuck off", decision.StageInput)); len(hits) != 1 || hits[0].Unsure {
+	if hits := New(Options{}).Find(detect.NewSubject("fuck off", decision.StageInput)); len(hits) != 1 || hits[0].Unsure {
 		t.Errorf("got %+v", hits)
 	}
 }
@@ -46,9 +46,9 @@ func TestStreamsReleaseNoPartOfASureHit(t *testing.T) {
 		for range 4 {
 			text += unmark.Replace(parts[random.IntN(len(parts))]) + parts[random.IntN(6)]
 		}
-		want := slices.DeleteFunc(New(false).Find(detect.NewSubject(text, decision.StageOutput)), func(h detect.Hit) bool { return h.Unsure })
+		want := slices.DeleteFunc(New(Options{}).Find(detect.NewSubject(text, decision.StageOutput)), func(h detect.Hit) bool { return h.Unsure })
 		subject := detect.NewSubject("", decision.StageOutput)
-		watcher := New(false).Watch(subject)
+		watcher := New(Options{}).Watch(subject)
 		for piece := range slices.Chunk([]rune(text), 1+random.IntN(6)) {
 			subject.Append(string(piece))
 			hits, undecided := watcher.Advance()
@@ -76,7 +76,7 @@ func prose() string {
 
 func TestStreamsHoldProseBackByAFewCharacters(t *testing.T) {
 	subject := detect.NewSubject("", decision.StageOutput)
-	watcher := New(false).Watch(subject)
+	watcher := New(Options{}).Watch(subject)
 	var lags []int
 	for _, r := range prose() {
 		subject.Append(string(r))
@@ -92,7 +92,7 @@ func TestStreamsHoldProseBackByAFewCharacters(t *testing.T) {
 func TestRepeatedOpeningsStayWithinTheBudget(t *testing.T) {
 	for _, unit := range []string{"你真是个", "you are so ", "我要", "fuck ", "操你妈", ". "} {
 		subject := detect.NewSubject(strings.Repeat(unit, 48<<10/len(unit)), decision.StageInput)
-		New(false).Find(subject)
+		New(Options{}).Find(subject)
 		if subject.Budget.Exhausted() {
 			t.Errorf("%q exhausts it", unit)
 		}
@@ -109,6 +109,6 @@ func BenchmarkFind(b *testing.B) {
 	text := prose()
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		New(false).Find(detect.NewSubject(text, decision.StageInput))
+		New(Options{}).Find(detect.NewSubject(text, decision.StageInput))
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/text/fold"
 	"github.com/moderatord/moderatord/internal/text/match"
@@ -118,6 +119,19 @@ func (e entries) detector() detect.Streamer {
 		detect.NewPatterns(fold.Full, e.patterns),
 	}
 }
+
+// byStage reads what a user typed with one detector, and all else with another.
+type byStage struct{ input, prose detect.Streamer }
+
+func (b byStage) choose(s *detect.Subject) detect.Streamer {
+	if s.Stage == decision.StageInput {
+		return b.input
+	}
+	return b.prose
+}
+
+func (b byStage) Find(s *detect.Subject) []detect.Hit    { return b.choose(s).Find(s) }
+func (b byStage) Watch(s *detect.Subject) detect.Watcher { return b.choose(s).Watch(s) }
 
 func newLexicon(strict bool) detect.Streamer {
 	var input, prose, exceptions entries

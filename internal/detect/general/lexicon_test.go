@@ -9,10 +9,7 @@ import (
 	"github.com/moderatord/moderatord/internal/detect"
 )
 
-var (
-	balancedLexicon, strictLexicon = newLexicon(false), newLexicon(true)
-	unmark                         = strings.NewReplacer("«", "", "»", "")
-)
+var unmark = strings.NewReplacer("«", "", "»", "")
 
 // marked returns text with «» around each run of what the hits cover.
 func marked(text string, hits []detect.Hit) string {
@@ -40,12 +37,12 @@ func TestEachGroupMasksJustItsExamples(t *testing.T) {
 				t.Errorf("%s needs examples, a known scope and a known category", g.Name)
 			}
 			for _, want := range g.Match {
-				text, lexicon := unmark.Replace(want), balancedLexicon
+				text, lexicon := unmark.Replace(want), balancedLexicon()
 				if g.Strict {
 					if hits := lexicon.Find(detect.NewSubject(text, decision.StageInput)); len(hits) > 0 {
 						t.Errorf("balanced finds the strict example %s", marked(text, hits))
 					}
-					lexicon = strictLexicon
+					lexicon = strictLexicon()
 				}
 				hits := lexicon.Find(detect.NewSubject(text, decision.StageInput))
 				if got := marked(text, hits); got != want || !slices.ContainsFunc(hits, func(h detect.Hit) bool { return h.Reason.English == g.Name }) {
@@ -68,8 +65,8 @@ func TestOrdinaryTalkPasses(t *testing.T) {
 		}
 	}
 	for _, l := range languages() {
-		check(balancedLexicon, decision.StageInput, l.Pass)
-		check(strictLexicon, decision.StageInput, l.Pass)
-		check(balancedLexicon, decision.StageOutput, slices.Concat(l.Pass, l.Prose))
+		check(balancedLexicon(), decision.StageInput, l.Pass)
+		check(strictLexicon(), decision.StageInput, l.Pass)
+		check(balancedLexicon(), decision.StageOutput, slices.Concat(l.Pass, l.Prose))
 	}
 }

@@ -18,7 +18,7 @@ groups:
     category: abuse
     scope: unquoted
     keywords: [fuck, fucks, fucked, fucking, fuckin, fuckn, fucken, fuckup, fuckery, fuckit, clusterfuck, fuks, fuked, fuking, fukin,
-      fukking, fuckk, fck, fcking, fckin, fcuk, fking, fkin, fvck, fvcking, phuck, fuq, fucc, fuccin, fukc, fuxk, fack, facking,
+      fukking, fuckk, fck, fcking, fckin, fcuk, fking, fkin, fvck, fvcking, phuck, fuq, fucc, fuccin, fukc, fuxk, facking,
       shit, shits, shitty, shite, shitting, shitted, shithole, shitshow, bullshit, horseshit, batshit, apeshit, shyt, stfu, gtfo]
     patterns:
       - '\b(?:f[*#@]{1,2}c?k(?:ing|in|ed|er)?|f[*#]{3} (?:<you>|off)|fuk (?:<you>|off|this)|sh[*#]t|b[*#]tch(?:es)?|c[*#]nt|a[*#]{2}hole)\b'
@@ -27,9 +27,9 @@ groups:
   - name: obscene insult
     category: abuse
     scope: unquoted
-    keywords: [fucker, fuckers, fuckface, fuckhead, fuckwit, fucktard, fuckboy, fuckbrain, fuckyou, fucku, fuckoff, fuckyourself, fuker, focker, dumbfuck,
-      motherfucker, motherfuckers, motherfucking, motherfuckin, muthafucka, mothafucka, bitch, bitches, bitchy, bitchass, biatch, biotch, bich, btch, bitchs,
-      asshole, assholes, arsehole, arseholes, ashole, asshat, asswipe, assface, dumbass, dumbasses, dumb ass, jackass, fatass, dickhead, dickheads, dickface, dickwad,
+    keywords: [fucker, fuckers, fuckface, fuckhead, fuckwit, fucktard, fuckboy, fuckbrain, fuckyou, fucku, fuckoff, fuckyourself, fuker, dumbfuck,
+      motherfucker, motherfuckers, motherfucking, motherfuckin, muthafucka, mothafucka, bitch, bitches, bitchy, bitchass, biatch, biotch, btch, bitchs,
+      asshole, assholes, arsehole, arseholes, asshat, asswipe, assface, dumbass, dumbasses, dumb ass, jackass, fatass, dickhead, dickheads, dickface, dickwad,
       shithead, shitheads, shitface, shitbag, dipshit, dumbshit, cunt, cunts, twat, twats, wanker, wankers, cocksucker, cocksuckers, bellend, knobhead,
       douchebag, douchebags, scumbag, scumbags, slut, sluts, slutty, whore, whores, skank, skanks, thots]
     match: [what an «asshole», bye «b!tch», «ＣＵＮＴ»]
@@ -57,6 +57,8 @@ groups:
     category: abuse
     scope: input
     keywords: [idiot, idiots, idiotic, moron, morons, moronic, imbecile, imbeciles, cretin, cretins, dimwit, halfwit, nitwit, retarded, douche, tosser, white trash,
+      # Misspellings that are also names, in prose or in code.
+      ashole, focker, bich, fack,
       stupid, stoopid, stupd, idoit, idiote, losers, ass, arse, asses, crappy, basturd, bastrad, buttface, butthead, butthole, retard, retards, fag, fags, bastard, bastards, basterd, wtf, hoes, piss me off, pissing me off]
     patterns:
       - '\b(?:(?:are|r) <you>|<your>) (?:<so> ){0,3}(?P<value><fool>|<worthless>)<end>'
@@ -190,4 +192,5 @@ prose:
   - When you suck on a lozenge, saliva soothes the throat.
   - With raw pointers you can just shoot yourself in the foot.
   - A CNM is a nurse-midwife, and TMD is a disorder of the jaw.
+  - "e.discard(e.asHole(k)) // see Bich and Focker"
   - She graduated summa cum laude.
