@@ -70,6 +70,9 @@ func (r *reader) findHeader(rows [][]string) int {
 	found, widestAbove := -1, 0
 	for i := 0; i < min(len(rows)-1, headerRows); i++ {
 		row, width := rows[i], count(rows[i], isFilled)
+		if width > maxColumns {
+			break
+		}
 		if slices.ContainsFunc(r.Columns, func(name string) bool { return !isColumnNumber(name) && indexOf(row, name) >= 0 }) {
 			return i
 		}
