@@ -22,7 +22,7 @@ var folders = flag.String("folders", "", "folders of real files to check, separa
 var (
 	sourceFile = regexp.MustCompile(`\.(go|py|[cm]?js|ts|c|h|java|rs|rb|php|pm|sh|html|xml|json|ya?ml|toml|ini|cfg|md|rst|txt)$`)
 	// Tests are left out, as many hold keys and attacks on purpose. So is whatever was installed into Python.
-	testFile = regexp.MustCompile(`^(_*tests?_*|site-packages|testdata|fixtures|test_.*)$|[_.](test|spec)\.`)
+	testFile = regexp.MustCompile(`^(_*tests?_*(\.\w+)?|site-packages|testdata|fixtures|test_.*)$|[_.](test|spec)\.`)
 )
 
 // realFiles returns every stride-th source or documentation file of at most maxSize bytes.

@@ -30,6 +30,9 @@ func (c *candidate) standsAlone() bool {
 	if lex.IsAlnum(at(after, 0)) || endsInWord(before) && c.start == c.groups[0].start {
 		return false
 	}
+	if at(before, n-1) == '.' && strings.IndexByte(",([=+*/:- ", at(before, n-2)) >= 0 {
+		return false // a fraction with no zero before it
+	}
 	if joiner := at(before, n-1); (joiner == '-' || joiner == '_') && lex.IsAlnum(at(before, n-2)) && !c.countsInName(joiner) {
 		return false
 	}

@@ -57,7 +57,8 @@ func (f field) continuesCode() bool {
 		return true
 	}
 	pointer := (value[0] == '*' || value[0] == '&') && isName(value[1:])
-	return pointer || (value[0] == '(' || value[0] == '[') && !strings.ContainsAny(value, "!@$%^") ||
+	return pointer || lex.HasAnyPrefix(value, "%}", "}}", "%>", "?>") ||
+		(value[0] == '(' || value[0] == '[') && !strings.ContainsAny(value, "!@$%^") ||
 		f.name.suffixed && strings.ContainsAny(value, ",()")
 }
 
@@ -129,7 +130,7 @@ func isExpression(value string, next byte) bool {
 	}
 	if rest == "" || strings.IndexByte("([{<", rest[0]) < 0 {
 		operand := rest == "" || strings.IndexByte(")]},;+|&=", rest[0]) >= 0 || rest == "!"
-		lastArgument := lex.HasAnyPrefix(rest, ").", "))", ")[", "):", ")]", "].", "])")
+		lastArgument := len(rest) > 1 && strings.IndexByte(")]}", rest[0]) >= 0 && strings.IndexByte(".[)]}:,;", rest[1]) >= 0
 		return named && (lastArgument || operand && strings.Contains(head, ".") && !hasLongNumber(head))
 	}
 	// A password's symbols are scattered: in code, no word follows a closing bracket.
