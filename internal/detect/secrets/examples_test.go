@@ -152,6 +152,7 @@ var passing = []string{
 	"ER_NOT_VALID_PASSWORD = 1819;", ":param refresh_token: OAuth2 token", "private_key: MLDSA44Ed25519PrivateKey,",
 	"postgres://someuser:somepassword@db", "passphrase = getSavePassphrase(encrypt)", "create_new_password=True)", "subAuth = uintptr(r0)",
 	"f({user:K,password:X}),zr(i)&&g(1)", "{% if kind != 'password' %}hidden{% endif %}",
+	"withAuth = new Agent('socks5://user:pass@localhost:1080')",
 	// Other names and values.
 	"PWD=/home/ana", "PWD=/tmp", "ln -s $PWD $$link", `hotkey = "Ctrl_Shift_F12"`, `api_version = "2026-03-01-preview"`, "max_token=4096",
 	`"next_page_token": "{32}"`, "public_key: {44}", "cache_key={32x}", `"key": "{8x}-{4x}-{4x}-{4x}-{12x}"`, "token: 0x{40x}",

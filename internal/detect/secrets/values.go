@@ -199,7 +199,7 @@ func isMeasure(value string) bool {
 }
 
 func isLocation(value string) bool {
-	return strings.HasPrefix(value[letters.Prefix(value):], "://") ||
+	return strings.HasPrefix(value[nameBytes.Prefix(value):], "://") ||
 		lex.HasAnyPrefix(value, "arn:", "./", "../", "~/", "file:", "classpath:") ||
 		(value[0] == '/' || lex.HasAnySuffix(value, ".pem", ".key", ".crt", ".p12", ".pfx", ".jks", ".json", ".txt")) &&
 			isWordy(strings.ReplaceAll(value, "=", "/"))
