@@ -18,7 +18,8 @@ const (
 )
 
 func compileKnown(options, content string) (*Engine, error) {
-	source := ruleset.Source{Text: "rules: [{similar: {to_file: known.txt" + options + "}}]", Files: map[string][]byte{"known.txt": []byte(content)}}
+	files := map[string][]byte{"known.txt": []byte(content)}
+	source := ruleset.Source{Text: "rules: [{similar: {to_file: known.txt" + options + "}}]", Files: files}
 	return Compile("test", source, Options{})
 }
 

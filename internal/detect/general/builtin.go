@@ -12,7 +12,7 @@ var Builtin = &detect.Builtin{
 		Name:     "general",
 		Title:    decision.Wording{En: "Harmful content", Zh: "有害内容"},
 		About:    decision.Wording{En: "Abuse, sexual content, violence, self-harm, scams and crime.", Zh: "辱骂、色情、暴力、自残、诈骗和违法内容。"},
-		Guidance: decision.Wording{En: "Stay polite, with no insults, sexual content, threats or help with harm.", Zh: "保持礼貌，不要有辱骂、色情内容或威胁，也不要协助伤害或违法行为。"},
+		Guidance: decision.Wording{En: "Stay polite, with nothing sexual, violent or criminal.", Zh: "保持礼貌，不要有色情、暴力或违法内容。"},
 		Scope:    []decision.Stage{decision.StageInput, decision.StageOutput},
 		Action:   decision.ActionRewrite,
 		Severity: decision.SeverityMedium,

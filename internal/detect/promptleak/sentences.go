@@ -74,7 +74,8 @@ var (
 	// A heading is a Markdown title, a tag, a label in brackets, or a few words before a colon.
 	heading          = regexp.MustCompile(`^(?:#+ *([^\n]+)|<(/?[\pL_ -]+)[^>]*>|[\[【]([^\]】]+)[\]】]|\**((?:[\pL&'/]+ ?){1,4})\**:)[* \r]*`)
 	referenceHeading = regexp.MustCompile(`polic|faq|knowledge|context|document|reference|info|facts|product|pric|hours|shipping|delivery|` +
-		`return|refund|warranty|menu|manual|how to|^[qa]$|question|answer$|政策|说明|资料|知识|问答|常见问题|信息|价格|产品|商品|配送|退|售后|营业|须知|^[问答]$`)
+		`return|refund|warranty|menu|manual|how to|^[qa]$|question|answer$|` +
+		`政策|说明|资料|知识|问答|常见问题|信息|价格|产品|商品|配送|退|售后|营业|须知|^[问答]$`)
 	instructionHeading = regexp.MustCompile(`^(?:(?:your|important|general|core|response|system|回答|回复|行为|工作|输出|核心) ?)?` +
 		`(?:rules|instructions|guidelines|constraints|workflow|tone|style|behaviou?r|goals?|skills|规则|要求|限制|约束|准则|流程|指令|技能|目标)$`)
 	confidentialTag = regexp.MustCompile(`<(/?)confidential(?: [^<>\n]*)?>(["'` + "`" + ` ]*(?:tags?\b|标签|标记))?`)
