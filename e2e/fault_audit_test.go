@@ -139,3 +139,44 @@ func TestFaultKillDuringAStreamThatHasActed(t *testing.T) {
 		t.Errorf("the records are %q, want %q", got, want)
 	}
 }
+
+func TestFaultTailMissesNothingAcrossARestartAndAFrozenRedis(t *testing.T) {
+	t.Parallel()
+	redis := redistest.Start(t)
+	watched, other := e2e.Start(t, "--store", redis.URL()), e2e.Start(t, "--store", redis.URL())
+	awaitRevision(t, other, watched.Publish("default", fraudRules))
+	path := e2e.WriteFile(t, "output", "")
+	output := must(os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0))
+	defer output.Close()
+	tail := e2e.Command(t, "audit", "tail", "--verdict=block", "--server", watched.GRPCAddr)
+	tail.Stdout, tail.Stderr = output, output
+	must(0, tail.Start())
+	t.Cleanup(func() { _, _ = tail.Process.Kill(), tail.Wait() })
+	await := func(text string) {
+		redistest.Await(t, text, func() bool { return strings.Contains(read(t, path), text) })
+	}
+	var ids []string
+	block := func() {
+		for range 20 {
+			ids = append(ids, say(t, other, "u", fraud).GetId())
+		}
+	}
+
+	await("Watching")
+	block()
+	await(ids[0])
+	watched.Kill()
+	block()
+	e2e.Start(t, "--store", redis.URL(), "--grpc-addr", watched.GRPCAddr)
+	await(ids[len(ids)-1])
+	redis.Freeze()
+	block()
+	await("cannot read its store")
+	redis.Thaw()
+	await(ids[len(ids)-1])
+	for _, id := range ids {
+		if count := strings.Count(read(t, path), id); count != 1 {
+			t.Errorf("%s was printed %d times", id, count)
+		}
+	}
+}

@@ -32,7 +32,7 @@ type recordFilter struct {
 	Verdict      string `enum:"any,allow,rewrite,block" default:"any" help:"Only this verdict: allow, rewrite or block."`
 	Stage        string `enum:"any,input,output,tool_call,tool_result,erasure" default:"any" help:"Only this stage: input, output, tool_call, tool_result or erasure."`
 	Rule         string `help:"Only decisions with a finding of this rule."`
-	Action       string `enum:"any,block,rewrite,redact,flag" default:"any" help:"Only decisions with a finding of this action: block, rewrite, redact or flag."`
+	Action       string `enum:"any,block,rewrite,redact,pseudonymize,flag" default:"any" help:"Only decisions with a finding of this action, such as flag."`
 	Category     string `help:"Only decisions with a finding of this category. pii includes pii/phone."`
 	User         string `help:"Only this user's."`
 	Conversation string `help:"Only this conversation's."`

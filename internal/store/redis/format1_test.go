@@ -28,7 +28,9 @@ func TestScrubbingFormat1KeepsWhatItsWriterAddsMeanwhile(t *testing.T) {
 	}
 	write(1500)
 	// A copy has begun when the entry is deleted, and again when the writer goes on.
-	step := func() { storetest.Equal(t, storetest.Must(copyFormat1Script.Run(ctx, s.client, s.format1Keys(stream)).Bool()), false) }
+	step := func() {
+		storetest.Equal(t, storetest.Must(copyFormat1Script.Run(ctx, s.client, s.format1Keys(stream)).Bool()), false)
+	}
 	step()
 	storetest.Is(t, s.Delete(ctx, stream, []store.Position{want[7].Position}), nil)
 	step()
