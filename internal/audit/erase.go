@@ -22,7 +22,7 @@ func (l *Log) Erase(ctx context.Context, filter Filter) (erased int, err error) 
 
 	for bound := (store.Entry{Position: store.MaxPosition}); bound.Position != 0; {
 		found := map[store.Stream][]store.Position{}
-		bound.Position, err = l.search(ctx, filter, bound, pageBudget, func(entry store.Entry, _ *decision.Record) bool {
+		bound.Position, err = l.search(ctx, filter, bound, l.pageBudget, func(entry store.Entry, _ *decision.Record) bool {
 			found[entry.Stream] = append(found[entry.Stream], entry.Position)
 			return true
 		})

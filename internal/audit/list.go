@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// pageBudget is how many entries a page may read. It covers the index of about four million records.
-	pageBudget = 50_000
+	// defaultPageBudget covers the index of about five million records.
+	defaultPageBudget = 50_000
 	// maxPageBytes bounds a page's stored size. Its records may be larger once decoded.
 	maxPageBytes = 2 << 20
 	// maxPageFindings bounds that too, since a stored finding may be a few bytes.
@@ -57,7 +57,7 @@ func (l *Log) List(ctx context.Context, filter Filter, size int, token string) (
 	var bytes, findings int
 	// A token names one of the page's own records, or only a time, so it tells a
 	// limited key nothing of the records that it may not see.
-	reached, err := l.search(ctx, filter, bound, pageBudget, func(entry store.Entry, record *decision.Record) bool {
+	reached, err := l.search(ctx, filter, bound, l.pageBudget, func(entry store.Entry, record *decision.Record) bool {
 		if len(page.Records) == size || bytes >= maxPageBytes || findings >= maxPageFindings {
 			page.NextToken = formatToken(last, filter)
 			return false

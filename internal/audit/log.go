@@ -77,6 +77,8 @@ type Log struct {
 	opts    Options
 	writer  store.Writer
 	counter *counter
+	// pageBudget is how many entries a page may read.
+	pageBudget int
 
 	// These wake the goroutines that write, trim and index.
 	writeDue, trimDue, indexDue chan struct{}
@@ -122,7 +124,7 @@ func New(s store.Store, opts Options) *Log {
 	writer := store.NewWriter()
 	ctx, stop := context.WithCancel(context.Background())
 	l := &Log{
-		store: s, opts: opts, writer: writer, stop: stop,
+		store: s, opts: opts, writer: writer, stop: stop, pageBudget: defaultPageBudget,
 		counter:  newCounter(s, writer, opts.MaxAge),
 		writeDue: make(chan struct{}, 1), trimDue: make(chan struct{}, 1), indexDue: make(chan struct{}, 1),
 		sizeAlerts: map[string]time.Time{}, erasing: semaphore.NewWeighted(1), unscrubbed: map[store.Stream]bool{},

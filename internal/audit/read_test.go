@@ -166,10 +166,10 @@ func fill(t testing.TB, log *replica, count, rarely int) (rare []decision.Record
 func TestFirstPageHoldsRareRecordsAndReadsFew(t *testing.T) {
 	eachStore(t, func(t *testing.T, s store.Store) {
 		writer := start(t, s, Options{})
-		want := fill(t, writer, pageBudget+10_000, 15_000)
+		want := fill(t, writer, 10_000, 2500)
 		storetest.Is(t, writer.Close(t.Context()), nil)
 		metered := &meter{Store: s}
-		reader := &Log{store: metered}
+		reader := &Log{store: metered, pageBudget: 5000}
 		for _, filter := range []Filter{{User: HashUser("rare")}, {ConversationID: "rare"}, {RuleSets: []string{"none", "rare"}}} {
 			page := storetest.Must(reader.List(t.Context(), filter, 100, ""))
 			storetest.Equal(t, []any{ids(page.Records), page.NextToken}, []any{ids(want), ""})
@@ -181,7 +181,7 @@ func TestFirstPageHoldsRareRecordsAndReadsFew(t *testing.T) {
 		// Without its index the log is read whole, a bounded part in each call.
 		storetest.Is(t, s.Trim(t.Context(), writer.writer.Stream(store.Plain).Index(), store.MaxPosition), nil)
 		first := storetest.Must(reader.List(t.Context(), Filter{ConversationID: "rare"}, 100, ""))
-		if read := metered.records.Load(); read > pageBudget+5000 {
+		if read := metered.records.Load(); read > 9000 {
 			t.Errorf("one call read %d records", read)
 		}
 		second := storetest.Must(reader.List(t.Context(), Filter{ConversationID: "rare"}, 100, first.NextToken))
