@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/moderatord/moderatord/internal/ruleset"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
 func TestSpreadsheetCellIsNeverAFormula(t *testing.T) {

@@ -35,7 +35,7 @@ func (s session) banned(ctx context.Context, message decision.Message) (*decisio
 	}
 	d, err := s.record(ctx, message, decision.Decision{
 		Verdict: decision.VerdictBlock, Text: notice.In(fold.MostlyChinese(message.Text)), Replaced: true,
-		RuleSet: s.rules.Name(), Revision: s.rules.Revision(), Bases: s.rules.Bases(),
+		RuleSet: s.rules.Name(), Revision: s.rules.Revision(), Bases: s.rules.Bases(), Pseudonyms: message.Pseudonyms,
 		Findings: []decision.Finding{{
 			RuleID: users.RuleID, Category: users.Category, Severity: decision.SeverityLow, Action: decision.ActionBlock,
 			Reason: reason.English, ReasonCode: reason.Code, ReasonArgs: reason.Args,

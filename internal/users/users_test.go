@@ -63,8 +63,8 @@ func blocked(user, ruleSet string) decision.Record {
 	}
 }
 
-func allowed(user, ruleSet string) decision.Record {
-	return decision.Record{UserID: user, RuleSet: ruleSet, Stage: decision.StageInput, Verdict: decision.VerdictAllow}
+func allowed(user string) decision.Record {
+	return decision.Record{UserID: user, RuleSet: "shop", Stage: decision.StageInput, Verdict: decision.VerdictAllow}
 }
 
 // decide does what a check does with its record, some times.
@@ -135,7 +135,7 @@ func TestOnlyBlockedInputsOfUntrustedUsersAreStrikes(t *testing.T) {
 		output.Stage, failed.Findings, shadow.Findings[0].Shadow = decision.StageOutput, nil, true
 		refused.Findings[0].RuleID, refused.Findings[0].Category = RuleID, Category
 		for _, record := range []decision.Record{
-			output, failed, shadow, refused, allowed("u", "shop"), blocked("owner", "shop"), blocked("", "shop"),
+			output, failed, shadow, refused, allowed("u"), blocked("owner", "shop"), blocked("", "shop"),
 		} {
 			r.decide(3, record)
 		}
@@ -186,7 +186,7 @@ func TestRankingHasTheWorstFirstAndThenTheBanned(t *testing.T) {
 		between := r.records(audit.Filter{})[0].Time.Add(1)
 		r.decide(2, blocked("b", "forum"))
 		r.decide(2, blocked("c", "shop"))
-		r.decide(5, allowed("d", "shop"))
+		r.decide(5, allowed("d"))
 		r.decide(5, blocked("", "shop"))
 		storetest.Must(r.Ban(t.Context(), Ban{RuleSet: "shop", UserID: "quiet"}, 0))
 		storetest.Must(r.Ban(t.Context(), Ban{RuleSet: "forum", UserID: "a"}, 0))
@@ -204,8 +204,8 @@ func TestErasureLeavesNoByteOfTheID(t *testing.T) {
 		const user = "wang.xiaoming"
 		r := start(t, location, time.Minute)
 		for range 30 {
-			r.decide(1, allowed(user, "shop"))
-			r.decide(3, allowed("another", "shop"))
+			r.decide(1, allowed(user))
+			r.decide(3, allowed("another"))
 		}
 		r.decide(2, blocked(user, "shop"))
 		r.decide(1, blocked(user, "forum"))
@@ -289,7 +289,7 @@ func TestBansUnbansAndErasuresThatRedisLosesArePutBack(t *testing.T) {
 	folder := t.TempDir()
 	server := redistest.StartStock(t, "--dir", folder)
 	r := start(t, server.URL(), time.Minute)
-	r.decide(2, allowed("erased", "shop"))
+	r.decide(2, allowed("erased"))
 	storetest.Must(r.Ban(t.Context(), Ban{RuleSet: "shop", UserID: "lifted"}, 0))
 	snapshot := storetest.Must(os.ReadFile(filepath.Join(folder, "dump.rdb")))
 	storetest.Must(r.Unban(t.Context(), "shop", "lifted"))
@@ -329,8 +329,8 @@ func TestErasureReachesAnotherReplicasBuffer(t *testing.T) {
 	other := &replica{Registry: New(s, log, eraser.opts), t: t, rules: eraser.rules}
 	t.Cleanup(func() { other.Close(); _ = log.Close(t.Context()) })
 	<-other.loaded
-	other.decide(4, allowed("u", "shop"))
-	other.decide(1, allowed("another", "shop"))
+	other.decide(4, allowed("u"))
+	other.decide(1, allowed("another"))
 
 	_, _, err := eraser.Erase(t.Context(), Erasure{UserID: "u"})
 	storetest.Is(t, err, nil)
