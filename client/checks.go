@@ -22,6 +22,10 @@ type Chat struct {
 	History []Message
 	// Images are URLs or data URLs that come with the checked text.
 	Images []string
+	// Pseudonyms has the conversation's placeholders, such as "[PHONE_1]", with their
+	// values. Begin with an empty map, which checks add to, and keep it with the
+	// history. If it is nil, what a rule pseudonymizes is never put back.
+	Pseudonyms map[string]string
 }
 
 // Decision is the answer to a check.
@@ -41,6 +45,8 @@ type Decision struct {
 	Bases []*pb.Base
 	// Errors are the checks that could not run.
 	Errors []string
+	// Pseudonyms are the request's and any new ones. The values are private: do not log them.
+	Pseudonyms map[string]string
 }
 
 // Blocked reports whether to stop and show Text as a notice. The zero Decision,
@@ -51,9 +57,11 @@ func (d Decision) Blocked() bool {
 
 // Reply is a model's reply after its check.
 type Reply struct {
-	// Message is the turn to add to the history, and its Text is for the user.
+	// Message is the turn to add to the history, where pseudonyms stay placeholders.
 	// If it has ToolCalls, native or from DSML, give the reply to RunTools instead.
 	Message
+	// Text is for the user, and has the values of pseudonyms.
+	Text string
 	// Replaced says that Text is a notice or a substitute, with no ToolCalls. It
 	// replaces whatever a stream has shown. If it is empty, stay silent.
 	Replaced bool
@@ -68,11 +76,13 @@ type callKey struct{ id, name, arguments string }
 
 // CheckInput checks a user's message before the model sees it.
 func (c *Client) CheckInput(ctx context.Context, text string, chat Chat) (Decision, error) {
-	r := c.request(text, chat)
-	return decisionOf(call(ctx, c, c.opts.Timeout, c.api.CheckInput, &pb.CheckInputRequest{
-		Text: r.Text, RuleSet: r.RuleSet, UserId: r.UserId, ConversationId: r.ConversationId,
-		SystemPrompt: r.SystemPrompt, History: r.History, Images: r.Images,
-	}))
+	return c.learning(chat, func() (Decision, error) {
+		r := c.request(text, chat)
+		return decisionOf(call(ctx, c, c.opts.Timeout, c.api.CheckInput, &pb.CheckInputRequest{
+			Text: r.Text, RuleSet: r.RuleSet, UserId: r.UserId, ConversationId: r.ConversationId,
+			SystemPrompt: r.SystemPrompt, History: r.History, Images: r.Images, Pseudonyms: r.Pseudonyms,
+		}))
+	})
 }
 
 // CheckOutput checks the model's reply before the user sees it. For a bare text,
@@ -94,17 +104,24 @@ func (c *Client) CheckToolCall(ctx context.Context, name, arguments string, chat
 	r := c.request(arguments, chat)
 	return decisionOf(call(ctx, c, c.opts.Timeout, c.api.CheckToolCall, &pb.CheckToolCallRequest{
 		Name: repair(name), Arguments: r.Text, RuleSet: r.RuleSet, UserId: r.UserId, ConversationId: r.ConversationId,
-		SystemPrompt: r.SystemPrompt, History: r.History, Images: r.Images,
+		SystemPrompt: r.SystemPrompt, History: r.History, Images: r.Images, Pseudonyms: r.Pseudonyms,
 	}))
 }
 
 // CheckToolResult checks what a tool returned before the model sees it.
 func (c *Client) CheckToolResult(ctx context.Context, name, text string, chat Chat) (Decision, error) {
-	r := c.request(text, chat)
-	return decisionOf(call(ctx, c, c.opts.Timeout, c.api.CheckToolResult, &pb.CheckToolResultRequest{
-		Name: repair(name), Text: r.Text, RuleSet: r.RuleSet, UserId: r.UserId, ConversationId: r.ConversationId,
-		SystemPrompt: r.SystemPrompt, History: r.History, Images: r.Images,
-	}))
+	d, err := c.learning(chat, func() (Decision, error) {
+		r := c.request(text, chat)
+		return decisionOf(call(ctx, c, c.opts.Timeout, c.api.CheckToolResult, &pb.CheckToolResultRequest{
+			Name: repair(name), Text: r.Text, RuleSet: r.RuleSet, UserId: r.UserId, ConversationId: r.ConversationId,
+			SystemPrompt: r.SystemPrompt, History: r.History, Images: r.Images, Pseudonyms: r.Pseudonyms,
+		}))
+	})
+	// A tool may repeat a value that it was given, where no rule would find it.
+	if hidden := hide(d.Text, d.Pseudonyms); hidden != d.Text && !d.Blocked() {
+		d.Verdict, d.Text = pb.Verdict_VERDICT_REWRITE, hidden
+	}
+	return d, err
 }
 
 // request returns the fields that every kind of request has.
@@ -112,7 +129,7 @@ func (c *Client) request(text string, chat Chat) *pb.CheckOutputRequest {
 	return &pb.CheckOutputRequest{
 		Text: repair(text), RuleSet: repair(cmp.Or(chat.RuleSet, c.opts.RuleSet)),
 		UserId: repair(chat.UserID), ConversationId: repair(chat.ConversationID), SystemPrompt: repair(chat.SystemPrompt),
-		History: convertAll(chat.History, Message.proto), Images: convertAll(chat.Images, repair),
+		History: convertAll(chat.History, Message.proto), Images: convertAll(chat.Images, repair), Pseudonyms: c.pseudonyms(chat),
 	}
 }
 
@@ -127,6 +144,7 @@ func decisionOf(response decided, err error) (Decision, error) {
 		ID: from.GetId(), Verdict: from.GetVerdict(), Text: from.GetText(), Replaced: from.GetReplaced(),
 		Findings: from.GetFindings(), FindingsOmitted: int(from.GetFindingsOmitted()),
 		RuleSet: from.GetRuleSet(), Revision: from.GetRevision(), Bases: from.GetBases(), Errors: from.GetErrors(),
+		Pseudonyms: from.GetPseudonyms(),
 	}
 	if d.Blocked() && d.Verdict != pb.Verdict_VERDICT_BLOCK {
 		return Decision{}, unexpected("an unknown verdict")
@@ -144,13 +162,14 @@ func replyOf(draft Message, response checkedReply) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	reply := Reply{Message: Message{Role: "assistant", Text: d.Text}, Replaced: d.Replaced || d.Blocked(), Decision: &d}
+	turn := Message{Role: "assistant", Text: hide(d.Text, d.Pseudonyms)}
+	reply := Reply{Message: turn, Text: d.Text, Replaced: d.Replaced || d.Blocked(), Decision: &d}
 	if reply.Replaced {
 		return reply, nil
 	}
 	reply.ToolCalls, reply.decided = slices.Clone(draft.ToolCalls), map[callKey]Decision{}
 	for _, parsed := range response.GetToolCalls() {
-		key := callKey{newCallID(), parsed.GetName(), parsed.GetArguments()}
+		key := callKey{newCallID(), parsed.GetName(), hide(parsed.GetArguments(), d.Pseudonyms)}
 		reply.decided[key], err = decisionOf(parsed, nil)
 		if err != nil {
 			return Reply{}, err

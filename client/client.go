@@ -14,6 +14,7 @@ import (
 	"math"
 	"net"
 	"strings"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc"
@@ -64,6 +65,8 @@ type Client struct {
 	conn *grpc.ClientConn
 	api  pb.ModerationServiceClient
 	opts Options
+	// pseudonymsLock guards the map of every Chat.
+	pseudonymsLock sync.Mutex
 }
 
 // New returns a client of the replicas at address: one "host:port", whose DNS

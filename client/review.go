@@ -29,7 +29,7 @@ func (c *Client) Review(ctx context.Context, generate, fallback Generate, chat C
 		}
 		response, err := call(ctx, c, c.opts.ReviewTimeout, c.api.Review, &pb.ReviewRequest{
 			Text: repair(draft.Text), Attempt: new(attempt), RuleSet: r.RuleSet, UserId: r.UserId, ConversationId: r.ConversationId,
-			SystemPrompt: r.SystemPrompt, History: r.History, Images: r.Images,
+			SystemPrompt: r.SystemPrompt, History: r.History, Images: r.Images, Pseudonyms: r.Pseudonyms,
 		})
 		if err != nil {
 			return Reply{}, err

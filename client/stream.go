@@ -131,7 +131,7 @@ func (s *Stream) send(text string) (response *pb.CheckOutputStreamResponse, err 
 			}
 			return s.call.Send(&pb.CheckOutputStreamRequest{
 				Text: r.Text, RuleSet: r.RuleSet, UserId: r.UserId, ConversationId: r.ConversationId,
-				SystemPrompt: r.SystemPrompt, History: r.History, Images: r.Images,
+				SystemPrompt: r.SystemPrompt, History: r.History, Images: r.Images, Pseudonyms: r.Pseudonyms,
 			})
 		})
 		return err

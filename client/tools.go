@@ -12,7 +12,8 @@ import (
 	"google.golang.org/grpc/codes"
 )
 
-// Tool runs one call. Its arguments are a JSON object, after any redaction.
+// Tool runs one call. Its arguments are a JSON object, after any redaction,
+// and with the values of pseudonyms.
 type Tool func(ctx context.Context, arguments string) (result string, err error)
 
 // Tools are the bot's tools by name.
@@ -32,6 +33,8 @@ func (c *Client) RunTools(ctx context.Context, reply Reply, tools Tools, chat Ch
 	}
 	answers := make([]Message, len(turn.ToolCalls))
 	var allowed []int
+	// The history gets placeholders, and the tools get these.
+	restored, pseudonyms := make([]string, len(turn.ToolCalls)), c.pseudonyms(chat)
 	for i := range turn.ToolCalls {
 		call := &turn.ToolCalls[i]
 		arguments, refusal, err := c.admit(ctx, reply, *call, tools, chat)
@@ -40,13 +43,13 @@ func (c *Client) RunTools(ctx context.Context, reply Reply, tools Tools, chat Ch
 		}
 		// Some servers parse the markup and leave it in the text as well.
 		if reply.fromMarkup(*call) && slices.ContainsFunc(allowed, func(at int) bool {
-			native := turn.ToolCalls[at]
-			return !reply.fromMarkup(reply.ToolCalls[at]) && native.Name == call.Name && sameJSON(native.Arguments, arguments)
+			native := reply.ToolCalls[at]
+			return !reply.fromMarkup(native) && native.Name == call.Name && sameJSON(restored[at], arguments)
 		}) {
 			arguments, refusal = "", "The call was not run: it repeats one above."
 		}
 		if arguments != "" {
-			call.Arguments, allowed = arguments, append(allowed, i)
+			call.Arguments, restored[i], allowed = hide(arguments, pseudonyms), arguments, append(allowed, i)
 		} else if !isObject(call.Arguments) {
 			call.Arguments = "{}" // providers refuse a history with broken arguments
 		}
@@ -59,7 +62,7 @@ func (c *Client) RunTools(ctx context.Context, reply Reply, tools Tools, chat Ch
 			return nil, toError(err)
 		}
 		call := turn.ToolCalls[i]
-		result, err := tools[call.Name](ctx, call.Arguments)
+		result, err := tools[call.Name](ctx, restored[i])
 		if err != nil {
 			result = "The tool failed: " + err.Error()
 		}

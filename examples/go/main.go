@@ -49,7 +49,10 @@ func main() {
 	}
 	b := &bot{
 		guard: guard, model: model(name), fallback: model(cmp.Or(os.Getenv("FALLBACK_MODEL"), name)), stream: *stream,
-		chat: client.Chat{UserID: "terminal", SystemPrompt: systemPrompt, History: []client.Message{{Role: "system", Text: systemPrompt}}},
+		chat: client.Chat{
+			UserID: "terminal", SystemPrompt: systemPrompt, History: []client.Message{{Role: "system", Text: systemPrompt}},
+			Pseudonyms: map[string]string{},
+		},
 	}
 	lines := bufio.NewScanner(os.Stdin)
 	for lines.Buffer(nil, 16<<20); lines.Scan(); {

@@ -41,7 +41,9 @@ class Bot:
         self.api = openai.OpenAI()
         self.generate, self.fallback = partial(self.complete, model), partial(self.complete, fallback)
         self.history: list[moderatord.Message] = [{"role": "system", "content": SYSTEM_PROMPT}]
-        self.chat = moderatord.Chat(user_id="terminal", system_prompt=SYSTEM_PROMPT, history=self.history)
+        self.chat = moderatord.Chat(
+            user_id="terminal", system_prompt=SYSTEM_PROMPT, history=self.history, pseudonyms={}
+        )
 
     def complete(self, model: str, messages: list[moderatord.Message]) -> Any:
         return self.api.chat.completions.create(model=model, messages=messages, tools=DECLARED, stream=self.stream)

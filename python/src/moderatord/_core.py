@@ -8,6 +8,7 @@ import itertools
 import random
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Any, Protocol, TypeVar, cast
 
 from google.protobuf.message import Message as Proto
@@ -15,6 +16,7 @@ from google.protobuf.message import Message as Proto
 from ._errors import Error, NeedsAsyncClient, is_unread, unexpected
 from ._openai import Draft, read_draft, retry_messages
 from ._proto import moderation_pb2 as pb
+from ._pseudonyms import hide
 from ._settings import Settings
 from ._types import Chat, Decision, Message, Reply
 from ._unicode import repair
@@ -34,6 +36,17 @@ def finish(step: Awaitable[T]) -> T:
     except StopIteration as done:
         return cast(T, done.value)
     raise NeedsAsyncClient("something was awaited; use AsyncClient")
+
+
+def _learn(chat: Chat, decision: Decision) -> bool:
+    """Adds a decision's pseudonyms to the conversation's.
+
+    False means that another check has meanwhile given one of them to another value, so this one must run again.
+    """
+    known = chat.get("pseudonyms")
+    if known is None or decision.blocked:
+        return True
+    return all(known.setdefault(placeholder, value) == value for placeholder, value in decision.pseudonyms.items())
 
 
 class Duplex(Protocol):
@@ -93,8 +106,11 @@ class Core:
         return response.FromString(answer)
 
     async def check_input(self, text: str, chat: Chat) -> Decision:
-        request = pb.CheckInputRequest(text=repair(text), **self.fields(chat))
-        return read_decision((await self._call("CheckInput", request, pb.CheckInputResponse)).decision)
+        while True:
+            request = pb.CheckInputRequest(text=repair(text), **self.fields(chat))
+            decision = read_decision((await self._call("CheckInput", request, pb.CheckInputResponse)).decision)
+            if _learn(chat, decision):
+                return decision
 
     async def check_output(self, reply: str | Message, chat: Chat) -> Reply:
         draft = read_draft(reply)
@@ -106,8 +122,17 @@ class Core:
         return read_decision((await self._call("CheckToolCall", request, pb.CheckToolCallResponse)).decision)
 
     async def check_tool_result(self, name: str, text: str, chat: Chat) -> Decision:
-        request = pb.CheckToolResultRequest(name=repair(name), text=repair(text), **self.fields(chat))
-        return read_decision((await self._call("CheckToolResult", request, pb.CheckToolResultResponse)).decision)
+        while True:
+            request = pb.CheckToolResultRequest(name=repair(name), text=repair(text), **self.fields(chat))
+            response = await self._call("CheckToolResult", request, pb.CheckToolResultResponse)
+            decision = read_decision(response.decision)
+            if _learn(chat, decision):
+                break
+        # A tool may repeat a value that it was given, where no rule would find it.
+        hidden = hide(decision.text, decision.pseudonyms)
+        if hidden == decision.text or decision.blocked:
+            return decision
+        return replace(decision, verdict="rewrite", text=hidden)
 
     async def review(self, generate: Generate, fallback: Generate | None, chat: Chat) -> Reply:
         fields, history = self.fields(chat), list(chat.get("history") or ())

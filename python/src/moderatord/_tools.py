@@ -10,6 +10,7 @@ import grpc
 
 from ._core import Core
 from ._errors import Error, NeedsAsyncClient, is_past_limit
+from ._pseudonyms import hide
 from ._types import Chat, Message, Reply, ToolCall
 
 Tools = Mapping[str, Callable[..., Any]]
@@ -20,7 +21,9 @@ _log = logging.getLogger("moderatord")
 
 async def run_tools(core: Core, reply: Reply, tools: Tools, chat: Chat) -> list[Message]:
     admitted = [await _admit(core, call, tools, chat) for call in reply.tool_calls if not reply.replaced]
-    messages = [replace(reply, tool_calls=tuple(call for call, _ in admitted)).message]
+    pseudonyms = dict(chat.get("pseudonyms") or {})
+    hidden = tuple(replace(call, arguments=hide(call.arguments, pseudonyms)) for call, _ in admitted)
+    messages = [replace(reply, tool_calls=hidden).message]
     chat = {**chat, "history": [*(chat.get("history") or ()), *messages]}
     native = [_meaning(call) for call, refusal in admitted if refusal is None and call.decision is None]
     for call, refusal in admitted:
@@ -34,7 +37,7 @@ async def run_tools(core: Core, reply: Reply, tools: Tools, chat: Chat) -> list[
 
 
 async def _admit(core: Core, call: ToolCall, tools: Tools, chat: Chat) -> tuple[ToolCall, str | None]:
-    """Returns the call as it goes into the history and, unless it may run, what to tell the model."""
+    """Returns the call with its checked arguments and, unless it may run, what to tell the model."""
     # Providers refuse a history with broken arguments.
     refused = call if _is_object(call.arguments) else replace(call, arguments="{}")
     decision = call.decision

@@ -1,8 +1,10 @@
 """What callers give and get."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, TypedDict
+
+from ._pseudonyms import hide
 
 Message: TypeAlias = Any
 """An OpenAI chat message. Ours are dicts; yours may be an SDK's objects. It is `Any` to fit every SDK's types."""
@@ -21,6 +23,9 @@ class Chat(TypedDict, total=False):
     """The messages that the model is given. They are context for a judge, and are not themselves checked."""
     images: Sequence[str]
     """URLs or data URLs that come with the checked text."""
+    pseudonyms: MutableMapping[str, str]
+    """The conversation's placeholders, such as "[PHONE_1]", with their values. Begin with an empty dict, which
+    checks add to, and keep it with the history. Without it, what a rule pseudonymizes is never put back."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Finding:
     severity: str
     """"low", "medium" or "high"."""
     action: str
-    """"block", "rewrite", "redact" or "flag"."""
+    """"block", "rewrite", "redact", "pseudonymize" or "flag"."""
     score: float
     reason: str
     shadow: bool
@@ -61,6 +66,8 @@ class Decision:
     """The checks that could not run."""
     bases: tuple[tuple[str, str], ...] = ()
     """The name and revision of each rule set that it extends, nearest first."""
+    pseudonyms: dict[str, str] = field(default_factory=dict, hash=False, repr=False)
+    """The request's and any new ones. The values are private: do not log them."""
 
     @property
     def blocked(self) -> bool:
@@ -91,7 +98,7 @@ class Reply:
     """A model's reply after its check."""
 
     text: str
-    """For the user."""
+    """For the user. It has the values of pseudonyms."""
     replaced: bool
     """True if `text` is a notice or a substitute. It replaces whatever a stream has shown. If empty, stay silent."""
     decision: Decision | None
@@ -103,8 +110,9 @@ class Reply:
 
     @property
     def message(self) -> Message:
-        """The turn to add to the history."""
-        message = {**self.extra, "role": "assistant", "content": self.text}
+        """The turn to add to the history, where pseudonyms stay placeholders."""
+        content = self.text if self.decision is None else hide(self.text, self.decision.pseudonyms)
+        message = {**self.extra, "role": "assistant", "content": content}
         if self.tool_calls:
             message["tool_calls"] = [
                 {**c.extra, "id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}

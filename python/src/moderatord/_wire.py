@@ -6,6 +6,7 @@ from ._errors import unexpected
 from ._openai import Draft, new_call_id, to_proto
 from ._proto import decision_pb2
 from ._proto import moderation_pb2 as pb
+from ._pseudonyms import hide
 from ._settings import refuse_unknown
 from ._types import Chat, Decision, Finding, Reply, ToolCall
 from ._unicode import repair
@@ -32,6 +33,7 @@ def request_fields(chat: Chat, rule_set: str) -> dict[str, Any]:
         "system_prompt": repair(chat.get("system_prompt") or ""),
         "history": [to_proto(turn) for turn in chat.get("history") or ()],
         "images": [repair(image) for image in images],
+        "pseudonyms": dict(chat.get("pseudonyms") or {}),
     }
 
 
@@ -53,6 +55,7 @@ def read_decision(decision: decision_pb2.Decision) -> Decision:
         revision=decision.revision,
         errors=tuple(decision.errors),
         bases=tuple((base.rule_set, base.revision) for base in decision.bases),
+        pseudonyms=dict(decision.pseudonyms),
     )
 
 
@@ -78,7 +81,10 @@ def read_reply(
     decision = read_decision(response.decision)
     if decision.replaced or decision.blocked:
         return Reply(decision.text, True, decision)
-    parsed = (ToolCall(new_call_id(), c.name, c.arguments, read_decision(c.decision)) for c in response.tool_calls)
+    parsed = (
+        ToolCall(new_call_id(), c.name, hide(c.arguments, decision.pseudonyms), read_decision(c.decision))
+        for c in response.tool_calls
+    )
     calls = (*draft.calls, *parsed)
     # Providers want their own fields back with calls. Elsewhere they are only unchecked text.
     return Reply(decision.text, False, decision, calls, draft.extra if calls else {})
