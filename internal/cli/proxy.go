@@ -18,6 +18,8 @@ func proxyMounts(m *moderator.Moderator, maxTextBytes int) []server.Mount {
 		refuse := gateway.Refuse
 		if strings.Contains(pattern, "/v1/messages") {
 			refuse = gateway.RefuseMessages
+		} else if strings.HasSuffix(pattern, "/dify") {
+			refuse = gateway.RefuseDify
 		}
 		return server.Mount{Pattern: pattern, Handler: handler, Need: access.Check, Class: class, Refuse: refuse, Traced: true}
 	}
@@ -29,6 +31,8 @@ func proxyMounts(m *moderator.Moderator, maxTextBytes int) []server.Mount {
 		mount("POST /v1/messages/count_tokens", g.CountTokens, admission.Chat),
 		mount("POST /v1/embeddings", g.Embeddings, admission.Chat),
 		mount("POST /v1/moderations", g.Moderations, admission.Fast),
+		mount("POST /beta/litellm_basic_guardrail_api", g.LiteLLM, admission.Fast),
+		mount("POST /v1/dify", g.Dify, admission.Fast),
 		mount("GET /v1/models", g.ListModels, admission.Fast),
 		mount("GET /v1/models/{model...}", g.GetModel, admission.Fast),
 	}

@@ -1,0 +1,118 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/gateway/guard"
+	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+)
+
+// The points at which Dify calls a moderation extension.
+const (
+	difyPing   = "ping"
+	difyInput  = "app.moderation.input"
+	difyOutput = "app.moderation.output"
+)
+
+// Dify serves POST /v1/dify, Dify's moderation extension. Dify can set no header, so the query may name the rule set.
+func (g *Gateway) Dify(w http.ResponseWriter, r *http.Request) {
+	body, err := readBody(r)
+	var reply object
+	if err == nil {
+		reply, err = g.guardDify(r, body)
+	}
+	if err == nil {
+		writeJSON(w, http.StatusOK, reply)
+		return
+	}
+	if f := g.explain(r.Context(), err); body.Get("point").Str() == difyOutput {
+		withholdFromDify(w, f)
+	} else {
+		writeJSON(w, f.status, f.forOpenAI())
+	}
+}
+
+// RefuseDify is Refuse for a request whose point is not known. Only a bad key is an error, which Dify shows when the extension is saved.
+func RefuseDify(w http.ResponseWriter, status int, reason, message string) {
+	if status == http.StatusUnauthorized || status == http.StatusForbidden {
+		Refuse(w, status, reason, message)
+	} else {
+		withholdFromDify(w, &failure{status: status, code: strings.ToLower(reason), message: message})
+	}
+}
+
+// withholdFromDify reports an error as a block, since Dify shows a reply whose check has failed.
+func withholdFromDify(w http.ResponseWriter, f *failure) {
+	reply := difyBlock("Sorry, this message could not be checked. Please try again.")
+	reply["error"] = f.forOpenAI().Get("error")
+	writeJSON(w, http.StatusOK, reply)
+}
+
+func difyBlock(notice string) object {
+	return object{"flagged": true, "action": "direct_output", "preset_response": notice}
+}
+
+func (g *Gateway) guardDify(from *http.Request, body *node) (object, error) {
+	var r reader
+	point, params := r.text(body, "point"), r.child(body, "params")
+	query, inputs, text := r.text(params, "query"), r.child(params, "inputs"), r.str(params, "text")
+	switch {
+	case point != difyPing && point != difyInput && point != difyOutput:
+		r.complain("point", "must be %s, %s or %s", difyPing, difyInput, difyOutput)
+	case point == difyInput && params == nil:
+		r.complain("params", "must be a JSON object")
+	case point == difyOutput && text == nil:
+		r.complain("params.text", "must be a string")
+	}
+	if r.problem != "" {
+		return nil, invalid("", "%s", r.problem)
+	}
+	for _, name := range from.URL.Query()["rule_set"] {
+		from.Header.Add("X-Rule-Set", name)
+	}
+	x, err := g.begin(from, "")
+	switch {
+	case err != nil:
+		return nil, err
+	case point == difyPing:
+		return object{"result": "pong"}, nil
+	case point == difyInput:
+		return checkDifyInput(from.Context(), x, jsontree.New(query), cmp.Or(inputs, jsontree.New(object{})))
+	}
+	d, err := x.CheckOutput(from.Context(), text.Text)
+	// The text is one segment of the reply, and only a direct output replaces them all.
+	if d.Replaced {
+		return difyBlock(d.Text), err
+	}
+	return object{"flagged": d.Verdict != decision.VerdictAllow, "action": "overridden", "text": d.Text}, err
+}
+
+// checkDifyInput checks the query and each variable, all of which the user fills in. Dify takes either all of them back or none.
+func checkDifyInput(ctx context.Context, x *guard.Exchange, query, inputs *node) (object, error) {
+	values := []*node{query}
+	inputs.Walk(func(value *node) bool {
+		if value.Kind == jsontree.String || value.Kind == jsontree.Literal && value.Key != "" && madeOf(value.Text, digits) {
+			values = append(values, value)
+		}
+		return true
+	})
+	typed := make([]string, len(values))
+	for i, value := range values {
+		typed[i] = value.Text
+	}
+	blocked, err := checkInputs(ctx, x, "inputs", values)
+	if blocked != nil {
+		return difyBlock(blocked.Text), err
+	}
+	changed := false
+	for i, value := range values {
+		if value.Text != typed[i] {
+			value.Kind, changed = jsontree.String, true
+		}
+	}
+	return object{"flagged": changed, "action": "overridden", "query": query, "inputs": inputs}, err
+}

@@ -1,0 +1,61 @@
+package guard
+
+import (
+	"context"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/moderatord/moderatord/internal/decision"
+)
+
+// These checks serve the hooks of other gateways, which call the model themselves. A hook is
+// shown a reply without its request, so nothing can be reviewed, and no pseudonym put back.
+
+// CheckInputs decides and records texts that each stand alone, and changes them to what the
+// model may see. It returns the decision that blocks one, if any does.
+func (e *Exchange) CheckInputs(ctx context.Context, turns []*Turn) (blocked *decision.Decision, err error) {
+	refused, err := e.Admit(ctx, &Request{Kind: Batch, Turns: turns})
+	if refused == nil || err != nil {
+		return nil, err
+	}
+	// Admit also stops at a text that is replaced without being blocked.
+	for _, t := range turns {
+		if t.Decision.Verdict == decision.VerdictRewrite {
+			*t.Parts[0] = t.Decision.Text
+		} else if blocks(*t.Decision) {
+			return t.Decision, nil
+		}
+	}
+	if blocks(*refused.Decision) {
+		return refused.Decision, nil
+	}
+	return nil, nil
+}
+
+// CheckOutput decides and records a model's text.
+func (e *Exchange) CheckOutput(ctx context.Context, text string) (decision.Decision, error) {
+	if err := e.checkSize(text); err != nil {
+		return decision.Decision{}, err
+	}
+	return e.checks.Check(ctx, e.message(decision.StageOutput, text))
+}
+
+// Unsettled counts the characters at the end of a text's checked form that could change if the text goes on.
+func (e *Exchange) Unsettled(ctx context.Context, text, checked string) (int, error) {
+	_, endSearch, err := decision.BeginSearch(ctx, len(text))
+	if err != nil {
+		return 0, err
+	}
+	defer endSearch()
+	settled, _ := e.checks.Rules().Stream(e.message(decision.StageOutput, "")).Write(text)
+	return utf8.RuneCountInString(strings.TrimPrefix(checked, settled)), nil
+}
+
+// CheckCall decides and records a call, and masks its arguments. It returns the decision if that blocks the call.
+func (e *Exchange) CheckCall(ctx context.Context, call *Call) (blocked *decision.Decision, err error) {
+	d, err := e.checkCall(ctx, call)
+	if err != nil || !blocks(d) {
+		return nil, err
+	}
+	return &d, nil
+}

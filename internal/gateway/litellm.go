@@ -1,0 +1,251 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/gateway/guard"
+	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+)
+
+// liteLLMMasterUser is the user of every request with the master key, so a ban of it would stop them all.
+const liteLLMMasterUser = "default_user_id"
+
+// liteLLMMasksCalls is the oldest release that is known to apply returned tool_calls. Earlier ones ignore them.
+var liteLLMMasksCalls = []int{1, 114, 3}
+
+// A liteLLMCheck is one call of LiteLLM's guardrail. Its texts and calls are masked in place, and sent back.
+type liteLLMCheck struct {
+	*guard.Exchange
+	reader
+	body         *node
+	texts, calls []*node
+	// reply has what the answer holds besides.
+	reply object
+	// notice is set if the check blocks.
+	notice *string
+}
+
+// LiteLLM serves POST /beta/litellm_basic_guardrail_api, LiteLLM's generic guardrail. LiteLLM blocks on an error.
+func (g *Gateway) LiteLLM(w http.ResponseWriter, r *http.Request) {
+	reply, err := g.guardLiteLLM(r)
+	if err != nil {
+		f := g.explain(r.Context(), err)
+		// The reply is part of this request, and unreachable_fallback: fail_open would excuse a 502.
+		if f.status == http.StatusBadGateway {
+			f.status = http.StatusBadRequest
+		}
+		writeJSON(w, f.status, f.forOpenAI())
+		return
+	}
+	writeJSON(w, http.StatusOK, reply)
+}
+
+func (g *Gateway) guardLiteLLM(from *http.Request) (object, error) {
+	body, err := readBody(from)
+	if err != nil {
+		return nil, err
+	}
+	c := &liteLLMCheck{body: body, reply: object{}}
+	c.texts, c.calls = c.typed(body, "texts", jsontree.List, "a list").All(), c.list(body, "tool_calls")
+	if len(c.texts) > maxItems || !all(c.texts, func(text *node) bool { return text.Is(jsontree.String) }) {
+		c.complain("texts", "must be a list of at most %d strings", maxItems)
+	}
+	check := map[string]func(context.Context) error{"request": c.checkRequest, "response": c.checkResponse}[c.text(body, "input_type")]
+	if check == nil {
+		c.complain("input_type", "must be request or response")
+	}
+	// LiteLLM's callers can set additional_provider_specific_params, so nothing is taken from there.
+	caller, trace := c.child(body, "request_data"), c.text(body, "litellm_trace_id")
+	user := c.text(caller, "user_api_key_end_user_id")
+	if owner := c.text(caller, "user_api_key_user_id"); user == "" && owner != liteLLMMasterUser {
+		user = owner
+	}
+	if err := cmp.Or(c.invalid(), checkID("litellm_trace_id", trace)); err != nil {
+		return nil, err
+	}
+	c.Exchange, err = g.begin(from, user)
+	if err != nil {
+		return nil, err
+	}
+	c.ConversationID = cmp.Or(c.ConversationID, trace)
+	texts, calls := encoded(body, "texts"), encoded(body, "tool_calls")
+	if err := check(from.Context()); err != nil {
+		return nil, err
+	}
+	if c.notice != nil {
+		return object{"action": "BLOCKED", "blocked_reason": *c.notice}, nil
+	}
+	c.sendIfChanged("texts", body.Get("texts"), texts)
+	c.sendIfChanged("tool_calls", body.Get("tool_calls"), calls)
+	if c.reply["action"] == nil {
+		c.reply["action"] = "NONE"
+	}
+	return c.reply, nil
+}
+
+func (c *liteLLMCheck) invalid() error {
+	if c.problem == "" {
+		return nil
+	}
+	return invalid("", "%s", c.problem)
+}
+
+func (c *liteLLMCheck) block(notice string) { c.notice = cmp.Or(c.notice, &notice) }
+
+func encoded(holder *node, key string) string {
+	return string(cmp.Or(holder.Get(key), jsontree.New(nil)).Encode())
+}
+
+func (c *liteLLMCheck) sendIfChanged(key string, value *node, before string) {
+	if value != nil && string(value.Encode()) != before {
+		c.reply["action"], c.reply[key] = "GUARDRAIL_INTERVENED", value
+	}
+}
+
+// checkRequest reads structured_messages as a chat, since only they say whose each text is.
+func (c *liteLLMCheck) checkRequest(ctx context.Context) error {
+	if c.body.Get("structured_messages").Empty() {
+		return c.checkBareTexts(ctx)
+	}
+	body := jsontree.New(object{"messages": c.body.Get("structured_messages"), "tools": c.body.Get("tools")})
+	messages, tools := encoded(body, "messages"), encoded(body, "tools")
+	r := readRequest(body, &chat)
+	if r.problem != "" {
+		return invalid("", "%s", strings.Replace(r.problem, "messages", "structured_messages", 1))
+	}
+	r.linkTexts(c.texts)
+	blocked, err := c.Admit(ctx, &r.Request)
+	if blocked != nil {
+		c.block(blocked.Decision.Text)
+	}
+	if blocked != nil || err != nil {
+		return err
+	}
+	for _, edit := range r.edits {
+		edit()
+	}
+	// LiteLLM takes an empty list for no change.
+	if len(r.Tools) > 0 && body.Get("tools").Empty() {
+		c.block("Every tool of this request was blocked.")
+	}
+	c.sendIfChanged("structured_messages", body.Get("messages"), messages)
+	c.sendIfChanged("tools", body.Get("tools"), tools)
+	return nil
+}
+
+// linkTexts has each text follow the part of a turn that it repeats, for the routes where LiteLLM
+// applies only the texts. One that repeats none is checked as a document.
+func (r *request) linkTexts(texts []*node) {
+	var copies []func()
+	parts := map[string][]func() string{}
+	for _, t := range r.Turns {
+		for _, part := range t.Parts {
+			parts[*part] = append(parts[*part], func() string { return cmp.Or(t.Notice, *part) })
+		}
+	}
+	for _, text := range texts {
+		if same := parts[text.Text]; len(same) > 0 {
+			parts[text.Text], copies = same[1:], append(copies, func() { text.Text = same[0]() })
+		} else if text.Text != "" {
+			r.Fields = append(r.Fields, guard.Field{Source: guard.Document, Text: &text.Text})
+		}
+	}
+	r.edits = append(r.edits, copies...)
+}
+
+// checkBareTexts is for the routes that have no messages, such as embeddings.
+func (c *liteLLMCheck) checkBareTexts(ctx context.Context) error {
+	blocked, err := checkInputs(ctx, c.Exchange, "texts", c.texts)
+	if err != nil {
+		return err
+	}
+	if blocked != nil {
+		c.block(blocked.Text)
+		return nil
+	}
+	return c.checkCalls(ctx)
+}
+
+// checkInputs checks each of a hook's texts as input, and masks it in place.
+func checkInputs(ctx context.Context, x *guard.Exchange, name string, texts []*node) (blocked *decision.Decision, err error) {
+	if len(texts) > maxInputs {
+		return nil, invalid(name, "%s has %d texts, the limit is %d; split it", name, len(texts), maxInputs)
+	}
+	var turns []*guard.Turn
+	for i, text := range texts {
+		if text.Text != "" {
+			turns = append(turns, &guard.Turn{Role: guard.User, Name: itemName(name, i), Parts: []*string{&text.Text}})
+		}
+	}
+	return x.CheckInputs(ctx, turns)
+}
+
+// checkResponse cannot tell a whole reply from a stream's text so far, so it always says how much a stream must hold back.
+func (c *liteLLMCheck) checkResponse(ctx context.Context) error {
+	if len(c.texts) > maxInputs {
+		return invalid("texts", "texts has %d texts, the limit is %d", len(c.texts), maxInputs)
+	}
+	decisions, held := make([]decision.Decision, len(c.texts)), make([]int, len(c.texts))
+	err := guard.Each(ctx, c.texts, func(ctx context.Context, i int, text *node) (err error) {
+		if strings.TrimSpace(text.Text) == "" {
+			return nil
+		}
+		decisions[i], err = c.CheckOutput(ctx, text.Text)
+		if err == nil {
+			held[i], err = c.Unsettled(ctx, text.Text, decisions[i].Text)
+			text.Text = decisions[i].Text
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, d := range decisions {
+		// A replaced reply loses its calls, and LiteLLM cannot drop one.
+		if d.Verdict == decision.VerdictBlock || d.Replaced && len(c.calls) > 0 {
+			c.block(d.Text)
+			return nil
+		}
+	}
+	c.reply["stream_holdback_chars"] = held
+	return c.checkCalls(ctx)
+}
+
+func (c *liteLLMCheck) checkCalls(ctx context.Context) error {
+	if len(c.calls) > maxInputs {
+		return invalid("tool_calls", "tool_calls has %d calls, the limit is %d", len(c.calls), maxInputs)
+	}
+	for _, item := range c.calls {
+		function := c.child(item, "function")
+		written := c.arguments(function, "arguments")
+		call := &guard.Call{Name: c.text(function, "name"), Arguments: written}
+		if err := c.invalid(); err != nil {
+			return err
+		}
+		blocked, err := c.CheckCall(ctx, call)
+		switch {
+		case err != nil:
+			return err
+		case blocked != nil:
+			c.block(blocked.Text)
+		case call.Arguments != written && !c.masksCalls():
+			c.block("A tool call needs a mask, which this version of LiteLLM cannot apply.")
+		case call.Arguments != written:
+			function.Set("arguments", call.Arguments)
+		}
+	}
+	return nil
+}
+
+// masksCalls takes a caller that names no version for another program that keeps today's contract.
+func (c *liteLLMCheck) masksCalls() bool {
+	named, version := c.body.Get("litellm_version").Str(), make([]int, 3)
+	_, _ = fmt.Sscanf(named, "%d.%d.%d", &version[0], &version[1], &version[2]) // what is unread stays 0, and so counts as old
+	return named == "" || slices.Compare(version, liteLLMMasksCalls) >= 0
+}
