@@ -1,7 +1,10 @@
-.PHONY: test-python lint-python generate-python
+.PHONY: test-python test-integrations lint-python generate-python
 
 test-python: build
 	@sh python/test.sh
+
+test-integrations: build
+	@sh python/integrations.sh
 
 lint-python:
 	@sh python/lint.sh
