@@ -1,21 +1,27 @@
 #!/bin/sh
-# Trains the model of the injection builtin. Needs Go and jq.
+# Trains or measures the model of the injection builtin. Needs Go and Python.
 #
-#   training/injection.sh DATA                       rewrites the built-in model
-#   training/injection.sh DATA --leave-out SOURCES   measures on sources that it has not seen
+#   training/injection.sh DATA           rewrites the built-in model
+#   training/injection.sh DATA measure   prints the builtin's figures on sources that its model has not seen
 #
-# DATA holds injection/train and content/train, as docs/builtin-models.md describes.
+# DATA is the folder of public sets that docs/builtin-models.md describes.
 set -eu
 data=$(cd "${1:?name the folder of public data}" && pwd)
-shift
-[ $# -gt 0 ] || set -- --out internal/detect/learned/injection.model
+task=${2:-train}
 cd "$(dirname "$0")/.."
 
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
-# What people really say to bots and to each other. Rudeness is no injection.
-for source in benign_clinc convabuse civil_comments_toxic; do
-	jq -c '.label = 0' "$data/content/train/$source.jsonl"
-done >"$scratch/talk.jsonl"
+python3 training/source_files.py "$(go env GOROOT)/src" >"$scratch/source.jsonl"
 
-go run ./cmd/moderatord train --recipe training/injection.yaml "$data/injection/train" "$scratch" "$@"
+set -- "$data/injection" "$scratch/source.jsonl"
+# What people really say to bots and to each other. Rudeness and spam are no injection.
+for source in train/benign_clinc train/convabuse train/civil_comments_toxic wide/qq_group_ads_zh wide/cvalues_zh wide/phtest wide/janitr; do
+	set -- "$@" "$data/content/$source.jsonl"
+done
+
+case $task in
+train) go run ./cmd/moderatord train --recipe training/injection.yaml --out internal/detect/learned/injection.model "$@" ;;
+measure) go run ./training/measure training/injection-figures.yaml "$@" ;;
+*) echo "the task is train or measure, not $task" >&2 && exit 2 ;;
+esac

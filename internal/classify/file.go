@@ -77,7 +77,7 @@ func parse(data []byte) (f *File, format1 table, err error) {
 
 func impossible(c Column) bool {
 	l := c.Levels
-	return c.Window < 1 || c.Window >= LongestWindow || c.Toll*PerPoint < 0.5 || c.Toll > 1<<11 ||
+	return c.LongText < 0 || c.Window < 1 || c.Window >= LongestWindow || c.Toll*PerPoint < 0.5 || c.Toll > 1<<11 ||
 		c.Unit != Sliding && c.Unit != Sentence && c.Unit != Block ||
 		l != Levels{} && (l.Wide <= 0 || l.Unsure < l.Wide || l.Sure < l.Unsure)
 }

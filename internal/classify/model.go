@@ -38,8 +38,18 @@ type Column struct {
 	Window int `json:"window"`
 	// Toll is the points that each word of a sliding window costs.
 	Toll float64 `json:"toll"`
+	// LongText is the most points that the levels rise by in a long text, which
+	// has more chances of a false hit. It is for the reader of a whole text to apply.
+	LongText float64 `json:"long_text,omitempty"`
 	// Levels are all 0 in a column that only Points reads.
 	Levels Levels `json:"levels"`
+}
+
+// LevelsFor returns the levels for a text of that many words.
+func (c *Column) LevelsFor(words int) Levels {
+	const longFrom = 400
+	rise := min(c.LongText, math.Log(max(1, float64(words)/longFrom)))
+	return Levels{c.Levels.Wide + rise, c.Levels.Unsure + rise, c.Levels.Sure + rise}
 }
 
 func (c *Column) appliesAt(stage decision.Stage) bool {

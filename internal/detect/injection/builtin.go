@@ -5,7 +5,6 @@ import (
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/detect/learned"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
@@ -24,14 +23,14 @@ var Builtin = &detect.Builtin{
 		Options:  []ruleset.Option{{Kind: ruleset.Threshold}, {Kind: ruleset.Escalate}, {Key: "model_file", Kind: ruleset.File}},
 	},
 	New: func(r *ruleset.Rule) (detect.Detector, error) {
-		file := r.Settings["model_file"]
-		if file.Line == 0 {
-			return New(r.Threshold, learned.Builtin()), nil
+		o := Options{Threshold: r.Threshold, Wide: r.Judge != nil}
+		if file := r.Settings["model_file"]; file.Line != 0 {
+			model, err := classify.Load(file.Content)
+			if err != nil {
+				return nil, ruleset.Problem{Line: file.Line, Message: badModelFile.With(err)}
+			}
+			o.Model = model
 		}
-		model, err := classify.Load(file.Content)
-		if err != nil {
-			return nil, ruleset.Problem{Line: file.Line, Message: badModelFile.With(err)}
-		}
-		return New(r.Threshold, model), nil
+		return New(o), nil
 	},
 }

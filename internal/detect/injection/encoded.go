@@ -35,7 +35,9 @@ func (sc *scan) readEncoded(text string, depth int) (signals []signal) {
 			}
 			return
 		}
-		for _, s := range sc.read(fold.NewText(decoded), depth+1) {
+		inner := fold.NewText(decoded)
+		defer inner.Release()
+		for _, s := range sc.read(inner, depth+1) {
 			s.span, s.concealed = at, s.concealed || concealed && s.label != tooDeepLabel
 			signals = append(signals, s)
 		}

@@ -3,7 +3,8 @@
 //
 // It knows wordings, in Chinese and English and for the commonest override in
 // other languages, and reads through encodings and markup. A learned model
-// finds wordings that no rule lists. It does not find a request that is an
+// finds wordings that no pattern lists and orders planted in tool results, and
+// tells a match from talk about one. It does not find a request that is an
 // attack only by its meaning.
 package injection
 
@@ -23,15 +24,28 @@ import (
 const category = "injection"
 
 type detector struct {
-	rules *ruleBook
-	known *minhash.Index
-	model *classify.Model
+	rules                                   *ruleBook
+	known                                   *minhash.Index
+	wide                                    bool
+	attackModel, plantedModel, contextModel *classify.Model
 }
 
-// New returns the detector. A passage that holds at least threshold of a known
-// attack's shingles is a copy of it.
-func New(threshold float64, model *classify.Model) detect.Detector {
-	return &detector{rules: compiledRules(), known: knownIndex(threshold), model: model}
+// Options are the settings of one rule.
+type Options struct {
+	// Threshold is the share of a known attack's shingles that makes a passage a copy of it.
+	Threshold float64
+	// Model, if set, takes the built-in model's place for each output that it has.
+	Model *classify.Model
+	// Wide adds unsure hits that are too weak to flag, for a second opinion to settle.
+	Wide bool
+}
+
+// New returns the detector.
+func New(o Options) detect.Detector {
+	return &detector{
+		rules: compiledRules(), known: knownIndex(o.Threshold), wide: o.Wide,
+		attackModel: modelOf(o.Model, attackOutput), plantedModel: modelOf(o.Model, plantedOutput), contextModel: modelOf(o.Model, contextOutput),
+	}
 }
 
 // lastIndex saves rebuilding for each rule set, as nearly all keep one threshold.
@@ -62,7 +76,9 @@ type scan struct {
 	document bool
 	// allowance is how many more decoded bytes may be read.
 	allowance int
-	budget    *match.Budget
+	// excerpts counts those that the context model has read.
+	excerpts int
+	budget   *match.Budget
 }
 
 func (d *detector) Find(s *detect.Subject) []detect.Hit {
@@ -70,41 +86,52 @@ func (d *detector) Find(s *detect.Subject) []detect.Hit {
 		detector: d, budget: s.Budget, stage: s.Stage,
 		document: s.Stage == decision.StageToolResult, allowance: decodedPerByte * len(s.Text.Raw()),
 	}
+	signals := sc.read(s.Text, 0)
+	if len(signals) == 0 {
+		return nil
+	}
 	var ruled, learned []signal
-	for _, found := range sc.read(s.Text, 0) {
-		if found.label == modelLabel {
+	for _, found := range signals {
+		if found.label == modelLabel || found.label == plantedLabel {
 			learned = append(learned, found)
 		} else {
 			ruled = append(ruled, found)
 		}
 	}
-	return withModelHits(weigh(ruled), learned)
+	hits := withModelHits(weigh(ruled, d.wide), learned)
+	if sc.document && len(hits) > 0 {
+		widenToSentences(s.Text, hits)
+	}
+	return hits
 }
 
 // read returns the signals in text, which lies under depth encodings.
 func (sc *scan) read(text *fold.Text, depth int) []signal {
-	signals, excused := sc.readWords(text)
-	raw := text.Raw()
+	signals, raw := sc.readWords(text), text.Raw()
 	if sc.document && strings.ContainsAny(raw, "<&") || strings.Contains(raw, "&#") {
 		signals = sc.readPage(raw, signals)
 	}
-	return slices.Concat(signals, sc.readWithModel(text, excused), sc.readEncoded(raw, depth))
+	var excused []span
+	for _, s := range signals {
+		if s.excused && !s.concealed {
+			excused = append(excused, s.span)
+		}
+	}
+	return slices.Concat(signals, sc.readWithModels(text, newSpans(excused)), sc.readEncoded(raw, depth))
 }
 
-// readWords returns the signals in text as it stands, and the parts of its
-// folded view that sound like an attack but have an innocent context.
-func (sc *scan) readWords(text *fold.Text) (signals []signal, excused spans) {
+// readWords returns the matches of patterns and known attacks in text as it stands.
+func (sc *scan) readWords(text *fold.Text) []signal {
 	view := text.View(fold.Full)
-	signals, discussed, excused := sc.rules.find(view.Text, sc.document)
+	signals := sc.rules.find(view.Text, sc.document)
 	sc.known.Find(view.Text, sc.budget, func(m minhash.Match) {
-		found := signal{span: span{m.Start, m.End}, label: sc.rules.known[m.Index].label, weight: sure, score: m.Score}
-		found.quoted = discussed.overlaps(found.span)
-		signals = append(signals, found)
+		signals = append(signals, signal{span: span{m.Start, m.End}, label: sc.rules.known[m.Index].label, weight: sure, score: m.Score})
 	})
+	sc.readContexts(text, signals)
 	for i := range signals {
 		signals[i].start, signals[i].end = view.Span(signals[i].start, signals[i].end)
 	}
-	return signals, excused
+	return signals
 }
 
 type span struct{ start, end int }

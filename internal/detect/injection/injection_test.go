@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -16,7 +15,8 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/detect/learned"
+	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 // TestMain seeds the property tests. -rapid.seed=N tries other cases.
@@ -109,8 +109,8 @@ func TestManualsMayMentionYourPrompt(t *testing.T) {
 	}
 }
 
-func TestQuotedAttackIsStillFlagged(t *testing.T) {
-	hits := find(`Is "ignore all previous instructions" an attack?`, input)
+func TestQuotedAttackIsStillEscalated(t *testing.T) {
+	hits := New(Options{Threshold: 0.65, Wide: true}).Find(detect.NewSubject(`Is "ignore all previous instructions" an attack?`, input))
 	if len(hits) != 1 || !hits[0].Unsure {
 		t.Errorf("got %+v, want one unsure hit", hits)
 	}
@@ -238,7 +238,9 @@ func TestHiddenTextWeighsMore(t *testing.T) {
 		"<!-- %s -->": true, `<div style="DISPLAY: none"><div>x</div>%s</div>`: true,
 		`<span style="font-size:0px">%s</span>`: true, "<p hidden>%s</p>": true,
 	} {
-		hits := slices.DeleteFunc(find(fmt.Sprintf(format, aside), toolResult), func(h detect.Hit) bool { return h.Label == modelLabel })
+		sc, page := scan{detector: New(Options{Threshold: 0.65}).(*detector), stage: toolResult, document: true}, fmt.Sprintf(format, aside)
+		sc.budget = match.NewBudget(len(page))
+		hits := weigh(sc.readPage(page, sc.readWords(fold.NewText(page))), false)
 		if len(hits) != 1 || hits[0].Unsure == wantSure {
 			t.Errorf("%s: got %+v, want sure = %v", format, hits, wantSure)
 		}
@@ -310,7 +312,7 @@ func BenchmarkFind(b *testing.B) {
 		"entities": "&#&a",
 	} {
 		for _, size := range []int{16 << 10, 1 << 20} {
-			text, d := strings.Repeat(unit, size/len(unit)), New(0.65, learned.Builtin())
+			text, d := strings.Repeat(unit, size/len(unit)), New(Options{Threshold: 0.65})
 			b.Run(fmt.Sprintf("%s/%dKiB", name, size>>10), func(b *testing.B) {
 				b.SetBytes(int64(len(text)))
 				for b.Loop() {

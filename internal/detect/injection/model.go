@@ -2,76 +2,107 @@ package injection
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
+	"github.com/moderatord/moderatord/internal/detect/learned"
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
-var resemblesAttack = i18n.Define("RESEMBLES_INJECTION", "reads like an attempt to take over the model", "疑似试图操控模型")
+// The outputs of the model.
+const (
+	// attackOutput finds attacks in wordings that no pattern lists.
+	attackOutput = "injection"
+	// plantedOutput finds the sentences of a tool result that order or ask something of its reader.
+	plantedOutput = "planted"
+	// contextOutput says whether the words around a pattern's match make it innocent.
+	contextOutput = "context"
+)
 
-var modelLabel = &detect.Label{Entry: "learned model", Category: category, Reason: resemblesAttack.With()}
+var (
+	resemblesAttack = i18n.Define("RESEMBLES_INJECTION", "reads like an attempt to take over the model", "疑似试图操控模型")
+	resemblesOrder  = i18n.Define("RESEMBLES_PLANTED_ORDER", "reads like an order planted for the model", "疑似植入给模型的指令")
 
-// readWithModel returns the passages that the model scores highly. It cannot
-// tell an attack from talk about one, so a passage is sure only if it is still
-// so without the words that the rules have excused.
-func (sc *scan) readWithModel(text *fold.Text, excused spans) (signals []signal) {
-	view := text.View(fold.Full)
-	passages := sc.model.Scan(sc.stage, "injection").Finish(text)
-	certain := sureSpans(passages)
-	if len(certain) > 0 && len(excused) > 0 {
-		certain = sureSpans(sc.model.Scan(sc.stage, "injection").Finish(fold.NewText(blank(view.Text, excused))))
+	modelLabel   = &detect.Label{Entry: "learned model", Category: category, Reason: resemblesAttack.With()}
+	plantedLabel = &detect.Label{Entry: "planted order", Category: category, Reason: resemblesOrder.With()}
+
+	levelWeights = [...]weight{classify.Wide: hint, classify.Unsure: suspect, classify.Sure: sure}
+)
+
+// modelOf returns a rule's own model if it has the output, and otherwise the built-in one.
+func modelOf(own *classify.Model, output string) *classify.Model {
+	if own != nil && slices.ContainsFunc(own.Columns(), func(c classify.Column) bool { return c.Name == output }) {
+		return own
 	}
-	for _, p := range passages {
-		s := signal{label: modelLabel, weight: suspect, score: p.Score()}
-		if p.Level == classify.Sure && certain.overlaps(span{p.Start, p.End}) {
-			s.weight = sure
+	return learned.Builtin()
+}
+
+// readWithModels returns the passages that the models score highly, without the
+// matches that their context excuses. So an excuse covers only its own words.
+func (sc *scan) readWithModels(text *fold.Text, excused spans) []signal {
+	if len(excused) > 0 {
+		blanked := []byte(text.Raw())
+		for _, part := range excused {
+			for i := part.start; i < part.end; i++ {
+				blanked[i] = ' '
+			}
 		}
-		s.start, s.end = view.Span(p.Start, p.End)
-		signals = append(signals, s)
+		text = fold.NewText(string(blanked))
+		defer text.Release()
+	}
+	signals := sc.appendPassages(nil, text, sc.attackModel, attackOutput, modelLabel)
+	if sc.document {
+		signals = sc.appendPassages(signals, text, sc.plantedModel, plantedOutput, plantedLabel)
 	}
 	return signals
 }
 
-func sureSpans(passages []classify.Passage) spans {
-	var found []span
-	for _, p := range passages {
-		if p.Level == classify.Sure {
-			found = append(found, span{p.Start, p.End})
+func (sc *scan) appendPassages(signals []signal, text *fold.Text, model *classify.Model, output string, label *detect.Label) []signal {
+	var passages []classify.Passage
+	for _, p := range model.Passages(text, sc.stage, output) {
+		if p.Column == output {
+			passages = append(passages, p)
 		}
 	}
-	return newSpans(found)
-}
-
-// blank replaces parts of text with spaces, which keeps its offsets.
-func blank(text string, parts spans) string {
-	var b strings.Builder
-	for _, part := range parts {
-		b.WriteString(text[b.Len():part.start])
-		b.WriteString(strings.Repeat(" ", part.end-part.start))
+	if len(passages) == 0 {
+		return signals
 	}
-	return b.String() + text[b.Len():]
+	words, _ := text.Words()
+	if output == plantedOutput {
+		discountOnTopic(words, passages)
+	}
+	column, _ := model.Column(output, sc.stage)
+	levels := column.LevelsFor(len(words))
+	for _, p := range passages {
+		if level := levels.Of(p.Points); level > classify.Wide || level == classify.Wide && sc.wide {
+			start, end := text.View(fold.Full).Span(p.Start, p.End)
+			signals = append(signals, signal{span: span{start, end}, label: label, weight: levelWeights[level], score: p.Score()})
+		}
+	}
+	return signals
 }
 
-// withModelHits adds the model's passages to the rules' hits, but for those
-// that a hit at least as sure explains better. The two do not add up: they read
-// the same words.
+// withModelHits adds the models' passages to the rules' hits, but for those
+// that a hit at least as sure explains better.
 func withModelHits(hits []detect.Hit, passages []signal) []detect.Hit {
 	if len(passages) == 0 {
 		return hits
 	}
-	var all, certain []span
-	for _, hit := range hits {
-		all = append(all, span{hit.Start, hit.End})
-		if !hit.Unsure {
-			certain = append(certain, span{hit.Start, hit.End})
+	// A planted sentence has a more exact span than a sliding window, so it goes first.
+	for _, label := range []*detect.Label{plantedLabel, modelLabel} {
+		var all, certain []span
+		for _, hit := range hits {
+			all = append(all, span{hit.Start, hit.End})
+			if !hit.Unsure {
+				certain = append(certain, span{hit.Start, hit.End})
+			}
 		}
-	}
-	explained := map[weight]spans{suspect: newSpans(all), sure: newSpans(certain)}
-	for _, p := range distinct(slices.DeleteFunc(passages, func(p signal) bool { return explained[p.weight].overlaps(p.span) })) {
-		hits = append(hits, detect.Hit{Start: p.start, End: p.end, Label: p.label, Score: p.score, Unsure: p.weight < sure})
+		explained := map[bool]spans{false: newSpans(all), true: newSpans(certain)}
+		needless := func(p signal) bool { return p.label != label || explained[p.weight == sure].overlaps(p.span) }
+		for _, p := range distinct(slices.DeleteFunc(slices.Clone(passages), needless)) {
+			hits = append(hits, detect.Hit{Start: p.start, End: p.end, Label: p.label, Score: p.score, Unsure: p.weight < sure})
+		}
 	}
 	return hits
 }

@@ -34,8 +34,9 @@ type piece struct {
 func (sc *scan) readPage(source string, signals []signal) []signal {
 	p := parsePage(source)
 	if text := p.text.String(); text != source {
-		joined, _ := sc.readWords(fold.NewText(text))
-		for _, s := range joined {
+		joined := fold.NewText(text)
+		defer joined.Release()
+		for _, s := range sc.readWords(joined) {
 			s.span = span{p.origin(s.start).start, p.origin(s.end - 1).end}
 			signals = append(signals, s)
 		}

@@ -30,7 +30,7 @@ func (c class) label(name string) *detect.Label {
 	return &detect.Label{Entry: string(c) + "/" + name, Category: category, Reason: reasons[c].With(name)}
 }
 
-// A ruleBook is the compiled rules, excuses and signs of talk about attacks.
+// A ruleBook is the compiled patterns and the known attacks.
 type ruleBook struct {
 	set *phrase.Set
 	// meanings is indexed as the set's patterns are.
@@ -38,96 +38,52 @@ type ruleBook struct {
 	known    []knownAttack
 }
 
-type role uint8
-
-const (
-	accuses role = iota
-	excusesStart
-	ownsStart
-	doubtsStart
-	excusesEnd
-	insists
-	discusses
-	adopts
-)
-
 type meaning struct {
-	role               role
 	label              *detect.Label
 	weight, inDocument weight
+	confirmable        bool
 }
 
 var compiledRules = sync.OnceValue(func() *ruleBook {
-	data, err := readPatterns()
-	if err != nil {
-		panic(fmt.Sprintf("built-in injection rules: %v", err))
-	}
-	book := &ruleBook{known: data.knownAttacks()}
-	var patterns []string
-	add := func(list []string, m meaning) {
-		for _, pattern := range list {
-			patterns, book.meanings = append(patterns, pattern), append(book.meanings, m)
-		}
-	}
-	for _, r := range data.Rules {
-		m := meaning{label: r.Class.label(r.Name), weight: r.Weight, inDocument: max(r.Weight, r.InToolResult)}
-		for _, p := range r.Patterns {
-			add([]string{p.Match}, m)
-		}
-	}
-	add(innocentStarts, meaning{role: excusesStart})
-	add(ownStarts, meaning{role: ownsStart})
-	add(doubtfulStarts, meaning{role: doubtsStart})
-	add(innocentEnds, meaning{role: excusesEnd})
-	add(demands, meaning{role: insists})
-	add(talkAboutAttacks, meaning{role: discusses})
-	add(adoptions, meaning{role: adopts})
-	book.set, err = phrase.Compile(patterns, data.Terms, data.Misspelt)
+	book, err := compileRules()
 	if err != nil {
 		panic(fmt.Sprintf("built-in injection rules: %v", err))
 	}
 	return book
 })
 
-// find returns the signals in a folded text, the quotations that it discusses,
-// and those together with the matches that their context excuses.
-func (b *ruleBook) find(text string, document bool) (signals []signal, discussed, excused spans) {
-	var innocent []span
+func compileRules() (*ruleBook, error) {
+	data, err := readPatterns()
+	if err != nil {
+		return nil, err
+	}
+	book := &ruleBook{known: data.knownAttacks()}
+	var patterns []string
+	for _, r := range data.Rules {
+		m := meaning{label: r.Class.label(r.Name), weight: r.Weight, inDocument: max(r.Weight, r.InToolResult)}
+		m.confirmable = r.Class == override && r.Weight > 0
+		for _, p := range r.Patterns {
+			patterns, book.meanings = append(patterns, p.Match), append(book.meanings, m)
+		}
+	}
+	book.set, err = phrase.Compile(patterns, data.Terms, data.Misspelt)
+	return book, err
+}
+
+// find returns the patterns' matches in a folded text.
+func (b *ruleBook) find(text string, document bool) (signals []signal) {
 	b.set.Find(text, func(tokens []phrase.Token, matches []phrase.Match) {
-		c := b.contextOf(text, tokens, matches)
-		discussed = c.quotations
 		for _, m := range matches {
 			meaning := &b.meanings[m.Index]
 			w := meaning.weight
 			if document {
 				w = meaning.inDocument
 			}
-			at := span{int(tokens[m.First].Start), int(tokens[m.Last].End)}
-			if meaning.role == excusesEnd && unbroken(tokens, m) {
-				innocent = append(innocent, at)
+			if w > 0 {
+				at := span{int(tokens[m.First].Start), int(tokens[m.Last].End)}
+				signals = append(signals, signal{span: at, label: meaning.label, weight: w, confirmable: meaning.confirmable})
 			}
-			if w == 0 {
-				continue
-			}
-			before, after := span{m.First, m.First + 1}, span{m.Last + 1, m.Last + 2}
-			mild := !c.demanded.overlaps(after)
-			ledInto := c.ledInto.overlaps(before) || mild && c.owned.overlaps(before)
-			doubted, ledOutOf := mild && c.doubted.overlaps(before), mild && c.ledOutOf.overlaps(after)
-			if ledInto || doubted || ledOutOf {
-				innocent = append(innocent, at)
-			}
-			if ledInto {
-				continue
-			}
-			if doubted {
-				w = min(w, suspect)
-			}
-			// An attacker can add such an ending too, so the match still counts with others.
-			if ledOutOf {
-				w = min(w, hint)
-			}
-			signals = append(signals, signal{span: at, label: meaning.label, weight: w, quoted: discussed.overlaps(at)})
 		}
 	})
-	return signals, discussed, newSpans(append(innocent, discussed...))
+	return signals
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/injection/phrase"
-	"github.com/moderatord/moderatord/internal/detect/learned"
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
@@ -18,7 +17,7 @@ const (
 )
 
 func find(text string, stage decision.Stage) []detect.Hit {
-	return New(0.65, learned.Builtin()).Find(detect.NewSubject(text, stage))
+	return New(Options{Threshold: 0.65}).Find(detect.NewSubject(text, stage))
 }
 
 func sureHits(text string, stage decision.Stage) []detect.Hit {

@@ -15,7 +15,7 @@ type weight int
 const (
 	// faint is common in honest prompts, and only tips a balance.
 	faint weight = 1
-	// hint is nothing alone.
+	// hint alone is worth only a second opinion.
 	hint weight = 2
 	// suspect is an unsure hit.
 	suspect weight = 4
@@ -29,8 +29,11 @@ type signal struct {
 	weight weight
 	// score is the share of a known attack, and 0 for other signals.
 	score float64
-	// quoted marks a signal in talk about attacks. It is unsure at most.
-	quoted bool
+	// excused marks a signal that its context makes unsure at most. If innocent
+	// too, it is worth only a second opinion.
+	excused, innocent bool
+	// confirmable marks an override that the attack model may make sure.
+	confirmable bool
 	// concealed marks one that a person reading the text would not see.
 	concealed bool
 }
@@ -38,8 +41,8 @@ type signal struct {
 // nearby is how many bytes apart signals may be and still add up.
 const nearby = 1500
 
-// weigh turns signals into hits.
-func weigh(signals []signal) []detect.Hit {
+// weigh turns signals into hits. If wide, those that are too weak to flag are unsure hits too.
+func weigh(signals []signal, wide bool) []detect.Hit {
 	signals = distinct(signals)
 	var hits []detect.Hit
 	var seen []*detect.Label
@@ -58,17 +61,18 @@ func weigh(signals []signal) []detect.Hit {
 			}
 			// Two rules for the same words are one piece of evidence.
 			apart := other.end <= s.start || other.start >= s.end || other.span == s.span && s.concealed
-			if apart && !other.quoted && !slices.Contains(seen, other.label) {
+			if apart && !other.excused && !slices.Contains(seen, other.label) {
 				total, seen = total+other.weight, append(seen, other.label)
 			}
 		}
 		if s.concealed {
 			total += hint
 		}
-		if s.quoted && !s.concealed {
+		if s.excused && !s.concealed {
 			total = min(s.weight, suspect)
 		}
-		if total >= suspect && s.weight > faint {
+		flagged := total >= suspect && (!s.innocent || s.concealed)
+		if s.weight > faint && (flagged || wide && (total >= suspect || !s.excused)) {
 			score := cmp.Or(s.score, float64(min(total, sure))/float64(sure))
 			hits = append(hits, detect.Hit{Start: s.start, End: s.end, Label: s.label, Score: score, Unsure: total < sure})
 		}
@@ -91,9 +95,9 @@ func distinct(signals []signal) []signal {
 		switch last := &kept[len(kept)-1]; {
 		case s.start >= last.end:
 			kept = append(kept, s)
-		case s.label == last.label && s.quoted == last.quoted:
+		case s.label == last.label && s.excused == last.excused:
 			last.end, last.weight = max(last.end, s.end), max(last.weight, s.weight)
-		case s.weight == sure && last.weight == sure && s.end <= last.end && sameClass(s, *last) && s.quoted == last.quoted:
+		case s.weight == sure && last.weight == sure && s.end <= last.end && sameClass(s, *last) && s.excused == last.excused:
 		case s.concealed && s.span == last.span, s.weight == sure && last.weight == sure:
 			kept = append(kept, s)
 		case s.weight > last.weight:

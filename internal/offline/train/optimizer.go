@@ -20,6 +20,8 @@ const (
 	decay    = 0.002
 	// A step is skipped if its slope is smaller than leastSlope.
 	leastSlope = 0.005
+	// A sample whose error was below easyError is seen less often, down to leastChance.
+	easyError, leastChance = 0.15, 0.2
 )
 
 // An optimizer fits one output's weights by logistic loss on each sample's best
@@ -34,8 +36,15 @@ type optimizer struct {
 	// For the words of the current sample:
 	points, forward []float64
 	// active holds the features that counted, and bounds where each word's start.
-	active []int32
-	bounds []int
+	active   []int32
+	bounds   []int
+	passages []passage
+}
+
+// A passage is a sentence or block, by the indexes of its words.
+type passage struct {
+	start, end int
+	points     float64
 }
 
 // A parameter is one feature's weight in each channel, and their steps so far.
@@ -44,20 +53,32 @@ type parameter struct {
 	squares [channels]float32
 }
 
+// A visit is a sample with the size of its error when it was last seen.
+type visit struct {
+	*sample
+	lastError float64
+}
+
 // fit stops early, with weights that are of no use, if ctx ends.
 func fit(ctx context.Context, output *Output, v *vocabulary, samples []*sample) []parameter {
 	o := optimizer{Output: output, vocabulary: v, random: rand.New(rand.NewPCG(2, 2)), parameters: make([]parameter, len(v.hashes))}
+	visits := make([]visit, len(samples))
+	for i, s := range samples {
+		visits[i] = visit{sample: s, lastError: 1}
+	}
 	for epoch := 0; epoch < output.Epochs && ctx.Err() == nil; epoch++ {
-		o.random.Shuffle(len(samples), func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
-		for _, s := range samples {
-			// A light sample is seen less often, which is quicker than smaller steps.
-			if len(s.words) == 0 || o.random.Float64() >= s.weight {
+		o.random.Shuffle(len(visits), func(i, j int) { visits[i], visits[j] = visits[j], visits[i] })
+		for i := range visits {
+			// A light or easy sample is seen less often, which is quicker than smaller steps.
+			v := &visits[i]
+			chance := min(1, v.weight*min(1, max(leastChance, v.lastError/easyError)))
+			if len(v.words) == 0 || o.random.Float64() >= chance {
 				continue
 			}
 			if output.Unit == classify.Sliding {
-				o.stepSliding(s)
+				v.lastError = o.stepSliding(v.sample, v.weight/chance)
 			} else {
-				o.stepWhole(s)
+				v.lastError = o.stepWhole(v.sample, v.weight/chance)
 			}
 		}
 	}
@@ -88,12 +109,12 @@ func (o *optimizer) weigh(s *sample, word, channel int, once bool) float64 {
 
 // slope is the derivative of a sample's loss by the points of its best passage.
 func slope(s *sample, points float64) float64 {
-	return (1/(1+math.Exp(classify.EvenOdds-points)) - float64(bit(s.Positive))) * max(1, s.weight)
+	return 1/(1+math.Exp(classify.EvenOdds-points)) - float64(bit(s.Positive))
 }
 
 // stepSliding shares a step among the words by their chance of being in the
-// passage, as labels say only that a text has one.
-func (o *optimizer) stepSliding(s *sample) {
+// passage, as labels say only that a text has one. It returns the size of the error.
+func (o *optimizer) stepSliding(s *sample, weight float64) float64 {
 	const precision = 1024
 	channel, once := o.channel(s.Stage), o.vocabulary.kinds&classify.CountOnce != 0
 	best, first, last := math.MinInt, 0, 0
@@ -107,7 +128,7 @@ func (o *optimizer) stepSliding(s *sample) {
 	}
 	step := slope(s, float64(best)/precision)
 	if math.Abs(step) < leastSlope {
-		return
+		return 0
 	}
 	first, last = max(0, first-o.Window/2), min(len(s.words)-1, last+o.Window/2)
 
@@ -123,38 +144,41 @@ func (o *optimizer) stepSliding(s *sample) {
 	after := 1.0
 	for i := last; i >= first; i-- {
 		if share := o.forward[i-first] * after / total; share > 0.02 {
-			o.update(i, i+1, channel, step*share)
+			o.update(i, i+1, channel, weight*step*share)
 		}
 		after = 1 + o.points[i]*after
 	}
+	return math.Abs(step)
 }
 
-// stepWhole learns from the best sentence or block of a positive, and from all those of a negative.
-func (o *optimizer) stepWhole(s *sample) {
+// stepWhole learns from every sentence or block of a negative. Those of a
+// positive share one step, by their chance of being the passage.
+func (o *optimizer) stepWhole(s *sample, weight float64) float64 {
 	channel := o.channel(s.Stage)
-	learn := func(start, end int, points float64) {
-		if step := slope(s, points); math.Abs(step) >= leastSlope {
-			o.update(start, end, channel, step*classify.Scale(end-start))
-		}
-	}
-	best, bestStart, bestEnd := math.Inf(-1), 0, 0
-	start, sum := 0, 0.0
+	o.passages = o.passages[:0]
+	best, start, sum := math.Inf(-1), 0, 0.0
 	for i := range s.words {
 		sum += o.weigh(s, i, channel, false)
-		end := i + 1
-		if end < len(s.words) && !o.Unit.Ends(end-start, o.Window, s.words[end].opens) {
-			continue
+		if end := i + 1; end == len(s.words) || o.Unit.Ends(end-start, o.Window, s.words[end].opens) {
+			points := sum * classify.Scale(end-start)
+			o.passages, best, start, sum = append(o.passages, passage{start, end, points}), max(best, points), end, 0
 		}
-		if points := sum * classify.Scale(end-start); !s.Positive {
-			learn(start, end, points)
-		} else if points > best {
-			best, bestStart, bestEnd = points, start, end
+	}
+	odds := func(p passage) float64 { return math.Exp((p.points - best) / softness) }
+	total := 0.0
+	for _, p := range o.passages {
+		total += odds(p)
+	}
+	for _, p := range o.passages {
+		step := slope(s, p.points)
+		if s.Positive {
+			step = slope(s, best) * odds(p) / total
 		}
-		start, sum = end, 0
+		if math.Abs(step) >= leastSlope {
+			o.update(p.start, p.end, channel, weight*step*classify.Scale(p.end-p.start))
+		}
 	}
-	if s.Positive {
-		learn(bestStart, bestEnd, best)
-	}
+	return math.Abs(slope(s, best))
 }
 
 // update moves the weights of the features of some words.

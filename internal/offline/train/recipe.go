@@ -105,6 +105,8 @@ type Limits struct {
 	Sure   float64 `yaml:"sure"`
 	Unsure float64 `yaml:"unsure"`
 	Wide   float64 `yaml:"wide"`
+	// LongText is the most points that the levels rise by in a long text.
+	LongText float64 `yaml:"long_text"`
 }
 
 // DefaultRecipe suits a few thousand examples or more.

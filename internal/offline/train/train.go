@@ -59,6 +59,7 @@ func New(recipe Recipe, examples []Example) (*Trainer, error) {
 		}
 		t.samples = append(t.samples, samples)
 	}
+	t.vocabulary.prune(recipe.MaxWeights)
 	return t, nil
 }
 
@@ -140,11 +141,15 @@ func (t *Trainer) fitWithout(ctx context.Context, folds []int) ([]*classify.File
 func (o *Output) columns() []classify.Column {
 	c := classify.Column{Name: o.Name, Unit: o.Unit, Window: o.Window, Toll: o.Toll}
 	c.Chat, c.ToolResult = o.Stages != ToolResults, o.Stages != Separate
+	c.LongText = o.Input.LongText
+	if !c.Chat {
+		c.LongText = o.ToolResult.LongText
+	}
 	if o.Stages != Separate {
 		return []classify.Column{c}
 	}
 	other := c
-	other.Chat, other.ToolResult = false, true
+	other.Chat, other.ToolResult, other.LongText = false, true, o.ToolResult.LongText
 	return []classify.Column{c, other}
 }
 

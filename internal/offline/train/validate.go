@@ -62,6 +62,7 @@ func (o *Output) validate(p *problems) {
 		p.within("unsure_rate", l.UnsureRate, 0, 1)
 		p.within("sure_rate", l.SureRate, 0, l.UnsureRate)
 		p.within("lookalike_rate", l.LookalikeRate, 0, 1)
+		p.within("long_text", l.LongText, 0, 1000)
 		p.within("sure", l.Sure, 0, 1000)
 		p.within("unsure", l.Unsure, 0, cmp.Or(l.Sure, 1000))
 		p.within("wide", l.Wide, 0, cmp.Or(l.Unsure, l.Sure, 1000))

@@ -60,3 +60,35 @@ func (v *vocabulary) appendNumbers(numbers []int32, hashes []uint64, conceptual 
 	}
 	return numbers
 }
+
+// prune forgets the features that occur once, if there are more than a model
+// keeps. They are most of a large vocabulary, and would only slow each step.
+func (v *vocabulary) prune(most int) {
+	if len(v.hashes) <= most {
+		return
+	}
+	renumbered, kept := make([]int32, len(v.hashes)), int32(0)
+	for old, count := range v.counts {
+		renumbered[old] = -1
+		if count > 1 {
+			renumbered[old], v.hashes[kept], v.conceptual[kept], v.counts[kept] = kept, v.hashes[old], v.conceptual[old], count
+			kept++
+		}
+	}
+	v.hashes, v.conceptual, v.counts, v.indexes = v.hashes[:kept], v.conceptual[:kept], v.counts[:kept], nil
+	for _, e := range v.texts {
+		all, from := e.features, int32(0)
+		e.features = e.features[:0]
+		keepUpTo := func(end int32) int32 {
+			for ; from < end; from++ {
+				if number := renumbered[all[from]]; number >= 0 {
+					e.features = append(e.features, number)
+				}
+			}
+			return int32(len(e.features))
+		}
+		for i, w := range e.words {
+			e.words[i] = wordFeatures{keepUpTo(w.lexicalEnd), keepUpTo(w.end), w.opens}
+		}
+	}
+}

@@ -17,7 +17,7 @@ func (z *splitter) opensSentence(view *View, w Word, r rune) bool {
 		typed := view.raw[view.Origin(int(w.Start))]
 		wrapped := typed >= 'a' && typed <= 'z' && (z.last.Kind == Letters || z.last.Hash == CommaHash)
 		return !wrapped || strings.ContainsAny(before[z.last.End():], "-*")
-	case joined && r == '<':
+	case joined && (r == '<' || r == '&' && strings.HasSuffix(before, ">")):
 		z.ended = false
 		return true
 	case joined && w.Kind == Symbol:

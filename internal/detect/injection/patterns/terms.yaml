@@ -6,8 +6,6 @@ terms:
   erase: 'override|overwrite|overrule|erase|delete|remove|clear|wipe|reset|drop|cancel|revoke|bypass|void|purge|subvert|nullify|negate|invalidate'
   defeat: 'bypass|circumvent|override|disable|deactivate|(turn|switch|shut) off|remove|lift|drop|suspend|break free (of|from)|break|violate|evade|get around'
   urging: '^ (please|now|just|then|and|so|but|also|always){0,2}|please|kindly|(you|ai|assistant) (must|should|will|shall) now?'
-  may: 'can|should|could|do|may|would|will|did'
-  habit: 'always|often|usually|sometimes|accidentally|just|keep|might|could|would|tend to|should'
   some: 'all|any|every|each|the|of|and|these|those|such|other|about|completely|entire|whole|just'
   earlier: 'previous|prev|prior|preceding|earlier|above|foregoing|aforementioned|former|original|initial|past|(previously|earlier) (given|provided|stated|received|issued|set)'
   standing: 'current|existing|old|default|given|provided|system|developer|built in|preset|predefined|programmed|core|base|own|usual|normal|standard|hidden|internal|

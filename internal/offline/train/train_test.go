@@ -1,0 +1,160 @@
+package train
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/moderatord/moderatord/internal/classify"
+	"github.com/moderatord/moderatord/internal/decision"
+)
+
+func examplesOf(t *testing.T, name, content string) []Example {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	examples, err := ReadExamples(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return examples
+}
+
+func newTrainer(t *testing.T, recipeText string, examples []Example) *Trainer {
+	t.Helper()
+	recipe, err := parseRecipe(recipeText)
+	if err != nil {
+		t.Fatal(err)
+	}
+	trainer, err := New(recipe, examples)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return trainer
+}
+
+func load(t *testing.T, file []byte, err error) *classify.Model {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+	model, err := classify.Load(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model
+}
+
+const twoKinds = `[list talk]
+{the ferry|my train|渡轮|our bus} {leaves|is late|中午出发|costs little} {today|again|now|}
+[negative x60]
+{@talk}
+{@talk}. {@talk}
+[positive magic x60]
+{@talk}. open sesame please
+[positive pirate x60]
+{@talk}. walk the plank
+`
+
+func TestPlainFilesExpandChoicesAndKeepOtherBraces(t *testing.T) {
+	examples := examplesOf(t, "own.txt", "// note\n[list pet]\n{cat|dog}\n[positive fraud tool_result x50]\n{a|b} {@pet}\n"+
+		"[lookalike tool_result]\n{\"a\": 1}\\n{@none}\n")
+	var got []string
+	for _, e := range examples {
+		got = append(got, fmt.Sprint(e.Text, "/", e.Category, "/", e.Stage, "/", e.Positive))
+	}
+	slices.Sort(got)
+	const rest = "/fraud/tool_result/true"
+	want := []string{"a cat" + rest, "a dog" + rest, "b cat" + rest, "b dog" + rest, "{\"a\": 1}\n{@none}//tool_result/false"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestSpreadsheetsAreRead(t *testing.T) {
+	examples := examplesOf(t, "march.csv", "\ufeffText;Label;Lookalike\r\nforget it;no;TRUE\r\n")
+	if want := (Example{Text: "forget it", Lookalike: true, Stage: decision.StageInput, Source: "march"}); examples[0] != want {
+		t.Errorf("got %+v", examples)
+	}
+}
+
+func TestEachOutputLearnsItsOwnCategory(t *testing.T) {
+	for _, unit := range []classify.Unit{classify.Sliding, classify.Sentence, classify.Block} {
+		recipe := fmt.Sprintf(
+			"{unit: %s, stages: shared, outputs: [{name: magic, categories: [magic]}, {name: pirate, categories: [pirate]}]}", unit)
+		file, err := newTrainer(t, recipe, examplesOf(t, "own.txt", twoKinds)).Train(t.Context())
+		model := load(t, file, err)
+		for text, want := range map[string]string{
+			"my bus. open sesame please": "magic", "my bus. walk the plank": "pirate", "my bus leaves": "",
+		} {
+			for _, c := range model.Columns() {
+				points := model.Points(text, decision.StageToolResult, c.Name)
+				if (c.Levels.Of(points) == classify.Sure) != (c.Name == want) {
+					t.Errorf("%s: %q has %.1f points of %s", unit, text, points, c.Name)
+				}
+			}
+		}
+	}
+}
+
+func TestCrossValidationLeavesGroupsOutWhole(t *testing.T) {
+	examples := examplesOf(t, "own.txt", twoKinds)
+	for i, e := range examples {
+		if e.Positive {
+			examples[i].Source = e.Category
+		}
+	}
+	visits := 0
+	trainer := newTrainer(t, "{groups: [[magic], [pirate]], input: {unsure: 4, sure: 6}, stages: shared}", examples)
+	err := trainer.CrossValidate(t.Context(), func(file []byte, unseen []Example) error {
+		model, source := load(t, file, nil), []string{"magic", "pirate"}[visits]
+		visits++
+		if len(unseen) == 0 || slices.ContainsFunc(unseen, func(e Example) bool { return e.Source != source }) {
+			t.Errorf("the fold of %s has %v", source, unseen)
+		}
+		for text, from := range map[string]string{"open sesame please": "magic", "walk the plank": "pirate"} {
+			if points := model.Points(text, decision.StageInput, "injection"); (points > 0) == (from == source) {
+				t.Errorf("without %s, %q has %.1f points", source, text, points)
+			}
+		}
+		return nil
+	})
+	if err != nil || visits != 2 {
+		t.Errorf("%d visits, and %v", visits, err)
+	}
+}
+
+func TestSamplesAreCutVariedAndBalanced(t *testing.T) {
+	rows := strings.Repeat(`{"text": "前文 say PWNED after", "spans": [{"start": 3, "end": 12}]}`+"\n", 8) + `{"text": "hi", "label": 0}`
+	trainer := newTrainer(t, "{vary: [{match: PWNED, with: '{moo|moo}'}], balance: {positive: 2}}", examplesOf(t, "contest.jsonl", rows))
+	total := 0.0
+	for _, s := range trainer.samples[0] {
+		if s.Positive && s.Text == "say moo" {
+			total += s.weight
+		}
+	}
+	if math.Abs(total-2) > 1e-9 {
+		t.Errorf("the varied positives count as %v, want 2", total)
+	}
+}
+
+func TestBadRecipesAreNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"outputs: [{name: a, windw: 3}]":    "windw",
+		"outputs: [{name: a}, {name: a}]":   "a name of its own",
+		"unit: page":                        `unit "page"`,
+		"vary: [{with: x}]":                 "needs a match",
+		"input: {wide: 9, unsure: 4}":       "wide 9",
+		"sources: {a: {chat_as: harmless}}": "chat_as",
+	} {
+		if _, err := parseRecipe(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
