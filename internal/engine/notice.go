@@ -15,18 +15,22 @@ var (
 	}
 )
 
-func (r *rule) noticeFor(m *decision.Message, verdict decision.Verdict) string {
+func (e *Engine) noticeFor(r *rule, m *decision.Message, verdict decision.Verdict) string {
 	switch {
 	case r.Replacement != nil:
 		return *r.Replacement
 	case r.notice != nil:
 		return r.notice.In(fold.MostlyChinese(m.Text))
 	}
-	return notice(m, verdict)
+	return e.notice(m, verdict)
 }
 
 // notice returns what stands in for a message when its rule names nothing.
-func notice(m *decision.Message, verdict decision.Verdict) string {
+func (e *Engine) notice(m *decision.Message, verdict decision.Verdict) string {
+	// The rule set's notice is worded for people. At the tool stages the reader is the model.
+	if e.set.Notice != "" && (m.Stage == decision.StageInput || m.Stage == decision.StageOutput) {
+		return e.set.Notice
+	}
 	w := rewriteNotice
 	if verdict == decision.VerdictBlock {
 		w = blockNotices[m.Stage]

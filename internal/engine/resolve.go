@@ -45,9 +45,9 @@ func (ev *evaluation) resolve() decision.Decision {
 		if hits[winner].action(m.Stage) == decision.ActionBlock {
 			d.Verdict = decision.VerdictBlock
 		}
-		d.Text = hits[winner].rule.noticeFor(m, d.Verdict)
+		d.Text = ev.engine.noticeFor(hits[winner].rule, m, d.Verdict)
 	case ev.failed:
-		d.Verdict, d.Replaced, d.Text = decision.VerdictBlock, true, notice(m, decision.VerdictBlock)
+		d.Verdict, d.Replaced, d.Text = decision.VerdictBlock, true, ev.engine.notice(m, decision.VerdictBlock)
 	case winner >= 0:
 		d.Verdict, d.Text = decision.VerdictRewrite, ev.redacted()
 	}

@@ -45,6 +45,7 @@ func Extend(own, base *RuleSet) Extension {
 	if own.Extends.Text != "" && !own.Review.Given {
 		set.Review = base.Review
 	}
+	set.Notice = cmp.Or(own.Notice, base.Notice)
 	if !own.Strikes.Given {
 		set.Strikes = base.Strikes
 	}
@@ -97,13 +98,18 @@ func Extend(own, base *RuleSet) Extension {
 // maxSuggested keeps a message short.
 const maxSuggested = 30
 
-// inherit makes a copy of a base's rule fit for the rule set that extends it.
-func (r *Rule) inherit(base string, mode Mode) {
+// InheritedID returns the id that a rule of base has in the rule sets that extend it.
+func (r *Rule) InheritedID(base string) string {
 	// Rules with no id are numbered from 1 in every document.
 	if r.Unnamed && r.From == "" {
-		r.ID = base + "/" + r.ID
+		return base + "/" + r.ID
 	}
-	r.From = cmp.Or(r.From, base)
+	return r.ID
+}
+
+// inherit makes a copy of a base's rule fit for the rule set that extends it.
+func (r *Rule) inherit(base string, mode Mode) {
+	r.ID, r.From = r.InheritedID(base), cmp.Or(r.From, base)
 	r.Shadow, r.Disabled = r.Shadow || mode == ModeShadow, mode == ModeOff
 	// They were tried when the base was published.
 	r.Examples = nil

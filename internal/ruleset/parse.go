@@ -1,6 +1,8 @@
 package ruleset
 
 import (
+	"strings"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/moderatord/moderatord/internal/decision/i18n"
@@ -92,6 +94,7 @@ func parse(src Source, builtins []Builtin, readFile func(string) ([]byte, error)
 		Name:         s.Text("name", ""),
 		Extends:      readExtends(s),
 		Mode:         yamlread.Choice(s.Mapping, "mode", ModeEnforce, ModeEnforce, ModeShadow, ModeOff),
+		Notice:       strings.TrimSpace(s.Text("notice", "")),
 		TrustedUsers: s.words("trusted_users", s.Entries),
 	}
 	if s.Has("trusted_users") && set.TrustedUsers == nil {

@@ -47,7 +47,9 @@ type RuleSet struct {
 	Mode    Mode
 	// TrustedUsers is nil if the key is absent.
 	TrustedUsers []string
-	Rules        []Rule
+	// Notice stands in for a message or reply whose rule has no replacement. Empty means the usual ones.
+	Notice string
+	Rules  []Rule
 	// Off holds the IDs of the rules that Extend has left out, here or in a base.
 	Off     []string
 	Review  Review

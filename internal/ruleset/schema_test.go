@@ -21,6 +21,7 @@ name: all
 description: every key
 mode: shadow
 extends: default
+notice: No.
 trusted_users: [1]
 strikes: {limit: 3, within: 1h, ban: 7d}
 rules:
