@@ -39,7 +39,7 @@ func writeRecordsCSV(out io.Writer, records iter.Seq2[*moderatorv1.Record, error
 	table := csv.NewWriter(out)
 	header := []string{
 		"time", "id", "stage", "verdict", "rule_set", "revision", "rules", "category", "severity", "reason",
-		"user_id", "conversation_id", "key_name", "tool_name", "excerpt", "errors", "latency_us",
+		"user_id", "conversation_id", "key_name", "tool_name", "excerpt", "errors", "latency_us", "entry",
 	}
 	if err := table.Write(header); err != nil {
 		return err
@@ -48,16 +48,17 @@ func writeRecordsCSV(out io.Writer, records iter.Seq2[*moderatorv1.Record, error
 		if err != nil {
 			return err
 		}
-		var category, severity, reason string
+		var first *moderatorv1.Finding
+		var severity string
 		if findings := r.GetFindings(); len(findings) > 0 {
-			category, severity, reason = findings[0].GetCategory(), enumWord(findings[0].GetSeverity()), cmp.Or(findings[0].GetReason(),
-				findings[0].GetEntry())
+			first, severity = findings[0], enumWord(findings[0].GetSeverity())
 		}
 		row := []string{
 			r.GetTime().AsTime().Format(time.RFC3339Nano), r.GetId(), enumWord(r.GetStage()), enumWord(r.GetVerdict()),
-			r.GetRuleSet(), r.GetRevision(), strings.Join(ruleIDs(r), " "), category, severity, reason,
+			r.GetRuleSet(), r.GetRevision(), strings.Join(ruleIDs(r), " "),
+			first.GetCategory(), severity, cmp.Or(first.GetReason(), first.GetEntry()),
 			r.GetUserId(), r.GetConversationId(), r.GetKeyName(), r.GetToolName(), r.GetExcerpt(),
-			strings.Join(r.GetErrors(), " | "), strconv.FormatInt(r.GetLatency().AsDuration().Microseconds(), 10),
+			strings.Join(r.GetErrors(), " | "), strconv.FormatInt(r.GetLatency().AsDuration().Microseconds(), 10), first.GetEntry(),
 		}
 		for i, cell := range row {
 			row[i] = spreadsheetCell(cell)
