@@ -3,6 +3,9 @@
 package browser_test
 
 import (
+	"archive/zip"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -59,12 +62,13 @@ func TestFormsKeepCommentsAndHistoryRollsBack(t *testing.T) {
 
 	b.click("Rules")
 	b.click("Review and publish")
-	b.sees("del", "builtin: injection")
+	b.sees("ins", "enabled: false")
 	b.sees("ins.entry", "赌博")
 	b.sees("small", "2 of 2 as expected")
 	b.photograph("review")
 	b.publish()
-	want := strings.NewReplacer("  - builtin: injection\n", "", "刷单, fake invoice", "fake invoice, 套现").Replace(support) + `
+	want := strings.NewReplacer("  - builtin: injection\n", "  - builtin: injection\n    enabled: false\n",
+		"刷单, fake invoice", "fake invoice, 套现").Replace(support) + `
   - builtin: secrets
 
   - id: regex-1
@@ -86,9 +90,13 @@ func TestFormsKeepCommentsAndHistoryRollsBack(t *testing.T) {
 	blocks(t, server, map[string]bool{"赌博": true, "套现": true, "aspirin": true, "刷单": false})
 
 	b.click("History")
-	b.photograph("history")
+	b.sees(".history li:first-child", "invoice-fraud: +1 套现 · −1 刷单")
+	b.sees(".history li:first-child", "Added list-1")
 	b.click("Roll back")
-	b.sees(".history", "Version 3")
+	b.sees("#toast", "Version 3 is in force, restoring version 1")
+	b.sees(".tabs", "Version 3 is in force, restoring version 1")
+	b.sees(".history li:first-child", "Restores version 1")
+	b.photograph("history")
 	blocks(t, server, map[string]bool{"赌博": false, "刷单": true})
 }
 
@@ -143,7 +151,6 @@ func TestTwoEditorsNeverOverwriteEachOther(t *testing.T) {
 		bo.click("Publish")
 		bo.sees(".notice", "while you were editing")
 		bo.photograph("conflict")
-		bo.click("Combine with my draft")
 		if published(t, server).GetEtag() != first {
 			t.Fatal("the second editor overwrote the first")
 		}
@@ -153,23 +160,113 @@ func TestTwoEditorsNeverOverwriteEachOther(t *testing.T) {
 	create(bo)
 	ana.click("Word list")
 	ana.upload("fruit.txt", "apples\n")
-	ana.fill("id", "anas")
 	ana.click("Add to draft")
 	bo.click("Word list")
 	bo.upload("more.txt", "bananas\n")
 	bo.click("Add to draft")
+	ana.click("Keywords")
+	ana.fill("keywords", "cherries")
+	ana.click("Add to draft")
 	race()
+	bo.click("Combine with my draft")
 	bo.sees("ins", "bananas")
 	bo.publish()
 	blocks(t, server, map[string]bool{"apples": true, "bananas": true})
 
-	for b, mode := range map[*tab]string{ana: "Shadow", bo: "Off"} {
+	for b, word := range map[*tab]string{ana: "dates", bo: "figs"} {
 		b.visit("rules?set=support")
-		b.click(mode)
+		b.click("Edit keywords-1")
+		b.fill("keywords", "cherries\n"+word)
+		b.click("Save to draft")
 	}
 	race()
-	bo.sees("[name=source]", "<<<<<<< yours\nmode: 'off'\n=======\nmode: shadow\n")
-	bo.sees(".problems", "You both changed")
+	bo.counts(".conflict", 0)
+	bo.click("Combine with my draft")
+	bo.publish()
+	blocks(t, server, map[string]bool{"cherries": true, "dates": true, "figs": true})
+
+	for b, action := range map[*tab]string{ana: "flag", bo: "redact"} {
+		b.visit("rules?set=support")
+		b.click("Edit keywords-1")
+		b.fill("keywords", "cherries\n"+action)
+		b.choose("action", action)
+		b.click("Save to draft")
+	}
+	race()
+	bo.counts(".conflict", 1)
+	bo.sees(".conflict", "keywords-1 · On a hit")
+	bo.click("Keep theirs")
+	bo.click("Combine with my draft")
+	bo.publish()
+	if source := published(t, server).GetSource(); !strings.Contains(source, "keywords: [cherries, flag, redact]\n    action: flag") {
+		t.Errorf("the merged rule set is:\n%s", source)
+	}
+}
+
+func TestWordListsArePreviewedAndCarryNothingOver(t *testing.T) {
+	server := e2e.Start(t)
+	server.Publish("support", "rules: []\n")
+	b := open(t, server, "rules?set=support")
+	b.click("Word list")
+	b.upload("old.csv", "\xb6\xc4\xb2\xa9;a\r\n\xc1\xf9\xba\xcf\xb2\xca;b\r\n")
+	b.choose("encoding", "gbk")
+	b.clickOn(`all("[name=column]")[0]`)
+	b.sees(".preview", "2 words\n赌博\n六合彩")
+	b.click("Add to draft")
+	b.reviewAndPublish()
+
+	b.click("Edit list-1")
+	b.sees(".preview", "六合彩")
+	b.upload("new.csv", "No,Word,Alias\r\n1,刷单,刷信誉\r\n2,套现,秒到账\r\n3,\"fake, invoice\",代开\r\n")
+	b.sees(".preview", "3 words\n刷单\n套现\nfake, invoice")
+	b.clickOn(`all("[name=column]")[2]`)
+	b.sees(".preview", "6 words")
+	b.photograph("word list")
+	b.click("Save to draft")
+
+	b.click("Keywords")
+	b.fill("keywords", "代购 返利 兼职\u3000贷款 VPN 彩票\nfree money\n加 QQ 群")
+	b.sees(".preview", "8 words\n代购\n返利\n兼职\n贷款\nVPN\n彩票\nfree money\n加 QQ 群")
+	b.click("Add to draft")
+	b.reviewAndPublish()
+	blocks(t, server, map[string]bool{"赌博": false, "Word": false, "2": false, "刷单": true, "秒到账": true, "返利": true, "money": false})
+	if set := published(t, server); strings.Contains(set.GetSource(), "gbk") || len(set.GetFiles()) != 1 {
+		t.Errorf("the old file left %q in\n%s", set.GetFiles(), set.GetSource())
+	}
+
+	// What is downloaded can be published again as it is.
+	saved, err := zip.OpenReader(b.download("Download", "support.zip"))
+	b.must(nil, err)
+	defer saved.Close()
+	folder := t.TempDir()
+	b.must(nil, os.CopyFS(folder, saved))
+	revision := published(t, server).GetRevision()
+	server.Publish("support", "rules: []\n")
+	result := server.Run("rules", "put", filepath.Join(folder, "support.yaml"))
+	if published(t, server).GetRevision() != revision {
+		t.Errorf("the download is another rule set: %+v", result)
+	}
+}
+
+func TestARenameIsRefusedAndBecomesACopy(t *testing.T) {
+	server := e2e.Start(t)
+	server.Publish("support", support)
+	b := open(t, server, "rules?set=support&tab=yaml")
+	if saved, _ := os.ReadFile(b.download("Download", "support.yaml")); string(saved) != support {
+		t.Errorf("the download is:\n%s", saved)
+	}
+	b.fill("source", strings.Replace(support, "name: support", "name: helpdesk", 1))
+	b.click("Review and publish")
+	b.sees("[role=alert]", "cannot be renamed")
+	b.photograph("rename")
+	b.click("Make a copy")
+	b.click("Create draft")
+	b.sees("select", "helpdesk")
+	b.reviewAndPublish()
+	b.sees(".rules", "invoice-fraud")
+	if published(t, server).GetSource() != support {
+		t.Error("the original has changed")
+	}
 }
 
 func TestAFormThatOutlivesItsPageLosesNothing(t *testing.T) {

@@ -79,6 +79,13 @@ func published(t *testing.T, server *e2e.Server) *moderatorv1.RuleSet {
 	return response.GetRuleSet()
 }
 
+// reviewAndPublish starts from the Rules page.
+func (b *tab) reviewAndPublish() {
+	b.t.Helper()
+	b.click("Review and publish")
+	b.publish()
+}
+
 // publish starts from the open review.
 func (b *tab) publish() {
 	b.t.Helper()

@@ -13,12 +13,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 const patience = 60 * time.Second
@@ -29,6 +32,7 @@ func TestMain(m *testing.M) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("accept-lang", "en-US"), chromedp.Flag("hide-scrollbars", true),
+		chromedp.Flag("enable-features", "NetworkService,NetworkServiceInProcess,BackForwardCache"),
 		chromedp.StartTimeout(patience), chromedp.WSURLReadTimeout(patience))
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	defer stop()
@@ -47,6 +51,11 @@ window.faults = [];
 addEventListener("error", (e) => faults.push(e.message ?? "cannot load " + (e.target.src ?? e.target.href)), true);
 addEventListener("unhandledrejection", (e) => faults.push(String(e.reason)));
 addEventListener("securitypolicyviolation", (e) => faults.push("policy: " + e.violatedDirective));
+addEventListener("pageshow", (e) => e.persisted && localStorage.setItem("restored", "yes"));
+// tick() stands in for waiting.
+const intervals = [], everyInterval = setInterval;
+window.setInterval = (run, delay) => (intervals.push(run), everyInterval(run, delay));
+window.tick = () => intervals.map((run) => run()).length;
 // Nobody is there to answer "Leave this page?".
 addEventListener("beforeunload", (e) => e.stopImmediatePropagation());
 window.front = () => [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body;
@@ -75,7 +84,18 @@ type tab struct {
 // open fails the test at its end if the page has thrown, or has broken its own policy.
 func open(t *testing.T, server *e2e.Server, address string) *tab {
 	t.Helper()
-	ctx, closeTab := chromedp.NewContext(chromium, chromedp.WithNewBrowserContext())
+	return openIn(t, chromium, server, address, chromedp.WithNewBrowserContext())
+}
+
+// beside opens another tab of the same person.
+func (b *tab) beside(server *e2e.Server, address string) *tab {
+	b.t.Helper()
+	return openIn(b.t, b.ctx, server, address)
+}
+
+func openIn(t *testing.T, parent context.Context, server *e2e.Server, address string, options ...chromedp.ContextOption) *tab {
+	t.Helper()
+	ctx, closeTab := chromedp.NewContext(parent, options...)
 	t.Cleanup(closeTab)
 	b := &tab{t, ctx}
 	// The first call opens the tab, which lives as long as that call's context.
@@ -171,8 +191,35 @@ func (b *tab) fill(name, text string) {
 
 func (b *tab) choose(name, value string) {
 	b.t.Helper()
-	b.await(script(`all(%s).some((e) => (e.value = %s, e.value === %[2]s && e.dispatchEvent(new Event("change", {bubbles: true}))))`,
+	b.await(script(`all(%s).some((e) => (e.value = %s, e.value === %[2]s && 
+		["input", "change"].every((name) => e.dispatchEvent(new Event(name, {bubbles: true})))))`,
 		"[name='"+name+"']", value))
+}
+
+// download presses a button, and returns the path of the file that it saves.
+func (b *tab) download(button, pattern string) string {
+	b.t.Helper()
+	folder := b.t.TempDir()
+	b.must(chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
+		Behavior: "allow", DownloadPath: folder, BrowserContextID: chromedp.FromContext(b.ctx).BrowserContextID,
+	}))
+	b.click(button)
+	var saved string
+	redistest.Await(b.t, "the download", func() bool {
+		files, _ := filepath.Glob(filepath.Join(folder, pattern))
+		for _, saved = range files {
+			info, err := os.Stat(saved)
+			return err == nil && info.Size() > 0
+		}
+		return false
+	})
+	return saved
+}
+
+func (b *tab) signIn(key string) {
+	b.t.Helper()
+	b.fill("key", key)
+	b.press(kb.Enter)
 }
 
 func (b *tab) upload(name, content string) {

@@ -29,9 +29,9 @@ var (
 		"the change would break a rule set that extends {name:q}, and that this key may not see; ask whoever manages it",
 		"这次修改会破坏一个继承 {name} 的规则集，而你的密钥无权查看它。请联系它的管理员。")
 	olderReplica = i18n.Define("OLDER_REPLICA",
-		"a replica of an older version is connected, and knows neither extends nor enabled; "+
+		"a replica of an older version is connected, and does not know extends, enabled or notice; "+
 			"until it is upgraded it keeps this rule set's last revision, or refuses its checks",
-		"有旧版本的副本在运行，它不认识 extends 和 enabled。升级之前，它会沿用这个规则集的上一个版本，或拒绝相关的检查。")
+		"有旧版本的副本在运行，它不认识 extends、enabled 和 notice。升级之前，它会沿用这个规则集的上一个版本，或拒绝相关的检查。")
 )
 
 // Callers test for these with errors.Is.
@@ -136,6 +136,18 @@ func (c *Catalog) CompileDraft(sees Sees, name string, src ruleset.Source) (*eng
 	return engine.Compile(name, src, options)
 }
 
+// SourceOf returns the document of a base, without the store, and whether it is the built-in default.
+// It is empty if the rule set has changed since.
+func (c *Catalog) SourceOf(base *engine.Engine) (src ruleset.Source, builtin bool) {
+	if base.Name() == ruleset.DefaultName && base.Revision() == c.builtin.Revision() {
+		return engine.Default(), true
+	}
+	if e := c.snapshot()[base.Name()]; e.layer == base.Layer {
+		return e.source, false
+	}
+	return src, false
+}
+
 // mayExtend also allows the built-in default, which is public, and a base that one
 // of the caller's rule sets has been given, so that a tenant can go on editing it.
 func (c *Catalog) mayExtend(sees Sees, base string) bool {
@@ -209,7 +221,7 @@ func newProblems(ctx context.Context, before, after entry) ruleset.Problems {
 
 // olderReplicaNote warns of a rule set that a replica of the first version cannot compile.
 func (c *Catalog) olderReplicaNote(ctx context.Context, own *ruleset.RuleSet) ruleset.Problems {
-	if own.Extends.Text == "" && !slices.ContainsFunc(own.Rules, func(r ruleset.Rule) bool { return r.Disabled }) {
+	if own.Extends.Text == "" && own.Notice == "" && !slices.ContainsFunc(own.Rules, func(r ruleset.Rule) bool { return r.Disabled }) {
 		return nil
 	}
 	if older, _ := c.store.NeedsWholeFiles(ctx); !older {

@@ -136,7 +136,7 @@ func (c *serveCommand) Run(ctx context.Context, t *terminal) error {
 	}
 	err = server.Serve(ctx, ports, server.Options{
 		Moderator:        checks,
-		Mounts:           append(proxyMounts(checks, c.MaxTextBytes), consoleMounts(engineOptions)...),
+		Mounts:           append(proxyMounts(checks, c.MaxTextBytes), consoleMounts(rules, engineOptions.Models)...),
 		Keys:             keys,
 		Certificates:     certificates,
 		MaxTextBytes:     c.MaxTextBytes,

@@ -83,7 +83,9 @@ func compareLines(before, after string) (hunks [][]diffLine, err error) {
 }
 
 func compareLists(before, after draft) (changes []listChange) {
-	earlier, _ := ruleset.Parse(before.source(), builtins.Catalogue())
+	stored := before.source()
+	stored.Stored = true
+	earlier, _ := ruleset.Parse(stored, builtins.Catalogue())
 	later, _ := ruleset.Parse(after.source(), builtins.Catalogue())
 	had := map[string][]string{}
 	for _, r := range earlier.Rules {

@@ -1,8 +1,8 @@
 // Package console is the web console: its pages, and the few calls that help
 // them edit a draft.
 //
-// The pages are a client of the public HTTP API. The calls here keep nothing and
-// read no store: each works on the documents that it is sent.
+// The pages are a client of the public HTTP API. The calls here change nothing:
+// each works on the documents that it is sent, and on the rule sets in force.
 package console
 
 import (
@@ -24,6 +24,7 @@ const (
 	HomePattern   = "GET /{$}"
 	AssetsPattern = "GET /console/"
 	EditorPattern = "POST /console/"
+	ModePattern   = "POST /console/mode"
 )
 
 // policy allows only the console's own files. With Trusted Types and no policy

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/moderatord/moderatord/internal/catalog"
+	"github.com/moderatord/moderatord/internal/console/merge"
 	"github.com/moderatord/moderatord/internal/console/splice"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
-	"github.com/moderatord/moderatord/internal/engine"
+	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
@@ -18,33 +20,39 @@ const maxEdits = 32
 
 // keyOrder is that of the manual's examples.
 var keyOrder = []string{
-	"id", "builtin", "types", "profile", "categories", "keywords", "keywords_file", "encoding", "separator", "column",
+	"id", "enabled", "builtin", "types", "profile", "categories", "keywords", "keywords_file", "encoding", "separator", "column",
 	"regex", "judge", "model", "prompt",
 	"except", "except_regex", "scope", "action", "severity", "shadow", "replacement", "examples", "match", "pass",
-	"name", "arguments", "text", "system_prompt",
+	"name", "arguments", "text", "system_prompt", "limit", "within", "ban",
 }
 
-// A draft is the API's Draft.
+// A draft is the API's Draft, with the name that it would be published under.
 type draft struct {
+	Name   string            `json:"name,omitempty"`
 	Source string            `json:"source"`
 	Files  map[string][]byte `json:"files"`
 }
 
 func (d draft) source() ruleset.Source { return ruleset.Source{Text: d.Source, Files: d.Files} }
 
-type editor struct{ options engine.Options }
+type editor struct {
+	rules  *catalog.Catalog
+	models llm.Registry
+}
 
 // NewEditor serves EditorPattern. It compiles drafts and asks their judges, so
 // only admins may reach it, with a bounded body.
-func NewEditor(options engine.Options) http.Handler {
-	e := editor{options}
+func NewEditor(rules *catalog.Catalog, models llm.Registry) http.Handler {
+	e := editor{rules, models}
 	mux := http.NewServeMux()
 	mux.Handle("POST /console/outline", call(e.outline))
 	mux.Handle("POST /console/examples", call(e.examples))
 	mux.Handle("POST /console/word-list", call(previewWordList))
 	mux.Handle("POST /console/edit", call(edit))
 	mux.Handle("POST /console/compare", call(compare))
-	mux.Handle("POST /console/merge", call(merge))
+	mux.Handle("POST /console/merge", call(combine))
+	mux.Handle("POST /console/archive", call(archive))
+	mux.Handle("POST /console/names", call(e.names))
 	return mux
 }
 
@@ -103,6 +111,13 @@ func edit(ctx context.Context, request editRequest) (edited draft, err error) {
 		}
 	}
 	return edited, nil
+}
+
+func combine(ctx context.Context, r merge.Request) (merge.Result, error) {
+	if err := checkSize(draft{Source: r.Base}, draft{Source: r.Yours}, draft{Source: r.Theirs}); err != nil {
+		return merge.Result{}, err
+	}
+	return merge.Documents(ctx, r, keyOrder)
 }
 
 func checkSize(drafts ...draft) error {

@@ -3,26 +3,60 @@ package console
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
+	"github.com/moderatord/moderatord/internal/moderator/access"
+	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/store/bolt"
 )
 
-func post[Response any](t *testing.T, options engine.Options, path string, request any) (response Response) {
+// newEditor has two published rule sets. Its calls come from a key that sees the given rule sets, or all.
+func newEditor(t *testing.T, models llm.Registry, sees ...string) http.Handler {
+	t.Helper()
+	file, err := bolt.Open(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { file.Close() })
+	rules, err := catalog.New(t.Context(), file, catalog.Options{Logger: slog.New(slog.DiscardHandler), Engine: engine.Options{Models: models}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(rules.Close)
+	for _, set := range [][2]string{
+		{"base", "extends: default\nnotice: No.\nrules: [{id: spam, keywords: [spam], shadow: true}, {keywords: xyzzy}]"},
+		{"shop", "extends: base"},
+	} {
+		if _, err := rules.Publish(t.Context(), catalog.Edit{Name: set[0]}, ruleset.Source{Text: set[1]}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	caller := access.Caller{Role: access.RoleAdmin, RuleSets: sees}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		NewEditor(rules, models).ServeHTTP(w, r.WithContext(access.NewContext(r.Context(), caller)))
+	})
+}
+
+func post[Response any](t *testing.T, editor http.Handler, path string, request any) (response Response) {
 	t.Helper()
 	body, err := json.Marshal(request)
 	if err != nil {
 		t.Fatal(err)
 	}
 	recorder := httptest.NewRecorder()
-	NewEditor(options).ServeHTTP(recorder, httptest.NewRequest(http.MethodPost, "/console/"+path, bytes.NewReader(body)))
+	editor.ServeHTTP(recorder, httptest.NewRequest(http.MethodPost, "/console/"+path, bytes.NewReader(body)))
 	if err := json.Unmarshal(recorder.Body.Bytes(), &response); err != nil || recorder.Code != http.StatusOK {
 		t.Fatalf("%d %s: %v", recorder.Code, recorder.Body, err)
 	}
@@ -30,7 +64,7 @@ func post[Response any](t *testing.T, options engine.Options, path string, reque
 }
 
 func TestOutlineShowsRulesBesideTheirProblems(t *testing.T) {
-	o := post[outline](t, engine.Options{}, "outline", draft{
+	o := post[outline](t, newEditor(t, nil), "outline", draft{
 		Source: "rules:\n  - keywords_file: a.txt\n    encoding: gbk\n  - id: broken\n    regex: '('\n",
 		Files:  map[string][]byte{"a.txt": []byte("\xcb\xa2\xb5\xa5\r\n"), "unused.txt": nil},
 	})
@@ -41,19 +75,19 @@ func TestOutlineShowsRulesBesideTheirProblems(t *testing.T) {
 	if len(o.Problems) != 1 || o.Problems[0].Line != 5 || o.Problems[0].Rule != "broken" {
 		t.Errorf("the problems are %+v", o.Problems)
 	}
-	if o := post[outline](t, engine.Options{}, "outline", draft{Source: "rules: ["}); o.Readable || len(o.Problems) == 0 {
+	if o := post[outline](t, newEditor(t, nil), "outline", draft{Source: "rules: ["}); o.Readable || len(o.Problems) == 0 {
 		t.Errorf("broken YAML gave %+v", o)
 	}
 }
 
 func TestWordListPreviewOffersTheColumns(t *testing.T) {
 	request := previewRequest{File: []byte("刷单,诈骗\n赌博,涉赌\n")}
-	p := post[preview](t, engine.Options{}, "word-list", request)
+	p := post[preview](t, newEditor(t, nil), "word-list", request)
 	if p.Refusal.Code != "LIST_SEVERAL_COLUMNS" || p.Count != 0 || len(p.Columns) != 2 || p.Columns[1].Sample[1] != "涉赌" {
 		t.Errorf("unclear: %+v", p)
 	}
 	request.Column = []string{"1"}
-	p = post[preview](t, engine.Options{}, "word-list", request)
+	p = post[preview](t, newEditor(t, nil), "word-list", request)
 	if p.Refusal != nil || !cmp.Equal(p.words, words{2, []string{"刷单", "赌博"}}) || !p.Columns[0].Chosen || p.Columns[1].Chosen {
 		t.Errorf("with a column: %+v", p)
 	}
@@ -61,8 +95,8 @@ func TestWordListPreviewOffersTheColumns(t *testing.T) {
 
 func TestAnExampleThatNoJudgeSawIsNotCalledPassed(t *testing.T) {
 	down := llmtest.New(t, llmtest.Hang())
-	options := engine.Options{Models: llm.NewRegistry(map[string]llm.Endpoint{"judge": down.Endpoint()})}
-	results := post[[]exampleResult](t, options, "examples", draft{Source: `rules:
+	editor := newEditor(t, llm.NewRegistry(map[string]llm.Endpoint{"judge": down.Endpoint()}))
+	results := post[[]exampleResult](t, editor, "examples", draft{Source: `rules:
   - {keywords: scam, examples: {match: [a scam, honest]}}
   - {judge: {prompt: Be kind., timeout: 20ms}, examples: {pass: hello}}
 `})
@@ -75,9 +109,9 @@ func TestAnExampleThatNoJudgeSawIsNotCalledPassed(t *testing.T) {
 func TestCompareShowsLinesAndTheWordsOfLists(t *testing.T) {
 	const rule = "rules: [{id: r, keywords_file: a.txt}]\n"
 	middle := strings.Repeat("#\n", 10)
-	c := post[comparison](t, engine.Options{}, "compare", compareRequest{
-		draft{rule + middle + "# old\n", map[string][]byte{"a.txt": []byte("one\ntwo")}},
-		draft{"name: a\n" + rule + middle + "# new\n", map[string][]byte{"a.txt": []byte("two\nthree")}},
+	c := post[comparison](t, newEditor(t, nil), "compare", compareRequest{
+		draft{Source: rule + middle + "# old\n", Files: map[string][]byte{"a.txt": []byte("one\ntwo")}},
+		draft{Source: "name: a\n" + rule + middle + "# new\n", Files: map[string][]byte{"a.txt": []byte("two\nthree")}},
 	})
 	if len(c.Hunks) != 2 || !cmp.Equal(c.Hunks[1][3:], []diffLine{{"delete", 0, "# old"}, {"insert", 13, "# new"}}) {
 		t.Errorf("the hunks are %+v", c.Hunks)
@@ -87,29 +121,46 @@ func TestCompareShowsLinesAndTheWordsOfLists(t *testing.T) {
 	}
 }
 
-func TestMergeLosesNeitherEditorsChange(t *testing.T) {
-	const head, a, b = "rules:\n", "  - id: a\n    keywords: one\n", "  - id: b\n    keywords: two\n"
-	const c, d, key = "  - id: c\n    regex: x\n", "  - id: d\n    regex: y\n", "    shadow: true\n"
-	for _, test := range []struct{ name, one, other, want string }{
-		{"apart", "mode: off\n" + head + a + b, head + a + b + c, "mode: off\n" + head + a + b + c},
-		{"the same", head + a + b + c, head + a + b + c, head + a + b + c},
-		{"a key and a rule", head + a + b + key, head + a + b + c, head + a + b + key + c},
-		{"a rule after a removed one", head + a, head + a + b + c, head + a + c},
-		{"a rule that ends alike", head + a + b + "  - id: c\n    keywords: two\n",
-			head + a + "  - id: b\n    keywords: x\n", head + a + "  - id: b\n    keywords: x\n  - id: c\n    keywords: two\n"},
-		{"a key of a removed rule", head + a, head + a + b + key, ""},
-		{"one new key", head + a + b + "mode: off\n", head + a + b + "mode: shadow\n", ""},
-		{"one line", head + a + "  - id: b\n    keywords: x\n", head + a + "  - id: b\n    keywords: y\n", ""},
-	} {
-		for _, got := range []string{mergeLines(head+a+b, test.one, test.other), mergeLines(head+a+b, test.other, test.one)} {
-			if test.want == "" && conflictLine(got) == 0 || test.want != "" && got != test.want {
-				t.Errorf("%s:\n%s", test.name, got)
-			}
-		}
+func TestOutlineShowsWhatIsInheritedOverriddenAndOff(t *testing.T) {
+	shop := draft{
+		Name: "shop", Source: "extends: base\nrules: [{id: injection, enabled: false}, {builtin: secrets, action: flag}, {regex: '('}]",
 	}
-	got := post[draft](t, engine.Options{}, "merge",
-		mergeRequest{Base: head + strings.TrimSuffix(a, "\n"), Yours: head + a + c, Theirs: head + a + d})
-	if got.Source != head+a+d+c {
-		t.Errorf("two new rules:\n%s", got.Source)
+	ruleOf := func(o outline, id string) ruleOutline {
+		return o.Rules[slices.IndexFunc(o.Rules, func(r ruleOutline) bool { return r.ID == id })]
+	}
+	o := post[outline](t, newEditor(t, nil), "outline", shop)
+	if r := ruleOf(o, "injection"); r.Enabled || r.Index != 0 || r.From != "default" || r.Builtin != "injection" {
+		t.Errorf("the rule that is off: %+v", r)
+	}
+	if r := ruleOf(o, "secrets"); !r.Overrides || r.Index != 1 || r.From != "" {
+		t.Errorf("the override: %+v", r)
+	}
+	if r := ruleOf(o, "spam"); r.Index != -1 || r.From != "base" || r.Written["shadow"] != true {
+		t.Errorf("the inherited rule: %+v", r)
+	}
+	if ruleOf(o, "base/rule-2").Written["keywords"] != "xyzzy" || ruleOf(o, "rule-3").Index != 2 || o.Notice != "No." {
+		t.Errorf("the outline is %+v", o)
+	}
+
+	// This key's rule set was given a base that the key may not read.
+	limited := newEditor(t, nil, "shop")
+	o = post[outline](t, limited, "outline", shop)
+	if r := ruleOf(o, "base/rule-2"); !r.Locked || ruleOf(o, "dsml").Locked || strings.Contains(fmt.Sprint(o), "xyzzy") {
+		t.Errorf("the limited key's outline is %+v", o)
+	}
+	if names := post[[]string](t, limited, "names", struct{}{}); !cmp.Equal(names, []string{"shop"}) {
+		t.Errorf("the limited key sees %q", names)
+	}
+	o = post[outline](t, newEditor(t, nil, "other"), "outline", draft{Name: "other", Source: "extends: base"})
+	if len(o.Rules) > 0 || len(o.Problems) != 1 || o.Problems[0].Line != 1 {
+		t.Errorf("with a base that is not allowed: %+v", o)
+	}
+}
+
+func TestNoArchivedFileLiesOutsideItsFolder(t *testing.T) {
+	for name, allowed := range map[string]bool{`lists\a.txt`: true, "./a.txt": true, "../a.txt": false, "/a.txt": false, `C:\a.txt`: false} {
+		if _, err := archive(t.Context(), draft{Name: "shop", Files: map[string][]byte{name: nil}}); (err == nil) != allowed {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
 }

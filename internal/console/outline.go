@@ -6,16 +6,14 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/console/splice"
-	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/engine"
+	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
-
-var conflictLeft = i18n.Define("EDIT_CONFLICT",
-	"two editors changed these lines; keep the right ones, and delete the three marker lines", "你们都修改了这几行。请保留正确的内容，并删除三行标记。")
 
 // sampleSize is how many words stand for a list.
 const sampleSize = 40
@@ -23,11 +21,19 @@ const sampleSize = 40
 // An outline is what the forms show of a draft.
 type outline struct {
 	// Readable is false if the YAML is too broken for forms.
-	Readable bool          `json:"readable"`
-	Mode     ruleset.Mode  `json:"mode,omitempty"`
-	Rules    []ruleOutline `json:"rules,omitempty"`
-	Problems []problem     `json:"problems,omitempty"`
-	Notes    []problem     `json:"notes,omitempty"`
+	Readable bool `json:"readable"`
+	// Name is what the document calls itself.
+	Name    string       `json:"name"`
+	Extends string       `json:"extends"`
+	Mode    ruleset.Mode `json:"mode"`
+	// Notice and Strikes may be inherited.
+	Notice  string        `json:"notice"`
+	Strikes strikes       `json:"strikes"`
+	Rules   []ruleOutline `json:"rules,omitempty"`
+	// Inherited are the base's rules as they are written, for a merge.
+	Inherited []any     `json:"inherited,omitempty"`
+	Problems  []problem `json:"problems,omitempty"`
+	Notes     []problem `json:"notes,omitempty"`
 	// Files are those that the document names.
 	Files []string `json:"files,omitempty"`
 	// Models are those that a judge rule may name.
@@ -35,19 +41,11 @@ type outline struct {
 	Builtins []ruleset.Builtin `json:"builtins"`
 }
 
-// A ruleOutline has its defaults filled in.
-type ruleOutline struct {
-	ID       string            `json:"id"`
-	Line     int               `json:"line"`
-	Matcher  ruleset.Matcher   `json:"matcher"`
-	Builtin  string            `json:"builtin"`
-	Scope    []decision.Stage  `json:"scope"`
-	Action   decision.Action   `json:"action"`
-	Severity decision.Severity `json:"severity"`
-	Shadow   bool              `json:"shadow"`
-	Keywords words             `json:"keywords"`
-	// Written is the rule as its author wrote it.
-	Written map[string]any `json:"written"`
+// strikes has its times in seconds.
+type strikes struct {
+	Limit  int     `json:"limit"`
+	Within float64 `json:"within"`
+	Ban    float64 `json:"ban"`
 }
 
 type words struct {
@@ -73,43 +71,48 @@ func outlineProblems(problems ruleset.Problems) (outlined []problem) {
 	return outlined
 }
 
-func (e editor) outline(_ context.Context, d draft) (outline, error) {
-	o := outline{Models: slices.Sorted(maps.Keys(e.options.Models)), Builtins: builtins.Catalogue()}
+func (e editor) compile(ctx context.Context, d draft) (*engine.Engine, error) {
+	return e.rules.CompileDraft(access.From(ctx).Sees, d.Name, d.source())
+}
+
+func (e editor) outline(ctx context.Context, d draft) (outline, error) {
+	o := outline{Models: slices.Sorted(maps.Keys(e.models)), Builtins: builtins.Catalogue()}
 	if err := checkSize(d); err != nil {
 		return o, err
 	}
-	if line := conflictLine(d.Source); line > 0 {
-		o.Problems = []problem{{Line: line, Message: new(conflictLeft.With())}}
-		return o, nil
-	}
-	var set *ruleset.RuleSet
-	compiled, err := engine.Compile("draft", d.source(), e.options)
-	if problems, ok := errors.AsType[ruleset.Problems](err); ok {
-		set, _ = ruleset.Parse(d.source(), builtins.Catalogue())
+	var own *ruleset.RuleSet
+	compiled, err := e.compile(ctx, d)
+	problems, hasProblems := errors.AsType[ruleset.Problems](err)
+	switch {
+	case err == nil:
+		own, o.Notes = compiled.Own(), outlineProblems(compiled.Notes())
+	case hasProblems, errors.Is(err, catalog.ErrBaseNotAllowed):
+		own, _ = ruleset.Parse(d.source(), builtins.Catalogue())
+		if !hasProblems {
+			problems = ruleset.Problems{{Line: own.Extends.Line, Message: i18n.Of(err)}}
+		}
 		o.Problems = outlineProblems(problems)
-	} else if err != nil {
+	default:
 		return o, err
-	} else {
-		set, o.Notes = compiled.Own(), outlineProblems(compiled.Notes())
 	}
 
 	// What cannot be read is among the problems.
 	tree, _ := splice.Read(d.Source)
-	document, readable := tree.(map[string]any)
-	written, _ := document["rules"].([]any)
-	o.Readable, o.Mode, o.Files = readable && set.Mode != "", set.Mode, ruleset.FilesOf(d.source(), builtins.Catalogue())
-	for i, r := range set.Rules {
-		fields := map[string]any{}
-		if i < len(written) {
-			if mapping, ok := written[i].(map[string]any); ok {
-				fields = mapping
-			}
+	_, isMapping := tree.(map[string]any)
+	o.Readable, o.Files = isMapping && own.Mode != "", ruleset.FilesOf(d.source(), builtins.Catalogue())
+	o.Name, o.Extends, o.Mode = own.Name, own.Extends.Text, own.Mode
+
+	base, inherited := e.inheritance(ctx, d.Name, o.Extends)
+	whole := ruleset.Extend(own, base).Set
+	o.Notice, o.Strikes = whole.Notice, strikes{whole.Strikes.Limit, whole.Strikes.Within.Seconds(), whole.Strikes.Ban.Seconds()}
+	for _, r := range inherited {
+		written := maps.Clone(r.Written)
+		if written["builtin"] != r.ID {
+			written["id"] = r.ID
 		}
-		scope := append([]decision.Stage{}, r.Scope...)
-		o.Rules = append(o.Rules, ruleOutline{
-			r.ID, r.Line, r.Matcher, r.Builtin.Name, scope, r.Action, r.Severity, r.Shadow, sample(r.Keywords), fields,
-		})
+		o.Inherited = append(o.Inherited, written)
 	}
+	o.Rules = withOwnRules(inherited, own.Rules, writtenRules(tree))
 	return o, nil
 }
 
@@ -122,7 +125,7 @@ type exampleResult struct {
 
 // examples gives a message only for those that fail.
 func (e editor) examples(ctx context.Context, d draft) ([]exampleResult, error) {
-	compiled, err := engine.Compile("draft", d.source(), e.options)
+	compiled, err := e.compile(ctx, d)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,20 @@ type Builtin struct {
 	Markup bool `json:"markup"`
 	// NeedsPrompt says that it finds nothing without the system prompt.
 	NeedsPrompt bool `json:"needs_prompt"`
+	// Excuse is what the console makes an exception of, after a false hit.
+	Excuse Excuse `json:"excuse"`
 }
+
+// Excuse is the part of a message that an exception covers. The zero value is the hit's sentence.
+type Excuse string
+
+// The other parts.
+const (
+	// ExcuseValue suits a hit that is the same in any sentence, such as a hotline.
+	ExcuseValue Excuse = "value"
+	// ExcuseCall is all of a call's arguments, since a part would also excuse a worse call that holds it.
+	ExcuseCall Excuse = "call"
+)
 
 // OptionKind says what an option's value is, and where a Rule keeps it.
 type OptionKind string

@@ -12,7 +12,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -81,36 +80,6 @@ func depthOf(value any) (depth int) {
 		depth = max(depth, 1+depthOf(item))
 	}
 	return depth
-}
-
-// Read returns a document as maps, lists and texts. An alias reads as nil.
-func Read(text string) (any, error) {
-	d, err := parse(text)
-	if err != nil {
-		return nil, err
-	}
-	return plain(d.root), nil
-}
-
-func plain(node *yaml.Node) any {
-	switch node.Kind {
-	case yaml.ScalarNode:
-		// A line added after a block scalar at the very end gives it a final line break.
-		return strings.TrimRight(node.Value, "\n")
-	case yaml.SequenceNode:
-		items := make([]any, len(node.Content))
-		for i, item := range node.Content {
-			items[i] = plain(item)
-		}
-		return items
-	case yaml.MappingNode:
-		fields := map[string]any{}
-		for pair := range slices.Chunk(node.Content, 2) {
-			fields[pair[0].Value] = plain(pair[1])
-		}
-		return fields
-	}
-	return nil
 }
 
 // A place is a value with its key, which an item and the root lack.
@@ -226,6 +195,8 @@ func (d *document) node(value any) *yaml.Node {
 			mapping.Content = append(mapping.Content, d.node(key), d.node(value[key]))
 		}
 		return mapping
+	case Alias:
+		return &yaml.Node{Kind: yaml.AliasNode, Value: string(value)}
 	case nil:
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}
 	}

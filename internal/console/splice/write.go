@@ -55,6 +55,8 @@ func (d *document) flow(node *yaml.Node) string {
 		return "[" + strings.Join(d.flowEntries(node), ", ") + "]"
 	case yaml.MappingNode:
 		return "{" + strings.Join(d.flowEntries(node), ", ") + "}"
+	case yaml.AliasNode:
+		return "*" + node.Value
 	}
 	return d.scalar(node)
 }

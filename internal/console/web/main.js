@@ -6,14 +6,15 @@ import { auditPage } from "./audit/page.js";
 import { call, reasonOf } from "./lib/api.js";
 import { byId, fill, focusKey, h } from "./lib/dom.js";
 import { language, t } from "./lib/i18n.js";
-import { link, redraw, route } from "./lib/route.js";
+import { link, redraw, route, setAddress } from "./lib/route.js";
 import { may, session } from "./lib/session.js";
 import { button, empty, failure } from "./lib/ui.js";
-import { enumWord } from "./lib/words.js";
+import { nameOf, roles } from "./lib/words.js";
 import { overviewPage } from "./overview/page.js";
 import { rulesPage } from "./rules/page.js";
-import { signInAgain, signInPage, signOut } from "./signin.js";
+import { leaveIfSignedOut, signInAgain, signInPage, signOut } from "./signin.js";
 import { tryPage } from "./try/page.js";
+import { usersPage } from "./users/page.js";
 
 /**
  * @typedef {object} Page
@@ -28,6 +29,7 @@ const pages = [
   { name: "try", title: "Try", role: "check", draw: tryPage },
   { name: "rules", title: "Rules", role: "admin", draw: rulesPage },
   { name: "audit", title: "Audit", role: "audit", draw: auditPage },
+  { name: "users", title: "Users", role: "audit", draw: usersPage },
   { name: "overview", title: "Overview", role: "audit", draw: overviewPage },
 ];
 
@@ -39,6 +41,7 @@ async function draw() {
   visit = new AbortController();
   const left = visit.signal;
   for (const open of document.querySelectorAll("dialog")) open.remove();
+  setAddress(route().page, route().params);
   byId("page").ariaBusy = "true";
   const content = await drawPage(left).catch((error) => {
     drawHeader();
@@ -55,11 +58,15 @@ async function drawPage(left) {
   session.caller ??= await call("GET", "v1/caller", undefined, left);
   const page = pages.find(({ name }) => name === route().page) ?? pages.find(({ role }) => may(role));
   if (!page) return null;
-  history.replaceState(null, "", link(page.name, route().params));
+  setAddress(page.name, route().params);
   drawHeader();
   document.title = `${t(page.title)} · moderatord`;
   if (may(page.role)) return page.draw(route().params, left);
-  const values = { name: session.caller?.name ?? "", has: enumWord(session.caller?.role ?? ""), needs: page.role };
+  const values = {
+    name: session.caller?.name ?? "",
+    has: nameOf(roles, session.caller?.role ?? ""),
+    needs: nameOf(roles, page.role),
+  };
   const why = t("The key “{name}” has the role {has}, and this page needs {needs}.", values);
   return h("div", "card", empty(t("Your key cannot open this page"), why, button(t("Use another key"), signOut)));
 }
@@ -85,7 +92,7 @@ function drawHeader() {
     h(
       "div",
       "tools",
-      caller?.name && h("span", "who muted", `${caller.name} · ${enumWord(caller.role)}`),
+      caller?.name && h("span", "who muted", `${caller.name} · ${nameOf(roles, caller.role)}`),
       caller?.name && button(t("Sign out"), signOut, { class: "quiet" }),
       button(language() === "en" ? "中文" : "English", switchLanguage, { class: "quiet", "data-key": "language" }),
       button(h("span", "theme-icon"), switchTheme, { class: "quiet", "aria-label": theme, title: theme, "data-key": "theme" }),
@@ -118,5 +125,8 @@ function applyTheme() {
 systemIsDark.addEventListener("change", applyTheme);
 addEventListener("hashchange", draw);
 addEventListener("keyrefused", signInAgain);
+addEventListener("storage", leaveIfSignedOut);
+// A page in the back-forward cache hears no events, so it looks when it comes back.
+addEventListener("pageshow", leaveIfSignedOut);
 applyTheme();
 draw();

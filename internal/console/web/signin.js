@@ -4,9 +4,9 @@ import { call } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { t } from "./lib/i18n.js";
 import { redraw } from "./lib/route.js";
-import { session, setKey } from "./lib/session.js";
+import { session, setKey, signOuts } from "./lib/session.js";
 import { confirmThen, dialog, failure, field, form, input, notice } from "./lib/ui.js";
-import { draftNames } from "./rules/draft.js";
+import { draftNames, dropDrafts } from "./rules/draft.js";
 
 /** @returns {{element: HTMLElement, signIn: () => Promise<void>}} */
 function keyField() {
@@ -26,6 +26,10 @@ function keyField() {
       setKey("");
       throw refusal;
     }
+    const name = session.caller?.name ?? "";
+    sessionStorage.setItem("key-name", name);
+    if ((sessionStorage.getItem("drafts-of") ?? name) !== name) dropDrafts();
+    sessionStorage.removeItem("drafts-of");
   };
   return {
     element: field(t("API key"), key, t("Ask whoever runs this server. The key is forgotten when you close this tab.")),
@@ -44,7 +48,7 @@ export function signInPage() {
 /** A form that is being filled in stays open underneath. @returns {void} */
 export function signInAgain() {
   setKey("");
-  if (!document.querySelector("dialog[open] textarea")) {
+  if (!document.querySelector("dialog[open] :is(textarea, input)")) {
     redraw();
     return;
   }
@@ -55,15 +59,23 @@ export function signInAgain() {
   panel.show([why, element], h("button", "primary", t("Sign in")), () => signIn().then(panel.close));
 }
 
-/** Reloading leaves nothing in memory for the next person. @returns {void} */
+/** Signs out every tab. @returns {void} */
 export function signOut() {
   const leave = () => {
-    sessionStorage.clear();
-    dispatchEvent(new Event("signout"));
-    location.reload();
+    dropDrafts();
+    localStorage.setItem("sign-outs", String(Number(signOuts()) + 1));
+    leaveIfSignedOut();
   };
   const names = draftNames().join(", ");
   if (names)
     confirmThen(t("Sign out"), t("Your unpublished drafts will be discarded: {names}.", { names }), t("Sign out"), leave);
   else leave();
+}
+
+/** Reloading leaves nothing in memory for the next person. @returns {void} */
+export function leaveIfSignedOut() {
+  if (session.signOuts === signOuts()) return;
+  session.key = "";
+  document.body.hidden = true;
+  location.reload();
 }

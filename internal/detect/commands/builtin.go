@@ -17,6 +17,7 @@ var Builtin = &detect.Builtin{
 		Action:     decision.ActionBlock,
 		Severity:   decision.SeverityHigh,
 		FixedScope: true,
+		Excuse:     ruleset.ExcuseCall,
 	},
 	New: func(r *ruleset.Rule) (detect.Detector, error) {
 		exceptions := NewExceptions(r.Except, fold.ModeOf(r.Normalize, r.CaseSensitive))

@@ -21,6 +21,7 @@ var Builtin = &detect.Builtin{
 		Scope:    []decision.Stage{decision.StageInput, decision.StageOutput, decision.StageToolResult},
 		Action:   decision.ActionRedact,
 		Severity: decision.SeverityMedium,
+		Excuse:   ruleset.ExcuseValue,
 		Options: []ruleset.Option{{
 			Key: "types", Kind: ruleset.SomeOf, Title: decision.Wording{En: "What to look for", Zh: "识别哪些信息"},
 			Choices: []ruleset.Choice{

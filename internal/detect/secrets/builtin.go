@@ -16,6 +16,7 @@ var Builtin = &detect.Builtin{
 		Scope:    []decision.Stage{decision.StageInput, decision.StageOutput, decision.StageToolResult},
 		Action:   decision.ActionRedact,
 		Severity: decision.SeverityHigh,
+		Excuse:   ruleset.ExcuseValue,
 	},
 	New:          detect.Shared(New),
 	Reads:        detect.WholeText,

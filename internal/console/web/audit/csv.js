@@ -26,6 +26,7 @@ const columns = {
   excerpt: (r) => r.excerpt,
   errors: (r) => r.errors.join(" | "),
   latency_us: (r) => String(Math.round(seconds(r.latency) * 1e6)),
+  entry: (r) => r.findings[0]?.entry,
 };
 
 /**
@@ -38,6 +39,12 @@ function cell(text) {
     c === "\n" ? "\\n" : c.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
   );
   return `"${printable.replace(/(^|;)([\p{Z}"]*[-=+@－＝＋＠])/gu, "$1'$2").replaceAll('"', '""')}"`;
+}
+
+/** @param {AuditRecord} record @returns {string} */
+function row(record) {
+  const cells = Object.values(columns).map((read) => cell(read(record) ?? ""));
+  return `${cells.join(",")}\r\n`;
 }
 
 /**
@@ -59,16 +66,7 @@ export async function exportRecords(filter, left) {
   try {
     do {
       const { records, next } = await listRecords(filter, 1000, token, AbortSignal.any([left, stop.signal]));
-      parts.push(
-        new Blob(
-          records.map(
-            (r) =>
-              `${Object.values(columns)
-                .map((read) => cell(read(r) ?? ""))
-                .join(",")}\r\n`,
-          ),
-        ),
-      );
+      parts.push(new Blob(records.map(row)));
       [count, token] = [count + records.length, next];
       fill(progress, `${t("Reading records…")} ${counted(count, "1 record", "{n} records")}`);
     } while (token);

@@ -2,8 +2,10 @@
 
 /** @import {Child} from "../lib/dom.js" */
 /** @import {AuditRecord, Filter} from "../lib/types.js" */
+/** @import {Phrase} from "../lib/i18n.js" */
+/** @import {Status} from "./live.js" */
 import { getRecord, listRecords, ruleSetNames } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
+import { fill, focusKey, h } from "../lib/dom.js";
 import { counted, t } from "../lib/i18n.js";
 import { go, remember } from "../lib/route.js";
 import { button, empty, failure, heading, isAbort, run } from "../lib/ui.js";
@@ -16,10 +18,18 @@ const PAGE_SIZE = 50;
 const LIVE_ROWS = 200;
 const BATCH_MS = 250;
 
+/** @type {Record<Status, Phrase>} */
+const statuses = {
+  live: "Live",
+  lost: "Reconnecting…",
+  silent: "The server does not answer. Reconnecting…",
+  store: "The store does not answer. Its records will follow.",
+};
+
 /** @param {Record<string, string>} params @param {AbortSignal} left @returns {Promise<Child>} */
 export async function auditPage(params, left) {
   const list = h("section", "card flush");
-  const status = h("span", { class: "muted small", role: "status" });
+  const status = h("span", { class: "small live-status", role: "status" });
   const { element: filters, read } = filterForm(await ruleSetNames(), params, () => restart());
   let view = new AbortController();
   left.addEventListener("abort", () => view.abort());
@@ -60,74 +70,82 @@ export async function auditPage(params, left) {
   /** @param {Filter} filter @param {string[]} tokens @param {AbortSignal} signal @returns {Promise<void>} */
   async function showPage(filter, tokens, signal) {
     const { records, next } = await listRecords(filter, PAGE_SIZE, tokens.at(-1) ?? "", signal);
-    const pager = h(
-      "div",
-      "row pager",
+    const place = `${t("Page {n}", { n: tokens.length })} · ${counted(records.length, "1 record", "{n} records")}`;
+    // One stands above the rows, so that the keyboard need not pass them all.
+    const pager = () =>
       h(
-        "span",
-        "muted small grow",
-        `${t("Page {n}", { n: tokens.length })} · ${counted(records.length, "1 record", "{n} records")}`,
-      ),
-      button(t("Newer"), () => restart(tokens.slice(0, -1)), { disabled: tokens.length === 1, "data-key": "newer" }),
-      button(t("Older"), () => restart([...tokens, next]), { disabled: !next, "data-key": "older" }),
-    );
+        "div",
+        "row pager",
+        h("span", "muted small grow", place),
+        button(t("Newer"), () => turn(tokens.slice(0, -1), "newer", "older"), {
+          disabled: tokens.length === 1,
+          "data-key": "newer",
+        }),
+        button(t("Older"), () => turn([...tokens, next], "older", "newer"), { disabled: !next, "data-key": "older" }),
+      );
+    const rows = records.map((r) => recordRow(r));
+    const paged = next !== "" || tokens.length > 1;
     fill(
       list,
-      records.length > 0
-        ? recordTable(
-            h(
-              "tbody",
-              {},
-              records.map((r) => recordRow(r)),
-            ),
-          )
-        : nothing(filter),
-      (records.length > 0 || tokens.length > 1) && pager,
+      (paged || rows.length > 0) && pager(),
+      rows.length > 0 ? recordTable(h("tbody", {}, rows)) : nothing(filter),
+      paged && pager(),
     );
     list.ariaBusy = null;
-    if (tokens.length > 1) list.scrollIntoView();
   }
+
+  /** At the last page its button is off, so the other takes the focus. @type {(tokens: string[], pressed: string, other: string) => Promise<void>} */
+  const turn = async (tokens, pressed, other) => {
+    await restart(tokens);
+    focusKey(other);
+    focusKey(pressed);
+  };
 
   /** @param {Filter} filter @param {AbortSignal} signal @returns {Promise<void>} */
   function showLive(filter, signal) {
     const rows = h("tbody");
     /** @type {Set<string>} */
     const shown = new Set();
-    /** @param {AuditRecord[]} records Oldest first. @param {boolean} fresh */
+    /** Drawing in batches keeps the page alive under any traffic. Oldest first. @type {AuditRecord[]} */
+    let waiting = [];
+    /** @param {AuditRecord[]} records @param {boolean} fresh */
     const add = (records, fresh) => {
-      for (const record of records.filter(({ id }) => !shown.has(id)).slice(-LIVE_ROWS)) {
+      for (const record of records) {
+        if (!shown.has(record.id)) rows.prepend(recordRow(record, fresh));
         shown.add(record.id);
-        rows.prepend(recordRow(record, fresh));
       }
       for (const id of [...shown].slice(0, -LIVE_ROWS)) {
         shown.delete(id);
         rows.lastElementChild?.remove();
       }
-      if (!list.contains(rows))
-        fill(
-          list,
-          shown.size > 0
-            ? recordTable(rows)
-            : empty(t("Waiting for the next check"), t("New records appear here as they are written.")),
-        );
+      if (list.contains(rows)) return;
+      const quiet = empty(t("Waiting for the next check"), t("New records appear here as they are written."));
+      fill(list, shown.size > 0 ? recordTable(rows) : quiet);
     };
-    /** Drawing in batches keeps the page alive under any traffic. @type {AuditRecord[]} */
-    let waiting = [];
-    const timer = setInterval(() => waiting.length > 0 && !signal.aborted && add(waiting.splice(0), true), BATCH_MS);
+    /** @type {"due" | "running" | "done"} */
+    let listing = "due";
+    // Listing once the watch is open leaves no gap between the two. After a failure, the next checkpoint lists again.
+    const listEarlier = async () => {
+      listing = "running";
+      const page = await listRecords(filter, PAGE_SIZE, "", signal).catch(() => undefined);
+      listing = page ? "done" : "due";
+      if (page) add(page.records.reverse(), false);
+    };
+    const timer = setInterval(
+      () => listing === "done" && waiting.length > 0 && !signal.aborted && add(waiting.splice(0), true),
+      BATCH_MS,
+    );
+    list.ariaBusy = null;
     return follow(filter, signal, {
-      // Listing once the watch is open leaves no gap between the two, also after a lost connection.
-      async opened() {
-        const { records } = await listRecords(filter, PAGE_SIZE, "", signal);
-        shown.clear();
-        fill(rows);
-        add(records.reverse(), false);
-        list.ariaBusy = null;
-        fill(status, t("Live"));
+      received(record) {
+        waiting.push(record);
+        if (waiting.length > 2 * LIVE_ROWS) waiting = waiting.slice(-LIVE_ROWS);
       },
-      received(records) {
-        waiting = waiting.concat(records).slice(-LIVE_ROWS);
+      status(now) {
+        if (now === "live" && listing === "due") listEarlier();
+        status.dataset.status = now;
+        if (status.textContent !== t(statuses[now])) fill(status, t(statuses[now]));
       },
-      lost: () => fill(status, t("Reconnecting…")),
     }).finally(() => clearInterval(timer));
   }
 

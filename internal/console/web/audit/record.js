@@ -1,54 +1,65 @@
 // A record, as a row and in full.
 
 /** @import {Child} from "../lib/dom.js" */
-/** @import {AuditRecord} from "../lib/types.js" */
+/** @import {AuditRecord, Finding} from "../lib/types.js" */
 /** @import {Sample} from "../rules/exception.js" */
 import { h } from "../lib/dom.js";
 import { findingList, markedText, verdictBadge } from "../lib/findings.js";
-import { duration, moment, seconds, t } from "../lib/i18n.js";
+import { counted, duration, moment, seconds, t } from "../lib/i18n.js";
 import { link, remember } from "../lib/route.js";
-import { button, dialog } from "../lib/ui.js";
-import { enumWord, nameOf, stages } from "../lib/words.js";
+import { button, dialog, notice } from "../lib/ui.js";
+import { categoryName, enumWord, nameOf, recordStages } from "../lib/words.js";
 import { exceptionButton } from "../rules/exception.js";
+import { banButton } from "../users/actions.js";
 
-/** An excerpt keeps this many characters before its hit, and at most so many of it. */
-const [EXCERPT_CONTEXT, LONGEST_HIT] = [40, 120];
+/** @param {AuditRecord} record @returns {Finding[]} Those that the excerpt shows, with their spans in it. */
+function shownFindings({ findings, excerpt_spans }) {
+  return excerpt_spans.flatMap(({ finding_index, start, end }) => {
+    const finding = findings[finding_index];
+    return finding ? { ...finding, start, end } : [];
+  });
+}
 
-/** @param {number} start That of the first hit, in the message. @returns {number} */
-function startInExcerpt(start) {
-  return start > EXCERPT_CONTEXT ? EXCERPT_CONTEXT + "…".length : start;
+/** @param {AuditRecord} record @returns {Child} */
+function excerptOf(record) {
+  return markedText(record.excerpt, shownFindings(record));
 }
 
 /**
- * Marks the first hit, unless masking may have moved it.
- * @param {AuditRecord} record
- * @returns {Child}
- */
-function excerptOf({ excerpt, findings }) {
-  const [first] = findings;
-  if (!first) return excerpt;
-  const start = startInExcerpt(first.start);
-  const end = start + Math.min(first.end - first.start, LONGEST_HIT);
-  const masked =
-    [...excerpt].slice(0, end).includes("[") || findings.some((f) => f.action === "ACTION_REDACT" && f.start < first.end);
-  return masked ? excerpt : markedText(excerpt, [{ ...first, start, end }]);
-}
-
-/**
- * Puts back the listed words that a rule masked, and drops the Latin words that the cut may have halved.
+ * Puts back the listed words that a rule masked.
  * @param {AuditRecord} record
  * @returns {Sample}
  */
-function sampleOf({ rule_set, stage, tool_name, excerpt, findings }) {
-  const characters = [...excerpt];
-  const first = findings[0]?.start ?? 0;
-  for (const { entry, category, start, end } of findings) {
-    const [at, word] = [start - first + startInExcerpt(first), [...entry]];
-    const masked = at >= 0 && characters.slice(at, at + word.length).join("") === "*".repeat(end - start);
-    if (masked && category !== "regex") characters.splice(at, word.length, ...word);
+function sampleOf(record) {
+  const characters = [...record.excerpt];
+  let masked = false;
+  for (const { entry, category, action, start, end } of shownFindings(record)) {
+    const word = [...entry];
+    if (category !== "regex" && characters.slice(start, end).join("") === "*".repeat(word.length))
+      characters.splice(start, word.length, ...word);
+    else masked ||= action === "ACTION_REDACT" || action === "ACTION_PSEUDONYMIZE";
   }
-  const text = characters.join("").replace(/^…\w+|\w+…$/g, "…");
-  return { ruleSet: rule_set, stage: enumWord(stage), text, tool: tool_name, prompt: "", findings };
+  const { rule_set, stage, tool_name, findings } = record;
+  return { ruleSet: rule_set, stage: enumWord(stage), text: characters.join(""), tool: tool_name, prompt: "", findings, masked };
+}
+
+/** @param {{rule_set: string, revision: string}} version @returns {HTMLElement} */
+function revisionOf({ rule_set, revision }) {
+  return h("div", {}, rule_set, " ", h("code", "muted", revision));
+}
+
+/** @param {AuditRecord} record @returns {boolean} */
+function isErasure(record) {
+  return record.stage === "STAGE_ERASURE";
+}
+
+/** @param {AuditRecord} record @returns {string} */
+function whyNoExcerpt(record) {
+  if (isErasure(record))
+    return counted(Number(record.erased_records), "A user was erased, with 1 record.", "A user was erased, with {n} records.");
+  return record.findings.length > 0
+    ? t("None of the text was kept: it was private, or no rule had to read it.")
+    : t("No rule hit, so none of the text was kept.");
 }
 
 /** @param {HTMLElement} rows @returns {HTMLElement} */
@@ -78,19 +89,20 @@ export function recordRow(record, fresh = false) {
     "tr",
     { class: fresh ? "fresh" : "", click: () => getSelection()?.type !== "Range" && openRecord(record) },
     h("td", "time", h("button", { class: "plain", type: "button" }, moment(record.time))),
-    h("td", "verdict-cell", verdictBadge(record.verdict)),
-    h("td", "stage", nameOf(stages, record.stage)),
+    h("td", "verdict-cell", !isErasure(record) && verdictBadge(record.verdict)),
+    h("td", "stage", nameOf(recordStages, record.stage)),
     h("td", "rule", h("div", "clip", h("span", "muted", record.rule_set, rules && " / "), rules)),
-    h("td", "excerpt", record.excerpt && h("div", "clip", excerptOf(record))),
-    h("td", "user muted", h("div", "clip", record.user_id)),
+    h("td", "excerpt", record.excerpt && h("div", "clip", excerptOf(record)), isErasure(record) && whyNoExcerpt(record)),
+    h("td", "user muted", record.user_id),
   );
 }
 
 /** @param {AuditRecord} record @returns {void} */
 export function openRecord(record) {
   const { element, show, close } = dialog(t("Record"));
-  /** @type {(name: string, value: string) => Child} */
-  const only = (name, value) => value && h("a", { href: link("audit", { [name]: value }) }, value);
+  /** @type {(name: string, value: string, label?: string) => HTMLElement | ""} */
+  const only = (name, value, label = value) => value && h("a", { href: link("audit", { [name]: value }) }, label);
+  const kinds = [...new Set(record.findings.map((f) => f.category))].map((kind) => only("category", kind, categoryName(kind)));
   const judges = record.judge_calls.map((call) =>
     h(
       "div",
@@ -101,12 +113,14 @@ export function openRecord(record) {
   );
   /** @type {[string, Child][]} */
   const facts = [
-    [t("Rule set"), [record.rule_set, " ", h("code", "muted", record.revision)]],
+    [t("Rule set"), revisionOf(record)],
+    [t("Extends"), record.bases.length > 0 && record.bases.map(revisionOf)],
+    [t("Category"), kinds.length > 0 && h("div", "row", kinds)],
     [t("Tool name"), record.tool_name],
     [t("User id"), only("user_id", record.user_id)],
     [t("Conversation"), only("conversation_id", record.conversation_id)],
     [t("API key"), record.key_name],
-    [t("Time taken"), duration(seconds(record.latency))],
+    [t("Time taken"), !isErasure(record) && duration(seconds(record.latency))],
     [t("Judges"), judges.length > 0 && judges],
     [t("Server version"), record.version],
     [t("Record id"), h("code", {}, record.id)],
@@ -115,18 +129,23 @@ export function openRecord(record) {
   const body = h(
     "div",
     "stack",
-    h("div", "row", verdictBadge(record.verdict), nameOf(stages, record.stage), h("span", "muted", when)),
-    record.findings.length > 0
-      ? h("p", "message", excerptOf(record))
-      : h("p", "muted", t("No rule hit, so none of the text was kept.")),
-    findingList(record, (finding) => exceptionButton(sampleOf(record), finding.rule_id)),
+    h(
+      "div",
+      "row",
+      !isErasure(record) && verdictBadge(record.verdict),
+      nameOf(recordStages, record.stage),
+      h("span", "muted", when),
+    ),
+    record.partial && notice("info", t("This reply was still being streamed, so the record covers only its start.")),
+    record.excerpt ? h("p", "message", excerptOf(record)) : h("p", "muted", whyNoExcerpt(record)),
+    findingList(record, (finding) => exceptionButton(sampleOf(record), finding)),
     h(
       "dl",
       "facts",
       facts.flatMap(([name, value]) => (value ? [h("dt", {}, name), h("dd", {}, value)] : [])),
     ),
   );
-  show(body, button(t("Close"), close));
+  show(body, [record.user_id && banButton(record.user_id, [record.rule_set], () => {}), button(t("Close"), close)]);
   remember({ record: record.id });
   element.addEventListener("close", () => remember({ record: "" }));
 }

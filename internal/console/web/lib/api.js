@@ -1,11 +1,14 @@
 // The HTTP API. Paths are relative, so the console also works behind a path prefix.
 
-/** @import {AuditRecord, CheckResponse, Explanation, Filter, RuleSet} from "./types.js" */
+/** @import {AuditRecord, CheckResponse, Explanation, Filter, RuleSet, RuleSetSummary} from "./types.js" */
 import { queryOf } from "./route.js";
 import { may, session } from "./session.js";
 
 /** The etag of a rule set that is not published. */
 export const UNPUBLISHED = "none";
+
+/** How often a call that cannot be cancelled waits out a rate limit. */
+const MAX_WAITS = 10;
 
 export class ApiError extends Error {
   /** @param {{message?: string, details?: {reason?: string, metadata?: Record<string, string>}[]}} status */
@@ -25,7 +28,13 @@ export function reasonOf(error) {
   return error instanceof ApiError ? error.reason : "";
 }
 
+/** @param {number} milliseconds @returns {Promise<void>} */
+export function sleep(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
 /**
+ * A call that is refused for a rate limit or for lack of room has done nothing, so it is made again.
  * @param {string} method
  * @param {string} path
  * @param {unknown} [body]
@@ -33,15 +42,19 @@ export function reasonOf(error) {
  * @returns {Promise<Response>}
  */
 export async function send(method, path, body, signal) {
-  const headers = new Headers(session.key ? { authorization: `Bearer ${session.key}` } : {});
-  const response = await fetch(path, { method, headers, signal, cache: "no-store", body: JSON.stringify(body) }).catch(
-    (error) => {
-      throw signal?.aborted ? error : new ApiError({ details: [{ reason: "UNREACHABLE" }] });
-    },
-  );
-  if (response.ok) return response;
-  if (response.status === 401 && session.caller) dispatchEvent(new Event("keyrefused"));
-  throw new ApiError(await response.json().catch(() => ({ message: `HTTP ${response.status}` })));
+  for (let waits = 0; ; waits++) {
+    const headers = new Headers(session.key ? { authorization: `Bearer ${session.key}` } : {});
+    const response = await fetch(path, { method, headers, signal, cache: "no-store", body: JSON.stringify(body) }).catch(
+      (error) => {
+        throw signal?.aborted ? error : new ApiError({ details: [{ reason: "UNREACHABLE" }] });
+      },
+    );
+    if (response.ok) return response;
+    if (response.status === 401 && session.caller) dispatchEvent(new Event("keyrefused"));
+    const error = new ApiError(await response.json().catch(() => ({ message: `HTTP ${response.status}` })));
+    if (!["RATE_LIMITED", "OVERLOADED"].includes(error.reason) || (!signal && waits === MAX_WAITS)) throw error;
+    await sleep(1000 * (Number(response.headers.get("retry-after")) || 1));
+  }
 }
 
 /**
@@ -79,26 +92,30 @@ export async function getRuleSet(name, revision = "") {
 }
 
 /**
- * Only an admin may list them; other keys know those that they are limited to.
+ * The names in force, even while the store is down. Only an admin may list them; other keys know those that they are limited to.
  * @returns {Promise<string[]>}
  */
 export async function ruleSetNames() {
-  if (!may("admin")) return session.caller?.rule_sets ?? [];
-  const names = [];
-  let token = "";
-  do {
-    /** @type {{rule_sets: {name: string}[], next_page_token: string}} */
-    const page = await call("GET", `v1/rule-sets?${queryOf({ page_size: "1000", page_token: token })}`);
-    names.push(...page.rule_sets.map((set) => set.name));
-    token = page.next_page_token;
-  } while (token);
-  return names;
+  return may("admin") ? call("POST", "console/names", {}) : (session.caller?.rule_sets ?? []);
 }
 
-/** @param {string} id @returns {Promise<AuditRecord>} */
-export async function getRecord(id) {
+/** @param {boolean} deleted @returns {Promise<RuleSetSummary[]>} */
+export async function listRuleSets(deleted) {
+  const sets = [];
+  let token = "";
+  do {
+    /** @type {{rule_sets: RuleSetSummary[], next_page_token: string}} */
+    const page = await call("GET", `v1/rule-sets?${queryOf({ deleted: String(deleted), page_size: "1000", page_token: token })}`);
+    sets.push(...page.rule_sets);
+    token = page.next_page_token;
+  } while (token);
+  return sets;
+}
+
+/** @param {string} id @param {AbortSignal} [signal] @returns {Promise<AuditRecord>} */
+export async function getRecord(id, signal) {
   /** @type {{record: AuditRecord}} */
-  const response = await call("GET", `v1/audit/records/${encodeURIComponent(id)}`);
+  const response = await call("GET", `v1/audit/records/${encodeURIComponent(id)}`, undefined, signal);
   return response.record;
 }
 

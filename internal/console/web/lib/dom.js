@@ -33,13 +33,13 @@ export function fill(element, ...children) {
   const fragment = document.createDocumentFragment();
   for (const child of children.flat()) if (child) fragment.append(child);
   element.replaceChildren(fragment);
-  if (key) focusKey(key);
+  if (key) focusKey(key, { preventScroll: true });
 }
 
-/** @param {string} key @returns {void} */
-export function focusKey(key) {
+/** @param {string} key @param {FocusOptions} [options] @returns {void} */
+export function focusKey(key, options) {
   const control = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
-  if (control instanceof HTMLElement) control.focus();
+  if (control instanceof HTMLElement) control.focus(options);
 }
 
 /** @param {string} id @returns {HTMLElement} */

@@ -3,16 +3,27 @@
 /** @import {Child} from "./dom.js" */
 /** @import {Finding, Outcome} from "./types.js" */
 import { h } from "./dom.js";
-import { t } from "./i18n.js";
+import { language, t } from "./i18n.js";
 import { errorTexts, reasonText } from "./messages.js";
 import { notice } from "./ui.js";
-import { actions, enumWord, nameOf, verdicts } from "./words.js";
+import { actions, categories, categoryName, enumWord, nameOf, verdicts } from "./words.js";
 
-const strongestFirst = ["block", "rewrite", "redact", "flag", "shadow"];
+const strongestFirst = ["block", "rewrite", "redact", "pseudonymize", "flag", "shadow"];
 
 /** @param {Finding} finding @returns {string} */
 function toneOf(finding) {
   return finding.shadow ? "shadow" : enumWord(finding.action);
+}
+
+/**
+ * An entry of a rule's own is the author's text. A builtin's may be an English label, which its reason repeats in Chinese.
+ * @param {Finding} finding
+ * @returns {boolean}
+ */
+function showsEntry({ entry, category }) {
+  const [kind = ""] = category.split("/");
+  const isBuiltin = Object.hasOwn(categories, kind) && !["keyword", "regex", "require", "similar", "tool"].includes(kind);
+  return entry !== "" && !(isBuiltin && language() !== "en" && /^[ -~]+$/.test(entry));
 }
 
 /** @param {string} verdict @returns {HTMLElement} */
@@ -23,7 +34,7 @@ export function verdictBadge(verdict) {
 /**
  * Spans count code points, and may overlap. A mark ends with the numbers of the hits that end there.
  * @param {string} text
- * @param {Finding[]} findings
+ * @param {Finding[]} findings With their spans in this text.
  * @returns {Child}
  */
 export function markedText(text, findings) {
@@ -46,12 +57,7 @@ export function markedText(text, findings) {
 /** @param {Outcome} outcome @param {(finding: Finding) => Child} toolsFor @returns {Child} */
 export function findingList(outcome, toolsFor) {
   const items = outcome.findings.map((f, i) => {
-    const details = [
-      f.entry.replace("/", ": ") !== reasonText(f) && f.entry,
-      f.category,
-      f.path,
-      f.score > 0 && f.score < 1 && t("score {n}", { n: f.score.toFixed(2) }),
-    ];
+    const details = [categoryName(f.category), f.path, f.score > 0 && f.score < 1 && t("score {n}", { n: f.score.toFixed(2) })];
     const action = nameOf(actions, f.action);
     return h(
       "li",
@@ -67,7 +73,7 @@ export function findingList(outcome, toolsFor) {
           h("span", `badge ${toneOf(f)}`, f.shadow ? t("Shadow: {action}", { action }) : action),
         ),
         h("p", "reason", reasonText(f)),
-        h("p", "muted small", [...new Set(details)].filter(Boolean).join(" · ")),
+        h("p", "muted small", showsEntry(f) && h("code", "entry", f.entry), " ", details.filter(Boolean).join(" · ")),
       ),
       outcome.findings.findIndex((other) => other.rule_id === f.rule_id) === i && toolsFor(f),
     );

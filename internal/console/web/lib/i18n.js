@@ -42,8 +42,13 @@ export function seconds(duration) {
 
 /** @param {number} time In seconds. @returns {string} */
 export function duration(time) {
-  const [scale, unit] = time < 1e-3 ? [1e6, "µs"] : time < 1 ? [1e3, "ms"] : [1, "s"];
-  return `${Number((time * scale).toPrecision(3))} ${unit}`;
+  const [scale, unit] = time < 1e-3 ? [1e6, "microsecond"] : time < 1 ? [1e3, "millisecond"] : [1, "second"];
+  return (time * scale).toLocaleString(language(), { style: "unit", unit, maximumSignificantDigits: 3 });
+}
+
+/** @param {string[]} items @returns {string} */
+export function listOf(items) {
+  return items.join(language() === "en" ? ", " : "、");
 }
 
 /** @param {string | number} time @param {Intl.DateTimeFormatOptions} [parts] @returns {string} */

@@ -1,9 +1,21 @@
 // The address after # names the page and its settings, so that any view can be linked to.
 
-/** @returns {{page: string, params: Record<string, string>}} */
+import { session, signOuts } from "./session.js";
+
+/**
+ * The browser's history outlives a sign-out, and its addresses can name users.
+ * Each entry is stamped with the count of sign-outs, and a stale one loses its settings.
+ * @returns {{page: string, params: Record<string, string>}}
+ */
 export function route() {
   const [page = "", query] = location.hash.slice(2).split("?");
-  return { page, params: Object.fromEntries(new URLSearchParams(query)) };
+  const stale = history.state !== null && history.state !== signOuts();
+  return { page, params: stale ? {} : Object.fromEntries(new URLSearchParams(query)) };
+}
+
+/** @param {string} page @param {Record<string, string>} params @returns {void} */
+export function setAddress(page, params) {
+  history.replaceState(session.signOuts, "", link(page, params));
 }
 
 /** @param {string} page @param {Record<string, string>} [params] @returns {string} */
@@ -24,7 +36,7 @@ export function queryOf(params) {
  */
 export function remember(params) {
   const now = route();
-  history.replaceState(null, "", link(now.page, { ...now.params, ...params }));
+  setAddress(now.page, { ...now.params, ...params });
 }
 
 /** @param {string} page @param {Record<string, string>} [params] @returns {void} */

@@ -51,6 +51,18 @@ export function button(label, action, attributes = {}) {
  */
 export function form(className, action, ...children) {
   const element = h("form", className, ...children);
+  // The browser's own message would be in its language, not the page's.
+  const missing = t("This is needed.");
+  element.addEventListener(
+    "invalid",
+    ({ target }) => {
+      const control = /** @type {HTMLInputElement} */ (target);
+      if (!control.validity.valueMissing) return;
+      control.setCustomValidity(missing);
+      element.addEventListener("input", () => control.setCustomValidity(""), { once: true });
+    },
+    true,
+  );
   element.addEventListener("submit", (event) => {
     event.preventDefault();
     run(element, action);
@@ -154,15 +166,15 @@ export function heading(title, text, ...tools) {
 
 let toastTimer = 0;
 
-/** @param {string} text @param {"good" | "bad"} [tone] @returns {void} */
+/** @param {string} text @param {"good" | "warn" | "bad"} [tone] @returns {void} */
 export function toast(text, tone = "good") {
   clearTimeout(toastTimer);
   fill(byId("toast"), notice(tone, text));
-  toastTimer = setTimeout(() => fill(byId("toast")), tone === "bad" ? 12_000 : 4000);
+  toastTimer = setTimeout(() => fill(byId("toast")), tone === "good" ? 4000 : 12_000);
 }
 
 /**
- * Opens a modal dialog, whose content the caller gives to show.
+ * Opens a modal dialog, whose content the caller gives to show. Esc and × ask before they drop what was typed.
  * @param {string} title
  * @param {string} [className]
  * @returns {{element: HTMLDialogElement, close: () => void, show: (body: Child, buttons: Child, submit?: () => unknown) => void}}
@@ -171,16 +183,36 @@ export function dialog(title, className = "") {
   const element = h("dialog", { class: className, "aria-label": title });
   element.addEventListener("close", () => element.remove());
   const close = () => element.close();
+  let typed = false;
+  const dismiss = () =>
+    typed
+      ? confirmThen(t("Discard"), t("What you typed here has not been saved."), t("Discard"), close, t("Keep editing"))
+      : close();
+  element.addEventListener("input", ({ target }) => {
+    typed ||= target instanceof Element && target.matches("textarea, input:not([type=radio], [type=checkbox])");
+  });
+  // The cancel event can be refused only once in a row, and may close two dialogs at once. So the key is caught first.
+  element.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || event.isComposing) return;
+    event.preventDefault();
+    dismiss();
+  });
+  element.addEventListener("cancel", (event) => {
+    // Closing a file picker sends this event too, from its input.
+    if (event.target !== element || !event.cancelable) return;
+    event.preventDefault();
+    dismiss();
+  });
   document.body.append(element);
   return {
     element,
     close,
     show(body, buttons, submit = close) {
       if (!element.isConnected) return;
-      const dismiss = button("×", close, { class: "quiet close", "aria-label": t("Close") });
+      const cross = button("×", dismiss, { class: "quiet close", "aria-label": t("Close") });
       const content = h("div", { class: "dialog-body stack", tabindex: -1 }, body);
       const foot = h("footer", {}, h("div", "dialog-error"), h("div", "row end", buttons));
-      fill(element, form("", submit, h("header", {}, h("h2", {}, title), dismiss), content, foot));
+      fill(element, form("", submit, h("header", {}, h("h2", {}, title), cross), content, foot));
       if (!element.open) element.showModal();
       /** @type {HTMLElement} */ (content.querySelector("[autofocus]") ?? content).focus();
     },
@@ -192,11 +224,12 @@ export function dialog(title, className = "") {
  * @param {string} text
  * @param {string} label
  * @param {() => unknown} action
+ * @param {string} [refusal] The other button's label.
  * @returns {void}
  */
-export function confirmThen(title, text, label, action) {
+export function confirmThen(title, text, label, action, refusal = t("Cancel")) {
   const { show, close } = dialog(title, "narrow");
-  show(h("p", {}, text), [button(t("Cancel"), close), h("button", "danger", label)], async () => {
+  show(h("p", {}, text), [button(refusal, close), h("button", "danger", label)], async () => {
     await action();
     close();
   });

@@ -12,9 +12,62 @@ export const stages = { input: "User message", output: "Bot reply", tool_call: "
 /** @type {Names} */
 export const verdicts = { allow: "Allowed", rewrite: "Rewritten", block: "Blocked" };
 /** @type {Names} */
-export const actions = { block: "Block", rewrite: "Replace the message", redact: "Mask the hit", flag: "Record only" };
+export const recordStages = { ...stages, erasure: "Erasure" };
+/** @type {Names} */
+export const actions = {
+  block: "Block",
+  rewrite: "Replace the message",
+  redact: "Mask the hit",
+  pseudonymize: "Mask, then restore",
+  flag: "Record only",
+};
 /** @type {Names} */
 export const severities = { high: "High", medium: "Medium", low: "Low" };
+/** @type {Names} */
+export const modes = { enforce: "Enforce", shadow: "Shadow", off: "Off" };
+/** @type {Names} */
+export const modeMeanings = {
+  enforce: "Rules act on messages.",
+  shadow: "Hits are recorded, and no message is changed.",
+  off: "Nothing is checked.",
+};
+/** @type {Names} */
+export const roles = { check: "check", audit: "audit", admin: "admin" };
+/** The categories that the server gives by itself. A rule may name any other. @type {Names} */
+export const categories = {
+  keyword: "Keywords",
+  regex: "Regex",
+  require: "Required pattern",
+  similar: "Similar texts",
+  judge: "Plain language",
+  tool: "Tool rule",
+  injection: "Prompt injection",
+  control_token: "Control tokens",
+  dsml: "Tool-call markup",
+  prompt_leak: "Prompt leak",
+  dangerous_command: "Dangerous commands",
+  secret: "Secrets",
+  pii: "Personal data",
+  placeholder: "Typed placeholder",
+  abuse: "Abuse",
+  hate: "Hate",
+  sexual: "Sexual content",
+  sexual_minors: "Sexual content with minors",
+  violence: "Violence",
+  self_harm: "Self-harm",
+  fraud: "Fraud",
+  illicit: "Illicit activity",
+  political: "Politics",
+  copyright: "Copyright",
+  judge_error: "Judge failed",
+  banned: "Banned user",
+};
+
+/** Names pii/phone by its first part. @param {string} category @returns {string} */
+export function categoryName(category) {
+  const [kind = ""] = category.split("/");
+  return Object.hasOwn(categories, kind) ? nameOf(categories, kind) : category;
+}
 
 /**
  * Turns STAGE_TOOL_CALL into tool_call.

@@ -7,6 +7,16 @@ import { t } from "../lib/i18n.js";
 /** @typedef {{name: string, tone: string, values: number[]}} Series */
 
 /**
+ * @typedef {object} Chart
+ * @property {string} title
+ * @property {string[]} labels One for each column.
+ * @property {Series[]} series From the bottom up, or from the left.
+ * @property {(value: number) => string} format
+ * @property {(column: number) => string} href Where a column's records are.
+ * @property {"stacked" | "nested" | "grouped"} layout Nested series each include the one before, as percentiles do.
+ */
+
+/**
  * Rounds up to a value whose half is round too.
  * @param {number} value
  * @returns {number}
@@ -17,24 +27,22 @@ function roundTop(value) {
 }
 
 /**
- * Draws a column for each label. Pointing, or the arrow keys, put a column's figures in the legend.
- * @param {string} title
- * @param {string[]} labels
- * @param {Series[]} series From the bottom up.
- * @param {(value: number) => string} format
- * @param {boolean} [nested] Each series includes the one before it, as percentiles do.
+ * Pointing, or the arrow keys, put a column's figures in the legend. A click, or Enter, opens its records.
+ * @param {Chart} chart
  * @returns {HTMLElement}
  */
-export function columnChart(title, labels, series, format, nested = false) {
-  const heights = labels.map((_, i) => series.map((s, n) => (s.values[i] ?? 0) - (nested ? (series[n - 1]?.values[i] ?? 0) : 0)));
-  const top = roundTop(Math.max(...heights.map((parts) => parts.reduce((a, b) => a + b))));
+export function columnChart({ title, labels, series, format, href, layout }) {
+  const heights = labels.map((_, i) =>
+    series.map((s, n) => (s.values[i] ?? 0) - (layout === "nested" ? (series[n - 1]?.values[i] ?? 0) : 0)),
+  );
+  const top = roundTop(Math.max(...heights.flatMap((parts) => (layout === "grouped" ? parts : parts.reduce((a, b) => a + b)))));
   const columns = heights.map((parts, i) => {
     const bars = parts.map((height, n) => {
       const bar = h("span", `fill ${series[n]?.tone}`);
       bar.style.height = `${(100 * height) / top}%`;
       return height > 0 && bar;
     });
-    return h("div", { class: "column", pointerenter: () => point(i) }, bars);
+    return h("a", { class: `column ${layout}`, href: href(i), tabindex: -1, pointerenter: () => point(i) }, bars);
   });
   const legend = h("div", { class: "legend", "aria-live": "polite" });
   let at = -1;
@@ -50,13 +58,14 @@ export function columnChart(title, labels, series, format, nested = false) {
   };
   point(-1);
 
-  const hint = t("{title}. The arrow keys read the figures.", { title });
+  const hint = t("{title}. The arrow keys read the figures, and Enter opens the records.", { title });
   const plot = h(
     "div",
     {
       class: "plot",
       tabindex: 0,
       role: "img",
+      "data-key": `chart-${title}`,
       "aria-label": hint,
       focus: () => at < 0 && point(labels.length - 1),
       blur: () => point(-1),
@@ -65,6 +74,7 @@ export function columnChart(title, labels, series, format, nested = false) {
   );
   plot.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && point(-1));
   plot.addEventListener("keydown", ({ key }) => {
+    if (key === "Enter") columns[at]?.click();
     if (key === "ArrowLeft") point(Math.max(at - 1, 0));
     if (key === "ArrowRight") point(Math.min(at + 1, labels.length - 1));
   });
@@ -87,10 +97,14 @@ export function columnChart(title, labels, series, format, nested = false) {
  * @returns {HTMLElement}
  */
 export function rankChart(rows, tone) {
-  const items = rows.map(({ label, value, shown, href }) => {
+  const items = rows.map(({ label, value, shown, href }, i) => {
     const bar = h("span", `fill ${tone}`);
     bar.style.width = `${(100 * value) / (rows[0]?.value ?? 1)}%`;
-    return h("li", {}, h("a", { href }, h("span", "row", label), h("b", {}, shown), h("span", "track", bar)));
+    return h(
+      "li",
+      {},
+      h("a", { href, "data-key": `rank-${tone}-${i}` }, h("span", "row", label), h("b", {}, shown), h("span", "track", bar)),
+    );
   });
   return h("ol", "ranking", items);
 }

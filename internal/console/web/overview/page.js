@@ -2,96 +2,81 @@
 
 /** @import {Child} from "../lib/dom.js" */
 /** @import {Phrase} from "../lib/i18n.js" */
-/** @import {AuditRecord, Counts, Stats} from "../lib/types.js" */
+/** @import {View} from "../lib/period.js" */
+/** @import {AuditRecord, Counts, Filter, Stats} from "../lib/types.js" */
 /** @import {Names} from "../lib/words.js" */
-import { call, ruleSetNames } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
+/** @import {Chart, Series} from "./chart.js" */
+import { call } from "../lib/api.js";
+import { h } from "../lib/dom.js";
 import { counted, duration, language, moment, number, seconds, t } from "../lib/i18n.js";
-import { link, queryOf, remember } from "../lib/route.js";
-import { choices, chosenIn, empty, failure, field, heading, isAbort, notice, ruleSetFilter } from "../lib/ui.js";
+import { periodReport, timestamp } from "../lib/period.js";
+import { link, queryOf } from "../lib/route.js";
+import { empty, failure, heading, notice } from "../lib/ui.js";
 import { nameOf } from "../lib/words.js";
+import { listUsers, partialCountNote, userRow } from "../users/list.js";
 import { columnChart, rankChart } from "./chart.js";
 
-const [MINUTE, HOUR] = [60_000, 3_600_000];
 const REFRESH_MS = 30_000;
-const TOP_RULES = 8;
+const [TOP_RULES, TOP_USERS] = [8, 5];
 
-/** @typedef {{name: string, label: Phrase, step: number, steps: number, parts: Intl.DateTimeFormatOptions}} Period */
-
-/** @type {[Period, Period, ...Period[]]} */
-const periods = [
-  { name: "hour", label: "Hour", step: MINUTE, steps: 60, parts: { hour: "2-digit", minute: "2-digit" } },
-  { name: "day", label: "Day", step: HOUR, steps: 24, parts: { hour: "2-digit", minute: "2-digit" } },
-  { name: "week", label: "Week", step: 4 * HOUR, steps: 42, parts: { weekday: "short", hour: "2-digit", minute: "2-digit" } },
-  { name: "month", label: "30 days", step: 24 * HOUR, steps: 30, parts: { month: "short", day: "numeric" } },
-];
+/** @typedef {Exclude<keyof Counts, "hits" | "shadow_hits">} Figure */
 
 /** @type {Names} */
 const wouldHave = {
   block: "would have blocked",
   rewrite: "would have replaced",
   redact: "would have masked",
+  pseudonymize: "would have masked",
   flag: "would have recorded",
 };
 
 /** @param {Record<string, string>} params @param {AbortSignal} left @returns {Promise<Child>} */
 export async function overviewPage(params, left) {
-  const ruleSet = ruleSetFilter(await ruleSetNames(), params.rule_set ?? "");
-  const period = choices(
-    "radio",
-    "period",
-    t("Period"),
-    periods.map((p) => [p.name, t(p.label)]),
-    [params.period ?? "day"],
-  );
-  const body = h("div", "stack");
-  let loading = new AbortController();
-  const load = async () => {
-    loading.abort();
-    loading = new AbortController();
-    const chosen = periods.find(({ name }) => name === chosenIn(period)[0]) ?? periods[1];
-    try {
-      fill(body, await report(ruleSet.value.trim(), chosen, AbortSignal.any([left, loading.signal])));
-    } catch (error) {
-      if (!isAbort(error)) fill(body, failure(error));
-    }
-  };
-  for (const control of [ruleSet, period]) {
-    control.addEventListener("change", () => {
-      remember({ rule_set: ruleSet.value.trim(), period: chosenIn(period)[0] ?? "" });
-      load();
-    });
-  }
+  const { controls, body, reload } = await periodReport(params, left, report);
   const timer = setInterval(() => {
     if (left.aborted) clearInterval(timer);
-    else if (!document.hidden && !body.contains(document.activeElement)) load();
+    else if (!document.hidden) reload();
   }, REFRESH_MS);
-  await load();
-  return [heading(t("Overview"), t("What all replicas decided."), field(t("Rule set"), ruleSet), period), body];
+  return [heading(t("Overview"), t("What all replicas decided."), controls), body];
 }
 
 /**
- * Steps begin on local boundaries, as nearly as the server's whole hours allow.
- * @param {Period} period
- * @returns {number}
+ * @param {View} view
+ * @param {number} start
+ * @returns {Promise<Stats & {steps: (key: Figure) => number[][]}>} A step has a figure for each rule set.
  */
-function startOf({ step, steps }) {
-  const offset = Math.trunc(new Date().getTimezoneOffset() / 60) * HOUR;
-  return Math.floor((Date.now() - offset) / step) * step + offset - (steps - 1) * step;
+async function statsFrom({ ruleSet, period: { step, steps }, signal }, start) {
+  const range = { start_time: timestamp(start), end_time: timestamp(start + steps * step), step: `${step / 1000}s` };
+  /** @type {Stats} */
+  const stats = await call("GET", `v1/audit/stats?${queryOf({ rule_set: ruleSet, ...range })}`, undefined, signal);
+  const byStep = Map.groupBy(stats.buckets, (bucket) => Math.round((Date.parse(bucket.start_time) - start) / step));
+  return {
+    ...stats,
+    steps: (key) =>
+      Array.from({ length: steps }, (_, i) => (byStep.get(i) ?? []).map(({ counts }) => Number.parseFloat(counts[key]))),
+  };
 }
 
-/** @param {string} ruleSet @param {Period} period @param {AbortSignal} signal @returns {Promise<Child>} */
-async function report(ruleSet, period, signal) {
-  const start = startOf(period);
-  const since = new Date(start).toISOString();
-  /** @type {Stats} */
-  const stats = await call(
-    "GET",
-    `v1/audit/stats?${queryOf({ rule_set: ruleSet, start_time: since, step: `${period.step / 1000}s` })}`,
-    undefined,
-    signal,
-  );
-  const { total } = stats;
+/** @param {Phrase} name @param {string} tone @param {number[][]} steps @returns {Series} */
+function sums(name, tone, steps) {
+  return { name: t(name), tone, values: steps.map((all) => all.reduce((a, b) => a + b, 0)) };
+}
+
+/** Percentiles cannot be added up. @type {typeof sums} */
+function highest(name, tone, steps) {
+  return { name: t(name), tone, values: steps.map((all) => Math.max(0, ...all)) };
+}
+
+/** @param {View} view @returns {Promise<Child>} */
+async function report(view) {
+  const { ruleSet, period, start, signal } = view;
+  const length = period.steps * period.step;
+  const [stats, previous, users] = await Promise.all([
+    statsFrom(view, start),
+    statsFrom(view, start - length),
+    worstUsers(view).catch(failure),
+  ]);
+  const { total, steps } = stats;
   if (stats.buckets.length === 0)
     return h(
       "div",
@@ -99,60 +84,67 @@ async function report(ruleSet, period, signal) {
       empty(t("No checks in this period"), t("Charts appear once a bot, or the Try page, asks for a check.")),
     );
 
+  const since = timestamp(start);
+  /** @type {(filter: Filter, from?: number, until?: number) => string} */
+  const records = (filter, from = start, until) =>
+    link("audit", { rule_set: ruleSet, ...filter, start_time: timestamp(from), end_time: until ? timestamp(until) : "" });
   const labels = Array.from({ length: period.steps }, (_, i) => moment(start + i * period.step, period.parts));
-  const steps = Map.groupBy(stats.buckets, (bucket) => Math.round((Date.parse(bucket.start_time) - start) / period.step));
-  /** @type {(key: Exclude<keyof Counts, "hits" | "shadow_hits">) => number[][]} */
-  const figures = (key) => labels.map((_, i) => (steps.get(i) ?? []).map((bucket) => Number.parseFloat(bucket.counts[key])));
-  /** @type {(name: Phrase, tone: string, key: Parameters<typeof figures>[0]) => import("./chart.js").Series} */
-  const sums = (name, tone, key) => ({ name: t(name), tone, values: figures(key).map((all) => all.reduce((a, b) => a + b, 0)) });
-  /** Percentiles cannot be added up. @type {typeof sums} */
-  const highest = (name, tone, key) => ({ name: t(name), tone, values: figures(key).map((all) => Math.max(0, ...all)) });
+  /** @type {(title: Phrase, note: Child, chart: Partial<Chart> & {series: Series[]}, filter?: Filter) => HTMLElement} */
+  const chart = (title, note, details, filter = {}) => {
+    /** @type {Chart["href"]} */
+    const href = (i) => records(filter, start + i * period.step, start + (i + 1) * period.step);
+    return panel(t(title), note, columnChart({ title: t(title), labels, href, format: number, layout: "stacked", ...details }));
+  };
 
-  const verdicts = [
-    sums("Blocked", "block", "blocked"),
-    sums("Rewritten", "rewrite", "rewritten"),
-    sums("Allowed", "allow", "allowed"),
-  ];
-  const latency = [highest("Median", "accent", "latency_p50"), highest("99th percentile", "faint", "latency_p99")];
-  const tokens = [sums("Sent", "accent", "prompt_tokens"), sums("Received", "faint", "completion_tokens")];
+  const blocked = { verdict: "VERDICT_BLOCK" };
+  const blocks = [sums("The period before", "earlier", previous.steps("blocked")), sums("Blocked", "block", steps("blocked"))];
+  const blocksBefore = h(
+    "a",
+    { href: records(blocked, start - length, start), "data-key": "before" },
+    t("{n} in the period before", { n: Number(previous.total.blocked) }),
+  );
+  const passed = [sums("Rewritten", "rewrite", steps("rewritten")), sums("Allowed", "allow", steps("allowed"))];
+  const latency = [highest("Median", "accent", steps("latency_p50")), highest("99th percentile", "faint", steps("latency_p99"))];
+  const tokens = [sums("Sent", "accent", steps("prompt_tokens")), sums("Received", "faint", steps("completion_tokens"))];
   const judged = { calls: Number(total.judge_calls), cached: Number(total.cached_judge_calls) };
   const [hits, shadowHits] = [topRules(stats, "hits", since), await withActions(topRules(stats, "shadow_hits", since), signal)];
+  const errors = counted(Number(total.errors), "In 1 decision a check could not run.", "In {n} decisions a check could not run.");
+  const noShadowHits = t("No shadow rule hit. Put a new rule in shadow to see its effect before it acts.");
+  const allUsers = h(
+    "a",
+    { href: link("users", { rule_set: ruleSet, period: period.name }), "data-key": "users" },
+    t("All users"),
+  );
   return [
-    tiles(total),
-    Number(total.errors) > 0 &&
-      notice(
-        "warn",
-        counted(Number(total.errors), "In 1 decision a check could not run.", "In {n} decisions a check could not run."),
-      ),
-    panel(t("Verdicts over time"), "", columnChart(t("Verdicts over time"), labels, verdicts, number)),
+    tiles(total, records),
+    Number(total.errors) > 0 && notice("warn", h("a", { href: records({}), "data-key": "errors" }, errors)),
     h(
       "div",
       "columns even",
+      chart("Blocks", blocksBefore, { series: blocks, layout: "grouped" }, blocked),
+      chart("Messages that went on", "", { series: passed }),
+      panel(t("Most blocked users"), allUsers, users),
       panel(t("Rules that fire most"), "", hits.length > 0 ? rankChart(hits, "accent") : none(t("No rule hit."))),
       panel(
         t("What shadow rules would have done"),
         "",
-        shadowHits.length > 0
-          ? rankChart(shadowHits, "shadow")
-          : none(t("No shadow rule hit. Put a new rule in shadow to see its effect before it acts.")),
+        shadowHits.length > 0 ? rankChart(shadowHits, "shadow") : none(noShadowHits),
       ),
-      panel(
-        t("Latency"),
-        ruleSet ? "" : t("of the slowest rule set"),
-        columnChart(t("Latency"), labels, latency, duration, true),
-      ),
-      judged.calls + judged.cached > 0
-        ? panel(
-            t("Judge tokens"),
-            t("calls: {calls} · from the cache: {cached}", judged),
-            columnChart(t("Judge tokens"), labels, tokens, number),
-          )
-        : panel(t("Judge tokens"), "", none(t("No plain-language rule asked a model."))),
+      chart("Latency", ruleSet ? "" : t("of the slowest rule set"), { series: latency, format: duration, layout: "nested" }),
+      judged.calls + judged.cached > 0 &&
+        chart("Judge tokens", t("calls: {calls} · from the cache: {cached}", judged), { series: tokens }),
     ),
   ];
 }
 
-/** @param {string} title @param {string} note @param {Child} content @returns {HTMLElement} */
+/** @param {View} view @returns {Promise<Child>} */
+async function worstUsers(view) {
+  const page = await listUsers(view, { page_size: String(TOP_USERS) });
+  const rows = page.users.filter((user) => user.last_block_time).map((user) => userRow(user, view, false));
+  return [partialCountNote(page), rows.length > 0 ? h("ul", "rules users", rows) : none(t("Nobody was blocked in this period"))];
+}
+
+/** @param {string} title @param {Child} note @param {Child} content @returns {HTMLElement} */
 function panel(title, note, content) {
   return h("section", "card stack", h("div", "row", h("h2", "grow", title), h("small", "muted", note)), content);
 }
@@ -162,8 +154,8 @@ function none(text) {
   return h("p", "empty", text);
 }
 
-/** @param {Counts} total @returns {HTMLElement} */
-function tiles(total) {
+/** @param {Counts} total @param {(filter: Filter) => string} records @returns {HTMLElement} */
+function tiles(total, records) {
   const [allowed, rewritten, blocked] = [Number(total.allowed), Number(total.rewritten), Number(total.blocked)];
   const all = allowed + rewritten + blocked;
   /** @type {(part: number) => string} */
@@ -171,8 +163,8 @@ function tiles(total) {
     t("{share} of checks", { share: (part / all).toLocaleString(language(), { style: "percent", maximumSignificantDigits: 2 }) });
   const figures = [
     [t("Checks"), number(all), t("{n} allowed", { n: allowed })],
-    [t("Blocked"), number(blocked), share(blocked)],
-    [t("Rewritten"), number(rewritten), share(rewritten)],
+    [t("Blocked"), number(blocked), share(blocked), "VERDICT_BLOCK"],
+    [t("Rewritten"), number(rewritten), share(rewritten), "VERDICT_REWRITE"],
     [
       t("Median latency"),
       `≤ ${duration(seconds(total.latency_p50))}`,
@@ -182,8 +174,14 @@ function tiles(total) {
   return h(
     "div",
     "tiles",
-    figures.map(([name, value, note]) =>
-      h("div", "card", h("span", "muted", name), h("b", {}, value), h("small", "muted", note)),
+    figures.map(([name, value, note, verdict = ""], i) =>
+      h(
+        "a",
+        { class: "card", href: records({ verdict }), "data-key": `tile-${i}` },
+        h("span", "muted", name),
+        h("b", {}, value),
+        h("small", "muted", note),
+      ),
     ),
   );
 }

@@ -3,12 +3,14 @@
 /** @import {Attributes} from "../lib/dom.js" */
 /** @import {Phrase} from "../lib/i18n.js" */
 /** @import {Option, Outline, Rule} from "../lib/types.js" */
-import { h } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { t, worded } from "../lib/i18n.js";
-import { choices, chosenIn, field, input, sameLabels, select, textArea } from "../lib/ui.js";
+import { button, choices, chosenIn, field, input, sameLabels, select, textArea } from "../lib/ui.js";
 import { actions, optionsOf, severities, stages } from "../lib/words.js";
 import { builtinOf, kindOf, takesExceptions } from "./catalog.js";
 import { textsOf, valueAt } from "./draft.js";
+import { exceptionText } from "./excuse.js";
+import { typedWords, wordsPreview } from "./keywords.js";
 
 /**
  * @typedef {object} Control
@@ -22,6 +24,28 @@ import { textsOf, valueAt } from "./draft.js";
 function control(key, element, read) {
   const first = JSON.stringify(read());
   return { path: key.split("."), element, read, changed: () => JSON.stringify(read()) !== first };
+}
+
+/**
+ * @param {string[]} entries
+ * @param {(entry: string) => string} describe
+ * @returns {{element: HTMLElement, read: () => string[]}}
+ */
+function removableList(entries, describe) {
+  const kept = new Set(entries);
+  const rows = [...kept].map((entry) => {
+    const text = h("span", "grow prose", describe(entry));
+    // The button stays, so the focus does too, and a slip can be undone.
+    const flip = () => {
+      if (!kept.delete(entry)) kept.add(entry);
+      text.classList.toggle("removed", !kept.has(entry));
+      fill(toggle, kept.has(entry) ? t("Remove") : t("Undo"));
+    };
+    const toggle = button(t("Remove"), flip, { class: "small" });
+    return h("li", "row", text, toggle);
+  });
+  const element = h("ul", { class: "stack tight removable", hidden: rows.length === 0 }, rows);
+  return { element, read: () => entries.filter((entry) => kept.has(entry)) };
 }
 
 /** Makes the controls for one rule. */
@@ -51,28 +75,53 @@ export class Controls {
   }
 
   /**
-   * One entry to a line. Entries that hold line breaks are left as they are.
+   * One entry to a line. Entries that hold line breaks can only be removed.
    * @param {string} key
    * @param {Phrase} label
    * @param {Phrase} hint
    * @param {Attributes} [attributes]
+   * @param {(line: string) => string[]} [entriesOf] Reads a line that was typed. One that was there stays as it is.
    * @returns {Control}
    */
-  lines(key, label, hint, attributes) {
+  lines(key, label, hint, attributes, entriesOf = (line) => [line]) {
     const { tall = [], short = [] } = Object.groupBy(this.written(key), (entry) => (/[\r\n]/.test(entry) ? "tall" : "short"));
     const box = textArea(key, short.join("\n"), attributes);
     const had = new Set(short);
-    const isWords = key === "keywords" || key === "except";
+    const others = removableList(tall, (entry) => entry);
     const read = () => {
-      // People type words with commas between them. Spaces count in a regex, and in an entry that was there.
-      const entries = box.value
-        .split("\n")
-        .flatMap((line) =>
-          had.has(line) || !isWords ? line : line.split(key === "keywords" ? /[,，、;；]/ : "\n").map((word) => word.trim()),
-        );
-      return [...new Set([...entries.filter((entry) => entry.trim()), ...tall])];
+      const entries = box.value.split("\n").flatMap((line) => (had.has(line) ? line : entriesOf(line)));
+      return [...new Set([...entries.filter((entry) => entry.trim()), ...others.read()])];
     };
-    return control(key, field(t(label), box, t(hint)), read);
+    return control(key, h("div", "stack tight", field(t(label), box, t(hint)), others.element), read);
+  }
+
+  /** @param {Attributes} attributes @returns {Control} */
+  keywords(attributes) {
+    const hint = "One to a line, or with commas between. Disguises such as spaces and traditional script are seen through.";
+    const words = this.lines("keywords", "Keywords", hint, attributes, typedWords);
+    const preview = h("div");
+    const show = () => {
+      const sample = textsOf(words.read());
+      fill(preview, sample.length > 0 && wordsPreview({ count: sample.length, sample }));
+    };
+    words.element.addEventListener("input", show);
+    words.element.append(preview);
+    show();
+    return words;
+  }
+
+  /** @returns {Control[]} */
+  exceptions() {
+    if (!takesExceptions(this.outline, this.rule)) return [];
+    const phrases = this.lines("except", "Exceptions", "Phrases in which a hit does not count, one to a line.", {}, (line) => [
+      line.trim(),
+    ]);
+    if (this.written("except_regex").length === 0) return [phrases];
+    const { element, read } = removableList(this.written("except_regex"), exceptionText);
+    return [
+      phrases,
+      control("except_regex", h("fieldset", "field", h("legend", {}, t("Excused sentences and patterns")), element), read),
+    ];
   }
 
   /**
@@ -123,36 +172,9 @@ export class Controls {
     const main = { rows: 4, required: true, autofocus: true };
     switch (kindOf(this.rule)) {
       case "keywords":
-        return [
-          this.lines(
-            "keywords",
-            "Keywords",
-            "One to a line, or with commas between. Disguises such as spaces and traditional script are seen through.",
-            main,
-          ),
-        ];
+        return [this.keywords(main)];
       case "list":
-        return [
-          this.oneOf("encoding", t("Encoding"), [
-            ["", "Unicode (UTF-8, UTF-16)"],
-            ["gbk", t("GBK (Simplified Chinese)")],
-            ["big5", t("Big5 (Traditional Chinese)")],
-            ["windows-1252", "Windows-1252"],
-          ]),
-          this.oneOf(
-            "separator",
-            t("Separator"),
-            optionsOf({
-              "": "Automatic",
-              line: "Line breaks",
-              comma: "Commas",
-              semicolon: "Semicolons",
-              bar: "Bars",
-              tab: "Tabs",
-              space: "Spaces",
-            }),
-          ),
-        ];
+        return "keywords" in this.rule.written ? [this.keywords({})] : [];
       case "regex":
         return [this.lines("regex", "Regex", "One to a line, in RE2 syntax.", { ...main, rows: 3, class: "code" })];
       case "judge":
@@ -176,14 +198,14 @@ export class Controls {
   /** @returns {Control[]} */
   outcome() {
     const { rule } = this;
-    const id = input("id", rule.id, { required: true });
+    const id = input("id", rule.id, { required: true, readonly: rule.from !== "" });
     const shadow = h("input", { type: "checkbox", name: "shadow", checked: rule.shadow });
     return [
       control("id", field(t("Name"), id), () => id.value.trim()),
       this.oneOf(
         "action",
         t("On a hit"),
-        optionsOf(actions).filter(([action]) => action !== "redact" || rule.matcher !== "judge"),
+        optionsOf(actions).filter(([action]) => rule.matcher !== "judge" || !["redact", "pseudonymize"].includes(action)),
         rule.action,
       ),
       ...(this.builtin?.fixed_scope ? [] : [this.someOf("scope", t("Applies to"), optionsOf(stages), rule.scope)]),
@@ -198,9 +220,7 @@ export class Controls {
   /** @returns {Control[]} */
   extras() {
     return [
-      ...(takesExceptions(this.outline, this.rule)
-        ? [this.lines("except", "Exceptions", "Phrases in which a hit does not count, one to a line.")]
-        : []),
+      ...this.exceptions(),
       this.text("replacement", "Text to use instead", "Leave it empty for the usual notice or mask."),
       this.lines("examples.match", "Examples that must hit", "One to a line. They are tried before each publish."),
       this.lines("examples.pass", "Examples that must pass", "One to a line. They are tried before each publish."),

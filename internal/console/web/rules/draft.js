@@ -2,6 +2,7 @@
 
 /** @import {Content, Edit, Outline, Problem, RuleSet} from "../lib/types.js" */
 import { call, getRuleSet } from "../lib/api.js";
+import { session, signOuts } from "../lib/session.js";
 
 const PREFIX = "draft:";
 const UNDO_STEPS = 50;
@@ -14,6 +15,8 @@ export class Draft {
   earlier = [];
   /** The examples that failed at the last review. @type {Problem[]} */
   failures = [];
+  /** By builtin, the ids of the rules that its switch last turned off. @type {Map<string, string[]>} */
+  wereOn = new Map();
 
   /** @param {string} name @param {RuleSet} base What it was made from. @param {Content} [content] */
   constructor(name, base, content = base) {
@@ -78,6 +81,28 @@ export async function openDraft(name) {
   return draft;
 }
 
+/** Asks the server nothing. @param {string} name @returns {Draft | undefined} */
+export function changedDraft(name) {
+  return drafts.get(name)?.changed ? drafts.get(name) : undefined;
+}
+
+/** @returns {void} */
+export function dropDrafts() {
+  for (const name of drafts.keys()) sessionStorage.removeItem(PREFIX + name);
+  sessionStorage.removeItem("rule-set");
+  drafts.clear();
+}
+
+/** The rule set that was last opened in this tab. @returns {string} */
+export function lastOpened() {
+  return sessionStorage.getItem("rule-set") ?? "default";
+}
+
+/** @param {string} name @returns {void} */
+export function setLastOpened(name) {
+  sessionStorage.setItem("rule-set", name);
+}
+
 /** @returns {string[]} */
 export function draftNames() {
   return [...drafts.values()].filter((draft) => draft.changed).map((draft) => draft.name);
@@ -90,42 +115,17 @@ export async function edited(content, edits) {
   return { source, files: content.files };
 }
 
-/**
- * Combines two editors' changes. Of a file that both changed, it keeps yours and says so.
- * @param {Content} base
- * @param {Content} yours
- * @param {Content} theirs
- * @returns {Promise<{content: Content, contested: string[]}>}
- */
-export async function combined(base, yours, theirs) {
-  /** @type {Content} */
-  const { source } = await call("POST", "console/merge", { base: base.source, yours: yours.source, theirs: theirs.source });
-  const own = changedFiles(yours, base);
-  const contested = Object.keys(changedFiles(theirs, base)).filter((name) => name in own && own[name] !== theirs.files[name]);
-  return { content: { source, files: { ...yours.files, ...theirs.files, ...own } }, contested };
-}
-
 /** @param {Content} content @param {Content} other @returns {Content["files"]} */
 export function changedFiles(content, other) {
   return Object.fromEntries(Object.entries(content.files).filter(([name, bytes]) => other.files[name] !== bytes));
 }
 
-/** @param {Content} content @returns {Promise<Outline>} */
-export async function outlineOf(content) {
-  /** @type {Partial<Outline>} */
-  const outline = await call("POST", "console/outline", contentOf(content));
-  return {
-    source: content.source,
-    readable: false,
-    mode: "",
-    rules: [],
-    problems: [],
-    notes: [],
-    files: [],
-    models: [],
-    builtins: [],
-    ...outline,
-  };
+/** @param {string} name @param {Content} content @returns {Promise<Outline>} */
+export async function outlineOf(name, content) {
+  /** An empty list is left out. @type {Omit<Outline, "source">} */
+  const outline = await call("POST", "console/outline", { name, ...contentOf(content) });
+  const empty = { rules: [], inherited: [], problems: [], notes: [], files: [], models: [] };
+  return Object.assign(empty, outline, { source: content.source });
 }
 
 /**
@@ -136,7 +136,7 @@ export async function outlineOf(content) {
 export function textsOf(value) {
   return [value]
     .flat()
-    .filter((item) => typeof item === "string" && item !== "")
+    .filter((item) => item !== undefined && typeof item !== "object" && item !== "")
     .map(String);
 }
 
@@ -152,6 +152,5 @@ for (const key of Object.keys(sessionStorage).filter((name) => name.startsWith(P
 
 // Closing the tab loses its drafts, and a page cannot tell that from a reload.
 addEventListener("beforeunload", (event) => {
-  if (draftNames().length > 0) event.preventDefault();
+  if (draftNames().length > 0 && session.signOuts === signOuts()) event.preventDefault();
 });
-addEventListener("signout", () => drafts.clear());

@@ -1,16 +1,18 @@
 // Turns a false hit into an exception and a pass example, in the rule set's draft.
 
 /** @import {Child} from "../lib/dom.js" */
-/** @import {Content, Edit, Finding} from "../lib/types.js" */
-import { check } from "../lib/api.js";
+/** @import {AuditRecord, Content, Edit, Finding} from "../lib/types.js" */
+/** @import {Exception} from "./excuse.js" */
+import { call, check } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { t } from "../lib/i18n.js";
-import { go } from "../lib/route.js";
+import { listOf, t } from "../lib/i18n.js";
+import { go, queryOf } from "../lib/route.js";
 import { may } from "../lib/session.js";
 import { button, dialog, field, notice, textArea } from "../lib/ui.js";
 import { builtinOf, takesExceptions } from "./catalog.js";
-import { edited, openDraft, outlineOf } from "./draft.js";
-import { around, asArguments, excuse, PLACEHOLDER } from "./excuse.js";
+import { edited, openDraft, outlineOf, textsOf, valueAt } from "./draft.js";
+import { around, asArguments, exceptionText, narrowException, PLACEHOLDER, wideException } from "./excuse.js";
+import { withOwn } from "./override.js";
 
 /**
  * @typedef {object} Sample A message that was hit, as far as it is known.
@@ -19,14 +21,18 @@ import { around, asArguments, excuse, PLACEHOLDER } from "./excuse.js";
  * @property {string} text
  * @property {string} tool
  * @property {string} prompt
+ * @property {boolean} [masked] The text has a mask in place of some of the message.
  * @property {Finding[]} findings Those of the whole message.
  */
 
 /** More would be no exception but another rule. */
 const MOST_PHRASES = 10;
+const SHOWN_FREED = 5;
 
-/** @param {Sample} sample @param {string} ruleId @returns {Child} */
-export function exceptionButton(sample, ruleId) {
+/** @param {Sample} sample @param {Finding} finding @returns {Child} */
+export function exceptionButton(sample, { rule_id: ruleId, category }) {
+  // A ban is no rule.
+  if (category === "banned") return null;
   const draftIt = async () => (await draftException(sample, ruleId)) || askForText(sample, ruleId);
   return may("admin") && button(t("False hit?"), draftIt, { class: "small", title: t("Draft an exception with a pass example") });
 }
@@ -39,22 +45,21 @@ export function exceptionButton(sample, ruleId) {
 async function draftException(sample, ruleId) {
   const { ruleSet, stage, tool, prompt } = sample;
   const draft = await openDraft(ruleSet);
-  const outline = await outlineOf(draft.content);
+  const outline = await outlineOf(ruleSet, draft.content);
   const { rules, problems } = outline;
   if (problems.length > 0) throw new Error(t("Your draft of {name} has problems. Mend or discard it first.", { name: ruleSet }));
-  const index = rules.findIndex(({ id }) => id === ruleId);
-  const rule = rules[index];
+  const rule = rules.find(({ id, enabled }) => id === ruleId && enabled);
   if (!rule) throw new Error(t("{name} no longer has this rule.", { name: ruleSet }));
   const isJudge = rule.matcher === "judge";
   if (!takesExceptions(outline, rule) && !isJudge)
     throw new Error(t("This kind of rule takes no exceptions. Change the rule itself."));
-  const needsPrompt = builtinOf(outline, rule)?.needs_prompt;
-  if (needsPrompt && !prompt)
+  const builtin = builtinOf(outline, rule);
+  if (builtin?.needs_prompt && !prompt)
     throw new Error(t("Records do not keep the system prompt. Check the reply with it on the Try page, and excuse it there."));
 
   const text = stage === "tool_call" ? asArguments(sample.text) : sample.text;
-  const readsCall = rule.scope.join() === "tool_call" && builtinOf(outline, rule)?.fixed_scope;
-  if (readsCall && text !== sample.text) return false;
+  const readsCall = builtin?.excuse === "call";
+  if (!sample.text || sample.masked || (readsCall && text !== sample.text)) return false;
   /** A record's spans do not fit its excerpt, so the text is tried again. @type {(content: Content) => Promise<Finding[]>} */
   const hitsOf = async (content) => {
     const fields = { draft: content, system_prompt: prompt, ...(stage.startsWith("tool") && { name: tool }) };
@@ -64,27 +69,99 @@ async function draftException(sample, ruleId) {
   const hits = isJudge ? [] : await hitsOf(draft.content);
   if (!isJudge && hits.length < Math.max(1, sample.findings.filter((f) => f.rule_id === ruleId).length)) return false;
   const excused = hits.slice(0, MOST_PHRASES);
-  /** @type {Edit[]} */
-  const edits = [];
-  for (const hit of excused) {
-    const exception = excuse(rule, stage, text, hit);
-    if (!exception) return false;
-    edits.push({ op: "append", path: ["rules", index, exception[0]], value: exception[1] });
-  }
+  const narrow = excused.flatMap((hit) => narrowException(builtin, stage, text, hit) ?? []);
+  if (narrow.length < excused.length) return false;
+  const wide = builtin?.excuse ? [] : excused.flatMap((hit) => wideException(stage, text, hit) ?? []);
   /** @type {unknown[]} */
   let examples = [text];
   if (readsCall) examples = [{ name: tool, arguments: text }];
-  else if (needsPrompt) examples = [{ text, system_prompt: prompt }];
+  else if (builtin?.needs_prompt) examples = [{ text, system_prompt: prompt }];
   // An argument alone reads the same at any stage.
   else if (stage === "tool_call" && excused.length > 0) examples = excused.map((hit) => around(stage, text, hit).join(""));
-  for (const value of examples) edits.push({ op: "append", path: ["rules", index, "examples", "pass"], value });
-  const content = await edited(draft.content, edits);
-  // An example is tried only at its rule's first stage, which need not be this one.
-  if (!isJudge && (await hitsOf(content)).length > 0)
-    throw new Error(t("No exception could be drafted for this text. Change the rule itself."));
-  draft.set(content);
-  go("rules", { set: ruleSet, review: "now" });
+
+  /** @param {Exception[]} exceptions */
+  const add = async (exceptions) => {
+    const own = await withOwn(draft.content, rules, rule);
+    /** @type {(value: unknown, ...path: string[]) => Edit} */
+    const append = (value, ...path) => ({ op: "append", path: ["rules", own.index, ...path], value });
+    const edits = [
+      ...exceptions.map(({ key, entry }) => append(entry, key)),
+      ...examples.map((value) => append(value, "examples", "pass")),
+    ];
+    const content = await edited(own.content, edits);
+    // An example is tried only at its rule's first stage, which need not be this one.
+    if (!isJudge && (await hitsOf(content)).length > 0)
+      throw new Error(t("No exception could be drafted for this text. Change the rule itself."));
+    draft.set(content);
+    go("rules", { set: ruleSet, review: "now" });
+  };
+  if (wide.length === 0 || wide.length < narrow.length) await add(narrow);
+  else {
+    const known = [...textsOf(valueAt(rule.written, ["examples", "match"])), ...(await recentHits(ruleSet, ruleId))];
+    askHowWide(
+      narrow,
+      wide,
+      known.filter((other) => other !== sample.text),
+      add,
+    );
+  }
   return true;
+}
+
+/** @param {string} rule_set @param {string} rule_id @returns {Promise<string[]>} None while the store is down. */
+async function recentHits(rule_set, rule_id) {
+  /** @type {{records: AuditRecord[]}} */
+  const { records } = await call("GET", `v1/audit/records?${queryOf({ rule_set, rule_id, page_size: "1000" })}`).catch(() => ({
+    records: [],
+  }));
+  return records.map((record) => record.excerpt);
+}
+
+/**
+ * @param {Exception[]} narrow
+ * @param {Exception[]} wide
+ * @param {string[]} known Other texts that the rule hits.
+ * @param {(chosen: Exception[]) => Promise<void>} add
+ * @returns {void}
+ */
+function askHowWide(narrow, wide, known, add) {
+  const { show, close } = dialog(t("What should pass?"));
+  /** @type {(text: string) => string} */
+  const folded = (text) =>
+    text
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]/gu, "");
+  const freed = [...new Set(known)].filter((text) => wide.some(({ entry }) => folded(text).includes(folded(entry))));
+  const [only, any] = [
+    h("input", { type: "radio", name: "width", checked: true, autofocus: true }),
+    h("input", { type: "radio", name: "width" }),
+  ];
+  /** @type {(radio: HTMLElement, title: string, ...details: Child[]) => HTMLElement} */
+  const option = (radio, title, ...details) =>
+    h("label", "option", radio, h("div", "stack tight grow", h("strong", {}, title), ...details));
+  /** @type {(text: string) => HTMLElement} */
+  const message = (text) => h("p", "message", text);
+  const phrases = listOf([...new Set(wide.map(({ entry }) => `“${entry}”`))]);
+  show(
+    [
+      option(only, t("Only this sentence"), [...new Set(narrow.map(({ entry }) => exceptionText(entry)))].map(message)),
+      option(
+        any,
+        t("Any message with {phrases}", { phrases }),
+        h("p", "muted small", t("The hit no longer counts inside these words, whatever else the message says.")),
+        h(
+          "p",
+          "small",
+          freed.length > 0 ? t("It would also free these known hits:") : t("None of this rule's other recent hits has them."),
+        ),
+        h("div", "stack tight freed", freed.slice(0, SHOWN_FREED).map(message)),
+        freed.length > SHOWN_FREED && h("small", "muted", t("and {n} more", { n: freed.length - SHOWN_FREED })),
+      ),
+    ],
+    [button(t("Cancel"), close), h("button", "primary", t("Add to draft"))],
+    () => add(any.checked ? wide : narrow),
+  );
 }
 
 /** @param {Sample} sample @param {string} ruleId @returns {void} */
@@ -100,7 +177,7 @@ function askForText(sample, ruleId) {
     [why, field(sample.stage === "tool_call" ? t("Arguments, as JSON") : t("Message"), text, hint)],
     [button(t("Cancel"), close), h("button", "primary", t("Add to draft"))],
     async () => {
-      if (!(await draftException({ ...sample, text: text.value, findings: [] }, ruleId)))
+      if (!(await draftException({ ...sample, text: text.value, findings: [], masked: false }, ruleId)))
         throw new Error(t("Something is still missing, or {name} does not hit this text.", { name: ruleId }));
     },
   );

@@ -1,41 +1,76 @@
-// Words the exception for one hit.
+// Words the exceptions for one hit.
 
-/** @import {Finding, Rule} from "../lib/types.js" */
+/** @import {Builtin, Finding} from "../lib/types.js" */
+
+/** @typedef {{key: "except" | "except_regex", entry: string}} Exception */
 
 /** What a record shows in place of a secret or a personal number. */
-export const PLACEHOLDER = /\[(?:PHONE|EMAIL|CN_ID|CARD|SSN|IBAN|IP|SECRET)\]/;
-/** Where a record may differ from the message. Right next to a hit, these signs are taken as written. */
-const GAP = new RegExp(`${PLACEHOLDER.source}|[*…]`);
+export const PLACEHOLDER = /\[(?:PHONE|EMAIL|CN_ID|CARD|SSN|IBAN|IP|SECRET)(?:_\d+)?\]/;
 const JSON_STRING = /"(?:[^"\\]|\\.)*"/g;
+/** A full stop ends a sentence only before a space, so not in an address or a number. */
+const SENTENCE_END = /[!?。！？\n]+|\.+(?=\s|$)/g;
+/** In a tool's JSON, a quote bounds a sentence too. */
+const [OPENING, CLOSING] = [String.raw`(?:^|[.!?。！？\n"])\s*`, String.raw`\s*(?:$|[\n"])`];
 const LONGEST_PHRASE = 200;
-const LONGEST_CONTEXT = 40;
+/** Of a long or cut sentence, a side of the hit is pinned by so many characters. */
+const [LEAST_CONTEXT, MOST_CONTEXT] = [20, 80];
 
 /**
- * @param {Rule} rule
+ * The narrowest exception: the hit's sentence, unless its builtin says otherwise.
+ * @param {Builtin | undefined} builtin
  * @param {string} stage
  * @param {string} text
  * @param {Finding} finding
- * @returns {[string, string] | undefined} A key and its new entry, unless too little of the text is known.
+ * @returns {Exception | undefined} None if too little of the text is known.
  */
-export function excuse(rule, stage, text, finding) {
-  // Part of a call would also excuse a worse one that holds it.
-  if (rule.builtin === "dangerous_commands") return PLACEHOLDER.test(text) ? undefined : ["except_regex", wholeCall(text)];
-
+export function narrowException(builtin, stage, text, finding) {
+  if (builtin?.excuse === "call") return PLACEHOLDER.test(text) ? undefined : { key: "except_regex", entry: wholeCall(text) };
   const [allBefore = "", hit = "", allAfter = ""] = around(stage, text, finding);
-  if (PLACEHOLDER.test(hit)) return undefined;
-  // A hotline or a test card is the same in any sentence.
-  if (rule.builtin === "pii") return ["except", hit];
+  if (builtin?.excuse === "value") return PLACEHOLDER.test(hit) ? undefined : { key: "except", entry: hit };
 
-  const before = [...(allBefore.split(GAP).at(-1) || allBefore.split(PLACEHOLDER).at(-1) || "")].slice(-LONGEST_CONTEXT).join("");
-  const after = [...(allAfter.split(GAP)[0] || allAfter.split(PLACEHOLDER)[0] || "")].slice(0, LONGEST_CONTEXT).join("");
-  const phrase = phraseAround(before + hit + after, before.length, before.length + hit.length);
-  if (phrase !== hit && phrase.length <= LONGEST_PHRASE) return ["except", phrase];
-  if (rule.builtin === "secrets") return ["except_regex", literal(hit)];
-  // The hit alone as an exception would switch it off, so its surroundings are part of it.
-  if (!before && !after && (allBefore || allAfter)) return undefined;
-  const opening = before === allBefore ? `^${literal(before)}` : literal(before);
-  const closing = after === allAfter ? `${literal(after)}$` : literal(after);
-  return ["except_regex", opening + literal(hit) + closing];
+  const opened = [...`${allBefore}x`.matchAll(SENTENCE_END)].at(-1);
+  const hitCloses = /[.!?。！？\n]$/.test(hit);
+  const [closed] = allAfter.matchAll(SENTENCE_END);
+  const before = [...allBefore.slice(opened ? opened.index + opened[0].length : 0).trimStart()];
+  const ending = closed?.[0].split("\n")[0] ?? "";
+  const after = hitCloses ? [] : [...allAfter.slice(0, closed?.index).trimEnd()];
+  // A record's excerpt has … where it was cut.
+  const [cutBefore, cutAfter] = [!opened && before[0] === "…", !closed && after.at(-1) === "…"];
+  if ((cutBefore && before.length <= LEAST_CONTEXT) || (cutAfter && after.length <= LEAST_CONTEXT)) return undefined;
+  const [left, right] = [
+    before.slice(Number(cutBefore)).slice(-MOST_CONTEXT),
+    after.slice(0, after.length - Number(cutAfter)).slice(0, MOST_CONTEXT),
+  ];
+  const sentence = left.join("") + hit + right.join("");
+  if (PLACEHOLDER.test(sentence)) return undefined;
+  const opening = left.length === before.length ? OPENING : "";
+  let closing = "";
+  if (right.length === after.length && !hitCloses) closing = ending ? literal(ending) : CLOSING;
+  return { key: "except_regex", entry: opening + literal(sentence) + closing };
+}
+
+/**
+ * The hit with a word on each side, but not past punctuation. It frees every message that holds it.
+ * @param {string} stage
+ * @param {string} text
+ * @param {Finding} finding
+ * @returns {Exception | undefined} None if that is the hit alone, which would switch its entry off.
+ */
+export function wideException(stage, text, finding) {
+  const [before = "", hit = "", after = ""] = around(stage, text, finding);
+  const [whole, start, end] = [before + hit + after, before.length, before.length + hit.length];
+  const words = new Intl.Segmenter("zh", { granularity: "word" }).segment(whole);
+  const first = words.containing(start - (whole[start - 1] === " " ? 2 : 1));
+  const last = words.containing(end + (whole[end] === " " ? 1 : 0));
+  const phrase = whole.slice(first?.isWordLike ? first.index : start, last?.isWordLike ? last.index + last.segment.length : end);
+  return phrase !== hit && phrase.length <= LONGEST_PHRASE ? { key: "except", entry: phrase } : undefined;
+}
+
+/** Shows an excused sentence as it was said, and any other regex as it is. @param {string} pattern @returns {string} */
+export function exceptionText(pattern) {
+  const sentence = pattern.replace(OPENING, "").replace(CLOSING, "");
+  const said = sentence.replace(/\\(.)/g, (_, sign) => (sign === "n" ? "\n" : sign));
+  return literal(said) === sentence ? said : pattern;
 }
 
 /**
@@ -95,18 +130,4 @@ function argumentAround(json, offset) {
 /** @param {string} json Any part of it. @returns {string} */
 function unescaped(json) {
   return json.replace(/\\(u[\da-fA-F]{4}|["\\/bfnrt])/g, (sequence) => JSON.parse(`"${sequence}"`));
-}
-
-/**
- * Widens a span by a word on each side, but not past punctuation.
- * @param {string} text
- * @param {number} start
- * @param {number} end
- * @returns {string}
- */
-function phraseAround(text, start, end) {
-  const words = new Intl.Segmenter("zh", { granularity: "word" }).segment(text);
-  const before = words.containing(start - (text[start - 1] === " " ? 2 : 1));
-  const after = words.containing(end + (text[end] === " " ? 1 : 0));
-  return text.slice(before?.isWordLike ? before.index : start, after?.isWordLike ? after.index + after.segment.length : end);
 }

@@ -1,25 +1,25 @@
 // The form that adds or changes one rule. It writes only the keys that were changed.
 
-/** @import {Content, Edit, Rule} from "../lib/types.js" */
+/** @import {Content, Edit, ExampleResult, Rule} from "../lib/types.js" */
 /** @import {Control} from "./controls.js" */
 /** @import {Editor} from "./list.js" */
+import { call, getRuleSet } from "../lib/api.js";
 import { focusKey, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { translate } from "../lib/messages.js";
-import { button, dialog, field, input, notice } from "../lib/ui.js";
+import { button, dialog, notice, toast } from "../lib/ui.js";
 import { nameOf } from "../lib/words.js";
 import { kindOf, kinds } from "./catalog.js";
 import { Controls } from "./controls.js";
-import { edited, outlineOf, textsOf } from "./draft.js";
+import { edited, outlineOf, textsOf, valueAt } from "./draft.js";
+import { nextIndex, switchEdits, withOwn } from "./override.js";
+import { wordListForm } from "./wordlist.js";
 
-/** A request is at most 16 MiB in base64, and comparing sends two versions of a list. */
-const MAX_LIST_BYTES = 5 << 20;
-
-/** @param {Editor} editor @param {string} kind @returns {void} */
+/** @param {Editor} editor @param {string} kind @returns {Promise<void>} */
 export function newRule(editor, kind) {
   let n = 1;
   while (editor.outline.rules.some(({ id }) => id === `${kind}-${n}`)) n++;
-  editRule(editor, {
+  return editRule(editor, {
     id: `${kind}-${n}`,
     line: 0,
     matcher: kind === "list" ? "keywords" : kind,
@@ -30,18 +30,25 @@ export function newRule(editor, kind) {
     shadow: false,
     keywords: { count: 0, sample: [] },
     written: kind === "list" ? { keywords_file: [] } : {},
+    enabled: true,
+    index: -1,
+    from: "",
+    overrides: false,
+    has_files: false,
+    locked: false,
   });
 }
 
-/** @param {Editor} editor @param {Rule} rule One that is not in the outline is added. @returns {void} */
-export function editRule(editor, rule) {
+/** @param {Editor} editor @param {Rule} rule One that is not in the outline is added. @returns {Promise<void>} */
+export async function editRule(editor, rule) {
   const { draft, outline } = editor;
-  const index = outline.rules.indexOf(rule);
+  const isNew = !outline.rules.includes(rule);
+  const files = rule.from && rule.has_files ? (await getRuleSet(rule.from)).files : draft.content.files;
   const kind = kindOf(rule);
   const { show, close } = dialog(
-    index < 0 ? t("New rule: {kind}", { kind: nameOf(kinds, kind) }) : t("Edit {name}", { name: rule.id }),
+    isNew ? t("New rule: {kind}", { kind: nameOf(kinds, kind) }) : t("Edit {name}", { name: rule.id }),
   );
-  if (kind === "judge" && index < 0 && outline.models.length === 0) {
+  if (kind === "judge" && isNew && outline.models.length === 0) {
     const why = t(
       "A plain-language rule is judged by a model, and this server has none. Ask whoever runs it to add one under “models” in its config file.",
     );
@@ -50,11 +57,7 @@ export function editRule(editor, rule) {
   }
   const make = new Controls(outline, rule);
   const [matcher, outcome, extras] = [make.matcher(), make.outcome(), make.extras()];
-  const upload = input("file", "", { type: "file", required: index < 0, autofocus: true });
-  const uploadHint =
-    index < 0
-      ? t("A text file with one word to a line, or with commas between.")
-      : t("A new file takes the place of {name}.", { name: textsOf(rule.written.keywords_file).join(", ") });
+  const list = kind === "list" ? wordListForm(outline, rule, files) : undefined;
 
   /** @param {Content} content @param {string} focus */
   const keep = async (content, focus) => {
@@ -63,34 +66,25 @@ export function editRule(editor, rule) {
     close();
     focusKey(focus);
   };
+  const shown = () => ({ ...draft.content, source: outline.source });
   const save = async () => {
-    const controls = [...matcher, ...outcome, ...extras];
-    const needed = ["id", "judge.model"];
-    const values = controls.filter((c) => c.changed() || (index < 0 && needed.includes(c.path.join("."))));
-    const files = { ...draft.content.files };
-    const file = upload.files?.[0];
-    if (file) {
-      const name = listName(file.name, editor, rule);
-      files[name] = await base64Of(file);
-      values.push({
-        path: ["keywords_file"],
-        element: upload,
-        changed: () => true,
-        read: () => (Array.isArray(rule.written.keywords_file) && index >= 0 ? [name] : name),
-      });
-    }
-    const content = await edited(
-      { source: outline.source, files },
-      index < 0 ? [addition(values)] : values.map((c) => change(index, c)),
-    );
-    const after = await outlineOf(content);
-    const id = after.rules.at(index)?.id;
-    const problems = after.problems.filter((problem) => problem.rule === id);
+    const upload = (await list?.files()) ?? {};
+    const needed = isNew ? ["id", "judge.model"] : [];
+    const controls = [...(list?.controls ?? []), ...matcher, ...outcome, ...extras];
+    const values = controls.filter((c) => c.changed() || needed.includes(c.path.join(".")));
+    if (values.length + Object.keys(upload).length === 0) return close();
+    const own = isNew ? { content: shown(), index: nextIndex(outline.rules) } : await withOwn(shown(), outline.rules, rule);
+    const edits = isNew ? [addition(values)] : values.map((c) => change(own.index, c));
+    const content = await edited({ ...own.content, files: { ...own.content.files, ...upload } }, edits);
+    const after = await outlineOf(draft.name, content);
+    const saved = after.rules.find(({ index }) => index === own.index) ?? rule;
+    const problems = after.problems.filter((problem) => problem.rule === saved.id);
     if (problems.length > 0) throw new Error(problems.map(({ message }) => translate(message)).join("\n"));
-    await keep(content, `edit-${id}`);
+    const tidy = after.problems.length === 0 && lostExceptions(rule, saved);
+    await keep(tidy ? await withoutFailingPasses(draft.name, content, saved) : content, `edit-${saved.id}`);
   };
-  const remove = async () =>
-    keep(await edited({ ...draft.content, source: outline.source }, [{ op: "remove", path: ["rules", index] }]), "undo");
+  const switchOff = async () => keep(await edited(shown(), switchEdits([rule], false)), "undo");
+  const remove = async () => keep(await edited(shown(), [{ op: "remove", path: ["rules", rule.index] }]), "undo");
 
   /** @type {(controls: Control[]) => HTMLElement} */
   const grid = (controls) =>
@@ -99,18 +93,26 @@ export function editRule(editor, rule) {
       "form-grid",
       controls.map((c) => c.element),
     );
-  const filled = ["except", "replacement", "examples"].some((key) => key in rule.written);
+  const filled = ["except", "except_regex", "replacement", "examples"].some((key) => key in rule.written);
   show(
     [
-      kind === "list" && field(t("File"), upload, uploadHint),
+      rule.from &&
+        notice(
+          "info",
+          t("This rule comes from {name}. Saving a change makes your own copy, which no longer follows it.", { name: rule.from }),
+        ),
+      list?.element,
       matcher.length > 0 && grid(matcher),
       grid(outcome),
       h("details", { open: filled }, h("summary", {}, t("Exceptions, examples and more")), grid(extras)),
     ],
     [
-      index >= 0 && button(t("Remove rule"), remove, { class: "quiet danger apart" }),
+      !isNew &&
+        !rule.from &&
+        button(rule.overrides ? t("Use the inherited rule") : t("Remove rule"), remove, { class: "quiet danger apart" }),
+      rule.from && button(t("Switch off"), switchOff, { class: "quiet danger apart" }),
       button(t("Cancel"), close),
-      h("button", "primary", index < 0 ? t("Add to draft") : t("Save to draft")),
+      h("button", "primary", isNew ? t("Add to draft") : t("Save to draft")),
     ],
     save,
   );
@@ -136,38 +138,34 @@ function change(index, { path, read }) {
   return { op: value === "" || value === false ? "remove" : "set", path: ["rules", index, ...path], value };
 }
 
-/**
- * Never takes the name of another rule's file.
- * @param {string} wanted
- * @param {Editor} editor
- * @param {Rule} rule
- * @returns {string}
- */
-function listName(wanted, { outline }, rule) {
-  const taken = [...outline.files];
-  for (const own of textsOf(rule.written.keywords_file)) if (taken.includes(own)) taken.splice(taken.indexOf(own), 1);
-  let name = `lists/${wanted}`;
-  for (let n = 2; taken.includes(name); n++) name = `lists/${n}-${wanted}`;
-  return name;
+/** @param {Rule} before @param {Rule} after @returns {boolean} */
+function lostExceptions(before, after) {
+  return ["except", "except_regex"].some((key) =>
+    textsOf(before.written[key]).some((entry) => !textsOf(after.written[key]).includes(entry)),
+  );
 }
 
 /**
- * The bytes go as they are, since the server knows how to read them.
- * @param {File} file
- * @returns {Promise<string>}
+ * A false hit leaves an exception and a pass example. Without the first, the second would stop every publish.
+ * @param {string} name
+ * @param {Content} content
+ * @param {Rule} rule
+ * @returns {Promise<Content>}
  */
-function base64Of(file) {
-  if (file.size > MAX_LIST_BYTES)
-    throw new Error(
-      t("The file is {size} bytes and the limit here is {limit}. Publish it with “moderatord rules put”.", {
-        size: file.size,
-        limit: MAX_LIST_BYTES,
-      }),
-    );
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
-  });
+async function withoutFailingPasses(name, content, rule) {
+  /** @type {ExampleResult[]} */
+  const results = await call("POST", "console/examples", { name, ...content });
+  const passes = results.filter((example) => example.rule === rule.id && !example.match);
+  const failing = passes.flatMap((example, i) => (example.message ? i : []));
+  if (failing.length === 0) return content;
+  const path = ["rules", rule.index, "examples", "pass"];
+  const all = failing.length === [valueAt(rule.written, ["examples", "pass"])].flat().length;
+  const emptied = Object.keys(Object(rule.written.examples)).length === 1 ? path.slice(0, -1) : path;
+  const paths = all ? [emptied] : failing.toReversed().map((i) => [...path, i]);
+  const tidied = await edited(
+    content,
+    paths.map((at) => ({ op: "remove", path: at })),
+  );
+  toast(t("The examples that needed the exception were removed with it."));
+  return tidied;
 }

@@ -1,19 +1,32 @@
 // A rule set's changes, and the way back to any of them.
 
 /** @import {Child} from "../lib/dom.js" */
-/** @import {Revision} from "../lib/types.js" */
+/** @import {Revision, RuleDiff, RuleSet, RuleSetSummary} from "../lib/types.js" */
 /** @import {Names} from "../lib/words.js" */
 /** @import {Draft} from "./draft.js" */
-import { call, getRuleSet, reasonOf, ruleSetPath, UNPUBLISHED } from "../lib/api.js";
+import { call, getRuleSet, listRuleSets, reasonOf, ruleSetPath, UNPUBLISHED } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { moment, t } from "../lib/i18n.js";
-import { queryOf, redraw } from "../lib/route.js";
+import { listOf, moment, t } from "../lib/i18n.js";
+import { link, queryOf, redraw } from "../lib/route.js";
 import { button, confirmThen, dialog, empty, toast } from "../lib/ui.js";
-import { nameOf } from "../lib/words.js";
+import { modes, nameOf } from "../lib/words.js";
 import { diffView } from "./diff.js";
 
 /** @type {Names} */
 const changes = { publish: "Published", rollback: "Rolled back", delete: "Deleted" };
+
+/** @param {string} text @param {string} unsaved Why the store could not save the change to disk, if so. @returns {void} */
+export function announce(text, unsaved) {
+  if (unsaved) toast(t("{change}. The store could not save it to disk, so a crash could undo it.", { change: text }), "warn");
+  else toast(text);
+}
+
+/** @param {{sequence?: string, restored_sequence?: string}} version @returns {string} */
+export function inForceText({ sequence = "", restored_sequence: restored }) {
+  if (Number(restored) > 0)
+    return t("Version {n} is in force, restoring version {restored}", { n: sequence, restored: restored ?? "" });
+  return t("Version {n} is in force", { n: sequence });
+}
 
 /** @param {Draft} draft @returns {Promise<Child>} */
 export async function historyView(draft) {
@@ -30,6 +43,7 @@ export async function historyView(draft) {
   await load().catch((error) => {
     if (reasonOf(error) !== "RULE_SET_NOT_FOUND") throw error;
   });
+  const deleted = (await listRuleSets(true)).filter(({ name }) => name !== draft.name);
   const removable = !draft.latest.builtin && draft.latest.etag !== UNPUBLISHED;
   return [
     h(
@@ -38,15 +52,60 @@ export async function historyView(draft) {
       list.firstChild ? list : empty(t("No history yet"), t("Every publish is kept here, and one click brings it back.")),
     ),
     h("div", "row", older, h("span", "grow"), removable && deleteButton(draft)),
+    deleted.length > 0 &&
+      h(
+        "section",
+        "card flush deleted",
+        h("div", "card-head", h("h2", {}, t("Deleted rule sets"))),
+        h("ul", "rules", deleted.map(deletedRow)),
+      ),
   ];
+}
+
+/** @param {RuleSetSummary} set @returns {HTMLElement} */
+function deletedRow({ name, author, update_time }) {
+  const facts = [t("Deleted"), author, moment(update_time, { dateStyle: "medium", timeStyle: "short" })];
+  const history = h("a", { href: link("rules", { set: name, tab: "history" }) }, name);
+  return h("li", {}, h("div", "grow", h("strong", {}, history), h("p", "muted small", facts.filter(Boolean).join(" · "))));
+}
+
+/** @param {Revision} revision @returns {string[]} */
+function changeLines({ diff, restored_sequence }) {
+  const restored = Number(restored_sequence) > 0 ? [t("Restores version {n}", { n: restored_sequence })] : [];
+  if (!diff) return restored;
+  const lines = [
+    ...diff.rules.map(ruleChange),
+    diff.rules_omitted > 0 && t("and {n} more", { n: diff.rules_omitted }),
+    diff.mode && t("Mode: {mode}", { mode: nameOf(modes, diff.mode) }),
+    diff.settings_changed && t("The rule set's settings changed"),
+    diff.reordered && t("The rules are in another order"),
+  ].flatMap((line) => line || []);
+  return [...restored, ...(lines.length > 0 ? lines : [t("Only comments or layout changed")])];
+}
+
+/** @param {RuleDiff} diff @returns {string} */
+function ruleChange(diff) {
+  const rule = diff.rule_id;
+  if (diff.kind !== "changed") return diff.kind === "added" ? t("Added {rule}", { rule }) : t("Removed {rule}", { rule });
+  /** @type {(sign: string, count: number, samples: string[]) => string | false} */
+  const entries = (sign, count, samples) =>
+    count > 0 && `${sign}${count} ${listOf(samples)}${count > samples.length && samples.length > 0 ? "…" : ""}`;
+  const parts = [
+    entries("+", diff.added_count, diff.added_samples),
+    entries("−", diff.removed_count, diff.removed_samples),
+    diff.settings_changed && t("settings changed"),
+  ];
+  return `${rule}: ${parts.filter(Boolean).join(" · ")}`;
 }
 
 /** @param {Draft} draft @param {Revision} revision @returns {HTMLElement} */
 function revisionRow({ name, latest }, revision) {
   const title = t("Version {n}", { n: revision.sequence });
   const rollBack = async () => {
-    await call("POST", `${ruleSetPath(name)}/rollback`, { revision: revision.revision, etag: latest.etag }).finally(redraw);
-    toast(t("Version {n} is in force", { n: revision.sequence }));
+    const request = { revision: revision.revision, etag: latest.etag };
+    /** @type {{rule_set: RuleSet, unsaved: string}} */
+    const { rule_set, unsaved } = await call("POST", `${ruleSetPath(name)}/rollback`, request).finally(redraw);
+    announce(inForceText(rule_set), unsaved);
   };
   const compare = async () => {
     const diff = await diffView(latest, await getRuleSet(name, revision.revision));
@@ -76,6 +135,7 @@ function revisionRow({ name, latest }, revision) {
         h("code", "muted", revision.revision),
         inForce && h("span", "badge allow", t("In force")),
       ),
+      changeLines(revision).map((line) => h("p", "small change", line)),
       h("p", "muted small", facts.filter(Boolean).join(" · ")),
     ),
     revision.revision &&
@@ -93,6 +153,14 @@ function deleteButton({ name, latest }) {
           t("Delete rule set"),
           t("Checks that ask for {name} will fail. The history is kept, so you can bring it back.", { name }),
         ];
-  const remove = () => call("DELETE", `${ruleSetPath(name)}?${queryOf({ etag: latest.etag })}`).finally(redraw);
+  const remove = async () => {
+    /** @type {{unsaved: string}} */
+    const { unsaved } = await call("DELETE", `${ruleSetPath(name)}?${queryOf({ etag: latest.etag })}`).catch((error) => {
+      if (reasonOf(error) === "STALE_ETAG") redraw();
+      throw error;
+    });
+    redraw();
+    announce(t("{name} is deleted", { name }), unsaved);
+  };
   return button(label, () => confirmThen(label, warning, label, remove), { class: "quiet danger" });
 }

@@ -1,32 +1,25 @@
 // A draft as a list of rules and a panel of builtins.
 
 /** @import {Child} from "../lib/dom.js" */
-/** @import {Edit, Outline, Rule} from "../lib/types.js" */
-/** @import {Names} from "../lib/words.js" */
+/** @import {Builtin, Edit, Outline, Rule} from "../lib/types.js" */
 /** @import {Draft} from "./draft.js" */
 import { h } from "../lib/dom.js";
 import { t, worded } from "../lib/i18n.js";
 import { link } from "../lib/route.js";
-import { button, choices, chosenIn, empty } from "../lib/ui.js";
-import { actions, nameOf, optionsOf, stages } from "../lib/words.js";
+import { button, empty } from "../lib/ui.js";
+import { actions, nameOf, stages } from "../lib/words.js";
 import { kindOf, kinds } from "./catalog.js";
-import { outlineOf, textsOf, valueAt } from "./draft.js";
+import { textsOf, valueAt } from "./draft.js";
+import { exceptionText } from "./excuse.js";
 import { editRule, newRule } from "./form.js";
+import { switchEdits } from "./override.js";
 import { problemList } from "./problems.js";
+import { settingsCard } from "./settings.js";
 
 /** @typedef {{draft: Draft, outline: Outline, apply: (edits: Edit[]) => Promise<void>, draw: () => Promise<void>}} Editor */
 
 const SHOWN_ENTRIES = 8;
 const formKinds = ["keywords", "list", "regex", "judge"];
-
-/** @type {Names} */
-const modes = { enforce: "Enforce", shadow: "Shadow", off: "Off" };
-/** @type {Names} */
-const modeMeanings = {
-  enforce: "Rules act on messages.",
-  shadow: "Hits are recorded, and no message is changed.",
-  off: "Nothing is checked.",
-};
 
 /** @param {Editor} editor @returns {Child} */
 export function listView(editor) {
@@ -38,12 +31,20 @@ export function listView(editor) {
       h("div", "card", empty(t("The forms cannot read this draft"), t("Mend the problem on the YAML tab, and they come back."))),
     ];
 
-  const own = outline.rules.filter((rule) => !rule.builtin);
+  const { own = [], inherited = [] } = Object.groupBy(
+    outline.rules.filter((rule) => !rule.builtin),
+    (rule) => (rule.from ? "inherited" : "own"),
+  );
+  /** @type {(rules: Rule[]) => HTMLElement} */
+  const rows = (rules) =>
+    h(
+      "ul",
+      "rules",
+      rules.map((rule) => ruleRow(editor, rule)),
+    );
   const adders = formKinds.map((kind) =>
     button(nameOf(kinds, kind), () => newRule(editor, kind), { class: "add", "data-key": `add-${kind}` }),
   );
-  const mode = choices("radio", "mode", t("Mode"), optionsOf(modes), [outline.mode]);
-  mode.addEventListener("change", () => editor.apply([{ op: "set", path: ["mode"], value: chosenIn(mode)[0] }]));
   const yours = h(
     "section",
     "card flush",
@@ -54,11 +55,7 @@ export function listView(editor) {
       h("div", { class: "row", role: "group", "aria-label": t("Add a rule") }, adders),
     ),
     own.length > 0
-      ? h(
-          "ul",
-          "rules",
-          own.map((rule) => ruleRow(editor, rule)),
-        )
+      ? rows(own)
       : empty(
           t("No rules of your own yet"),
           t("Add words to block, upload a list, or say in plain language what is not allowed."),
@@ -74,17 +71,32 @@ export function listView(editor) {
       outline.builtins.map((b) => builtinRow(editor, b)),
     ),
   );
-  const modeCard = h(
-    "section",
-    `card mode ${outline.mode === "enforce" ? "" : "warn"}`,
-    mode,
-    h("p", "muted", nameOf(modeMeanings, outline.mode)),
-  );
-  return [problems, h("div", "columns wide-left", h("div", "stack", modeCard, yours), builtIn)];
+  const shared =
+    inherited.length > 0 &&
+    h("section", "card flush inherited", h("div", "card-head", h("h2", {}, t("Inherited rules"))), rows(inherited));
+  return [problems, h("div", "columns wide-left", h("div", "stack", settingsCard(editor), yours, shared), builtIn)];
+}
+
+/** @param {string} label @param {string} key @param {boolean} on @param {() => unknown} flip @returns {HTMLElement} */
+function switchButton(label, key, on, flip) {
+  return button(null, flip, {
+    class: "switch",
+    role: "switch",
+    "aria-checked": String(on),
+    "aria-label": label,
+    "data-key": key,
+  });
+}
+
+/** @param {Outline} outline @param {Rule} rule @returns {string} */
+function originOf(outline, rule) {
+  if (rule.from) return t("From {name}", { name: rule.from });
+  return rule.overrides ? t("In place of the rule from {name}", { name: outline.extends }) : "";
 }
 
 /** @param {Rule} rule @returns {HTMLElement} */
 function actionBadge(rule) {
+  if (!rule.enabled) return h("span", "badge off", t("Off"));
   const action = nameOf(actions, rule.action);
   return h("span", `badge ${rule.shadow ? "shadow" : rule.action}`, rule.shadow ? t("Shadow: {action}", { action }) : action);
 }
@@ -104,23 +116,22 @@ function ruleRow(editor, rule) {
     ["judge", "prompt"],
     ["judge", "dimension"],
     ["similar", "to"],
+    ["similar", "to_file"],
     ["tool", "name"],
     ["tool", "allow"],
   ];
   const entries = keywords.count > 0 ? keywords.sample : places.flatMap((path) => textsOf(valueAt(written, path)));
   const more = Math.max(keywords.count, entries.length) - SHOWN_ENTRIES;
-  const exceptions = [...textsOf(written.except), ...textsOf(written.except_regex)];
+  const exceptions = [...textsOf(written.except), ...textsOf(written.except_regex).map(exceptionText)];
+  const line = link("rules", { set: rule.from || editor.draft.name, tab: "yaml", line: String(rule.line) });
   const edit = formKinds.includes(kind)
     ? button(t("Edit"), () => editRule(editor, rule), {
         class: "quiet",
         "aria-label": t("Edit {name}", { name: rule.id }),
         "data-key": `edit-${rule.id}`,
       })
-    : h(
-        "a",
-        { class: "button quiet", href: link("rules", { set: editor.draft.name, tab: "yaml", line: String(rule.line) }) },
-        t("Edit in YAML"),
-      );
+    : h("a", { class: "button quiet", href: line }, t("Edit in YAML"));
+  const facts = [nameOf(kinds, kind), ...textsOf(written.keywords_file), scopeOf(rule), originOf(editor.outline, rule)];
   return h(
     "li",
     {},
@@ -134,35 +145,50 @@ function ruleRow(editor, rule) {
         entries.slice(0, SHOWN_ENTRIES).map((entry) => h("span", `entry ${kind}`, entry)),
         more > 0 && h("small", "muted", t("and {n} more", { n: more })),
       ),
-      h("small", "muted", [nameOf(kinds, kind), ...textsOf(written.keywords_file), scopeOf(rule)].join(" · ")),
+      h("small", "muted", facts.filter(Boolean).join(" · ")),
       exceptions.length > 0 && h("small", "muted clip", t("Except: {words}", { words: exceptions.join(" · ") })),
     ),
-    edit,
+    (rule.enabled || !rule.from) && !rule.locked && edit,
+    switchButton(rule.id, `switch-rule-${rule.id}`, rule.enabled, () => editor.apply(switchEdits([rule], !rule.enabled))),
   );
 }
 
-/** @param {Editor} editor @param {import("../lib/types.js").Builtin} builtin @returns {HTMLElement} */
+/** @param {Editor} editor @param {Builtin} builtin @returns {HTMLElement} */
 function builtinRow(editor, { name, title, about, options }) {
-  const { draft, outline } = editor;
+  const { outline } = editor;
   const rules = outline.rules.filter((rule) => rule.builtin === name);
-  const flip = async () => {
-    if (rules.length > 0)
-      return editor.apply(rules.toReversed().map((rule) => ({ op: "remove", path: ["rules", outline.rules.indexOf(rule)] })));
-    // Switching off and on again brings back the published settings.
-    const published = (await outlineOf(draft.base)).rules.filter((rule) => rule.builtin === name).map((rule) => rule.written);
-    return editor.apply(
-      (published.length > 0 ? published : [{ builtin: name }]).map((value) => ({ op: "append", path: ["rules"], value })),
-    );
+  const on = rules.some((rule) => rule.enabled);
+  const flip = () => {
+    if (rules.length === 0) return editor.apply([{ op: "append", path: ["rules"], value: { builtin: name } }]);
+    // A rule that was off by itself stays off when the others come back.
+    const { wereOn } = editor.draft;
+    if (on)
+      wereOn.set(
+        name,
+        rules.filter((rule) => rule.enabled).map((rule) => rule.id),
+      );
+    const remembered = rules.filter((rule) => wereOn.get(name)?.includes(rule.id));
+    return editor.apply(switchEdits(remembered.length > 0 ? remembered : rules, !on));
   };
-  const settings = rules.map((rule) => {
+  const settings = (on ? rules : []).map((rule) => {
     const chosen = (options ?? []).flatMap(({ key, kind, choices }) =>
       (choices ?? []).filter(({ value }) => kind === "some_of" && textsOf(rule.written[key]).includes(value)),
     );
     const types = chosen.map((choice) => worded(choice.title));
-    const label = [actionBadge(rule), h("small", "muted", types.join(" · ") || scopeOf(rule))];
+    const facts = [types.join(" · ") || scopeOf(rule), originOf(outline, rule)];
+    const label = [actionBadge(rule), h("small", "muted", facts.filter(Boolean).join(" · "))];
+    // Of several rules of one builtin, one may be off by itself.
+    if (!rule.enabled)
+      return h(
+        "div",
+        "row",
+        label,
+        button(t("Switch on"), () => editor.apply(switchEdits([rule], true)), { class: "small" }),
+      );
     return button(label, () => editRule(editor, rule), {
       class: "plain setting",
-      title: t("Edit {name}", { name: rule.id }),
+      disabled: rule.locked,
+      title: t("Edit {name}", { name: worded(title) }),
       "data-key": `edit-${rule.id}`,
     });
   });
@@ -170,12 +196,6 @@ function builtinRow(editor, { name, title, about, options }) {
     "li",
     {},
     h("div", "stack tight grow", h("div", {}, h("strong", {}, worded(title)), h("p", "muted small", worded(about))), settings),
-    button(null, flip, {
-      class: "switch",
-      role: "switch",
-      "aria-checked": String(rules.length > 0),
-      "aria-label": worded(title),
-      "data-key": `switch-${name}`,
-    }),
+    switchButton(worded(title), `switch-${name}`, on, flip),
   );
 }

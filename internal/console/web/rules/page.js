@@ -3,33 +3,33 @@
 /** @import {Child} from "../lib/dom.js" */
 /** @import {Edit, Outline} from "../lib/types.js" */
 /** @import {Draft} from "./draft.js" */
-import { ruleSetNames, UNPUBLISHED } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
+import { call, listRuleSets, UNPUBLISHED } from "../lib/api.js";
+import { download, fill, h } from "../lib/dom.js";
 import { moment, t } from "../lib/i18n.js";
-import { go, link, redraw } from "../lib/route.js";
+import { go, link, redraw, setAddress } from "../lib/route.js";
 import { session } from "../lib/session.js";
 import { button, confirmThen, empty, field, heading, notice, run, sameLabels, select } from "../lib/ui.js";
 import { newRuleSet } from "./create.js";
-import { draftNames, edited, openDraft, outlineOf } from "./draft.js";
-import { historyView } from "./history.js";
+import { draftNames, edited, lastOpened, openDraft, outlineOf, setLastOpened } from "./draft.js";
+import { historyView, inForceText } from "./history.js";
 import { listView } from "./list.js";
 import { review } from "./review.js";
 import { yamlView } from "./yaml.js";
 
-let lastOpened = "default";
-
 /** @param {Record<string, string>} params @param {AbortSignal} left @returns {Promise<Child>} */
 export async function rulesPage(params, left) {
-  const names = [...(await ruleSetNames()), ...draftNames()];
-  const name = params.set ?? (names.includes(lastOpened) ? lastOpened : (names[0] ?? session.caller?.rule_sets[0] ?? "default"));
+  const published = (await listRuleSets(false)).map((set) => set.name);
+  const names = [...published, ...draftNames()];
+  const name =
+    params.set ?? (names.includes(lastOpened()) ? lastOpened() : (names[0] ?? session.caller?.rule_sets[0] ?? "default"));
   const draft = await openDraft(name);
-  lastOpened = name;
+  setLastOpened(name);
 
   const tab = ["yaml", "history"].includes(params.tab ?? "") ? params.tab : "";
   const [body, bar] = [h("div", "stack"), h("div", "draft-bar")];
   const drawBar = () => fill(bar, draft.changed && draftTools(draft, tab === ""));
   if (tab === "history") fill(body, await historyView(draft));
-  else if (!draft.changed && draft.base.etag === UNPUBLISHED) fill(body, unpublished(name, names));
+  else if (!draft.changed && draft.base.etag === UNPUBLISHED) fill(body, unpublished(name, published));
   else if (tab === "yaml") fill(body, await yamlView(draft, Number(params.line), drawBar, left));
   else await drawForms(draft, body, drawBar, left);
   drawBar();
@@ -50,7 +50,7 @@ export async function rulesPage(params, left) {
     ),
   );
   if (params.review && !left.aborted) {
-    history.replaceState(null, "", link("rules", { set: name }));
+    setAddress("rules", { set: name });
     run(bar, () => review(draft));
   }
   const outdated = draft.changed && draft.latest.etag !== draft.base.etag;
@@ -59,7 +59,14 @@ export async function rulesPage(params, left) {
       t("Rules"),
       t("Changes go into your draft. Nothing is in force until you publish it."),
       field(t("Rule set"), picker),
-      button(t("New rule set"), () => newRuleSet(names, names.includes(name) ? "" : name)),
+      button(t("New rule set"), () => newRuleSet(published, names.includes(name) ? "" : name)),
+      names.includes(name) &&
+        h(
+          "div",
+          "row",
+          button(t("Copy or rename"), () => newRuleSet(published, "", name), { class: "quiet" }),
+          button(t("Download"), () => downloadRuleSet(draft), { class: "quiet" }),
+        ),
     ),
     h("div", "tabs", h("nav", { "aria-label": t("Rule set") }, tabs), h("span", "muted small", publishedLine(draft))),
     outdated &&
@@ -74,7 +81,7 @@ async function drawForms(draft, body, drawn, left) {
   /** @type {Outline} */
   let outline;
   const show = async () => {
-    outline = await outlineOf(draft.content);
+    outline = await outlineOf(draft.name, draft.content);
     fill(body, listView({ draft, outline, apply, draw }));
     drawn();
   };
@@ -122,13 +129,21 @@ function draftTools(draft, withUndo) {
   );
 }
 
+/** Saves what the page shows, so the draft if there is one. @param {Draft} draft @returns {Promise<void>} */
+async function downloadRuleSet({ name, content }) {
+  const { files: named, readable } = await outlineOf(name, content);
+  const files = Object.entries(content.files).filter(([file]) => !readable || named.includes(file));
+  if (files.length === 0) return download(`${name}.yaml`, new Blob([content.source], { type: "application/yaml" }));
+  /** @type {string} */
+  const packed = await call("POST", "console/archive", { name, source: content.source, files: Object.fromEntries(files) });
+  download(`${name}.zip`, new Blob([Uint8Array.from(atob(packed), (byte) => byte.charCodeAt(0))], { type: "application/zip" }));
+}
+
 /** @param {Draft} draft @returns {string} */
 function publishedLine({ latest }) {
   if (latest.builtin) return t("The built-in rule set is in force");
   if (!latest.update_time) return t("Not published");
-  return [t("Version {n} is in force", { n: latest.sequence ?? "" }), latest.author, moment(latest.update_time)]
-    .filter(Boolean)
-    .join(" · ");
+  return [inForceText(latest), latest.author, moment(latest.update_time)].filter(Boolean).join(" · ");
 }
 
 /** @param {string} name @param {string[]} names @returns {HTMLElement} */

@@ -1,15 +1,18 @@
-// The last look before publishing, and what follows when someone else was faster.
+// The last look before publishing.
 
 /** @import {ExampleResult, Outline, Problem, RuleSet} from "../lib/types.js" */
 /** @import {Draft} from "./draft.js" */
-import { call, getRuleSet, reasonOf, ruleSetPath, UNPUBLISHED } from "../lib/api.js";
+import { call, getRuleSet, reasonOf, ruleSetNames, ruleSetPath } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { language, t, worded } from "../lib/i18n.js";
 import { translate } from "../lib/messages.js";
-import { go, redraw } from "../lib/route.js";
-import { button, dialog, failure, notice, toast } from "../lib/ui.js";
+import { redraw } from "../lib/route.js";
+import { button, dialog, failure, notice } from "../lib/ui.js";
+import { showConflict } from "./conflict.js";
+import { newRuleSet } from "./create.js";
 import { diffView } from "./diff.js";
-import { combined, outlineOf } from "./draft.js";
+import { outlineOf } from "./draft.js";
+import { announce } from "./history.js";
 import { lineLink, problemList } from "./problems.js";
 
 /** @typedef {ReturnType<typeof dialog>} Dialog */
@@ -20,40 +23,36 @@ export async function review(draft) {
   const back = button(t("Keep editing"), panel.close);
   panel.element.addEventListener("close", redraw);
   panel.show(h("p", { class: "muted", role: "status" }, t("Trying the examples…")), back);
-  await showReview(panel, draft, []).catch((error) => panel.show(failure(error), back));
+  await showReview(panel, draft).catch((error) => panel.show(failure(error), back));
 }
 
-/**
- * @param {Dialog} panel
- * @param {Draft} draft
- * @param {string[]} contested Files that both editors changed.
- * @returns {Promise<void>}
- */
-async function showReview(panel, draft, contested) {
-  const latest = await getRuleSet(draft.name);
-  if (latest.etag !== draft.base.etag) return showConflict(panel, draft, latest);
-
+/** @param {Dialog} panel @param {Draft} draft @returns {Promise<void>} */
+async function showReview(panel, draft) {
   const reviewed = draft.content;
-  const outline = await outlineOf(reviewed);
+  const [latest, outline] = await Promise.all([getRuleSet(draft.name), outlineOf(draft.name, reviewed)]);
+  if (latest.etag !== draft.base.etag && outline.readable)
+    return showConflict(panel, draft, latest, () => showReview(panel, draft));
+  if (await renames(draft, outline)) return refuseRename(panel, draft, outline.name);
+
   const { problems, notes, files: named } = outline;
   const files = Object.entries(reviewed.files).filter(([name]) => problems.length > 0 || named.includes(name));
   const content = { source: reviewed.source, files: Object.fromEntries(files) };
   /** @type {ExampleResult[]} */
-  const examples = problems.length > 0 ? [] : await call("POST", "console/examples", content);
+  const examples = problems.length > 0 ? [] : await call("POST", "console/examples", { name: draft.name, ...content });
   draft.failures = examples.filter((example) => example.message);
 
   const publish = async () => {
     try {
-      /** @type {{rule_set: RuleSet}} */
-      const { rule_set } = await call("PUT", ruleSetPath(draft.name), { ...content, etag: draft.base.etag });
+      /** @type {{rule_set: RuleSet, unsaved: string}} */
+      const { rule_set, unsaved } = await call("PUT", ruleSetPath(draft.name), { ...content, etag: draft.base.etag });
       // The dialog may have been closed, and the draft changed, while this was on its way.
       draft.rebase({ ...rule_set, ...content }, draft.content === reviewed ? content : draft.content);
+      panel.close();
+      announce(t("Version {n} is in force", { n: rule_set.sequence ?? "" }), unsaved);
     } catch (error) {
-      if (reasonOf(error) === "STALE_ETAG") return showReview(panel, draft, contested);
+      if (reasonOf(error) === "STALE_ETAG") return showReview(panel, draft);
       throw error;
     }
-    panel.close();
-    toast(t("Published. It is in force now."));
   };
   const changes = h("section", "stack tight", h("h3", {}, t("Changes")), await diffView(draft.base, content));
   const results = problems.length === 0 && exampleResults(draft.name, examples);
@@ -61,13 +60,6 @@ async function showReview(panel, draft, contested) {
   panel.show(
     [
       problemList(draft.name, problems),
-      contested.length > 0 &&
-        notice(
-          "warn",
-          t("You both changed {names}. Publishing keeps your file; the words that it drops are listed below.", {
-            names: contested.join(", "),
-          }),
-        ),
       // Below a long diff, nobody would see that a word blocks ordinary talk.
       ...notes.filter(firesOnTalk).map((note) => notice("warn", noteText(note))),
       ...(draft.failures.length > 0 ? [results, changes] : [changes, results]),
@@ -80,6 +72,25 @@ async function showReview(panel, draft, contested) {
       h("button", { class: "primary", disabled: problems.length + draft.failures.length > 0 }, t("Publish")),
     ],
     publish,
+  );
+}
+
+/** A name key that was published as it is may stay. @param {Draft} draft @param {Outline} outline @returns {Promise<boolean>} */
+async function renames({ name, base }, outline) {
+  return outline.name !== "" && outline.name !== name && outline.name !== (await outlineOf(name, base)).name;
+}
+
+/** @param {Dialog} panel @param {Draft} draft @param {string} wanted @returns {void} */
+function refuseRename(panel, draft, wanted) {
+  const names = { name: draft.name, wanted };
+  const why = t(
+    "The YAML says that this is {wanted}, but it is {name}. Put the name back, or make a copy under the new name.",
+    names,
+  );
+  panel.show(
+    notice("bad", h("strong", {}, t("A rule set cannot be renamed")), h("p", {}, why)),
+    [button(t("Keep editing"), panel.close), h("button", "primary", t("Make a copy"))],
+    async () => newRuleSet(await ruleSetNames(), wanted, draft.name),
   );
 }
 
@@ -97,7 +108,9 @@ function noteText({ rule, message }) {
 function warnings({ notes, rules, builtins }) {
   // The server's note on missing builtins speaks of YAML, so it is told here by the names of the switches.
   const lines = notes.filter((note) => note.message?.code !== "MISSING_BUILTINS" && !firesOnTalk(note)).map(noteText);
-  const off = builtins.filter(({ name }) => !rules.some((rule) => rule.builtin === name)).map(({ title }) => worded(title));
+  const off = builtins
+    .filter(({ name }) => !rules.some((rule) => rule.builtin === name && rule.enabled))
+    .map(({ title }) => worded(title));
   if (off.length > 0)
     lines.push(t("These built-in checks are off: {names}.", { names: new Intl.ListFormat(language()).format(off) }));
   return (
@@ -145,34 +158,5 @@ function exampleResults(ruleSet, examples) {
     rows.length > 0
       ? h("ul", "findings", rows)
       : h("p", "muted", t("No rule has examples. They catch a mistake before it is published.")),
-  );
-}
-
-/** @param {Dialog} panel @param {Draft} draft @param {RuleSet} latest @returns {Promise<void>} */
-async function showConflict(panel, draft, latest) {
-  const deleted = latest.etag === UNPUBLISHED;
-  const combine = async () => {
-    const merged = deleted
-      ? { content: draft.content, contested: [] }
-      : await combined(draft.base.origin ?? draft.base, draft.content, latest);
-    draft.rebase(latest, merged.content);
-    const { readable, problems } = await outlineOf(draft.content);
-    if (readable) await showReview(panel, draft, merged.contested);
-    else go("rules", { set: draft.name, tab: "yaml", line: String(problems[0]?.line) });
-  };
-  const news = deleted
-    ? t("This rule set was deleted while you were editing.")
-    : t("{name} changed this rule set while you were editing.", { name: latest.author || t("Someone") });
-  panel.show(
-    [
-      notice("warn", h("strong", {}, news), h("p", {}, t("Your draft is safe, and nothing was overwritten."))),
-      !deleted &&
-        h("section", "stack tight", h("h3", {}, t("Their changes")), await diffView(draft.base.origin ?? draft.base, latest)),
-    ],
-    [
-      button(t("Keep editing"), panel.close),
-      h("button", "primary", deleted ? t("Go on with my draft") : t("Combine with my draft")),
-    ],
-    combine,
   );
 }

@@ -34,7 +34,7 @@ export async function yamlView(draft, line, changed, left) {
     fill(numbers, Array.from({ length: count }, (_, i) => i + 1).join("\n"));
   };
   const inspect = async () => {
-    const outline = await outlineOf(draft.content);
+    const outline = await outlineOf(draft.name, draft.content);
     if (outline.source !== draft.content.source) return;
     const problems = [...outline.problems, ...draft.failures];
     const lines = box.value.split("\n");

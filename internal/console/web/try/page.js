@@ -2,8 +2,9 @@
 
 /** @import {Child} from "../lib/dom.js" */
 /** @import {Phrase} from "../lib/i18n.js" */
+/** @import {AuditRecord} from "../lib/types.js" */
 /** @import {Trial} from "./result.js" */
-import { check, getRecord, ruleSetNames } from "../lib/api.js";
+import { call, check, getRecord, ruleSetNames } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { seconds, t } from "../lib/i18n.js";
 import { remember } from "../lib/route.js";
@@ -23,10 +24,12 @@ import {
   textArea,
 } from "../lib/ui.js";
 import { optionsOf, stages } from "../lib/words.js";
-import { draftNames, openDraft } from "../rules/draft.js";
+import { changedDraft, draftNames, lastOpened, outlineOf, setLastOpened } from "../rules/draft.js";
 import { resultView } from "./result.js";
 
 const DRAFT = "draft:";
+/** While the store is down, the result does not wait for the record. */
+const RECORD_WAIT_MS = 1000;
 
 /** What is typed outlives the page, so that one can go to Rules and come back. */
 const typed = { stage: "input", set: "", text: "", tool: "", user: "", prompt: "" };
@@ -41,7 +44,7 @@ const samples = [
 
 /** @param {Record<string, string>} params @returns {Promise<Child>} */
 export async function tryPage(params) {
-  const set = await ruleSetPicker(params.set ?? typed.set);
+  const set = await ruleSetPicker(params.set ?? DRAFT + lastOpened());
   const stage = choices("radio", "stage", t("Stage"), optionsOf(stages), [typed.stage]);
   const text = textArea("text", typed.text, { rows: 7, placeholder: t("Type or paste a message") });
   const tool = input("tool", typed.tool, { placeholder: "shell" });
@@ -50,7 +53,11 @@ export async function tryPage(params) {
   const [textField, toolField, consequence] = [field("", text), field(t("Tool name"), tool), h("small", "muted grow")];
   const result = h("section", { class: "card result", "aria-live": "polite" });
 
+  // A result must never stand beside a message or a rule set that it is not about.
+  let edits = 0;
   const read = () => {
+    edits++;
+    fill(result, empty(t("Nothing checked yet"), t("The verdict appears here, with each hit and its rule.")));
     Object.assign(typed, {
       stage: chosenIn(stage)[0],
       set: set.value,
@@ -59,6 +66,7 @@ export async function tryPage(params) {
       user: user.value,
       prompt: prompt.value,
     });
+    setLastOpened(typed.set.replace(DRAFT, "") || "default");
     tool.required = typed.stage === "tool_call";
     toolField.hidden = !typed.stage.startsWith("tool");
     textField.firstElementChild?.replaceChildren(tool.required ? t("Arguments, as JSON") : t("Message"));
@@ -70,7 +78,10 @@ export async function tryPage(params) {
   const submit = async () => {
     read();
     remember({ set: typed.set });
-    fill(result, await tryTyped().then(resultView, failure));
+    const asked = edits;
+    const view = await tryTyped().then(resultView, failure);
+    if (asked !== edits) return;
+    fill(result, view);
     result.scrollIntoView({ block: "nearest" });
   };
   const sampleButtons = samples.map((sample) =>
@@ -118,7 +129,6 @@ export async function tryPage(params) {
     }
   });
   read();
-  fill(result, empty(t("Nothing checked yet"), t("The verdict appears here, with each hit and its rule.")));
   return [heading(t("Try"), t("See what your rules do with a message.")), h("div", "columns even", panel, result)];
 }
 
@@ -126,15 +136,17 @@ export async function tryPage(params) {
 async function ruleSetPicker(chosen) {
   const options = sameLabels(await ruleSetNames());
   if (may("admin")) for (const name of draftNames()) options.push([DRAFT + name, t("{name} (your draft)", { name })]);
-  if (options.length === 0) return input("set", chosen, { placeholder: "default" });
-  return select("set", options, options.some(([value]) => value === chosen) ? chosen : chosen.replace(DRAFT, "") || "default");
+  const published = chosen.replace(DRAFT, "");
+  if (options.length === 0) return input("set", published, { placeholder: "default" });
+  return select("set", options, [chosen, published].find((name) => options.some(([value]) => value === name)) ?? "default");
 }
 
 /** @returns {Promise<Trial>} */
 async function tryTyped() {
   const { stage, set, text, tool, user, prompt } = typed;
-  const name = set.replace(DRAFT, "");
-  const rules = set === name ? { rule_set: name } : { draft: (await openDraft(name)).content };
+  const name = set.replace(DRAFT, "") || "default";
+  const draft = set.startsWith(DRAFT) ? changedDraft(name) : undefined;
+  const rules = draft ? { draft: draft.content } : { rule_set: name };
   const fields = {
     ...rules,
     user_id: user,
@@ -145,15 +157,20 @@ async function tryTyped() {
   const started = performance.now();
   const response = await check(stage, text, fields);
   const roundTrip = (performance.now() - started) / 1000;
-  // Only the record knows how long deciding took. Without it, the round trip is shown alone.
-  const record = response.decision.id && may("audit") ? await getRecord(response.decision.id).catch(() => undefined) : undefined;
+  const { id } = response.decision;
+  /** Only the record knows how long deciding took. @type {[{mode: string}, AuditRecord | undefined]} */
+  const [{ mode }, record] = await Promise.all([
+    draft ? outlineOf(name, draft.content) : call("POST", "console/mode", { name }),
+    id && may("audit") ? getRecord(id, AbortSignal.timeout(RECORD_WAIT_MS)).catch(() => undefined) : undefined,
+  ]);
   return {
     ...response,
     stage,
     text,
     tool,
     prompt,
-    ruleSet: name || "default",
+    ruleSet: name,
+    mode,
     roundTrip,
     latency: record && seconds(record.latency),
   };

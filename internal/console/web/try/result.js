@@ -7,10 +7,11 @@
 import { h } from "../lib/dom.js";
 import { findingList, markedText, verdictBadge } from "../lib/findings.js";
 import { duration, t } from "../lib/i18n.js";
-import { enumWord, nameOf, verdicts } from "../lib/words.js";
+import { notice } from "../lib/ui.js";
+import { enumWord, modeMeanings, modes, nameOf, verdicts } from "../lib/words.js";
 import { exceptionButton } from "../rules/exception.js";
 
-/** @typedef {CheckResponse & Omit<Sample, "findings"> & {roundTrip: number, latency?: number}} Trial */
+/** @typedef {CheckResponse & Omit<Sample, "findings"> & {mode: string, roundTrip: number, latency?: number}} Trial */
 
 /** @type {Names} */
 const destinations = {
@@ -32,6 +33,9 @@ export function resultView(trial) {
   const calls = (trial.tool_calls ?? []).map((call) =>
     h("div", "row", verdictBadge(call.decision.verdict), h("strong", {}, call.name), h("code", "prose", call.arguments)),
   );
+  const pseudonyms = Object.entries(decision.pseudonyms).flatMap(([name, value]) => [h("dt", {}, name), h("dd", "prose", value)]);
+  const mode = nameOf(modes, trial.mode);
+  const name = decision.id ? trial.ruleSet : t("{name} (your draft)", { name: trial.ruleSet });
   /** @type {(title: string, ...content: Child[]) => HTMLElement} */
   const part = (title, ...content) => h("div", "stack tight", h("h3", {}, title), ...content);
   return [
@@ -39,14 +43,17 @@ export function resultView(trial) {
     h(
       "div",
       "stack",
+      h("p", "small checked-by", t("Rule set: {name} · Mode: {mode}", { name, mode })),
+      trial.mode !== "enforce" && notice("warn", nameOf(modeMeanings, trial.mode)),
       decision.findings.length > 0
         ? part(t("Hits"), h("p", "message checked", markedText(text, decision.findings)))
-        : h("p", "muted", t("No rule hit.")),
-      findingList(decision, (finding) => exceptionButton({ ...trial, findings: [] }, finding.rule_id)),
+        : trial.mode !== "off" && h("p", "muted", t("No rule hit.")),
+      findingList(decision, (finding) => exceptionButton({ ...trial, findings: [] }, finding)),
       part(
         verdict === "block" ? t("The notice that is shown instead") : nameOf(destinations, trial.stage),
         decision.text ? h("p", "message sent", decision.text) : h("p", "message muted", t("Nothing")),
       ),
+      pseudonyms.length > 0 && part(t("What is put back in replies and tool calls"), h("dl", "facts pseudonyms", pseudonyms)),
       calls.length > 0 && part(t("Tool calls in the reply"), calls),
     ),
   ];
