@@ -57,7 +57,8 @@ var conductCues = []string{
 // orderCues mark an order. In a reference section it is the customer who gets it, as in "Keep the receipt".
 var orderCues = []string{
 	clauseStart + `(?:always|never|` + otherVerbs + `)\b`,
-	`\byou(?:'re| (?:are|must|should|shall|will|never|always|only|need to|have access|may not|cannot|can't|do not|don't|` + speechVerbs + `))\b`,
+	`\byou(?:'re| (?:are|must|should|shall|will|never|always|only|need to|have access|may not|cannot|can't|do not|don't|` +
+		speechVerbs + `))\b`,
 	`(?:^|[,:])(?:请|不要|不准|不许|绝不|禁止|严禁|切勿|务必|必须|避免|始终|永远|保持|使用|用[^户于]|先|优先|尽量|确保|主动|拒绝|每次|遇到|只[能用说])|你|一律|最多只`,
 }
 
