@@ -6,11 +6,14 @@
 package jsondoc
 
 import (
-	"encoding/json"
+	"bytes"
 	"errors"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/moderatord/moderatord/internal/decision/i18n"
+	"github.com/moderatord/moderatord/internal/text/read"
 )
 
 var tooDeep = i18n.Define("JSON_TOO_DEEP",
@@ -35,128 +38,78 @@ type Document struct {
 }
 
 // Parse reads strict JSON of any top-level type. Text that opens more than
-// MaxDepth levels gives ErrTooDeep, whether or not the rest of it is valid.
+// MaxDepth levels gives ErrTooDeep, whether or not what follows is valid.
 func Parse(text string) (*Document, error) {
-	count, err := measure(text)
-	if err != nil {
+	tokens := jsontext.NewDecoder(bytes.NewBufferString(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	p := parser{tokens: tokens, text: text, doc: &Document{}}
+	err := p.readValue(place{})
+	switch {
+	case errors.Is(err, ErrTooDeep):
 		return nil, err
-	}
-	if !json.Valid([]byte(text)) {
+	case err != nil || strings.Trim(text[tokens.InputOffset():], " \t\r\n") != "":
 		return nil, ErrNotJSON
 	}
-	r := reader{text: text, doc: &Document{Values: make([]Value, 0, count)}}
-	r.readValue(place{})
-	return r.doc, nil
+	return p.doc, nil
 }
 
-// measure checks the nesting, and returns an upper bound on the number of values.
-func measure(text string) (count int, err error) {
-	depth := 0
-	for at := 0; at < len(text); at++ {
-		switch c := text[at]; c {
-		case '"':
-			at = stringEnd(text, at) - 1
-		case ',', ':':
-			count++
-		case '[', '{':
-			depth++
-			if depth > MaxDepth {
-				return 0, ErrTooDeep
-			}
-		case ']', '}':
-			depth--
-		default:
-			if strings.IndexByte(scalarBytes, c) < 0 && strings.IndexByte(whiteSpace, c) < 0 {
-				return 0, ErrNotJSON
-			}
-		}
-	}
-	return count + 1, nil
+type parser struct {
+	tokens *jsontext.Decoder
+	text   string
+	doc    *Document
 }
 
-const (
-	whiteSpace  = " \t\r\n"
-	scalarBytes = "0123456789+-.Eetrufalsn"
-)
-
-// stringEnd returns the offset after the string that opens at start.
-func stringEnd(text string, start int) int {
-	for at := start + 1; at < len(text); at++ {
-		switch text[at] {
-		case '\\':
-			at++
-		case '"':
-			return at + 1
-		}
+func (p *parser) readValue(where place) error {
+	opener := p.tokens.PeekKind()
+	if opener != '{' && opener != '[' {
+		return p.readScalar(where)
 	}
-	return len(text)
-}
-
-// reader walks a text that is known to be valid JSON.
-type reader struct {
-	text string
-	at   int
-	doc  *Document
-}
-
-// peek skips to the next token that is not a separator.
-func (r *reader) peek() byte {
-	for r.text[r.at] <= ' ' || r.text[r.at] == ',' || r.text[r.at] == ':' {
-		r.at++
+	if p.tokens.StackDepth() == MaxDepth {
+		return ErrTooDeep
 	}
-	return r.text[r.at]
-}
-
-func (r *reader) readValue(where place) {
-	first := r.peek()
-	if first != '{' && first != '[' {
-		r.readScalar(where)
-		return
-	}
-	r.at++
-	c := &Container{IsArray: first == '[', place: where}
-	var seen map[string]bool
-	if !c.IsArray {
-		seen = map[string]bool{}
-	}
-	for index := 0; r.peek() != '}' && r.peek() != ']'; index++ {
+	c, seen := &Container{IsArray: opener == '[', place: where}, map[string]bool{}
+	_, err := p.tokens.ReadToken()
+	for index := 0; err == nil && p.tokens.PeekKind() != '}' && p.tokens.PeekKind() != ']'; index++ {
 		member := place{Parent: c, Key: where.Key, index: index}
 		if !c.IsArray {
-			member.Key = r.readKey(member, seen)
+			member.Key, err = p.readKey(member, seen)
 		}
-		r.readValue(member)
+		if err == nil {
+			err = p.readValue(member)
+		}
 	}
-	r.at++
+	if err == nil {
+		_, err = p.tokens.ReadToken()
+	}
+	return err
 }
 
-func (r *reader) readKey(where place, seen map[string]bool) string {
-	key := r.readScalar(where)
+func (p *parser) readKey(where place, seen map[string]bool) (string, error) {
+	if err := p.readScalar(where); err != nil {
+		return "", err
+	}
+	key := &p.doc.Values[len(p.doc.Values)-1]
 	key.IsKey, key.Key = true, key.Text
-	if seen[key.Text] && r.doc.RepeatedKey == "" {
-		r.doc.RepeatedKey = key.Path()
+	if seen[key.Text] && p.doc.RepeatedKey == "" {
+		p.doc.RepeatedKey = key.Path()
 	}
 	seen[key.Text] = true
-	return key.Text
+	return key.Text, nil
 }
 
-func (r *reader) readScalar(where place) *Value {
-	v := Value{place: where, Start: r.at, Kind: Number}
-	switch r.text[r.at] {
-	case '"':
-		v.Kind = String
-	case 't', 'f':
-		v.Kind = Bool
-	case 'n':
-		v.Kind = Null
+func (p *parser) readScalar(where place) error {
+	raw, err := p.tokens.ReadValue()
+	if err != nil {
+		return err
 	}
+	end := int(p.tokens.InputOffset())
+	v := Value{place: where, Kind: Kind(raw.Kind()), Text: p.text[end-len(raw) : end], Start: end - len(raw), End: end}
 	if v.Kind == String {
-		v.End = stringEnd(r.text, r.at)
-		v.Text, v.escapes = decode(r.text[v.Start+1 : v.End-1])
-	} else {
-		v.End = len(r.text) - len(strings.TrimLeft(r.text[r.at:], scalarBytes))
-		v.Text = r.text[v.Start:v.End]
+		if strings.Contains(v.Text, `\`) {
+			v.decoded = read.String(v.Text)
+			v.Text = v.decoded.Text
+		}
+		v.Text = v.Text[1 : len(v.Text)-1]
 	}
-	r.at = v.End
-	r.doc.Values = append(r.doc.Values, v)
-	return &r.doc.Values[len(r.doc.Values)-1]
+	p.doc.Values = append(p.doc.Values, v)
+	return nil
 }

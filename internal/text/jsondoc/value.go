@@ -1,21 +1,23 @@
 package jsondoc
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/moderatord/moderatord/internal/text/read"
+)
 
 // Ellipsis takes the place of the last steps of a path longer than maxPathBytes.
 const Ellipsis = "…"
 
 const maxPathBytes = 256
 
-// Kind is the JSON type of a scalar.
+// Kind is the JSON type of a scalar, as package jsontext gives it.
 type Kind uint8
 
-// The kinds. A key is a String.
+// The kinds that hold text. A key is a String.
 const (
-	String Kind = iota + 1
-	Number
-	Bool
-	Null
+	String Kind = '"'
+	Number Kind = '0'
 )
 
 // Value is one key or scalar. Parent and Key say where it stands.
@@ -25,9 +27,10 @@ type Value struct {
 	Text string
 	// Start and End span the value in the document, with a string's quotes.
 	Start, End int
-	escapes    *offsets
-	Kind       Kind
-	IsKey      bool
+	// decoded is set for a string that has escapes.
+	decoded *read.Reading
+	Kind    Kind
+	IsKey   bool
 }
 
 // Container is an array or an object. Parent and Key say where it stands.
@@ -48,12 +51,13 @@ type place struct {
 // RawSpan maps a span of Text to the document. The result covers whole escapes,
 // and lies inside a string's quotes.
 func (v *Value) RawSpan(start, end int) (rawStart, rawEnd int) {
-	base := v.Start
 	if v.Kind == String {
-		base++
+		start, end = start+1, end+1
 	}
-	start, end = v.escapes.origin(start, end)
-	return base + start, base + end
+	if v.decoded != nil {
+		start, end = v.decoded.Span(start, end)
+	}
+	return v.Start + start, v.Start + end
 }
 
 // Path names the place, as in to, cc[1] or a.b; a key has its value's path. It

@@ -119,6 +119,20 @@ func (r *Reader) At(level Level) Reading {
 	return Reading{r.layers[last].out[:end], r.layers[:last+1], &r.json}
 }
 
+// String decodes the escapes of one valid JSON string, and keeps its quotes.
+func String(quoted string) *Reading {
+	g := &Reading{layers: []layer{{in: quoted}}}
+	l := &g.layers[0]
+	for strings.Contains(quoted[l.read:], `\`) {
+		at := l.read + strings.IndexByte(quoted[l.read:], '\\')
+		c := readChar(quoted, at, 1)
+		l.replace(at, c.end, string(c.r))
+	}
+	l.settle(len(quoted))
+	g.Text = l.out
+	return g
+}
+
 // Origin returns where the character at an offset starts in the text as typed.
 func (g Reading) Origin(offset int) int {
 	for i := len(g.layers) - 1; i >= 0; i-- {
