@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
@@ -21,10 +20,6 @@ type auditCommand struct {
 	Get    auditGetCommand    `cmd:"" help:"Print the whole record of one decision, as JSON."`
 	Tail   auditTailCommand   `cmd:"" help:"Print decisions as they are made."`
 	Export auditExportCommand `cmd:"" help:"Print every matching record, as JSON Lines or CSV."`
-}
-
-func (r remote) withAudit(use func(moderatorv1.AuditServiceClient) error) error {
-	return r.with(func(conn *grpc.ClientConn) error { return use(moderatorv1.NewAuditServiceClient(conn)) })
 }
 
 type recordFilter struct {
@@ -135,10 +130,8 @@ func (c *auditListCommand) Run(ctx context.Context, t *terminal) error {
 	if c.Limit < 1 {
 		return errors.New("--limit must be at least 1; audit export prints every record")
 	}
-	return c.withAudit(func(client moderatorv1.AuditServiceClient) error {
-		newest := firstItems(listRecords(ctx, client, c.recordFilter, c.timeFilter, c.Limit), c.Limit)
-		return printList(t, newest, c.JSON, recordHeader, recordRow)
-	})
+	newest := firstItems(listRecords(ctx, c.audit, c.recordFilter, c.timeFilter, c.Limit), c.Limit)
+	return printList(t, newest, c.JSON, recordHeader, recordRow)
 }
 
 type auditGetCommand struct {
@@ -147,11 +140,9 @@ type auditGetCommand struct {
 }
 
 func (c *auditGetCommand) Run(ctx context.Context, t *terminal) error {
-	return c.withAudit(func(client moderatorv1.AuditServiceClient) error {
-		response, err := client.GetRecord(ctx, &moderatorv1.GetRecordRequest{Id: c.ID})
-		if err != nil {
-			return err
-		}
-		return t.printJSON(response.GetRecord())
-	})
+	response, err := c.audit.GetRecord(ctx, &moderatorv1.GetRecordRequest{Id: c.ID})
+	if err != nil {
+		return err
+	}
+	return t.printJSON(response.GetRecord())
 }

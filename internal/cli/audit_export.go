@@ -22,13 +22,11 @@ type auditExportCommand struct {
 }
 
 func (c *auditExportCommand) Run(ctx context.Context, t *terminal) error {
-	return c.withAudit(func(client moderatorv1.AuditServiceClient) error {
-		records := listRecords(ctx, client, c.recordFilter, c.timeFilter, 1000)
-		if c.Format == "csv" && !c.JSON {
-			return writeRecordsCSV(t.out, records)
-		}
-		return printList(t, records, true, nil, nil)
-	})
+	records := listRecords(ctx, c.audit, c.recordFilter, c.timeFilter, 1000)
+	if c.Format == "csv" && !c.JSON {
+		return writeRecordsCSV(t.out, records)
+	}
+	return printList(t, records, true, nil, nil)
 }
 
 func writeRecordsCSV(out io.Writer, records iter.Seq2[*moderatorv1.Record, error]) error {

@@ -21,27 +21,24 @@ type auditTailCommand struct {
 }
 
 func (c *auditTailCommand) Run(ctx context.Context, t *terminal) error {
-	err := c.withAudit(func(client moderatorv1.AuditServiceClient) error {
-		follower := &tail{terminal: t, asJSON: c.JSON, printed: map[string]bool{}, request: &moderatorv1.WatchRecordsRequest{
-			RuleSet: c.RuleSet, Verdict: c.verdict(), Stage: c.stage(), RuleId: c.Rule, UserId: c.User, ConversationId: c.Conversation,
-			Action: c.action(), Category: c.Category, Checkpoints: true,
-		}}
-		for {
-			err := follower.watch(ctx, client)
-			if status.Code(err) != codes.Unavailable || follower.request.GetResumeToken() == "" {
-				return err
-			}
-			follower.say("The server is gone. Waiting for it; no decision will be missed.")
-			select {
-			case <-time.After(reconnectPause):
-			case <-ctx.Done():
-			}
+	follower := &tail{terminal: t, asJSON: c.JSON, printed: map[string]bool{}, request: &moderatorv1.WatchRecordsRequest{
+		RuleSet: c.RuleSet, Verdict: c.verdict(), Stage: c.stage(), RuleId: c.Rule, UserId: c.User, ConversationId: c.Conversation,
+		Action: c.action(), Category: c.Category, Checkpoints: true,
+	}}
+	for {
+		err := follower.watch(ctx, c.audit)
+		if errors.Is(ctx.Err(), context.Canceled) {
+			return nil // An interrupt is how a tail ends.
 		}
-	})
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return nil // An interrupt is how a tail ends.
+		if status.Code(err) != codes.Unavailable || follower.request.GetResumeToken() == "" {
+			return c.explain(err)
+		}
+		follower.say("The server is gone. Waiting for it; no decision will be missed.")
+		select {
+		case <-time.After(reconnectPause):
+		case <-ctx.Done():
+		}
 	}
-	return err
 }
 
 // tail prints records across lost connections.

@@ -62,6 +62,8 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 			"moderatord: an argument is not valid UTF-8; set the terminal to UTF-8, or pipe the text in and name its encoding with --encoding")
 		return exitError
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	answered := false // by --help or --version
 	parser := kong.Must(&root{},
 		kong.Name("moderatord"),

@@ -30,29 +30,19 @@ type modelFlags struct {
 	JudgeModel string `env:"MODERATORD_JUDGE_MODEL" placeholder:"NAME" help:"The model to ask for at --judge-url."`
 }
 
-func (f modelFlags) settings() (*config.Config, error) {
+// load reads the config file, and makes a client for each model.
+func (f modelFlags) load() (*config.Config, engine.Options, error) {
 	settings, err := config.Load(f.Config)
 	if err != nil {
-		return nil, err
+		return nil, engine.Options{}, err
 	}
-	return settings, settings.AddJudge(f.JudgeURL, f.JudgeModel)
-}
-
-func (f modelFlags) engineOptions() (engine.Options, error) {
-	settings, err := f.settings()
-	if err != nil {
-		return engine.Options{}, err
-	}
-	return engineOptionsOf(settings), nil
-}
-
-func engineOptionsOf(settings *config.Config) engine.Options {
-	return engine.Options{Models: llm.NewRegistry(settings.Models), Judges: &judge.Pool{}}
+	err = settings.AddJudge(f.JudgeURL, f.JudgeModel)
+	return settings, engine.Options{Models: llm.NewRegistry(settings.Models), Judges: &judge.Pool{}}, err
 }
 
 // compile compiles the rule set in a file or, for an empty path, the built-in one.
 func (f modelFlags) compile(path string) (*engine.Engine, error) {
-	options, err := f.engineOptions()
+	_, options, err := f.load()
 	if err != nil {
 		return nil, err
 	}

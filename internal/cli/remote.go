@@ -11,6 +11,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 )
 
 // callTimeout allows for compiling the largest rule set on a busy server.
@@ -20,10 +22,14 @@ const callTimeout = 3 * time.Minute
 type remote struct {
 	Server string `default:"127.0.0.1:50051" env:"MODERATORD_SERVER" placeholder:"HOST:PORT" help:"The server's gRPC address (default ${default})."`
 	credentialFlags
+
+	rules moderatorv1.RuleSetServiceClient
+	audit moderatorv1.AuditServiceClient
+	users moderatorv1.UserServiceClient
 }
 
-// with runs use on a connection, and words its gRPC errors for a person.
-func (r remote) with(use func(*grpc.ClientConn) error) error {
+// AfterApply is called by kong before the command runs. The clients connect at their first call.
+func (r *remote) AfterApply(ctx context.Context) error {
 	if strings.HasPrefix(r.Server, "http://") || strings.HasPrefix(r.Server, "https://") {
 		return errors.New("--server takes the gRPC address as HOST:PORT, such as 127.0.0.1:50051, not a URL")
 	}
@@ -31,16 +37,20 @@ func (r remote) with(use func(*grpc.ClientConn) error) error {
 	if err != nil {
 		return err
 	}
-	conn, err := grpc.NewClient(r.Server, append(options,
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
-		grpc.WithUnaryInterceptor(limitCallTime),
-	)...)
+	conn, err := grpc.NewClient(r.Server,
+		append(options, grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)), grpc.WithUnaryInterceptor(r.call))...)
 	if err != nil {
 		return fmt.Errorf("--server: %w", err)
 	}
-	defer conn.Close()
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	r.rules = moderatorv1.NewRuleSetServiceClient(conn)
+	r.audit = moderatorv1.NewAuditServiceClient(conn)
+	r.users = moderatorv1.NewUserServiceClient(conn)
+	return nil
+}
 
-	err = use(conn)
+// explain words a gRPC error for a person.
+func (r *remote) explain(err error) error {
 	failure, fromGRPC := status.FromError(err)
 	switch {
 	case err == nil || !fromGRPC:
@@ -60,10 +70,10 @@ type serverError struct{ failure *status.Status }
 func (e serverError) Error() string              { return e.failure.Message() }
 func (e serverError) GRPCStatus() *status.Status { return e.failure }
 
-func limitCallTime(
+func (r *remote) call(
 	ctx context.Context, method string, request, response any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption,
 ) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	return invoke(ctx, method, request, response, conn, options...)
+	return r.explain(invoke(ctx, method, request, response, conn, options...))
 }

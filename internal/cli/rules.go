@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"google.golang.org/grpc"
-
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 )
 
@@ -29,25 +27,8 @@ type changeFlags struct {
 	JSON bool   `help:"Print the server's answer as JSON."`
 }
 
-func (r remote) withRuleSets(use func(moderatorv1.RuleSetServiceClient) error) error {
-	return r.with(func(conn *grpc.ClientConn) error { return use(moderatorv1.NewRuleSetServiceClient(conn)) })
-}
-
-func printInForce(t *terminal, verb string, set *moderatorv1.RuleSet) {
-	fmt.Fprintln(t.out,
-		printable(fmt.Sprintf("%s %s: revision %s is in force, etag %s.", verb, set.GetName(), set.GetRevision(), set.GetEtag())))
-}
-
-func printNotes(t *terminal, notes []string) {
-	for _, note := range notes {
-		fmt.Fprintln(t.out, "note:", printable(note))
-	}
-}
-
-func printUnsaved(t *terminal, unsaved string) {
-	if unsaved != "" {
-		printNotes(t, []string{unsaved})
-	}
+func inForce(verb string, set *moderatorv1.RuleSet) string {
+	return fmt.Sprintf("%s %s: revision %s is in force, etag %s.", verb, set.GetName(), set.GetRevision(), set.GetEtag())
 }
 
 type rulesRollbackCommand struct {
@@ -57,18 +38,11 @@ type rulesRollbackCommand struct {
 }
 
 func (c *rulesRollbackCommand) Run(ctx context.Context, t *terminal) error {
-	return c.withRuleSets(func(client moderatorv1.RuleSetServiceClient) error {
-		response, err := client.RollbackRuleSet(ctx, &moderatorv1.RollbackRuleSetRequest{Name: c.Name, Revision: c.Revision, Etag: c.Etag})
-		if err != nil {
-			return err
-		}
-		if c.JSON {
-			return t.printJSON(response)
-		}
-		printInForce(t, "Rolled back", response.GetRuleSet())
-		printUnsaved(t, response.GetUnsaved())
-		return nil
-	})
+	response, err := c.rules.RollbackRuleSet(ctx, &moderatorv1.RollbackRuleSetRequest{Name: c.Name, Revision: c.Revision, Etag: c.Etag})
+	if err != nil {
+		return err
+	}
+	return t.report(c.JSON, response, inForce("Rolled back", response.GetRuleSet()), response.GetUnsaved())
 }
 
 type rulesDeleteCommand struct {
@@ -77,18 +51,11 @@ type rulesDeleteCommand struct {
 }
 
 func (c *rulesDeleteCommand) Run(ctx context.Context, t *terminal) error {
-	return c.withRuleSets(func(client moderatorv1.RuleSetServiceClient) error {
-		response, err := client.DeleteRuleSet(ctx, &moderatorv1.DeleteRuleSetRequest{Name: c.Name, Etag: c.Etag})
-		if err != nil {
-			return err
-		}
-		if c.JSON {
-			return t.printJSON(response)
-		}
-		fmt.Fprintf(t.out, "Deleted %[1]s. To undo: moderatord rules rollback %[1]s\n", printable(c.Name))
-		printUnsaved(t, response.GetUnsaved())
-		return nil
-	})
+	response, err := c.rules.DeleteRuleSet(ctx, &moderatorv1.DeleteRuleSetRequest{Name: c.Name, Etag: c.Etag})
+	if err != nil {
+		return err
+	}
+	return t.report(c.JSON, response, fmt.Sprintf("Deleted %[1]s. To undo: moderatord rules rollback %[1]s", c.Name), response.GetUnsaved())
 }
 
 type rulesPruneCommand struct {
@@ -102,15 +69,9 @@ func (c *rulesPruneCommand) Run(ctx context.Context, t *terminal) error {
 	if c.Keep < 1 {
 		return errors.New("--keep must be at least 1, for the latest change")
 	}
-	return c.withRuleSets(func(client moderatorv1.RuleSetServiceClient) error {
-		response, err := client.PruneRuleSet(ctx, &moderatorv1.PruneRuleSetRequest{Name: c.Name, Keep: c.Keep})
-		if err != nil {
-			return err
-		}
-		if c.JSON {
-			return t.printJSON(response)
-		}
-		fmt.Fprintf(t.out, "Pruned %s: removed %d of its history entries.\n", printable(c.Name), response.GetRemoved())
-		return nil
-	})
+	response, err := c.rules.PruneRuleSet(ctx, &moderatorv1.PruneRuleSetRequest{Name: c.Name, Keep: c.Keep})
+	if err != nil {
+		return err
+	}
+	return t.report(c.JSON, response, fmt.Sprintf("Pruned %s: removed %d of its history entries.", c.Name, response.GetRemoved()))
 }

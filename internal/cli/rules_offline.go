@@ -50,18 +50,17 @@ func (c *rulesTestCommand) Run(ctx context.Context, t *terminal) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(t.out, "%s is valid, as revision %s%s. Rules: %d, examples: %d.\n",
-		printable(result.Name), result.Revision, describeBases(result.Bases), result.Rules, result.Examples)
-	printNotes(t, result.Notes)
-	if result.Against != nil {
-		return printTally(t, result.Against)
+	line := fmt.Sprintf("%s is valid, as revision %s%s. Rules: %d, examples: %d.",
+		result.Name, result.Revision, describeBases(result.Bases), result.Rules, result.Examples)
+	if err := t.report(false, result, line, result.Notes...); err != nil || result.Against == nil {
+		return err
 	}
-	return nil
+	return printTally(t, result.Against)
 }
 
 func (c *rulesTestCommand) test(ctx context.Context, t *terminal) (testResult, error) {
 	result := testResult{Problems: []testProblem{}, Notes: []string{}}
-	options, err := c.engineOptions()
+	_, options, err := c.load()
 	if err != nil {
 		return result, err
 	}

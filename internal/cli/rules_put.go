@@ -91,26 +91,20 @@ func (c *rulesPutCommand) put(ctx context.Context, t *terminal, path string) err
 	if err != nil {
 		return inFile(path, err)
 	}
-	return c.withRuleSets(func(client moderatorv1.RuleSetServiceClient) error {
-		response, err := client.PutRuleSet(ctx, &moderatorv1.PutRuleSetRequest{
-			Name:         cmp.Or(c.Name, nameOfFile(path, src)),
-			Source:       src.Text,
-			Files:        src.Files,
-			Etag:         c.Etag,
-			ValidateOnly: c.ValidateOnly,
-		})
-		if err != nil {
-			return inFile(path, err)
-		}
-		if c.JSON {
-			return t.printJSON(response)
-		}
-		if set := response.GetRuleSet(); c.ValidateOnly {
-			fmt.Fprintf(t.out, "%s is valid, as revision %s. Nothing was published.\n", printable(set.GetName()), printable(set.GetRevision()))
-		} else {
-			printInForce(t, "Published", set)
-		}
-		printNotes(t, response.GetNotes())
-		return nil
+	response, err := c.rules.PutRuleSet(ctx, &moderatorv1.PutRuleSetRequest{
+		Name:         cmp.Or(c.Name, nameOfFile(path, src)),
+		Source:       src.Text,
+		Files:        src.Files,
+		Etag:         c.Etag,
+		ValidateOnly: c.ValidateOnly,
 	})
+	if err != nil {
+		return inFile(path, err)
+	}
+	set := response.GetRuleSet()
+	line := inForce("Published", set)
+	if c.ValidateOnly {
+		line = fmt.Sprintf("%s is valid, as revision %s. Nothing was published.", set.GetName(), set.GetRevision())
+	}
+	return t.report(c.JSON, response, line, response.GetNotes()...)
 }

@@ -26,28 +26,26 @@ type rulesGetCommand struct {
 }
 
 func (c *rulesGetCommand) Run(ctx context.Context, t *terminal) error {
-	return c.withRuleSets(func(client moderatorv1.RuleSetServiceClient) error {
-		response, err := client.GetRuleSet(ctx, &moderatorv1.GetRuleSetRequest{Name: c.Name, Revision: c.Revision})
-		if err != nil {
-			return err
-		}
-		set := response.GetRuleSet()
-		switch {
-		case c.JSON:
-			return t.printJSON(response)
-		case c.Dir != "":
-			return saveRuleSet(t, c.Dir, set)
-		}
-		if names := slices.Sorted(maps.Keys(set.GetFiles())); len(names) > 0 {
-			fmt.Fprintf(t.err, "note: it names %s; --dir saves the files too\n", printable(strings.Join(names, ", ")))
-		}
-		source := set.GetSource()
-		if isTerminal(t.out) {
-			source = printableLines(strings.ReplaceAll(source, "\r\n", "\n"))
-		}
-		_, err = io.WriteString(t.out, source)
+	response, err := c.rules.GetRuleSet(ctx, &moderatorv1.GetRuleSetRequest{Name: c.Name, Revision: c.Revision})
+	if err != nil {
 		return err
-	})
+	}
+	set := response.GetRuleSet()
+	switch {
+	case c.JSON:
+		return t.printJSON(response)
+	case c.Dir != "":
+		return saveRuleSet(t, c.Dir, set)
+	}
+	if names := slices.Sorted(maps.Keys(set.GetFiles())); len(names) > 0 {
+		fmt.Fprintf(t.err, "note: it names %s; --dir saves the files too\n", printable(strings.Join(names, ", ")))
+	}
+	source := set.GetSource()
+	if isTerminal(t.out) {
+		source = printableLines(strings.ReplaceAll(source, "\r\n", "\n"))
+	}
+	_, err = io.WriteString(t.out, source)
+	return err
 }
 
 func saveRuleSet(t *terminal, dir string, set *moderatorv1.RuleSet) error {
@@ -93,18 +91,16 @@ type rulesListCommand struct {
 }
 
 func (c *rulesListCommand) Run(ctx context.Context, t *terminal) error {
-	return c.withRuleSets(func(client moderatorv1.RuleSetServiceClient) error {
-		sets := pages(func(token string) ([]*moderatorv1.RuleSet, string, error) {
-			page, err := client.ListRuleSets(ctx, &moderatorv1.ListRuleSetsRequest{PageToken: token, Deleted: c.Deleted})
-			return page.GetRuleSets(), page.GetNextPageToken(), err
-		})
-		columns := []string{"NAME", "REVISION", "UPDATED", "AUTHOR", "ETAG", "EXTENDS"}
-		return printList(t, sets, c.JSON, columns, func(set *moderatorv1.RuleSet) []string {
-			if set.GetBuiltin() {
-				return []string{set.GetName(), set.GetRevision(), "built in", "", "", ""}
-			}
-			return []string{set.GetName(), set.GetRevision(), localTime(set.GetUpdateTime()), set.GetAuthor(), set.GetEtag(), set.GetExtends()}
-		})
+	sets := pages(func(token string) ([]*moderatorv1.RuleSet, string, error) {
+		page, err := c.rules.ListRuleSets(ctx, &moderatorv1.ListRuleSetsRequest{PageToken: token, Deleted: c.Deleted})
+		return page.GetRuleSets(), page.GetNextPageToken(), err
+	})
+	columns := []string{"NAME", "REVISION", "UPDATED", "AUTHOR", "ETAG", "EXTENDS"}
+	return printList(t, sets, c.JSON, columns, func(set *moderatorv1.RuleSet) []string {
+		if set.GetBuiltin() {
+			return []string{set.GetName(), set.GetRevision(), "built in", "", "", ""}
+		}
+		return []string{set.GetName(), set.GetRevision(), localTime(set.GetUpdateTime()), set.GetAuthor(), set.GetEtag(), set.GetExtends()}
 	})
 }
 
@@ -115,15 +111,13 @@ type rulesHistoryCommand struct {
 }
 
 func (c *rulesHistoryCommand) Run(ctx context.Context, t *terminal) error {
-	return c.withRuleSets(func(client moderatorv1.RuleSetServiceClient) error {
-		changes := pages(func(token string) ([]*moderatorv1.Revision, string, error) {
-			page, err := client.ListRevisions(ctx, &moderatorv1.ListRevisionsRequest{Name: c.Name, PageToken: token})
-			return page.GetRevisions(), page.GetNextPageToken(), err
-		})
-		columns := []string{"SEQUENCE", "CHANGE", "REVISION", "TIME", "AUTHOR", "SUMMARY"}
-		return printList(t, changes, c.JSON, columns, func(r *moderatorv1.Revision) []string {
-			return []string{fmt.Sprint(r.GetSequence()), r.GetKind(), r.GetRevision(), localTime(r.GetCreateTime()), r.GetAuthor(), summarize(r)}
-		})
+	changes := pages(func(token string) ([]*moderatorv1.Revision, string, error) {
+		page, err := c.rules.ListRevisions(ctx, &moderatorv1.ListRevisionsRequest{Name: c.Name, PageToken: token})
+		return page.GetRevisions(), page.GetNextPageToken(), err
+	})
+	columns := []string{"SEQUENCE", "CHANGE", "REVISION", "TIME", "AUTHOR", "SUMMARY"}
+	return printList(t, changes, c.JSON, columns, func(r *moderatorv1.Revision) []string {
+		return []string{fmt.Sprint(r.GetSequence()), r.GetKind(), r.GetRevision(), localTime(r.GetCreateTime()), r.GetAuthor(), summarize(r)}
 	})
 }
 

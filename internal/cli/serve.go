@@ -82,11 +82,10 @@ func (c *serveCommand) Run(ctx context.Context, t *terminal) error {
 	signal.Ignore(syscall.SIGPIPE)
 	t.err = logwriter.New(t.err, logTimeout)
 	logger := slog.New(slog.NewJSONHandler(t.err, &slog.HandlerOptions{Level: c.LogLevel}))
-	settings, err := c.settings()
+	settings, engineOptions, err := c.load()
 	if err != nil {
 		return err
 	}
-	engineOptions := engineOptionsOf(settings)
 	watchers, err := newObservers(ctx, settings, logger)
 	if err != nil {
 		return err

@@ -60,6 +60,20 @@ func (t *terminal) printJSON(value any) error {
 	return err
 }
 
+// report prints a command's result as JSON, or else a line about it and any notes.
+func (t *terminal) report(asJSON bool, result any, line string, notes ...string) error {
+	if asJSON {
+		return t.printJSON(result)
+	}
+	_, err := fmt.Fprintln(t.out, printable(line))
+	for _, note := range notes {
+		if note != "" {
+			fmt.Fprintln(t.out, "note:", printable(note))
+		}
+	}
+	return err
+}
+
 // printable keeps text on one line and from driving a terminal: it spells out
 // control and invisible characters as JSON would.
 func printable(text string) string { return escapeExcept(text, "") }

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
@@ -19,10 +18,6 @@ type usersCommand struct {
 	Ban   usersBanCommand   `cmd:"" help:"Block a user's input under a rule set."`
 	Unban usersUnbanCommand `cmd:"" help:"Lift a ban, and clear the user's strikes."`
 	Erase usersEraseCommand `cmd:"" help:"Remove a user's audit records and strikes, for good."`
-}
-
-func (r remote) withUsers(use func(moderatorv1.UserServiceClient) error) error {
-	return r.with(func(conn *grpc.ClientConn) error { return use(moderatorv1.NewUserServiceClient(conn)) })
 }
 
 type usersListCommand struct {
@@ -39,18 +34,16 @@ func (c *usersListCommand) Run(ctx context.Context, t *terminal) error {
 	if c.Limit < 1 {
 		return errors.New("--limit must be at least 1")
 	}
-	return c.withUsers(func(client moderatorv1.UserServiceClient) error {
-		users := pages(func(token string) ([]*moderatorv1.User, string, error) {
-			page, err := client.ListUsers(ctx, &moderatorv1.ListUsersRequest{
-				RuleSet: c.RuleSet, StartTime: c.Since.at, EndTime: c.Until.at, BannedOnly: c.Banned, PageSize: c.Limit, PageToken: token,
-			})
-			if from := page.GetCountedFromTime(); from != nil && token == "" {
-				fmt.Fprintf(t.err, "note: the period holds too many records; blocks are counted from %s\n", localTime(from))
-			}
-			return page.GetUsers(), page.GetNextPageToken(), err
+	users := pages(func(token string) ([]*moderatorv1.User, string, error) {
+		page, err := c.users.ListUsers(ctx, &moderatorv1.ListUsersRequest{
+			RuleSet: c.RuleSet, StartTime: c.Since.at, EndTime: c.Until.at, BannedOnly: c.Banned, PageSize: c.Limit, PageToken: token,
 		})
-		return printList(t, firstItems(users, c.Limit), c.JSON, []string{"USER", "BLOCKED", "LAST BLOCK", "RULE SETS", "BANNED"}, userRow)
+		if from := page.GetCountedFromTime(); from != nil && token == "" {
+			fmt.Fprintf(t.err, "note: the period holds too many records; blocks are counted from %s\n", localTime(from))
+		}
+		return page.GetUsers(), page.GetNextPageToken(), err
 	})
+	return printList(t, firstItems(users, c.Limit), c.JSON, []string{"USER", "BLOCKED", "LAST BLOCK", "RULE SETS", "BANNED"}, userRow)
 }
 
 func userRow(user *moderatorv1.User) []string {
@@ -100,13 +93,11 @@ func (c *usersBanCommand) Run(ctx context.Context, t *terminal) error {
 	if c.Duration != 0 {
 		request.Duration = durationpb.New(time.Duration(c.Duration))
 	}
-	return c.withUsers(func(client moderatorv1.UserServiceClient) error {
-		response, err := client.BanUser(ctx, request)
-		if err != nil {
-			return err
-		}
-		return c.report(t, response, "Banned "+c.User+" "+describeBan(response.GetBan())+".")
-	})
+	response, err := c.users.BanUser(ctx, request)
+	if err != nil {
+		return err
+	}
+	return t.report(c.JSON, response, "Banned "+c.User+" "+describeBan(response.GetBan())+".")
 }
 
 type usersUnbanCommand struct {
@@ -115,16 +106,14 @@ type usersUnbanCommand struct {
 }
 
 func (c *usersUnbanCommand) Run(ctx context.Context, t *terminal) error {
-	return c.withUsers(func(client moderatorv1.UserServiceClient) error {
-		response, err := client.UnbanUser(ctx, &moderatorv1.UnbanUserRequest{RuleSet: c.RuleSet, UserId: c.User})
-		if err != nil {
-			return err
-		}
-		if !response.GetWasBanned() {
-			return c.report(t, response, c.User+" was not banned from "+c.RuleSet+". Any strikes there are cleared.")
-		}
-		return c.report(t, response, "Lifted the ban of "+c.User+" from "+c.RuleSet+".")
-	})
+	response, err := c.users.UnbanUser(ctx, &moderatorv1.UnbanUserRequest{RuleSet: c.RuleSet, UserId: c.User})
+	if err != nil {
+		return err
+	}
+	if !response.GetWasBanned() {
+		return t.report(c.JSON, response, c.User+" was not banned from "+c.RuleSet+". Any strikes there are cleared.")
+	}
+	return t.report(c.JSON, response, "Lifted the ban of "+c.User+" from "+c.RuleSet+".")
 }
 
 type usersEraseCommand struct {
@@ -133,23 +122,13 @@ type usersEraseCommand struct {
 }
 
 func (c *usersEraseCommand) Run(ctx context.Context, t *terminal) error {
-	return c.withUsers(func(client moderatorv1.UserServiceClient) error {
-		response, err := client.EraseUser(ctx, &moderatorv1.EraseUserRequest{RuleSet: c.RuleSet, UserId: c.User})
-		if err != nil {
-			return err
-		}
-		text := fmt.Sprintf("Records erased: %d.", response.GetErasedRecords())
-		if banned := response.GetBannedRuleSets(); len(banned) > 0 {
-			text += " The user is still banned from " + strings.Join(banned, ", ") + "; users unban lifts that."
-		}
-		return c.report(t, response, text)
-	})
-}
-
-func (a userArgs) report(t *terminal, response any, text string) error {
-	if a.JSON {
-		return t.printJSON(response)
+	response, err := c.users.EraseUser(ctx, &moderatorv1.EraseUserRequest{RuleSet: c.RuleSet, UserId: c.User})
+	if err != nil {
+		return err
 	}
-	_, err := fmt.Fprintln(t.out, printable(text))
-	return err
+	text := fmt.Sprintf("Records erased: %d.", response.GetErasedRecords())
+	if banned := response.GetBannedRuleSets(); len(banned) > 0 {
+		text += " The user is still banned from " + strings.Join(banned, ", ") + "; users unban lifts that."
+	}
+	return t.report(c.JSON, response, text)
 }
