@@ -19,13 +19,13 @@ var (
 	permanentBanNotice = decision.Wording{En: "You can no longer send messages here.", Zh: "你已无法在这里发送消息。"}
 )
 
-// banned returns the recorded decision that blocks a banned user's input, or nil.
-// No rule runs, so a banned user costs no judge.
-func (s session) banned(ctx context.Context, message decision.Message) (*decision.Decision, error) {
-	if s.Users == nil || s.trial || message.Stage != decision.StageInput {
+// Banned returns the recorded decision that blocks a banned user's input, or nil.
+// No rule runs, so a banned user costs no judge. Check asks by itself, and Decide does not.
+func (e Exchange) Banned(ctx context.Context, message decision.Message) (*decision.Decision, error) {
+	if e.moderator.Users == nil || e.trial || message.Stage != decision.StageInput {
 		return nil, nil
 	}
-	ban, banned, err := s.Users.Banned(ctx, s.rules.Name(), message.UserID)
+	ban, banned, err := e.moderator.Users.Banned(ctx, e.rules.Name(), message.UserID)
 	if !banned {
 		return nil, err
 	}
@@ -33,9 +33,9 @@ func (s session) banned(ctx context.Context, message decision.Message) (*decisio
 	if !ban.End.IsZero() {
 		notice, reason = temporaryBanNotice, bannedUntil.With(ban.End.Format(time.RFC3339))
 	}
-	d, err := s.record(ctx, message, decision.Decision{
+	d, err := e.record(ctx, message, decision.Decision{
 		Verdict: decision.VerdictBlock, Text: notice.In(fold.MostlyChinese(message.Text)), Replaced: true,
-		RuleSet: s.rules.Name(), Revision: s.rules.Revision(), Bases: s.rules.Bases(), Pseudonyms: message.Pseudonyms,
+		RuleSet: e.rules.Name(), Revision: e.rules.Revision(), Bases: e.rules.Bases(), Pseudonyms: message.Pseudonyms,
 		Findings: []decision.Finding{{
 			RuleID: users.RuleID, Category: users.Category, Severity: decision.SeverityLow, Action: decision.ActionBlock,
 			Reason: reason.English, ReasonCode: reason.Code, ReasonArgs: reason.Args,
@@ -45,10 +45,10 @@ func (s session) banned(ctx context.Context, message decision.Message) (*decisio
 }
 
 // strike counts a recorded decision against its user, if that earns a strike.
-func (s session) strike(ctx context.Context, message decision.Message, d decision.Decision) {
-	if s.Users != nil && !s.trial && d.Verdict == decision.VerdictBlock {
-		record := s.newRecord(message, d, 0)
+func (e Exchange) strike(ctx context.Context, message decision.Message, d decision.Decision) {
+	if e.moderator.Users != nil && !e.trial && d.Verdict == decision.VerdictBlock {
+		record := e.newRecord(message, d, 0)
 		record.ID, record.Time = d.ID, time.Now()
-		s.Users.Strike(ctx, record, s.rules.RuleSet())
+		e.moderator.Users.Strike(ctx, record, e.rules.RuleSet())
 	}
 }

@@ -1,33 +1,56 @@
 package moderator
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
-	"github.com/moderatord/moderatord/internal/moderator/review"
+	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
 // Exchange makes several decisions, such as those on a prompt and its reply,
 // by one revision. It is safe for concurrent use.
-type Exchange struct{ session session }
+type Exchange struct {
+	moderator *Moderator
+	rules     *engine.Engine
+	// trial says that the rules are a draft, whose decisions leave no record.
+	trial   bool
+	keyName string
+}
 
 // Begin takes the request's rules as they are now. Its message is ignored.
-func (m *Moderator) Begin(request Request) (*Exchange, error) {
-	s, err := m.begin(request)
-	if err != nil {
-		return nil, err
+func (m *Moderator) Begin(request Request) (e Exchange, err error) {
+	e = Exchange{moderator: m, trial: request.Draft != nil, keyName: request.Caller.Name}
+	if err := request.authorize(); err != nil {
+		return e, err
 	}
-	return &Exchange{s}, nil
+	if e.trial {
+		e.rules, err = m.Catalog.CompileDraft(request.Caller.Sees, cmp.Or(ruleset.NameOf(*request.Draft), "draft"), *request.Draft)
+	} else {
+		e.rules, err = m.Catalog.Engine(request.RuleSet)
+	}
+	return e, err
 }
 
 // Rules returns the revision that decides.
-func (e *Exchange) Rules() *engine.Engine { return e.session.rules }
+func (e Exchange) Rules() *engine.Engine { return e.rules }
 
 // Check is like Moderator.Check.
-func (e *Exchange) Check(ctx context.Context, message decision.Message) (decision.Decision, error) {
-	return e.session.check(ctx, message)
+func (e Exchange) Check(ctx context.Context, message decision.Message) (decision.Decision, error) {
+	refusal, err := e.Banned(ctx, message)
+	if err != nil {
+		return decision.Decision{}, err
+	} else if refusal != nil {
+		return *refusal, nil
+	}
+	p, err := e.Decide(ctx, message)
+	if err != nil {
+		return decision.Decision{}, err
+	}
+	p.Fresh = true
+	return e.Record(ctx, p)
 }
 
 // Pending is a decision that has no record yet.
@@ -40,36 +63,22 @@ type Pending struct {
 }
 
 // Decide is Check without the record, for a message that may have one already.
-func (e *Exchange) Decide(ctx context.Context, message decision.Message) (Pending, error) {
+func (e Exchange) Decide(ctx context.Context, message decision.Message) (Pending, error) {
 	ctx, endSearch, err := decision.BeginSearch(ctx, len(message.Text))
 	if err != nil {
 		return Pending{}, err
 	}
 	defer endSearch()
 	start := time.Now()
-	d, err := e.session.rules.Check(ctx, message)
+	d, err := e.rules.Check(ctx, message)
 	return Pending{Decision: d, Message: message, latency: time.Since(start)}, err
 }
 
 // Record writes a decision to the audit log, and returns it with its id.
-func (e *Exchange) Record(ctx context.Context, p Pending) (decision.Decision, error) {
-	d, err := e.session.record(ctx, p.Message, p.Decision, p.latency)
+func (e Exchange) Record(ctx context.Context, p Pending) (decision.Decision, error) {
+	d, err := e.record(ctx, p.Message, p.Decision, p.latency)
 	if p.Fresh {
-		e.session.strike(ctx, p.Message, d)
+		e.strike(ctx, p.Message, d)
 	}
 	return d, err
-}
-
-// Banned returns the recorded decision that blocks a banned user's input, or nil.
-// Check asks by itself, and Decide does not.
-func (e *Exchange) Banned(ctx context.Context, input decision.Message) (*decision.Decision, error) {
-	return e.session.banned(ctx, input)
-}
-
-// Stream is like Moderator.Stream.
-func (e *Exchange) Stream(message decision.Message) *Stream { return e.session.stream(message) }
-
-// Review is like Moderator.Review, for a first draft.
-func (e *Exchange) Review(ctx context.Context, message decision.Message) (review.Result, error) {
-	return e.session.review(ctx, message, 0)
 }

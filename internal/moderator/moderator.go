@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"time"
 
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/catalog"
@@ -55,52 +54,9 @@ func (r Request) authorize() error {
 
 // Check decides a message. With an error there is no decision and no record.
 func (m *Moderator) Check(ctx context.Context, request Request) (decision.Decision, error) {
-	s, err := m.begin(request)
+	e, err := m.Begin(request)
 	if err != nil {
 		return decision.Decision{}, err
 	}
-	return s.check(ctx, request.Message)
-}
-
-// A session holds one revision for all the decisions of one request.
-type session struct {
-	*Moderator
-	rules   *engine.Engine
-	trial   bool
-	keyName string
-}
-
-func (m *Moderator) begin(request Request) (s session, err error) {
-	s = session{Moderator: m, trial: request.Draft != nil, keyName: request.Caller.Name}
-	if err := request.authorize(); err != nil {
-		return s, err
-	}
-	if s.trial {
-		s.rules, err = m.Catalog.CompileDraft(request.Caller.Sees, cmp.Or(ruleset.NameOf(*request.Draft), "draft"), *request.Draft)
-	} else {
-		s.rules, err = m.Catalog.Engine(request.RuleSet)
-	}
-	return s, err
-}
-
-func (s session) check(ctx context.Context, message decision.Message) (decision.Decision, error) {
-	refusal, err := s.banned(ctx, message)
-	if err != nil {
-		return decision.Decision{}, err
-	} else if refusal != nil {
-		return *refusal, nil
-	}
-	ctx, endSearch, err := decision.BeginSearch(ctx, len(message.Text))
-	if err != nil {
-		return decision.Decision{}, err
-	}
-	defer endSearch()
-	start := time.Now()
-	d, err := s.rules.Check(ctx, message)
-	if err != nil {
-		return decision.Decision{}, err
-	}
-	d, err = s.record(ctx, message, d, time.Since(start))
-	s.strike(ctx, message, d)
-	return d, err
+	return e.Check(ctx, request.Message)
 }

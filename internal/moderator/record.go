@@ -12,29 +12,29 @@ import (
 
 // record writes a decision and those of its tool calls to the audit log, and
 // returns it with their ids.
-func (s session) record(
+func (e Exchange) record(
 	ctx context.Context, message decision.Message, d decision.Decision, latency time.Duration,
 ) (decision.Decision, error) {
-	return s.replace(ctx, "", message, d, latency)
+	return e.replace(ctx, "", message, d, latency)
 }
 
 // replace is record for a stream, which may have left a partial record.
-func (s session) replace(
+func (e Exchange) replace(
 	ctx context.Context, partialID string, message decision.Message, d decision.Decision, latency time.Duration,
 ) (decision.Decision, error) {
-	if s.trial {
+	if e.trial {
 		return d, nil
 	}
-	records := []*decision.Record{s.newRecord(message, d, latency)}
+	records := []*decision.Record{e.newRecord(message, d, latency)}
 	for _, call := range d.ToolCalls {
 		message.Stage, message.ToolName = decision.StageToolCall, call.Name
 		// The calls were decided with the reply, and have no time of their own.
-		records = append(records, s.newRecord(message, call.Decision, latency))
+		records = append(records, e.newRecord(message, call.Decision, latency))
 	}
-	if err := s.Audit.Replace(ctx, partialID, records...); err != nil {
+	if err := e.moderator.Audit.Replace(ctx, partialID, records...); err != nil {
 		return decision.Decision{}, err
 	}
-	s.announce(ctx, records)
+	e.announce(ctx, records)
 	d.ID = records[0].ID
 	for i := range d.ToolCalls {
 		d.ToolCalls[i].Decision.ID = records[i+1].ID
@@ -42,9 +42,9 @@ func (s session) replace(
 	return d, nil
 }
 
-func (s session) newRecord(message decision.Message, d decision.Decision, latency time.Duration) *decision.Record {
+func (e Exchange) newRecord(message decision.Message, d decision.Decision, latency time.Duration) *decision.Record {
 	return &decision.Record{
-		KeyName:           s.keyName,
+		KeyName:           e.keyName,
 		UserID:            message.UserID,
 		ConversationID:    message.ConversationID,
 		Stage:             message.Stage,
@@ -61,7 +61,7 @@ func (s session) newRecord(message decision.Message, d decision.Decision, latenc
 		ExcerptSpans:      d.ExcerptSpans,
 		JudgeCalls:        d.JudgeCalls,
 		Candidate:         message.Candidate,
-		Version:           s.Version,
+		Version:           e.moderator.Version,
 		Latency:           latency,
 	}
 }

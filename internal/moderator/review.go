@@ -8,37 +8,28 @@ import (
 )
 
 // Review checks a candidate reply and, where the rule set names a model for
-// it, has that model write others. Each candidate is recorded, and all are
-// decided by one revision.
-func (m *Moderator) Review(ctx context.Context, request Request, attempt int) (review.Result, error) {
-	s, err := m.begin(request)
+// it, has that model write others. Each candidate is recorded.
+func (e Exchange) Review(ctx context.Context, message decision.Message, attempt int) (review.Result, error) {
+	result, err := review.Run(ctx, e.rules, e.Check, message, attempt)
 	if err != nil {
 		return review.Result{}, err
 	}
-	return s.review(ctx, request.Message, attempt)
-}
-
-func (s session) review(ctx context.Context, message decision.Message, attempt int) (review.Result, error) {
-	result, err := review.Run(ctx, s.rules, s.check, message, attempt)
-	if err != nil {
-		return review.Result{}, err
-	}
-	result.Decision = s.finalDecision(result)
+	result.Decision = e.finalDecision(result)
 	return result, nil
 }
 
 // finalDecision returns a review's final decision. If the loop could not get or
 // check a retry, no candidate's record says why, so that is a decision of its
 // own. It has no findings, which would be counted and alerted twice.
-func (s session) finalDecision(result review.Result) decision.Decision {
+func (e Exchange) finalDecision(result review.Result) decision.Decision {
 	last, final := result.Attempts[len(result.Attempts)-1], result.Decision
 	causes := final.Errors[len(last.Decision.Errors):]
 	if len(causes) == 0 {
 		return final
 	}
-	s.Logger.Warn("a review gave up", "rule_set", final.RuleSet, "decision", final.ID, "error", causes[0].English)
+	e.moderator.Logger.Warn("a review gave up", "rule_set", final.RuleSet, "decision", final.ID, "error", causes[0].English)
 	last.Message.Candidate = &decision.Candidate{Attempt: last.Number + 1}
-	d, err := s.record(context.Background(), last.Message, decision.Decision{
+	d, err := e.record(context.Background(), last.Message, decision.Decision{
 		Verdict: decision.VerdictBlock, Text: final.Text, Replaced: true,
 		RuleSet: final.RuleSet, Revision: final.Revision, Bases: final.Bases, Errors: causes,
 	}, 0)

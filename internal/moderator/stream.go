@@ -12,9 +12,9 @@ import (
 // Stream checks a reply while it is written. It is for one goroutine, which
 // must close it once, however the reply ends.
 type Stream struct {
-	session session
-	message decision.Message
-	reply   *engine.Stream
+	exchange Exchange
+	message  decision.Message
+	reply    *engine.Stream
 	// working leaves out the time spent waiting for the model.
 	working time.Duration
 	// partial is the record of what the stream has done so far, if it has acted.
@@ -25,18 +25,10 @@ type Stream struct {
 	held       strings.Builder
 }
 
-// Stream starts the check of a reply. The request's text is ignored.
-func (m *Moderator) Stream(request Request) (*Stream, error) {
-	s, err := m.begin(request)
-	if err != nil {
-		return nil, err
-	}
-	return s.stream(request.Message), nil
-}
-
-func (s session) stream(message decision.Message) *Stream {
+// Stream starts the check of a reply. The message's text is ignored.
+func (e Exchange) Stream(message decision.Message) *Stream {
 	message.Stage, message.Text = decision.StageOutput, ""
-	return &Stream{session: s, message: message, reply: s.rules.Stream(message)}
+	return &Stream{exchange: e, message: message, reply: e.rules.Stream(message)}
 }
 
 // Write adds a piece, and returns the text that is now safe to show. The first
@@ -45,10 +37,10 @@ func (s *Stream) Write(piece string) (release string, halted bool) {
 	start := time.Now()
 	release, halted = s.reply.Write(piece)
 	s.working += time.Since(start)
-	if s.reply.HasActed() && !s.session.trial && (s.partial == nil || halted != s.partialHalted) {
-		record := s.session.newRecord(s.message, s.reply.Acted(), s.working)
+	if s.reply.HasActed() && !s.exchange.trial && (s.partial == nil || halted != s.partialHalted) {
+		record := s.exchange.newRecord(s.message, s.reply.Acted(), s.working)
 		record.Partial = true
-		err := s.session.Audit.Replace(context.Background(), s.partialID(), record)
+		err := s.exchange.moderator.Audit.Replace(context.Background(), s.partialID(), record)
 		s.partial, s.partialHalted, s.unrecorded = record, halted, err != nil
 	}
 	if s.unrecorded {
@@ -78,10 +70,10 @@ func (s *Stream) Close(ctx context.Context) (rest string, d decision.Decision, e
 	rest, d, err = s.reply.Close(ctx)
 	if err != nil && ctx.Err() != nil {
 		ctx = context.WithoutCancel(ctx)
-		d, err = s.session.rules.Check(ctx, s.message)
+		d, err = s.exchange.rules.Check(ctx, s.message)
 	}
 	if err == nil {
-		d, err = s.session.replace(ctx, s.partialID(), s.message, d, s.working+time.Since(start))
+		d, err = s.exchange.replace(ctx, s.partialID(), s.message, d, s.working+time.Since(start))
 	}
 	if err != nil {
 		return "", decision.Decision{}, err

@@ -142,7 +142,7 @@ func withIdentity(ctx context.Context, id auth.Identity) context.Context {
 func (s *server) refused(method string, err error) error {
 	refusal := toStatus(err)
 	if _, known := policies[method]; known {
-		s.opts.Metrics.Refused(method, refusal.Code())
+		s.opts.Metrics.Call(method, refusal.Code())
 	}
 	return fitTrailers(refusal.Err())
 }

@@ -93,7 +93,7 @@ func (s auditService) ListRecords(ctx context.Context, request *moderatorv1.List
 	for {
 		page, err := s.log.List(ctx, filter, size, request.GetPageToken())
 		if err != nil {
-			return nil, fromStore(err)
+			return nil, storeError{err}
 		}
 		response := &moderatorv1.ListRecordsResponse{Records: convertAll(page.Records, recordToProto), NextPageToken: page.NextToken}
 		if len(page.Records) <= 1 || proto.Size(response) <= maxPageBytes {
@@ -113,7 +113,7 @@ func (s auditService) GetRecord(ctx context.Context, request *moderatorv1.GetRec
 		return nil, fmt.Errorf("%w; give a decision's id, within the time that records are kept", audit.ErrNotFound)
 	}
 	if err != nil {
-		return nil, fromStore(err)
+		return nil, storeError{err}
 	}
 	return &moderatorv1.GetRecordResponse{Record: recordToProto(record)}, nil
 }
@@ -127,7 +127,7 @@ func (s auditService) WatchRecords(
 	}
 	watcher, err := s.log.Watch(stream.Context(), filter, request.GetResumeToken())
 	if err != nil {
-		return fromStore(err)
+		return storeError{err}
 	}
 	if err := stream.SendHeader(metadata.Pairs(WatchingHeader, "true")); err != nil {
 		return err
@@ -142,7 +142,7 @@ func (s auditService) WatchRecords(
 		}
 		records, stalled, err = watcher.Next(stream.Context())
 		if err != nil {
-			return fromStore(err)
+			return storeError{err}
 		}
 		for _, record := range records {
 			if err := stream.Send(&moderatorv1.WatchRecordsResponse{Record: recordToProto(record)}); err != nil {
@@ -163,7 +163,7 @@ func (s auditService) GetStats(ctx context.Context, request *moderatorv1.GetStat
 		Since: since, Until: until, Step: request.GetStep().AsDuration(), RuleSets: ruleSets,
 	})
 	if err != nil {
-		return nil, fromStore(err)
+		return nil, storeError{err}
 	}
 	var total audit.Counts
 	response := &moderatorv1.GetStatsResponse{}

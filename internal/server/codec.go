@@ -1,8 +1,8 @@
 package server
 
 import (
-	"cmp"
 	"context"
+	"iter"
 	"unicode/utf8"
 
 	"google.golang.org/grpc/codes"
@@ -14,7 +14,6 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
-
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/server/admission"
@@ -66,42 +65,50 @@ func unmarshalStrictly(wire []byte, request proto.Message) error {
 		descriptor.ParentFile().Package() != moderatorv1.File_moderator_v1_decision_proto.Package()) {
 		return nil
 	}
-	return cmp.Or(findWireFault(descriptor, wire, ""), malformedWire(descriptor))
+	if fault := findWireFault(descriptor, wire, ""); fault != nil {
+		return fault
+	}
+	return refuse(codes.InvalidArgument, reasonMalformedRequest,
+		"the request is not a valid %s; generate the client from this server's protos", descriptor.Name())
 }
 
 // findWireFault recurses no deeper than the request types nest.
 func findWireFault(message protoreflect.MessageDescriptor, wire []byte, prefix string) error {
-	for len(wire) > 0 {
-		number, kind, size := protowire.ConsumeField(wire)
-		if size < 0 {
-			return malformedWire(message)
-		}
+	for number, value := range wireFields(wire) {
 		field := message.Fields().ByNumber(number)
 		if field == nil {
 			return refuse(codes.InvalidArgument, reasonMalformedRequest,
 				"%s has no field number %d; generate the client from this server's protos", message.Name(), int(number))
 		}
-		if kind == protowire.BytesType {
-			_, _, tagSize := protowire.ConsumeTag(wire)
-			value, _ := protowire.ConsumeBytes(wire[tagSize:])
-			name := prefix + string(field.Name())
-			if field.Kind() == protoreflect.StringKind && !utf8.Valid(value) {
-				return invalidUTF8(name, value)
-			}
-			if field.Kind() == protoreflect.MessageKind {
-				if err := findWireFault(field.Message(), value, name+"."); err != nil {
-					return err
-				}
+		name := prefix + string(field.Name())
+		if field.Kind() == protoreflect.StringKind && !utf8.Valid(value) {
+			return invalidUTF8(name, value)
+		}
+		if field.Kind() == protoreflect.MessageKind {
+			if err := findWireFault(field.Message(), value, name+"."); err != nil {
+				return err
 			}
 		}
-		wire = wire[size:]
 	}
 	return nil
 }
 
-func malformedWire(message protoreflect.MessageDescriptor) error {
-	return refuse(codes.InvalidArgument, reasonMalformedRequest,
-		"the request is not a valid %s; generate the client from this server's protos", message.Name())
+// wireFields yields a message's fields up to any fault, each with its content if it is a string or a message.
+func wireFields(wire []byte) iter.Seq2[protowire.Number, []byte] {
+	return func(yield func(protowire.Number, []byte) bool) {
+		for len(wire) > 0 {
+			number, kind, size := protowire.ConsumeField(wire)
+			var value []byte
+			if size > 0 && kind == protowire.BytesType {
+				_, _, tagSize := protowire.ConsumeTag(wire)
+				value, _ = protowire.ConsumeBytes(wire[tagSize:])
+			}
+			if size < 0 || !yield(number, value) {
+				return
+			}
+			wire = wire[size:]
+		}
+	}
 }
 
 func invalidUTF8(what string, text []byte) error {

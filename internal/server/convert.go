@@ -1,42 +1,41 @@
 package server
 
 import (
+	"strings"
 	"time"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
+	"github.com/moderatord/moderatord/internal/moderator/access"
+	"github.com/moderatord/moderatord/internal/moderator/review"
 )
 
 var (
-	verdicts = map[decision.Verdict]moderatorv1.Verdict{
-		decision.VerdictAllow:   moderatorv1.Verdict_VERDICT_ALLOW,
-		decision.VerdictRewrite: moderatorv1.Verdict_VERDICT_REWRITE,
-		decision.VerdictBlock:   moderatorv1.Verdict_VERDICT_BLOCK,
-	}
-	actions = map[decision.Action]moderatorv1.Action{
-		decision.ActionBlock:        moderatorv1.Action_ACTION_BLOCK,
-		decision.ActionRewrite:      moderatorv1.Action_ACTION_REWRITE,
-		decision.ActionRedact:       moderatorv1.Action_ACTION_REDACT,
-		decision.ActionPseudonymize: moderatorv1.Action_ACTION_PSEUDONYMIZE,
-		decision.ActionFlag:         moderatorv1.Action_ACTION_FLAG,
-	}
-	severities = map[decision.Severity]moderatorv1.Severity{
-		decision.SeverityLow:    moderatorv1.Severity_SEVERITY_LOW,
-		decision.SeverityMedium: moderatorv1.Severity_SEVERITY_MEDIUM,
-		decision.SeverityHigh:   moderatorv1.Severity_SEVERITY_HIGH,
-	}
-	stages = map[decision.Stage]moderatorv1.Stage{
-		decision.StageInput:      moderatorv1.Stage_STAGE_INPUT,
-		decision.StageOutput:     moderatorv1.Stage_STAGE_OUTPUT,
-		decision.StageToolCall:   moderatorv1.Stage_STAGE_TOOL_CALL,
-		decision.StageToolResult: moderatorv1.Stage_STAGE_TOOL_RESULT,
-		decision.StageErasure:    moderatorv1.Stage_STAGE_ERASURE,
-	}
+	verdicts   = byWord[decision.Verdict, moderatorv1.Verdict]()
+	actions    = byWord[decision.Action, moderatorv1.Action]()
+	severities = byWord[decision.Severity, moderatorv1.Severity]()
+	stages     = byWord[decision.Stage, moderatorv1.Stage]()
+	outcomes   = byWord[review.Outcome, moderatorv1.Outcome]()
+	keyRoles   = byWord[access.Role, moderatorv1.Role]()
 )
+
+// byWord lists an enum's values by our words for them: tool_call for STAGE_TOOL_CALL.
+func byWord[Word ~string, Enum interface {
+	~int32
+	protoreflect.Enum
+}]() map[Word]Enum {
+	values, all := map[Word]Enum{}, Enum(0).Descriptor().Values()
+	for i := range all.Len() {
+		_, word, _ := strings.Cut(string(all.Get(i).Name()), "_")
+		values[Word(strings.ToLower(word))] = Enum(all.Get(i).Number())
+	}
+	return values
+}
 
 func convertAll[From, To any](items []From, convert func(From) To) []To {
 	if len(items) == 0 {

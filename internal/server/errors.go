@@ -129,10 +129,8 @@ func invalidArgument(format string, args ...any) error {
 	return refuse(codes.InvalidArgument, reasonInvalidArgument, format, args...)
 }
 
-// fromStore marks an error of a call that uses the store. Unless it turns out
+// A storeError is that of a call that uses the store. Unless it turns out
 // to be a known one, the store is at fault, and the call may be tried again.
-func fromStore(err error) error { return storeError{err} }
-
 type storeError struct{ error }
 
 func (e storeError) Unwrap() error { return e.error }

@@ -13,7 +13,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
-
 	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/server/admission"
 )
@@ -61,7 +60,7 @@ func (s *server) httpHandler(conn grpc.ClientConnInterface) (http.Handler, error
 		if m.Traced {
 			m.Handler = s.opts.Tracer.Requests(m.Pattern, m.Handler)
 		}
-		mux.Handle(m.Pattern, s.counted(s.protect(m)))
+		mux.Handle(m.Pattern, s.opts.Metrics.CountHTTP(s.protect(m)))
 	}
 	if s.opts.Metrics != nil {
 		// The metrics name every rule set and rule.

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"google.golang.org/grpc/codes"
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/moderatord/moderatord/internal/decision"
@@ -31,23 +30,15 @@ func reserveItems(ctx context.Context, items int) (reserved int, err error) {
 
 // wireItems stops at a fault, as the parser will. It recurses no deeper than the request types nest.
 func wireItems(message protoreflect.MessageDescriptor, wire []byte) (items int) {
-	fields := message.Fields()
-	for len(wire) > 0 {
-		number, kind, size := protowire.ConsumeField(wire)
-		if size < 0 {
-			break
-		}
-		if field := fields.ByNumber(number); field != nil && kind == protowire.BytesType {
+	for number, value := range wireFields(wire) {
+		if field := message.Fields().ByNumber(number); field != nil && value != nil {
 			if field.Cardinality() == protoreflect.Repeated {
 				items++
 			}
 			if field.Message() != nil {
-				_, _, tagSize := protowire.ConsumeTag(wire)
-				value, _ := protowire.ConsumeBytes(wire[tagSize:])
 				items += wireItems(field.Message(), value)
 			}
 		}
-		wire = wire[size:]
 	}
 	return items
 }

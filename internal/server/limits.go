@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"strings"
 
@@ -104,4 +105,19 @@ func pageSize(requested int32) (int, error) {
 		return 0, invalidArgument("page_size is %d; give 1 to %d, or 0 for the default", requested, maxPageSize)
 	}
 	return min(cmp.Or(int(requested), defaultPageSize), maxPageSize), nil
+}
+
+var errPageToken = refuse(codes.InvalidArgument, reasonInvalidPageToken, "page_token is not a next_page_token of this list")
+
+func pageToken(list, place string) string {
+	return base64.RawURLEncoding.EncodeToString([]byte(list + "\n" + place))
+}
+
+func readPageToken(list, token string) (place string, err error) {
+	decoded, err := base64.RawURLEncoding.DecodeString(token)
+	place, ours := strings.CutPrefix(string(decoded), list+"\n")
+	if err != nil || !ours && token != "" {
+		return "", errPageToken
+	}
+	return place, nil
 }

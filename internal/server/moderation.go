@@ -37,32 +37,35 @@ type checkContext interface {
 
 var roles = []string{"system", "developer", "user", "assistant", "tool"}
 
-// parse completes a message from its request, and checks both.
-func (s moderationService) parse(ctx context.Context, from checkContext, m decision.Message) (moderator.Request, error) {
+// begin completes a message from its request, checks both, and takes the rules that will decide.
+func (s moderationService) begin(ctx context.Context, from checkContext, m *decision.Message) (none moderator.Exchange, _ error) {
 	m.UserID, m.ConversationID = from.GetUserId(), from.GetConversationId()
 	m.SystemPrompt, m.Images, m.Pseudonyms = from.GetSystemPrompt(), from.GetImages(), from.GetPseudonyms()
 	m.History = convertAll(from.GetHistory(), turnFromProto)
-	request := moderator.Request{Caller: access.From(ctx), Message: m, RuleSet: from.GetRuleSet()}
+	request := moderator.Request{Caller: access.From(ctx), RuleSet: from.GetRuleSet()}
 	for i, turn := range m.History {
 		if !slices.Contains(roles, turn.Role) {
-			return request, invalidArgument("history[%d].role must be one of %s", i, strings.Join(roles, ", "))
+			return none, invalidArgument("history[%d].role must be one of %s", i, strings.Join(roles, ", "))
 		}
 	}
 	if draft := from.GetDraft(); draft != nil {
 		if request.RuleSet != "" {
-			return request, invalidArgument("the request has both rule_set and draft; send one")
+			return none, invalidArgument("the request has both rule_set and draft; send one")
 		}
 		request.Draft = &ruleset.Source{Text: draft.GetSource(), Files: draft.GetFiles()}
 	}
-	return request, checkLimits(&m, request.RuleSet, s.maxTextBytes)
+	if err := checkLimits(m, request.RuleSet, s.maxTextBytes); err != nil {
+		return none, err
+	}
+	return s.moderator.Begin(request)
 }
 
 func (s moderationService) check(ctx context.Context, from checkContext, m decision.Message) (decision.Decision, error) {
-	request, err := s.parse(ctx, from, m)
+	exchange, err := s.begin(ctx, from, &m)
 	if err != nil {
 		return decision.Decision{}, err
 	}
-	return s.moderator.Check(ctx, request)
+	return exchange.Check(ctx, m)
 }
 
 func (s moderationService) CheckInput(
@@ -121,14 +124,12 @@ func (s moderationService) CheckOutputStream(stream outputStream) error {
 	if err != nil {
 		return err
 	}
-	request, err := s.parse(stream.Context(), first, decision.Message{Stage: decision.StageOutput, Text: first.GetText()})
+	m := decision.Message{Stage: decision.StageOutput, Text: first.GetText()}
+	exchange, err := s.begin(stream.Context(), first, &m)
 	if err != nil {
 		return err
 	}
-	reply, err := s.moderator.Stream(request)
-	if err != nil {
-		return err
-	}
+	reply := exchange.Stream(m)
 	// However the stream ends, what it has released needs its record.
 	relayErr := s.relay(stream, reply, first)
 	rest, d, err := reply.Close(stream.Context())

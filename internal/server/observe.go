@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
@@ -26,7 +25,7 @@ func (s *server) observeStream(service any, stream grpc.ServerStream, info *grpc
 	err := next(service, contextStream{stream, ctx})
 	code := status.Code(err)
 	call.End(code)
-	s.opts.Metrics.Stream(info.FullMethod, code)
+	s.opts.Metrics.Call(info.FullMethod, code)
 	return err
 }
 
@@ -36,12 +35,4 @@ func forwardTraceHeaders(header string) (string, bool) {
 		return header, true
 	}
 	return runtime.DefaultHeaderMatcher(header)
-}
-
-// counted returns handler with its answers counted.
-func (s *server) counted(handler http.Handler) http.Handler {
-	if s.opts.Metrics == nil {
-		return handler
-	}
-	return s.opts.Metrics.CountHTTP(handler)
 }

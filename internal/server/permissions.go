@@ -9,7 +9,6 @@ import (
 	"google.golang.org/grpc/reflection/grpc_reflection_v1alpha"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
-
 	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/server/admission"
 )
@@ -68,12 +67,6 @@ func authorize(caller access.Caller, method string) error {
 
 type accessService struct {
 	moderatorv1.UnimplementedAccessServiceServer
-}
-
-var keyRoles = map[access.Role]moderatorv1.Role{
-	access.RoleCheck: moderatorv1.Role_ROLE_CHECK,
-	access.RoleAudit: moderatorv1.Role_ROLE_AUDIT,
-	access.RoleAdmin: moderatorv1.Role_ROLE_ADMIN,
 }
 
 func (accessService) GetCaller(ctx context.Context, _ *moderatorv1.GetCallerRequest) (*moderatorv1.GetCallerResponse, error) {

@@ -8,22 +8,17 @@ import (
 	"github.com/moderatord/moderatord/internal/moderator/review"
 )
 
-var outcomes = map[review.Outcome]moderatorv1.Outcome{
-	review.Pass:  moderatorv1.Outcome_OUTCOME_PASS,
-	review.Retry: moderatorv1.Outcome_OUTCOME_RETRY,
-	review.Fail:  moderatorv1.Outcome_OUTCOME_FAIL,
-}
-
 func (s moderationService) Review(ctx context.Context, request *moderatorv1.ReviewRequest) (*moderatorv1.ReviewResponse, error) {
 	// A caller that forgot to count would otherwise be told to retry for ever.
 	if request.Attempt == nil || request.GetAttempt() < 0 {
 		return nil, invalidArgument("attempt is required: send 0 with the first draft, and retry.attempt with each later one")
 	}
-	candidate, err := s.parse(ctx, request, decision.Message{Stage: decision.StageOutput, Text: request.GetText()})
+	candidate := decision.Message{Stage: decision.StageOutput, Text: request.GetText()}
+	exchange, err := s.begin(ctx, request, &candidate)
 	if err != nil {
 		return nil, err
 	}
-	result, err := s.moderator.Review(ctx, candidate, int(request.GetAttempt()))
+	result, err := exchange.Review(ctx, candidate, int(request.GetAttempt()))
 	if err != nil {
 		return nil, err
 	}

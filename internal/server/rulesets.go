@@ -3,10 +3,8 @@ package server
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"slices"
 	"strconv"
-	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -61,7 +59,7 @@ func (s ruleSetService) PutRuleSet(ctx context.Context, request *moderatorv1.Put
 		published, err = s.catalog.Publish(ctx, edit, src)
 	}
 	if err != nil {
-		return nil, fromStore(err)
+		return nil, storeError{err}
 	}
 	notes := published.Notes.Texts()
 	return &moderatorv1.PutRuleSetResponse{
@@ -80,7 +78,7 @@ func (s ruleSetService) RollbackRuleSet(
 	}
 	published, err := s.catalog.Rollback(ctx, edit, request.GetRevision())
 	if err != nil {
-		return nil, fromStore(err)
+		return nil, storeError{err}
 	}
 	return &moderatorv1.RollbackRuleSetResponse{
 		RuleSet: summaryToProto(s.catalog.Summarize(published.Change)), Unsaved: published.Unsaved,
@@ -96,7 +94,7 @@ func (s ruleSetService) DeleteRuleSet(
 	}
 	deleted, err := s.catalog.Delete(ctx, edit)
 	if err != nil {
-		return nil, fromStore(err)
+		return nil, storeError{err}
 	}
 	return &moderatorv1.DeleteRuleSetResponse{Unsaved: deleted.Unsaved}, nil
 }
@@ -114,7 +112,7 @@ func (s ruleSetService) PruneRuleSet(
 	}
 	removed, err := s.catalog.Prune(ctx, request.GetName(), int(cmp.Or(request.GetKeep(), defaultKeep)), access.From(ctx).Name)
 	if err != nil {
-		return nil, fromStore(err)
+		return nil, storeError{err}
 	}
 	return &moderatorv1.PruneRuleSetResponse{Removed: int32(removed)}, nil
 }
@@ -125,7 +123,7 @@ func (s ruleSetService) GetRuleSet(ctx context.Context, request *moderatorv1.Get
 	}
 	found, err := s.catalog.Get(ctx, request.GetName(), request.GetRevision())
 	if err != nil {
-		return nil, fromStore(err)
+		return nil, storeError{err}
 	}
 	set := summaryToProto(found.Summary)
 	set.Source, set.Files = found.Source.Text, found.Source.Files
@@ -146,7 +144,7 @@ func (s ruleSetService) ListRuleSets(
 	}
 	sets, err := read(ctx)
 	if err != nil {
-		return nil, fromStore(err)
+		return nil, storeError{err}
 	}
 	caller := access.From(ctx)
 	sets = slices.DeleteFunc(sets, func(set catalog.Summary) bool { return set.Name < from || !caller.Sees(set.Name) })
@@ -173,28 +171,13 @@ func (s ruleSetService) ListRevisions(
 	}
 	changes, next, err := s.catalog.History(ctx, request.GetName(), int64(before), size)
 	if err != nil {
-		return nil, fromStore(err)
+		return nil, storeError{err}
 	}
 	response := &moderatorv1.ListRevisionsResponse{Revisions: convertAll(changes, changeToProto)}
 	if next != 0 {
 		response.NextPageToken = pageToken(list, strconv.FormatInt(next, 10))
 	}
 	return response, nil
-}
-
-var errPageToken = refuse(codes.InvalidArgument, reasonInvalidPageToken, "page_token is not a next_page_token of this list")
-
-func pageToken(list, place string) string {
-	return base64.RawURLEncoding.EncodeToString([]byte(list + "\n" + place))
-}
-
-func readPageToken(list, token string) (place string, err error) {
-	decoded, err := base64.RawURLEncoding.DecodeString(token)
-	place, ours := strings.CutPrefix(string(decoded), list+"\n")
-	if err != nil || !ours && token != "" {
-		return "", errPageToken
-	}
-	return place, nil
 }
 
 func summaryToProto(s catalog.Summary) *moderatorv1.RuleSet {

@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"strconv"
 	"strings"
 	"time"
@@ -11,7 +10,6 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/moderator"
 	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/ruleset"
@@ -59,14 +57,14 @@ func (s userService) ListUsers(ctx context.Context, request *moderatorv1.ListUse
 	query := users.Query{Since: since, Until: until, RuleSets: ruleSets, BannedOnly: request.GetBannedOnly()}
 	ranking, countedFrom, err := s.moderator.Users.Rank(ctx, query)
 	if err != nil {
-		return nil, fromStore(err)
+		return nil, storeError{err}
 	}
 	ranking = ranking[min(skip, len(ranking)):]
 	response := &moderatorv1.ListUsersResponse{
 		Users: convertAll(ranking[:min(size, len(ranking))], standingToProto), CountedFromTime: optionalTime(countedFrom),
 	}
 	if len(ranking) > size {
-		response.NextPageToken = base64.RawURLEncoding.EncodeToString([]byte(strconv.Itoa(skip+size) + " " + until.Format(time.RFC3339Nano)))
+		response.NextPageToken = pageToken("users", strconv.Itoa(skip+size)+" "+until.Format(time.RFC3339Nano))
 	}
 	return response, nil
 }
@@ -77,12 +75,12 @@ func parseUsersToken(token string, end time.Time) (skip int, until time.Time, er
 	if token == "" {
 		return 0, end, nil
 	}
-	decoded, decodeErr := base64.RawURLEncoding.DecodeString(token)
-	count, moment, _ := strings.Cut(string(decoded), " ")
+	place, decodeErr := readPageToken("users", token)
+	count, moment, _ := strings.Cut(place, " ")
 	skip, skipErr := strconv.Atoi(count)
 	until, timeErr := time.Parse(time.RFC3339Nano, moment)
 	if cmp.Or(decodeErr, skipErr, timeErr) != nil || skip < 0 {
-		return 0, end, audit.ErrPageToken
+		return 0, end, errPageToken
 	}
 	return skip, until, nil
 }
@@ -106,7 +104,7 @@ func (s userService) BanUser(ctx context.Context, request *moderatorv1.BanUserRe
 	ban := users.Ban{RuleSet: name, UserID: request.GetUserId(), Reason: request.GetReason(), Author: access.From(ctx).Name}
 	ban, err = s.moderator.Users.Ban(ctx, ban, duration)
 	if err != nil {
-		return nil, fromStore(err)
+		return nil, storeError{err}
 	}
 	return &moderatorv1.BanUserResponse{Ban: banToProto(ban)}, nil
 }
@@ -118,7 +116,7 @@ func (s userService) UnbanUser(ctx context.Context, request *moderatorv1.UnbanUs
 	}
 	wasBanned, err := s.moderator.Users.Unban(ctx, name, request.GetUserId())
 	if err != nil {
-		return nil, fromStore(err)
+		return nil, storeError{err}
 	}
 	return &moderatorv1.UnbanUserResponse{WasBanned: wasBanned}, nil
 }
@@ -132,7 +130,7 @@ func (s userService) EraseUser(ctx context.Context, request *moderatorv1.EraseUs
 		UserID: request.GetUserId(), RuleSets: ruleSets, KeyName: access.From(ctx).Name, Version: s.moderator.Version,
 	})
 	if err != nil {
-		return nil, fromStore(err)
+		return nil, storeError{err}
 	}
 	return &moderatorv1.EraseUserResponse{ErasedRecords: int64(records), BannedRuleSets: banned}, nil
 }

@@ -42,7 +42,7 @@ type Session struct {
 type Exchange struct {
 	*Guard
 	Session
-	checks *moderator.Exchange
+	checks moderator.Exchange
 	// systemPrompt, history, callable and pseudonyms are what Admit has learned.
 	systemPrompt string
 	history      []decision.Turn

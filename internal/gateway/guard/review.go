@@ -54,7 +54,7 @@ func (e *Exchange) review(ctx context.Context, r *Reply, w Writer) (*Reply, Outc
 			return nil, Outcome{}, err
 		}
 		if cmp.Or(settings.Model.Text, w.Model) != w.Model {
-			result, err := e.checks.Review(ctx, m)
+			result, err := e.checks.Review(ctx, m, 0)
 			return r, r.conclude(result, len(result.Attempts) > 1), err
 		}
 		result, err := review.Step(ctx, e.checks.Rules(), check, m, candidate.Attempt)

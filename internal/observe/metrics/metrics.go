@@ -38,9 +38,10 @@ type Sources struct {
 
 // Metrics is safe for concurrent use.
 type Metrics struct {
-	registry *prometheus.Registry
-	ruleSets *ruleSets
-	calls    calls
+	registry      *prometheus.Registry
+	ruleSets      *ruleSets
+	calls         *prometheus.CounterVec
+	callDurations *prometheus.HistogramVec
 	// fast and judged are by stage.
 	fast, judged [len(stages)]prometheus.Observer
 
@@ -62,16 +63,14 @@ func New(version string, models []string) *Metrics {
 		return with.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: latencyBuckets}, labels)
 	}
 	m := &Metrics{
-		registry:     registry,
-		models:       models,
-		judgeCalls:   counters("moderatord_judge_calls_total", "Questions put to a judge.", "model", "cached"),
-		judgeTokens:  counters("moderatord_judge_tokens_total", "Tokens that judges reported.", "model", "type"),
-		troubles:     counters("moderatord_troubles_total", "Times that a kind of trouble began.", "kind"),
-		httpRequests: counters("moderatord_http_requests_total", "API requests on the HTTP port, by status.", "code"),
-		calls: calls{
-			codes:     counters("moderatord_rpcs_total", "Finished calls over gRPC and HTTP, by gRPC code.", "method", "code"),
-			durations: histograms("moderatord_rpc_duration_seconds", "Time to answer a unary call, with the wait for its record.", "method"),
-		},
+		registry:      registry,
+		models:        models,
+		judgeCalls:    counters("moderatord_judge_calls_total", "Questions put to a judge.", "model", "cached"),
+		judgeTokens:   counters("moderatord_judge_tokens_total", "Tokens that judges reported.", "model", "type"),
+		troubles:      counters("moderatord_troubles_total", "Times that a kind of trouble began.", "kind"),
+		httpRequests:  counters("moderatord_http_requests_total", "API requests on the HTTP port, by status.", "code"),
+		calls:         counters("moderatord_rpcs_total", "Finished calls over gRPC and HTTP, by gRPC code.", "method", "code"),
+		callDurations: histograms("moderatord_rpc_duration_seconds", "Time to answer a unary call, with the wait for its record.", "method"),
 	}
 	with.NewGauge(prometheus.GaugeOpts{
 		Name: "moderatord_build_info", Help: "The binary's version.", ConstLabels: prometheus.Labels{"version": version},
@@ -109,6 +108,9 @@ func (m *Metrics) Handler() http.Handler {
 
 // CountHTTP counts next's answers, some of which never become a call.
 func (m *Metrics) CountHTTP(next http.Handler) http.Handler {
+	if m == nil {
+		return next
+	}
 	return promhttp.InstrumentHandlerCounter(m.httpRequests, next)
 }
 
