@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/moderatord/moderatord/e2e"
-	"github.com/moderatord/moderatord/internal/access/accesstest"
+	"github.com/moderatord/moderatord/internal/server/auth/certtest"
 )
 
 const key = "the-bots-key"
@@ -68,7 +68,7 @@ func TestRateLimitIsWaitedOut(t *testing.T) {
 
 func TestTLS(t *testing.T) {
 	t.Parallel()
-	authority := accesstest.NewAuthority(t)
+	authority := certtest.NewAuthority(t)
 	server := authority.Issue(t)
 	files := fmt.Sprintf("cert_file: %q, key_file: %q", server.CertFile, server.KeyFile)
 	// With no name given, the client takes it from each replica's address.
@@ -78,7 +78,7 @@ func TestTLS(t *testing.T) {
 	address := startWithKey(t, "", "tls: {"+files+"}")
 	expectServed(t, address, Options{APIKey: key, TLS: trusting})
 	expectServed(t, address+","+address, Options{APIKey: key, TLS: trusting})
-	for _, config := range []*tls.Config{nil, accesstest.NewAuthority(t).Trust(nil)} {
+	for _, config := range []*tls.Config{nil, certtest.NewAuthority(t).Trust(nil)} {
 		expectRefused(t, address, Options{APIKey: key, TLS: config}, codes.Unavailable, "")
 	}
 

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 
 	"github.com/moderatord/moderatord/e2e"
-	"github.com/moderatord/moderatord/internal/access/accesstest"
+	"github.com/moderatord/moderatord/internal/server/auth/certtest"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
@@ -70,13 +70,13 @@ func TestKeysAreMadeUsedAndReplacedWithoutARestart(t *testing.T) {
 
 func TestMutualTLSOnBothPortsAndItsRenewal(t *testing.T) {
 	t.Parallel()
-	authority, clients, stranger := accesstest.NewAuthority(t), accesstest.NewAuthority(t), accesstest.NewAuthority(t)
+	authority, clients, stranger := certtest.NewAuthority(t), certtest.NewAuthority(t), certtest.NewAuthority(t)
 	own, bot, key := authority.Issue(t), clients.Issue(t), printKey(t, "--role", "admin")
 	server := e2e.Start(t, "--config", e2e.WriteFile(t, "config.yaml", fmt.Sprintf(
 		"keys: [%s]\ntls: {cert_file: %q, key_file: %q, client_ca_file: %q}", key.Config, own.CertFile, own.KeyFile, clients.CertFile)))
 
 	for _, c := range []struct {
-		client    *accesstest.Identity
+		client    *certtest.Identity
 		path, key string
 		want      int
 	}{
@@ -105,7 +105,7 @@ func TestMutualTLSOnBothPortsAndItsRenewal(t *testing.T) {
 		t.Errorf("with no certificate: %+v", got)
 	}
 
-	next := accesstest.NewAuthority(t)
+	next := certtest.NewAuthority(t)
 	own.Replace(t, next.Issue(t))
 	redistest.Await(t, "the new certificate", func() bool {
 		return statusWithKey(next.Trust(bot), server.URL+"/v1/rule-sets", key.Key) == http.StatusOK

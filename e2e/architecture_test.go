@@ -4,6 +4,7 @@ import (
 	"go/build"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -25,6 +26,16 @@ func layers(t *testing.T) map[string]int {
 		}
 	}
 	return rows
+}
+
+func TestTheTreeStaysSmallAndTheEngineKnowsNoTransport(t *testing.T) {
+	if folders, err := os.ReadDir("../internal"); err != nil || len(folders) > 23 {
+		t.Errorf("internal has %d folders; put a new package under its subject (%v)", len(folders), err)
+	}
+	imports, err := exec.Command("go", "list", "-deps", "../internal/engine").Output()
+	if found := regexp.MustCompile(`.*(grpc|redis).*`).Find(imports); err != nil || found != nil {
+		t.Errorf("the engine imports %s (%v)", found, err)
+	}
 }
 
 func TestImportsPointDownTheArchitecture(t *testing.T) {

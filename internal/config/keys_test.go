@@ -11,9 +11,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/moderatord/moderatord/internal/access/accesstest"
 	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/server/auth"
+	"github.com/moderatord/moderatord/internal/server/auth/certtest"
 )
 
 // keyLine is the entry of a key whose secret is its name.
@@ -136,7 +136,7 @@ func TestHalfWrittenFileIsNotUsed(t *testing.T) {
 }
 
 func TestBrokenCertificateDoesNotHoldUpARevocation(t *testing.T) {
-	own := accesstest.NewAuthority(t).Issue(t)
+	own := certtest.NewAuthority(t).Issue(t)
 	settings := fmt.Sprintf("tls: {cert_file: %q, key_file: %q}\nkeys:\n", own.CertFile, own.KeyFile)
 	f := follow(t, settings+keyLine("old", "role: admin"))
 	if err := os.Remove(own.KeyFile); err != nil {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/moderatord/moderatord/internal/access/accesstest"
+	"github.com/moderatord/moderatord/internal/server/auth/certtest"
 )
 
 // handshake returns the server's view of a new connection.
@@ -34,7 +34,7 @@ func handshake(c *Certificates, client *tls.Config) (*tls.ConnectionState, error
 }
 
 func TestRemovedAuthorityLosesItsOpenConnections(t *testing.T) {
-	servers, clients := accesstest.NewAuthority(t), accesstest.NewAuthority(t)
+	servers, clients := certtest.NewAuthority(t), certtest.NewAuthority(t)
 	own, bot := servers.Issue(t), servers.Trust(clients.Issue(t))
 	files := TLSFiles{own.CertFile, own.KeyFile, clients.CertFile}
 	c, err := LoadCertificates(files)
@@ -53,7 +53,7 @@ func TestRemovedAuthorityLosesItsOpenConnections(t *testing.T) {
 	if changed, err := c.Reload(files); !changed || err != nil || c.CheckPeer(open) != nil {
 		t.Errorf("renewing the server's certificate: %v, %v, %v", changed, err, c.CheckPeer(open))
 	}
-	clients.Replace(t, accesstest.NewAuthority(t))
+	clients.Replace(t, certtest.NewAuthority(t))
 	if changed, err := c.Reload(files); !changed || err != nil {
 		t.Fatal(changed, err)
 	}
@@ -63,7 +63,7 @@ func TestRemovedAuthorityLosesItsOpenConnections(t *testing.T) {
 }
 
 func TestBadCertificatesKeepTheLastGood(t *testing.T) {
-	authority := accesstest.NewAuthority(t)
+	authority := certtest.NewAuthority(t)
 	own, other := authority.Issue(t), authority.Issue(t)
 	c, err := LoadCertificates(TLSFiles{own.CertFile, own.KeyFile, authority.CertFile})
 	if err != nil {

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/moderatord/moderatord/internal/server/auth/certtest"
 )
 
 // Sentinel is a primary, its replica and one Sentinel.
@@ -21,16 +23,16 @@ func StartSentinel(t testing.TB) *Sentinel {
 // StartSentinelTLS gives the Sentinel a certificate for "localhost" and the others ones for their IP address.
 func StartSentinelTLS(t testing.TB) *Sentinel {
 	t.Helper()
-	return startSentinel(t, newAuthority(t))
+	return startSentinel(t, certtest.NewAuthority(t))
 }
 
-func startSentinel(t testing.TB, ca *authority) *Sentinel {
-	s := &Sentinel{Primary: start(t, "", ca.issue(loopback), "--repl-diskless-sync-delay", "0")}
-	s.Replica = start(t, "", ca.issue(loopback), "--replicaof", loopback, strconv.Itoa(s.Primary.port))
+func startSentinel(t testing.TB, ca *certtest.Identity) *Sentinel {
+	s := &Sentinel{Primary: start(t, "", issue(t, ca, loopback), "--repl-diskless-sync-delay", "0")}
+	s.Replica = start(t, "", issue(t, ca, loopback), "--replicaof", loopback, strconv.Itoa(s.Primary.port))
 	s.Replica.awaitReply("master_link_status:up", "info")
 	config := fmt.Sprintf("sentinel monitor main 127.0.0.1 %d 1\n"+
 		"sentinel down-after-milliseconds main 30000\nsentinel failover-timeout main 5000\n", s.Primary.port)
-	s.Monitor = start(t, config, ca.issue("localhost"), "--sentinel")
+	s.Monitor = start(t, config, issue(t, ca, "localhost"), "--sentinel")
 	s.Monitor.awaitReply("master-link-status ok", "sentinel", "replicas", "main")
 	return s
 }
@@ -59,14 +61,14 @@ func StartCluster(t testing.TB) Cluster {
 // StartClusterTLS gives the first node a certificate for "localhost" and the others ones for their IP address.
 func StartClusterTLS(t testing.TB) Cluster {
 	t.Helper()
-	return startCluster(t, newAuthority(t))
+	return startCluster(t, certtest.NewAuthority(t))
 }
 
-func startCluster(t testing.TB, ca *authority) (c Cluster) {
+func startCluster(t testing.TB, ca *certtest.Identity) (c Cluster) {
 	const slots = 16384
 	hosts := []string{"localhost", loopback, loopback}
 	for i, host := range hosts {
-		node := start(t, "", ca.issue(host), clusterArgs...)
+		node := start(t, "", issue(t, ca, host), clusterArgs...)
 		claim := []any{"cluster", "addslots"}
 		for slot := i * slots / len(hosts); slot < (i+1)*slots/len(hosts); slot++ {
 			claim = append(claim, slot)

@@ -1,5 +1,5 @@
-// Package accesstest makes certificates for tests. They are good for an hour, on loopback.
-package accesstest
+// Package certtest makes certificates for tests. They are good for an hour, on loopback.
+package certtest
 
 import (
 	"crypto/ecdsa"
@@ -28,8 +28,14 @@ func NewAuthority(t testing.TB) *Identity {
 }
 
 // Issue returns an identity for a client, or for a server at 127.0.0.1.
-func (i *Identity) Issue(t testing.TB) *Identity {
-	return create(t, &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}, i)
+func (i *Identity) Issue(t testing.TB) *Identity { return i.IssueFor(t, "127.0.0.1") }
+
+// IssueFor returns an identity that is valid for one host name or IP address alone.
+func (i *Identity) IssueFor(t testing.TB, host string) *Identity {
+	if ip := net.ParseIP(host); ip != nil {
+		return create(t, &x509.Certificate{IPAddresses: []net.IP{ip}}, i)
+	}
+	return create(t, &x509.Certificate{DNSNames: []string{host}}, i)
 }
 
 // Trust returns the settings of a client that trusts this authority, and shows
