@@ -56,13 +56,8 @@ func (s *Store) Rewrite(_ context.Context, r store.Rewrite) error {
 		if head.Token != r.Token || !bytes.Equal(blobs.Get([]byte(store.IndexKey)), r.Index) {
 			return store.ErrConflict
 		}
-		for _, key := range r.Delete {
-			if err := blobs.Delete([]byte(key)); err != nil {
-				return err
-			}
-		}
 		pruned := func(sequence, _ []byte) bool { return number(sequence) < r.Oldest }
-		return errors.Join(putBlobs(tx, name, r.Put), deleteWhile(tx.Bucket(historyBucket).Bucket(name), pruned))
+		return errors.Join(deleteKeys(blobs, r.Delete), putBlobs(tx, name, r.Put), deleteWhile(tx.Bucket(historyBucket).Bucket(name), pruned))
 	})
 }
 

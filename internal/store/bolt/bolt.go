@@ -16,7 +16,6 @@ package bolt
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -132,39 +131,3 @@ func (s *Store) String() string { return "embedded, " + s.path }
 
 // Close releases the file.
 func (s *Store) Close() error { return s.db.Close() }
-
-// numbered returns n followed by rest.
-func numbered(n int64, rest []byte) []byte {
-	return append(binary.BigEndian.AppendUint64(make([]byte, 0, 8+len(rest)), uint64(n)), rest...)
-}
-
-// number returns the number that b starts with.
-func number(b []byte) int64 { return int64(binary.BigEndian.Uint64(b)) }
-
-// seekDown moves to the last key that is at most n.
-func seekDown(cursor *bbolt.Cursor, n int64) (key, value []byte) {
-	key, value = cursor.Seek(numbered(n, nil))
-	switch {
-	case key == nil:
-		return cursor.Last()
-	case number(key) > n:
-		return cursor.Prev()
-	}
-	return key, value
-}
-
-// deleteWhile deletes a bucket's first keys for as long as expired holds.
-func deleteWhile(bucket *bbolt.Bucket, expired func(key, value []byte) bool) error {
-	// A cursor skips keys if they are deleted under it.
-	var keys [][]byte
-	cursor := bucket.Cursor()
-	for key, value := cursor.First(); key != nil && expired(key, value); key, value = cursor.Next() {
-		keys = append(keys, key)
-	}
-	for _, key := range keys {
-		if err := bucket.Delete(key); err != nil {
-			return err
-		}
-	}
-	return nil
-}

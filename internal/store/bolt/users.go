@@ -3,7 +3,6 @@ package bolt
 import (
 	"bytes"
 	"context"
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,29 +30,6 @@ func (s *Store) updateBucket(name []byte, write func(*bbolt.Bucket) error) error
 		}
 		return write(bucket)
 	})
-}
-
-// withPrefix yields the keys that have a prefix, and their values. bucket may be nil.
-func withPrefix(bucket *bbolt.Bucket, prefix string) iter.Seq2[string, []byte] {
-	return func(yield func(string, []byte) bool) {
-		if bucket == nil {
-			return
-		}
-		cursor := bucket.Cursor()
-		key, value := cursor.Seek([]byte(prefix))
-		for key != nil && bytes.HasPrefix(key, []byte(prefix)) && yield(string(key), value) {
-			key, value = cursor.Next()
-		}
-	}
-}
-
-func deleteKeys(bucket *bbolt.Bucket, keys []string) error {
-	for _, key := range keys {
-		if err := bucket.Delete([]byte(key)); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // PutUserState implements store.Store.

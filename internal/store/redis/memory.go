@@ -12,22 +12,18 @@ import (
 
 // Nodes implements store.Store. It leaves out a server that does not allow INFO.
 func (s *Store) Nodes(ctx context.Context, streams []store.Stream) (nodes []store.Node, err error) {
-	byServer := map[goredis.UniversalClient][]store.Stream{}
+	byServer := map[*goredis.Client][]store.Stream{}
 	for _, stream := range streams {
-		server := s.client
-		if cluster, ok := s.client.(*goredis.ClusterClient); ok {
-			server, err = cluster.MasterForKey(ctx, s.streamKey(stream))
-			if err != nil {
-				return nil, translate(err)
-			}
+		server, err := s.primaryFor(ctx, s.streamKey(stream))
+		if err != nil {
+			return nil, translate(err)
 		}
 		byServer[server] = append(byServer[server], stream)
 	}
 	for server, held := range byServer {
-		info := goredis.NewInfoCmd(ctx, "info", "memory")
-		err := server.Process(ctx, info)
-		if _, refused := errors.AsType[goredis.Error](err); err != nil && !refused {
-			return nil, translate(err)
+		info := server.InfoMap(ctx, "memory")
+		if _, refused := errors.AsType[goredis.Error](info.Err()); info.Err() != nil && !refused {
+			return nil, translate(info.Err())
 		}
 		bytes := func(name string) int64 {
 			n, _ := strconv.ParseInt(info.Item("Memory", name), 10, 64)
