@@ -17,9 +17,9 @@ var lookalikes = map[rune]string{
 	'*': "∗", '`': "ˋ", '~': "∼", '|': "∣", '\\': "∖", '_': "ˍ", ':': "∶", '.': "·", '。': "·",
 }
 
-// placeholder matches what masking wrote, after its brackets were replaced.
+// placeholder matches a name such as [PHONE_1], after its brackets were replaced.
 // Before an opening parenthesis it would be a Markdown link, so it stays replaced.
-var placeholder = regexp.MustCompile(`⟦(SECRET|PHONE|EMAIL|CN_ID|CARD|SSN|IBAN|IP|MASKED)⟧([^(⟦]|$)`)
+var placeholder = regexp.MustCompile(`⟦([A-Z][A-Z0-9_]+)⟧([^(⟦]|$)`)
 
 // escapeMarkup cuts text to longest characters, on one line that can
 // mention, link and format nothing. Chat clients link bare host names even in
