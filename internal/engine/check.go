@@ -79,8 +79,8 @@ type evaluation struct {
 	incomplete bool
 
 	judgeCalls []decision.JudgeCall
-	// heard holds the texts that judges were shown.
-	heard []string
+	// shownTexts are those that judges were shown, and so could quote.
+	shownTexts []string
 	// firstAsked starts the judges' timeouts, for a reply and its calls together.
 	firstAsked time.Time
 }

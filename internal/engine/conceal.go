@@ -27,24 +27,30 @@ func (ev *evaluation) concealed() string {
 	if ev.incomplete {
 		return withheld
 	}
-	enforced := map[*rule]*rule{}
 	view := *ev
-	view.hits = nil
-	for _, h := range ev.hits {
+	view.hits = concealing(ev.hits, func(r *rule) {
+		r.enforced = true
+		if r.Action != decision.ActionRedact {
+			r.Action, r.Replacement = decision.ActionRedact, nil
+		}
+	})
+	return view.redacted()
+}
+
+// concealing returns the hits that are kept from models, each under an adjusted copy of its rule.
+func concealing(all []hit, adjust func(*rule)) (hits []hit) {
+	copies := map[*rule]*rule{}
+	for _, h := range all {
 		if !h.rule.conceals() {
 			continue
 		}
-		if enforced[h.rule] == nil {
-			r := h.rule.variant()
-			r.enforced = true
-			if r.Action != decision.ActionRedact {
-				r.Action, r.Replacement = decision.ActionRedact, nil
-			}
-			enforced[h.rule] = r
+		if copies[h.rule] == nil {
+			copies[h.rule] = h.rule.variant()
+			adjust(copies[h.rule])
 		}
-		view.hits = append(view.hits, hit{h.Hit, enforced[h.rule]})
+		hits = append(hits, hit{h.Hit, copies[h.rule]})
 	}
-	return view.redacted()
+	return hits
 }
 
 // Redact returns a text as a model may see it under the rules of the stages. It
@@ -102,9 +108,4 @@ func (ev *evaluation) shownToJudge(ctx context.Context, batches []*batch) decisi
 		shown.History = append(shown.History, e.RedactTurn(ctx, turn, everyStage...))
 	}
 	return shown
-}
-
-// textsOf returns the parts of a message that a judge could quote.
-func textsOf(m decision.Message) []string {
-	return append(decision.TextsOf(m.History...), m.Text, m.ToolName, m.SystemPrompt)
 }

@@ -59,7 +59,7 @@ func (ev *evaluation) escalate(ctx context.Context) error {
 		return refusal{err}
 	}
 	e, shown := ev.engine, ev.shownToJudge(ctx, batches)
-	ev.heard = textsOf(shown)
+	ev.shownTexts = append(decision.TextsOf(shown.History...), shown.Text, shown.ToolName, shown.SystemPrompt)
 	if ev.firstAsked.IsZero() {
 		ev.firstAsked = time.Now()
 	}

@@ -28,10 +28,8 @@ var (
 		"评判模型判定这条示例违规（{reason}）。请在描述中说明哪些是允许的，或改正示例。")
 )
 
-const (
-	// examplesAtOnce leaves most of a model's concurrency to live checks.
-	examplesAtOnce = 4
-)
+// examplesAtOnce leaves most of a model's concurrency to live checks.
+const examplesAtOnce = 4
 
 // Model returns a configured model, or nil.
 func (e *Engine) Model(name string) *llm.Client { return e.models[name] }

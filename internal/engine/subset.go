@@ -53,17 +53,10 @@ func (ev *evaluation) sources(m *decision.Message) []*source {
 // were searched as plain text, and so are no reason to block either.
 func (ev *evaluation) maskOnly(context.Context) error {
 	ev.errors, ev.failed, ev.calls = nil, false, nil
-	ev.hits = slices.DeleteFunc(ev.hits, func(h hit) bool { return !h.rule.conceals() })
-	masking := map[*rule]*rule{}
-	for i, h := range ev.hits {
-		if !h.rule.Action.Replaces() {
-			continue
+	ev.hits = concealing(ev.hits, func(r *rule) {
+		if r.Action.Replaces() {
+			r.Action, r.Replacement = decision.ActionRedact, nil
 		}
-		if masking[h.rule] == nil {
-			masking[h.rule] = h.rule.variant()
-			masking[h.rule].Action, masking[h.rule].Replacement = decision.ActionRedact, nil
-		}
-		ev.hits[i].rule = masking[h.rule]
-	}
+	})
 	return nil
 }

@@ -26,12 +26,12 @@ var (
 const CategoryJudgeError = "judge_error"
 
 // Quote makes a model's or a provider's words fit for a record: masked as a
-// whole, then cut short, on one line. heard is what the model was told.
-func Quote(words string, heard ...string) string {
+// whole, then cut short, on one line. sources are what the model was told.
+func Quote(words string, sources ...string) string {
 	if words == "" {
 		return ""
 	}
-	return shorten(strings.Join(strings.Fields(mask.Echo(words, heard...)), " "))
+	return shorten(strings.Join(strings.Fields(mask.Echo(words, sources...)), " "))
 }
 
 // variant returns a copy of the rule to change for one message.
@@ -68,7 +68,7 @@ func (ev *evaluation) reasonOf(verdict judge.Verdict, otherwise i18n.Text) i18n.
 	if verdict.Reason == judge.ProviderRefused.English {
 		return judge.ProviderRefused
 	}
-	if words := Quote(verdict.Reason, ev.heard...); words != "" {
+	if words := Quote(verdict.Reason, ev.shownTexts...); words != "" {
 		return i18n.Plain(words)
 	}
 	return otherwise
@@ -122,7 +122,7 @@ func (ev *evaluation) settleUnsure(r *rule, verdict judge.Verdict) {
 }
 
 func (ev *evaluation) judgeFailed(r *rule, err error) {
-	reason := modelFailed.With(r.Judge.Model.Text, Quote(err.Error(), ev.heard...))
+	reason := modelFailed.With(r.Judge.Model.Text, Quote(err.Error(), ev.shownTexts...))
 	report := r.problem(0, reason).Text()
 	if !r.acts() || r.Judge.OnError == ruleset.OnErrorAllow {
 		ev.errors = append(ev.errors, report)

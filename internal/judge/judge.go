@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -182,9 +183,5 @@ func failed(q Question, err error) []Verdict {
 	if llm.Is(err, llm.Refused) {
 		verdict = Verdict{Hit: true, Reason: ProviderRefused.English}
 	}
-	verdicts := make([]Verdict, len(q.Rules))
-	for i := range verdicts {
-		verdicts[i] = verdict
-	}
-	return verdicts
+	return slices.Repeat([]Verdict{verdict}, len(q.Rules))
 }
