@@ -24,13 +24,13 @@ type block struct {
 	// isText is set for a part of the answer, which runs from start to end of the reply's text.
 	isText     bool
 	start, end int
-	// asides are the strings of its reasoning or refusal. If they are signed, they pass whole or not at all.
-	asides []aside
-	signed bool
-	call   *guard.Call
+	// sideTexts are the strings of its reasoning or refusal. If they are signed, they pass whole or not at all.
+	sideTexts []sideText
+	signed    bool
+	call      *guard.Call
 }
 
-type aside struct {
+type sideText struct {
 	node *node
 	text *guard.Text
 }
@@ -43,7 +43,7 @@ type blockWriter interface {
 	openText(context.Context, *block) error
 	writeText(piece string)
 	closeText(*block)
-	// writeBlock sends any other block. Its asides are withheld if they were signed and did not pass.
+	// writeBlock sends any other block. Its side texts are withheld if they were signed and did not pass.
 	writeBlock(ctx context.Context, b *block, withheld bool) error
 	// end closes the reply, once usage is the sum with that of any retries.
 	end(context.Context, guard.Outcome) error
@@ -98,13 +98,13 @@ func (s *sequence) addText(piece string) {
 	s.lastText.end += len(piece)
 }
 
-func (s *sequence) addAside(b *block, value *node) {
+func (s *sequence) addSideText(b *block, value *node) {
 	if value.Empty() {
 		return
 	}
 	text := &guard.Text{Signed: b.signed}
 	text.Add(value.Text)
-	b.asides, s.Asides = append(b.asides, aside{value, text}), append(s.Asides, text)
+	b.sideTexts, s.SideTexts = append(b.sideTexts, sideText{value, text}), append(s.SideTexts, text)
 	s.claim(value)
 }
 
@@ -191,7 +191,7 @@ func (s *sequence) closeOpenText(ctx context.Context) error {
 
 func (s *sequence) sendBlock(ctx context.Context, b *block) error {
 	withheld := false
-	for _, a := range b.asides {
+	for _, a := range b.sideTexts {
 		if err := s.Decide(ctx, a.text); err != nil {
 			return err
 		}

@@ -38,7 +38,7 @@ type chatCall struct {
 
 func newChoice(index int) *choice {
 	c := &choice{index: index, others: newObject(), message: newObject()}
-	c.Asides = []*guard.Text{&c.reasoning, &c.refusal}
+	c.SideTexts = []*guard.Text{&c.reasoning, &c.refusal}
 	return c
 }
 

@@ -81,19 +81,19 @@ func (r *chatReply) release(ctx context.Context) (halted bool, err error) {
 		// What was held of the reasoning goes first. Clients would show it after the text, as a second thought.
 		if err == nil && !c.answering && !c.Text.Blank() {
 			c.answering, err = true, r.Decide(ctx, &c.reasoning)
-			r.sendDelta(c, c.takeAsides(newObject()))
+			r.sendDelta(c, c.takeSideTexts(newObject()))
 		}
 		if err != nil {
 			return false, err
 		}
-		delta := c.takeAsides(newObject())
+		delta := c.takeSideTexts(newObject())
 		setText(delta, "content", c.Text.Take())
 		r.sendDelta(c, delta)
 	}
 	return len(r.choices) >= max(r.body.Get("n").Int(), 1) && all(r.choices, func(c *choice) bool { return c.Text.Halted() }), nil
 }
 
-func (c *choice) takeAsides(message *node) *node {
+func (c *choice) takeSideTexts(message *node) *node {
 	reasoning := c.reasoning.Take()
 	for _, key := range c.reasoningKeys {
 		setText(message, key, reasoning)
@@ -236,7 +236,7 @@ func (r *chatReply) finishMessage(ctx context.Context, c *choice, o guard.Outcom
 	for _, call := range o.Recovered {
 		c.calls = append(c.calls, &chatCall{Call: *call, legacy: r.body.Get("tools").Empty(), others: newObject()})
 	}
-	c.takeAsides(c.message).Set("content", nil)
+	c.takeSideTexts(c.message).Set("content", nil)
 	if text := c.Text.Take() + o.Notice; text != "" || len(c.calls) == 0 && c.refusal.Blank() {
 		c.message.Set("content", text)
 	}

@@ -121,7 +121,7 @@ func (r *messagesReply) completeBlock(b *block) {
 	switch b.node.Get("type").Str() {
 	case "thinking":
 		b.signed = !b.node.Get("signature").Empty()
-		r.addAside(b, r.str(b.node, "thinking"))
+		r.addSideText(b, r.str(b.node, "thinking"))
 	case "tool_use":
 		arguments := cmp.Or(streamed, r.arguments(b.node, "input"), "{}")
 		r.addCall(b, &guard.Call{Name: r.text(b.node, "name"), Arguments: arguments}, b.node.Set("input", object{}))

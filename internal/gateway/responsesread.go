@@ -133,7 +133,7 @@ func (r *responsesReply) finishMessage(message *outputItem) {
 	for index, part := range r.list(message.node, "content") {
 		if part.Get("text") == nil && message.blocks[index] == nil {
 			refusal := r.str(part, "refusal")
-			r.addAside(r.addBlock(&block{node: part, item: message.node, complete: true}), refusal)
+			r.addSideText(r.addBlock(&block{node: part, item: message.node, complete: true}), refusal)
 			r.Refused = r.Refused || refusal != nil
 			continue
 		}
@@ -153,7 +153,7 @@ func (r *responsesReply) finishOther(b *block) {
 	b.complete, b.signed = true, !b.node.Get("encrypted_content").Empty()
 	if b.node.Get("type").Str() == "reasoning" {
 		for _, part := range slices.Concat(r.list(b.node, "summary"), r.list(b.node, "content")) {
-			r.addAside(b, r.str(part, "text"))
+			r.addSideText(b, r.str(part, "text"))
 		}
 	} else if key := argumentsKey(b.node); key != "" {
 		if r.get(b.node, key) == nil {

@@ -34,9 +34,9 @@ func TestARetryThatWasNeverWrittenHasARecord(t *testing.T) {
 	rules, err := engine.Compile("test",
 		ruleset.Source{Text: "rules: [{keywords: bomb}]\nreview: {model: chat, error_text: E}"}, engine.Options{Models: models})
 	check(err)
-	s := session{Moderator: &Moderator{Audit: log, Logger: logger}, rules: rules}
+	s := Exchange{moderator: &Moderator{Audit: log, Logger: logger}, rules: rules}
 
-	result, err := review.Run(t.Context(), rules, s.check, decision.Message{Text: "bomb", ConversationID: "c1"}, 0)
+	result, err := review.Run(t.Context(), rules, s.Check, decision.Message{Text: "bomb", ConversationID: "c1"}, 0)
 	check(err)
 	d := s.finalDecision(result)
 	record, err := log.Get(t.Context(), d.ID)

@@ -16,9 +16,9 @@ import (
 // Reply is one answer, as the model wrote it.
 type Reply struct {
 	Text Text
-	// Asides are the texts beside the answer: reasoning and refusals.
-	Asides []*Text
-	Calls  []*Call
+	// SideTexts are the texts beside the answer: reasoning and refusals.
+	SideTexts []*Text
+	Calls     []*Call
 	// Refused says that the provider or the model declined to answer.
 	Refused bool
 }
@@ -70,15 +70,15 @@ func (e *Exchange) Finish(ctx context.Context, r *Reply, w Writer) (o Outcome, e
 	}
 	o.Unchanged = !r.Text.Changed()
 	inMarkup := r.Text.decision.ToolCalls
-	for _, aside := range r.Asides {
-		if err := e.Decide(ctx, aside); err != nil {
+	for _, side := range r.SideTexts {
+		if err := e.Decide(ctx, side); err != nil {
 			return o, err
 		}
-		o.Unchanged = o.Unchanged && !aside.Changed()
+		o.Unchanged = o.Unchanged && !side.Changed()
 		// A model that never ends its thinking leaves its call there, and no reply.
-		if aside.Changed() && len(r.Calls) == 0 && r.Text.Blank() && strings.TrimSpace(r.Text.decision.Text) == "" {
-			for _, found := range aside.decision.ToolCalls {
-				if aside.Signed && len(e.pseudonyms) > 0 && !blocks(found.Decision) {
+		if side.Changed() && len(r.Calls) == 0 && r.Text.Blank() && strings.TrimSpace(r.Text.decision.Text) == "" {
+			for _, found := range side.decision.ToolCalls {
+				if side.Signed && len(e.pseudonyms) > 0 && !blocks(found.Decision) {
 					found.Decision = decision.Decision{} // it has yet to get its values
 				}
 				inMarkup = append(inMarkup, found)

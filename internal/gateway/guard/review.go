@@ -101,13 +101,7 @@ func (e *Exchange) giveUp(ctx context.Context, rejected decision.Decision, err e
 
 // askFallback sends none of the request's fields, which another model may refuse.
 func (e *Exchange) askFallback(ctx context.Context, name string, next *review.Next) (*Reply, llm.Usage, error) {
-	answer, err := llm.Reply{}, errors.New("it is not in the config file")
-	if model := e.checks.Rules().Model(name); model != nil {
-		answer, err = model.Complete(ctx, llm.Request{Messages: next.Messages})
-	}
-	if err == nil && answer.Text == "" {
-		err = errors.New("it answered with a tool call")
-	}
+	answer, err := review.Write(ctx, e.checks.Rules().Model(name), next)
 	if err != nil {
 		e.moderator.Logger.Warn("a fallback model wrote no text", "model", name, "error", engine.Quote(err.Error()))
 		return nil, llm.Usage{}, ErrFallback

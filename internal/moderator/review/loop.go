@@ -19,31 +19,22 @@ var (
 	outOfTime    = i18n.Define("REVIEW_TIMEOUT", "the loop ran out of time", "重试已超时")
 )
 
-// Run answers a Review request: with one Step, or with the whole loop if the
-// rule set names a model to write the retries.
+// Run answers a Review request with one Step. If the rule set names a model for the
+// retries, that model and then the fallback write others until one passes, and the
+// outcome is never Retry. A model's error or the deadline is a Fail with an entry in the decision's errors.
 func Run(ctx context.Context, e *engine.Engine, check Check, m decision.Message, attempt int) (Result, error) {
-	model := e.RuleSet().Review.Model.Text
-	if model == "" {
-		return Step(ctx, e, check, m, attempt)
-	}
-	return loop(ctx, e, check, m, attempt, model)
-}
-
-// loop checks a candidate, and has the writer, then the fallback model,
-// write others until one passes. Its outcome is never Retry. A model's error or
-// the loop's deadline is a Fail with an entry in the decision's errors.
-func loop(ctx context.Context, e *engine.Engine, check Check, m decision.Message, attempt int, writer string) (Result, error) {
 	settings := &e.RuleSet().Review
+	writer := settings.Model.Text
 	bounded, cancel := judge.Within(ctx, settings.Timeout)
 	defer cancel()
 	// The first check always gives a decision to report, whatever the timeout.
 	result, err := Step(ctx, e, check, m, attempt)
-	for candidate := m; err == nil && result.Outcome == Retry; {
+	for candidate := m; err == nil && result.Outcome == Retry && writer != ""; {
 		if result.Next.UseFallback {
 			writer = cmp.Or(settings.FallbackModel.Text, writer)
 		}
 		var reply llm.Reply
-		reply, err = write(bounded, e.Model(writer), llm.Request{Messages: result.Next.Messages})
+		reply, err = Write(bounded, e.Model(writer), result.Next)
 		if err != nil {
 			cause := engine.Quote(err.Error(), decision.TextsOf(result.Next.Messages...)...)
 			return giveUp(result, errorText(settings, m), writerFailed.With(writer, cause)), ctx.Err()
@@ -69,14 +60,15 @@ func loop(ctx context.Context, e *engine.Engine, check Check, m decision.Message
 	return result, nil
 }
 
-func write(ctx context.Context, model *llm.Client, request llm.Request) (llm.Reply, error) {
+// Write has a model, which is nil if it is not configured, write the next candidate.
+func Write(ctx context.Context, model *llm.Client, next *Next) (llm.Reply, error) {
 	if model == nil {
 		return llm.Reply{}, errors.New("it is not configured")
 	}
 	if err := decision.BeginWait(ctx); err != nil {
 		return llm.Reply{}, err
 	}
-	reply, err := model.Complete(ctx, request)
+	reply, err := model.Complete(ctx, llm.Request{Messages: next.Messages})
 	if err == nil && reply.Text == "" {
 		err = errors.New("it answered with a tool call and no text")
 	}

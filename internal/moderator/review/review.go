@@ -6,6 +6,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -100,15 +101,9 @@ func unchecked(d decision.Decision) bool {
 }
 
 func failureText(settings *ruleset.Review, m decision.Message) string {
-	if settings.FailureText != nil {
-		return *settings.FailureText
-	}
-	return wordingFor(m).failure
+	return *cmp.Or(settings.FailureText, &wordingFor(m).failure)
 }
 
 func errorText(settings *ruleset.Review, m decision.Message) string {
-	if settings.ErrorText != nil {
-		return *settings.ErrorText
-	}
-	return wordingFor(m).internalError
+	return *cmp.Or(settings.ErrorText, &wordingFor(m).internalError)
 }
