@@ -50,7 +50,7 @@ func (f credentialFlags) transport() (credentials.TransportCredentials, error) {
 	if f.TLSCA != "" {
 		content, err := os.ReadFile(f.TLSCA)
 		if err == nil {
-			config.RootCAs, err = auth.ParseAuthorities(string(content))
+			config.RootCAs, _, err = auth.ParseAuthorities(string(content))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("--tls-ca: %w", err)

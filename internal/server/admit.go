@@ -11,12 +11,10 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/stats"
-	"google.golang.org/grpc/tap"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/server/admission"
-	"github.com/moderatord/moderatord/internal/server/auth"
 )
 
 const (
@@ -93,49 +91,6 @@ func (messageCounter) HandleRPC(ctx context.Context, event stats.RPCStats) {
 	if message, ok := event.(*stats.InPayload); ok {
 		connectionOf(ctx).Received(message.WireLength)
 	}
-}
-
-// authenticate refuses a gRPC call by its headers, before it has a goroutine or a buffer.
-func (s *server) authenticate(ctx context.Context, info *tap.Info) (context.Context, error) {
-	if policies[info.FullMethodName].need == access.Public {
-		return ctx, nil
-	}
-	if s.opts.Certificates.Mutual() {
-		if err := s.opts.Certificates.CheckPeer(connectionOf(ctx).tlsState()); err != nil {
-			return ctx, s.refused(info.FullMethodName, err)
-		}
-	}
-	id, err := s.identify(info)
-	if err == nil {
-		err = id.Allow()
-	}
-	if err != nil {
-		return ctx, s.refused(info.FullMethodName, err)
-	}
-	return withIdentity(ctx, id), nil
-}
-
-// authenticateTwin finds the caller of an HTTP stream, which has been admitted already.
-func (s *server) authenticateTwin(ctx context.Context, info *tap.Info) (context.Context, error) {
-	id, err := s.identify(info)
-	if err != nil {
-		return ctx, toStatus(err).Err()
-	}
-	return withIdentity(ctx, id), nil
-}
-
-func (s *server) identify(info *tap.Info) (auth.Identity, error) {
-	id, err := s.opts.Keys.Identify(info.Header["authorization"])
-	if err != nil {
-		return id, err
-	}
-	return id, authorize(id.Caller, info.FullMethodName)
-}
-
-type identityKey struct{}
-
-func withIdentity(ctx context.Context, id auth.Identity) context.Context {
-	return access.NewContext(context.WithValue(ctx, identityKey{}, id), id.Caller)
 }
 
 // refused counts a refusal that no interceptor will see.

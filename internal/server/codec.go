@@ -1,12 +1,16 @@
 package server
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"iter"
+	"runtime"
 	"unicode/utf8"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/encoding"
+	"google.golang.org/grpc/encoding/gzip"
 	protocodec "google.golang.org/grpc/encoding/proto"
 	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -122,4 +126,31 @@ func invalidUTF8(what string, text []byte) error {
 	}
 	return refuse(codes.InvalidArgument, reasonInvalidUTF8,
 		"%s is not valid UTF-8 at byte %d; encode it as UTF-8, and do not cut it inside a character", what, offset)
+}
+
+// queuedGzip inflates one large message for each processor at a time. A few kilobytes can
+// become megabytes, which are not counted until the message is whole.
+type queuedGzip struct {
+	encoding.Compressor
+	running chan struct{}
+}
+
+func (g queuedGzip) Decompress(compressed io.Reader) (io.Reader, error) {
+	plain, err := g.Compressor.Decompress(compressed)
+	if err != nil {
+		return nil, err
+	}
+	message, err := io.ReadAll(io.LimitReader(plain, admission.SmallBytes))
+	if err != nil || len(message) < admission.SmallBytes {
+		return bytes.NewReader(message), err
+	}
+	g.running <- struct{}{}
+	defer func() { <-g.running }()
+	message, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(message), plain), maxMessageBytes+1))
+	return bytes.NewReader(message), err
+}
+
+// gRPC keeps its compressors in a global, which may be set only at start-up.
+func init() {
+	encoding.RegisterCompressor(queuedGzip{encoding.GetCompressor(gzip.Name), make(chan struct{}, runtime.GOMAXPROCS(0))})
 }

@@ -1,20 +1,14 @@
 package server
 
 import (
-	"bytes"
 	"context"
-	"io"
-	"runtime"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/encoding"
-	"google.golang.org/grpc/encoding/gzip"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/moderator/access"
-	"github.com/moderatord/moderatord/internal/server/admission"
 )
 
 const (
@@ -82,31 +76,4 @@ func (s *admittedStream) RecvMsg(request any) error {
 		reserved -= len(piece.GetText())
 	}
 	return decision.Reserve(ctx, -reserved)
-}
-
-// queuedGzip inflates one large message for each processor at a time. A few kilobytes can
-// become megabytes, which are not counted until the message is whole.
-type queuedGzip struct {
-	encoding.Compressor
-	running chan struct{}
-}
-
-func (g queuedGzip) Decompress(compressed io.Reader) (io.Reader, error) {
-	plain, err := g.Compressor.Decompress(compressed)
-	if err != nil {
-		return nil, err
-	}
-	message, err := io.ReadAll(io.LimitReader(plain, admission.SmallBytes))
-	if err != nil || len(message) < admission.SmallBytes {
-		return bytes.NewReader(message), err
-	}
-	g.running <- struct{}{}
-	defer func() { <-g.running }()
-	message, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(message), plain), maxMessageBytes+1))
-	return bytes.NewReader(message), err
-}
-
-// gRPC keeps its compressors in a global, which may be set only at start-up.
-func init() {
-	encoding.RegisterCompressor(queuedGzip{encoding.GetCompressor(gzip.Name), make(chan struct{}, runtime.GOMAXPROCS(0))})
 }

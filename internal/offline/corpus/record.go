@@ -110,19 +110,15 @@ type record struct {
 	skipped bool
 }
 
-var stages = map[string]decision.Stage{
-	"input": decision.StageInput, "output": decision.StageOutput,
-	"tool_call": decision.StageToolCall, "tool_result": decision.StageToolResult,
-}
+var stages = []decision.Stage{decision.StageInput, decision.StageOutput, decision.StageToolCall, decision.StageToolResult}
 
 func (r record) row(row Row, options Options) (Row, error) {
 	row.Line, row.Text = r.line, r.values[textField]
 	row.ToolName, row.Lang = strings.TrimSpace(r.values[toolField]), plain(r.values[langField])
 	row.Source = strings.ToLower(norm.NFKC.String(cmp.Or(strings.TrimSpace(r.values[sourceField]), row.Source)))
 	if name := plain(r.values[stageField]); name != "" {
-		var known bool
-		row.Stage, known = stages[strings.TrimPrefix(name, "stage_")]
-		if !known {
+		row.Stage = decision.Stage(strings.TrimPrefix(name, "stage_"))
+		if !slices.Contains(stages, row.Stage) {
 			return row, fmt.Errorf("stage %s is not input, output, tool_call or tool_result", glimpse(name))
 		}
 	}

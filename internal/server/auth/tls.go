@@ -77,11 +77,10 @@ func (c *Certificates) Reload(files TLSFiles) (changed bool, err error) {
 	}
 	config := &tlsConfig{Config: &tls.Config{MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{pair}}}
 	if files.ClientCA != "" {
-		config.ClientCAs, err = ParseAuthorities(contents[2])
+		config.ClientCAs, config.authorities, err = ParseAuthorities(contents[2])
 		if err != nil {
 			return false, fmt.Errorf("tls: client_ca_file %w", err)
 		}
-		config.authorities = certificatesIn(contents[2])
 		// Probes have no certificate, so CheckPeer asks for it call by call.
 		config.ClientAuth = tls.VerifyClientCertIfGiven
 		// A resumed session could outlive the authority that vouched for it.
@@ -92,23 +91,19 @@ func (c *Certificates) Reload(files TLSFiles) (changed bool, err error) {
 	return true, nil
 }
 
-// ParseAuthorities reads the certificates in a PEM file.
-func ParseAuthorities(content string) (*x509.CertPool, error) {
-	pool := x509.NewCertPool()
-	if !pool.AppendCertsFromPEM(withoutBOM(content)) {
-		return nil, errors.New("holds no certificate in PEM")
-	}
-	return pool, nil
-}
-
-// certificatesIn skips the blocks that are not certificates, as a pool does.
-func certificatesIn(content string) (all []*x509.Certificate) {
+// ParseAuthorities reads the certificates in a PEM file, and skips its other blocks.
+func ParseAuthorities(content string) (pool *x509.CertPool, all []*x509.Certificate, _ error) {
+	pool = x509.NewCertPool()
 	for block, rest := pem.Decode(withoutBOM(content)); block != nil; block, rest = pem.Decode(rest) {
-		if certificate, err := x509.ParseCertificate(block.Bytes); err == nil {
+		if certificate, err := x509.ParseCertificate(block.Bytes); err == nil && block.Type == "CERTIFICATE" {
+			pool.AddCert(certificate)
 			all = append(all, certificate)
 		}
 	}
-	return all
+	if all == nil {
+		return nil, nil, errors.New("holds no certificate in PEM")
+	}
+	return pool, all, nil
 }
 
 func withoutBOM(content string) []byte { return []byte(strings.TrimPrefix(content, "\uFEFF")) }
