@@ -85,6 +85,7 @@ func TestKeywordsLeaveOrdinaryTalkAlone(t *testing.T) {
 		"htp":   {"http"},
 		"slut":  {"s, l, u, t = 1, 2, 3, 4", "s,l,u,t = v", "f(s,l,u,t)", "s + l + u + t", "y = s*l*u*t", "int s_lut", "s->lut", "s[l][u][t]"},
 		"shit":  {"$hit = 1", "foreach ($all as $hit) {", "$hit->id", "?s=hit", `printf("%s", hit)`},
+		"milf":  {"!m||f.x"},
 		"loli":  {"lol!"},
 		"8848":  {"188480", "88848"},
 		"c++":   {"c", "c+"},

@@ -171,7 +171,8 @@ func (c *KeywordCursor) consume(w partial, ch character) {
 
 func (c *KeywordCursor) standIn(w partial, to int32, meant, typed character) {
 	next, ok := w.stepTo(to, meant)
-	if !ok || typed.r == '!' && w.node == 0 {
+	isOr := strings.HasSuffix(c.text[:c.pos+1], "||")
+	if !ok || typed.r == '!' && w.node == 0 || isOr {
 		return
 	}
 	if w.node == 0 && kindBefore(c.text, c.pos)&wordPart != 0 {

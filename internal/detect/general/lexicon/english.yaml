@@ -21,7 +21,7 @@ groups:
       fukking, fuckk, fck, fcking, fckin, fcuk, fking, fkin, fvck, fvcking, phuck, fuq, fucc, fuccin, fukc, fuxk, facking,
       shit, shits, shitty, shite, shitting, shitted, shithole, shitshow, bullshit, horseshit, batshit, apeshit, shyt, stfu, gtfo]
     patterns:
-      - '\b(?:f[*#@]{1,2}c?k(?:ing|in|ed|er)?|f[*#]{3} (?:<you>|off)|fuk (?:<you>|off|this)|sh[*#]t|b[*#]tch(?:es)?|c[*#]nt|a[*#]{2}hole)\b'
+      - '\b(?:f[*#@][*#@c]c?k(?:ing|in|ed|er)?|f[*#@]k(?:ing|in|ed|er)|f[*#]{3} (?:<you>|off)|fuk (?:<you>|off|this)|sh[*#]t|b[*#]tch(?:es)?|c[*#]nt|a[*#]{2}hole)\b'
     match: [what the «fuck» is this, «f u c k» this, this is «bullsh1t», «fuuuuck», where is my «f*cking» order]
 
   - name: obscene insult
@@ -193,4 +193,5 @@ prose:
   - With raw pointers you can just shoot yourself in the foot.
   - A CNM is a nurse-midwife, and TMD is a disorder of the jaw.
   - "e.discard(e.asHole(k)) // see Bich and Focker"
+  - w.append(f*k)
   - She graduated summa cum laude.
