@@ -28,6 +28,7 @@ func TestPseudonymsLastOverAConversation(t *testing.T) {
 		{toolResult(`{"phone":13812345678,"courier":"13700001111"}`), `{"phone":"[PHONE_1]","courier":"[PHONE_1001]"}`},
 		{toolCall("update", `{"to":["[PHONE_2]","[PHONE_1001]"]}`), `{"to":["13987654321","13700001111"]}`},
 		{output(`已改为 [PHONE_2]，\[PHONE\_1\] 作废，[PHONE_9] [x]`), "已改为 13987654321，13812345678 作废，[PHONE_9] [x]"},
+		{output(`{"old":[PHONE_1]}`), `{"old":13812345678}`},
 		{output("Or call 13600002222"), "Or call [PHONE]"},
 
 		// What a tool returned is not shown, unless the user knew it.

@@ -16,19 +16,22 @@ const unfinished = -1
 // longestEscape bounds entities and control sequences, and so a stream's wait.
 const longestEscape = 64
 
+// escapeStarts holds the first bytes of the escapes that Decoded reads.
+const escapeStarts = "\x1b\\%&^["
+
 // unescape decodes the escapes that begin with one of starts, and returns how far it got.
 func (l *layer) unescape(starts string, final bool) int {
 	for at := l.read; ; {
 		stops := starts
 		if l.plusIsSpace || l.hasPercentSpace {
-			stops = "\x1b\\%&+ \t\r\n\"'<>"
+			stops = escapeStarts + "+ \t\r\n\"'<>"
 		}
 		skipped := strings.IndexAny(l.in[at:], stops)
 		if skipped < 0 {
 			return len(l.in)
 		}
 		at += skipped
-		meaning, size := l.escape(l.in[at:])
+		meaning, size := l.escape(l.in[:at], l.in[at:])
 		switch {
 		case size > 0:
 			l.replace(at, at+size, meaning)
@@ -39,12 +42,16 @@ func (l *layer) unescape(starts string, final bool) int {
 	}
 }
 
-func (l *layer) escape(text string) (meaning string, size int) {
+func (l *layer) escape(before, text string) (meaning string, size int) {
 	switch text[0] {
 	case '\x1b':
 		return "", controlSequence(text)
 	case '\\':
 		return backslash(text)
+	case '^':
+		return spelledEscape(text, "^[[")
+	case '[':
+		return "", pastedColour(before, text)
 	case '&':
 		return entity(text)
 	case '%':
@@ -63,11 +70,14 @@ func (l *layer) escape(text string) (meaning string, size int) {
 	return meaning, size
 }
 
-// controlSequence reads what ECMA-48 calls a CSI, such as a colour, or the
-// choice of a character set that terminals send with a reset.
+// controlSequence reads what ECMA-48 calls a CSI, such as a colour, the choice
+// of a character set that terminals send with a reset, or a saved cursor.
 func controlSequence(text string) int {
 	if len(text) == 1 {
 		return unfinished
+	}
+	if text[1] == '7' || text[1] == '8' {
+		return 2
 	}
 	if text[1] != '[' && text[1] != '(' {
 		return 0
@@ -78,11 +88,42 @@ func controlSequence(text string) int {
 			return unfinished
 		case text[i] >= '@' && text[i] <= '~':
 			return i + 1
-		case text[i] < '0' || text[i] > '?':
+		case text[i] < ' ' || text[i] > '?':
 			return 0
 		}
 	}
 	return 0
+}
+
+// spelledEscape reads the first two bytes of a CSI's spelling, which stand for ESC.
+func spelledEscape(text, spelling string) (string, int) {
+	switch {
+	case strings.HasPrefix(text, spelling):
+		return "\x1b", 2
+	case strings.HasPrefix(spelling, text):
+		return "", unfinished
+	}
+	return "", 0
+}
+
+// pastedColour reads a colour that has lost its ESC, as in a log that was copied.
+func pastedColour(before, text string) int {
+	text = text[:min(len(text), longestEscape)]
+	end := len(text) - len(strings.TrimLeft(text[1:], "0123456789;"))
+	switch {
+	case end == longestEscape:
+		return 0
+	case end == len(text):
+		return unfinished
+	case end == 1 || text[end] != 'm':
+		return 0
+	}
+	for _, spelling := range [...]string{"1b", "1B", `\033`, `\e`, "^["} {
+		if strings.HasSuffix(before, spelling) {
+			return 0 // the next layer reads it with its ESC
+		}
+	}
+	return end + 1
 }
 
 // backslash reads the escapes of JSON, of Markdown, and of ASCII in source code.
@@ -97,6 +138,8 @@ func backslash(text string) (string, int) {
 	switch next := rune(text[1]); {
 	case next < utf8.RuneSelf && (unicode.IsPunct(next) || unicode.IsSymbol(next)):
 		return text[1:2], 2
+	case next == 'e':
+		return spelledEscape(text, `\e[`)
 	case next != 'x' && next != '0':
 		return "", 0
 	case len(text) < codeSize:

@@ -178,7 +178,7 @@ func (d *jsonDecoder) inContainer() bool {
 }
 
 func (d *jsonDecoder) open(opener byte, at int) {
-	if d.expect == inContent {
+	if !d.tentative {
 		d.tentative, d.firstBracket = true, at
 	}
 	d.stack, d.expect = append(d.stack, frame{start: int32(at), opener: opener}), firstIn(opener)

@@ -82,7 +82,7 @@ func (r *Reader) decode() {
 		case Plain:
 			l.settle(l.unescape("\x1b", r.whole))
 		default:
-			l.settle(l.unescape("\x1b\\%&", r.whole))
+			l.settle(l.unescape(escapeStarts, r.whole))
 			if r.whole && l.edits == nil {
 				r.layers = r.layers[:i+1]
 				return

@@ -16,6 +16,8 @@ func TestReadings(t *testing.T) {
 		{`["\u001b[1;32mok\u001b(B\u001b[m"]`, `["ok"]`, ""},
 		{`{"cut": "a\u4e`, `{"cut": "a\u4e`, ""},
 		{`'\x1b[31ma\033[0m'`, `'\x1b[31ma\033[0m'`, `'a'`},
+		{`\e[1ma^[[0m [32;1mb[0m x[m] a[10] ^[a] \end`, `\e[1ma^[[0m [32;1mb[0m x[m] a[10] ^[a] \end`, `a b x[m] a[10] ^[a] \end`},
+		{"\x1b7a\x1b[2 qb\x1b8", "ab", ""},
 		{`a%255Fb%E4%B8%AD 100% %E4%B8 %zz`, `a%255Fb%E4%B8%AD 100% %E4%B8 %zz`, `a_b中 100% %E4%B8 %zz`},
 		{`q=a%3A+b c+d e%20f+g`, `q=a%3A+b c+d e%20f+g`, `q=a: b c+d e f+g`},
 		{`a\_b \d &amp;lt; &#x4e2d; &copyleft; a&b`, `a\_b \d &amp;lt; &#x4e2d; &copyleft; a&b`, `a_b \d < 中 &copyleft; a&b`},
@@ -64,7 +66,7 @@ func TestMasksKeepTheWrappingValid(t *testing.T) {
 
 var fragments = []string{
 	`{`, `}`, `[`, `]`, `"`, `"`, `\"`, `\\`, `\`, `:`, `,`, ` `, "\n", `7`, `7`, `true`, `u`, `\u0037`, `\ud83d`, `\ude42`, `中`,
-	`%`, `25`, `%37`, `%E4%B8`, `%AD`, `+`, `&`, `amp;`, `#55;`, "\x1b", `m`, `x37`, `{"a":`, `["`, `{\"a\":`, `","`,
+	`%`, `25`, `%37`, `%E4%B8`, `%AD`, `+`, `&`, `amp;`, `#55;`, "\x1b", `m`, `x37`, `^[`, `e[`, `{"a":`, `["`, `{\"a\":`, `","`,
 }
 
 func TestAStreamReadsAndWritesAsTheWholeText(t *testing.T) {
