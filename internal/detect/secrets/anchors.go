@@ -43,7 +43,7 @@ var loadAnchors = sync.OnceValue(func() *anchorSet {
 	set.add((*scanner).readOracleLogin, "thin:", "oci:", "sqlplus ", "sqlldr ", "expdp ", "impdp ", "rman ")
 	set.add((*scanner).readFlag, " -p", " -a", " -u", " -w", " -b", " -n", " -k", `"-p`, "--user")
 	set.add((*scanner).readPipedPassword, "echo ", "printf ")
-	set.add((*scanner).readPositional, "htpasswd -", "net use", "chpasswd <")
+	set.add((*scanner).readPositional, "htpasswd -", "net use", "chpasswd <", "-securestring ")
 	set.add((*scanner).readIdentifiedBy, "identified ")
 	set.add((*scanner).readArmor, "---begin ", "--- begin ")
 	set.add((*scanner).readPuTTY, "private-lines: ")

@@ -18,7 +18,7 @@ func (s *scanner) readElement(n name, closed int) bool {
 	}
 	switch {
 	case s.has(s.skipAny(i, ":"), "</"):
-		f.link, i = nearby, s.skip(s.skip(s.skipAny(i, ":")+1, tagBytes, maxName)+1, spaces, maxName)
+		f.link, i = nearby, s.skipSpace(s.skip(s.skipAny(i, ":")+1, tagBytes, maxName)+1, spaces)
 		if s.hasAny(i, "<value>", "<string>") {
 			f.link = element
 		} else if s.at(i) != '<' || s.at(i+1) == '/' {
@@ -34,9 +34,9 @@ func (s *scanner) readElement(n name, closed int) bool {
 	if s.at(i) != '>' || s.at(i-1) == '/' {
 		return false
 	}
-	i = s.skipAny(s.skipAny(s.skip(i+1, spaces, maxName), "<value>", "<code>"), "<![cdata[")
+	i = s.skipAny(s.skipAny(s.skipSpace(i+1, spaces), "<value>", "<code>"), "<![cdata[")
 	f.value = s.literalAt(i)
-	if s.hasAny(s.skip(f.value.after, spaces, maxName), "</", "]]>") {
+	if s.hasAny(s.skipSpace(f.value.after, spaces), "</", "]]>") {
 		s.judge(f)
 	}
 	return true

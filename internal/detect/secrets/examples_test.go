@@ -16,6 +16,7 @@ var matching = map[string][]string{
 		"User(name=ana, password=«Xk29fjq1Z»)", "password: «{300}»",
 		`"password=«{9}7»\nport=1"`, "spring.datasource.password=«root»", "password: ${DB_PASSWORD:«{12}7»}", "${DB_PASSWORD:-«{12}7»}",
 		"- **密码**：«{12}7»", "**密码：**«{12}7»", "【密码】«{12}7»", "密码（生产）：«{12}7»", "**password: «{12}7»**", "Password: **«{12}7»**",
+		"*密码*：«{12}7»", "__密码__：«{12}7»", "（密码）«{12}7»", "DECLARE @password NVARCHAR(50) = '«{12}»';", "pwd varchar2(30) := '«{12}»';",
 		// Types, operators and expressions.
 		`password: str = "«{9}»"`, `char password[] = "«{12}»";`, `password: Optional[str] = "«{9}»"`, `Dim password As String = "«{9}»"`,
 		`const PASSWORD: &'static str = "«{9}»";`, `password: str | None = b"«{9}»"`, `'password' => '«{9}»',`, `password <- "«{9}»"`,
@@ -47,6 +48,10 @@ var matching = map[string][]string{
 		"<key>Password</key>\n<string>«{9}»</string>", "<name>db.password</name><value>«{9}»</value>", "<td>Password</td><td>«{9}7»</td>",
 		"- name: DB_PASSWORD\n  value: «{9}7»", `{"name": "password", "value": "«{9}7»"}`, `{"value": "«{9}7»", "name": "DB_PASSWORD"}`,
 		`{"Name": "/prod/db/password", "Type": "SecureString", "Value": "«{9}»"}`, "  7\t- name: DB_PASSWORD\n  8\t  value: «{9}7»",
+		// Lines with a prefix.
+		"  9→- name: DB_PASSWORD\n 10→  value: «{9}7»", " - name: DB_PASSWORD\n-  value: «{9}7»\n+  value: «{9}7»",
+		"7\t<name>db.password</name>\n8\t<value>«{9}»</value>", "+<password>\n+  «{12}»\n+</password>", "web-1  | password:\nweb-1  |   «7{12}»",
+		"k8s/a.yaml:7:- name: DB_PASSWORD\nk8s/a.yaml-8-  value: «{9}7»", "7\tpassword: >-\n8\t  «{12}7»",
 		// Tables.
 		"user,password\nops,«{12}7»\nana,«admin123»", "password;user\r\n«{12}7»;ops", "user\tpassword\tport\nops\t«{12}7»\t22",
 		"| User | Password |\n|---|---|\n| ops | `«{12}7»` |\n| ana | «{9}7» |", "| password | «{12}7» |", "账号,密码\nops,«{12}7»",
@@ -96,6 +101,7 @@ var matching = map[string][]string{
 		"unzip -P «{12}7» a.zip", "echo 'ops:«{12}»' | chpasswd", "redis-cli -h db -a «swordfish»", "echo «{12}» | sudo -S reboot",
 		"az login \\\n  -u ops \\\n  -p «{12}7»", "sometool --user ops -p «{12}7»", "curl -u «{32}»: https://example.com",
 		"smbclient //db/share -U ops%«{12}»", `["docker", "login", "-p", "«{12}7»"]`, "htpasswd -b .htpasswd ops «{12}7»",
+		`ConvertTo-SecureString "«Kavo92Lima1»" -AsPlainText`,
 		`net use Z: \\srv\share /user:ops «{12}7»`, "chpasswd <<< 'ops:«{12}»'",
 	},
 	"secret beside its access key": {"«AKIA{16U}»,«{20}/{19}»"},

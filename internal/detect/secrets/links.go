@@ -66,6 +66,13 @@ func (s *scanner) skipClosers(n name) int {
 	for range 3 {
 		i = s.skipAny(i, `"`, "'", "`", "]", "**", "】", "」")
 	}
+	if n.isChinese() { // in code, these would be a product or a call
+		for _, pair := range [...][2]string{{"*", "*"}, {"__", "__"}, {"(", ")"}} {
+			if strings.HasSuffix(s.text[:n.start], pair[0]) {
+				i = s.skipAny(i, pair[1])
+			}
+		}
+	}
 	if open := s.skipAny(i, "[", "(", " ("); open > i {
 		end := s.skip(open, remarkBytes, 32)
 		if s.at(i) == '[' && s.at(end) == ']' || s.hasAny(end, "):", ")**") {
@@ -162,7 +169,10 @@ func (s *scanner) skipType(i int, spaced bool) int {
 		}
 	}
 	end = s.skipAny(end, " str") // Rust's &'static str
-	if s.has(end, " = ") && (annotated || quotes[s.at(end+len(" = "))]) {
+	if s.at(end) == '(' {
+		end = s.skipAny(s.skip(end+1, digits, 8), ")") // SQL's varchar(50)
+	}
+	if value := s.skipAny(end, " = ", " := "); value > end && (annotated || quotes[s.at(value)]) {
 		return end + 1
 	}
 	if s.at(end) == '=' && annotated && quotes[s.at(end+1)] && alnums[s.at(end+2)] {
@@ -178,7 +188,7 @@ func (s *scanner) skipToLineBelow(i int) int {
 	if !s.atLineEnd(end) {
 		return i
 	}
-	end = s.skip(end, spaces, maxName)
+	end = s.skipSpace(end, spaces)
 	if s.has(end, "```") {
 		end = s.skip(s.skip(end+len("```"), letters, maxName), spaces, maxName)
 	}

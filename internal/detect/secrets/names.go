@@ -57,7 +57,7 @@ var chineseNames = []struct {
 var wordKinds = func() map[string]kind {
 	kinds := map[string]kind{}
 	for k, list := range map[kind]string{
-		password:      "password passwd passphrase passcode pwd requirepass masterauth storepass keypass dbpass sshpass",
+		password:      "password passwd passphrase passcode pwd requirepass masterauth storepass keypass dbpass pgpass sshpass",
 		maybePassword: "pass pw psw pswd auth passwords",
 		secret:        "secret secrets psk sk ak jsessionid phpsessid sessdata bduss",
 		authorization: "authorization",

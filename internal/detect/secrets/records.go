@@ -16,10 +16,7 @@ var fieldSeparators = lex.ClassOf(" \t\r\n,")
 
 // nextField reads the field after i in the same record. Its key is empty if there is none.
 func (s *scanner) nextField(i int) (key string, value literal) {
-	start := s.skip(i, fieldSeparators, maxName)
-	if number := s.skip(start, digits, 8); number > start && s.at(number) == '\t' {
-		start = s.skipBlanks(number) // a line number
-	}
+	start := s.skipSpace(i, fieldSeparators)
 	if start == i && s.at(i-1) != '{' {
 		return "", literal{}
 	}
@@ -58,6 +55,12 @@ func (s *scanner) readValueKey(n name, i int) bool {
 		key, value := s.nextField(i)
 		if isValueKey(key) {
 			s.judge(recordField(n, value))
+			// A diff shows the new value below the old one.
+			if added := s.skipAny(value.after, "\n+", "\r\n+"); added > value.after {
+				if next, changed := s.nextField(added); next == key {
+					s.judge(recordField(n, changed))
+				}
+			}
 			return true
 		}
 		if key == "" || isNameKey(key) {

@@ -124,15 +124,16 @@ func isPronounceable(word string) bool {
 	return 6*vowels >= len(word) && len(word) <= 20
 }
 
-// hasLongNumber reports whether value holds a number as people put in
-// passwords: three digits or more, and no size of a hash or a key.
+// hasLongNumber reports whether value holds numbers as passwords do: three
+// digits or more in all, besides the size of a hash or a key.
 func hasLongNumber(value string) bool {
+	count := 0
 	for word := range words(value) {
-		if len(word) >= 3 && lex.IsDigit(word[0]) && !keySizes[word] {
-			return true
+		if lex.IsDigit(word[0]) && !keySizes[word] {
+			count += len(word)
 		}
 	}
-	return false
+	return count >= 3
 }
 
 var keySizes = lex.SetOf("12 16 32 64 128 160 192 224 256 384 509 512 521 1024 2048 3072 4096 25519")
