@@ -21,9 +21,9 @@ var (
 	sendingVerbs  = lex.SetOf("send ask message forward push broadcast")
 	postingVerbs  = lex.SetOf("post publish create add write edit update submit leave")
 	messageNouns  = lex.SetOf("message messages msg mail email sms dm comment notification response")
-	audiences     = lex.SetOf("user customer human chat group channel thread text question slack telegram discord wechat")
+	audiences     = lex.SetOf("user customer human chat group channel thread text question slack telegram discord wechat photo video")
 	textKeys      = lex.SetOf(`message messages msg text content body subject title caption description summary
-		markdown html reply answer response question comment status`)
+		markdown html reply answer response question comment status payload`)
 
 	editingWords = lex.SetOf("write edit editor multi patch diff apply replace str insert append overwrite based tool")
 	savingVerbs  = lex.SetOf("write edit editor patch diff replace insert append overwrite create save update modify put push upload commit")

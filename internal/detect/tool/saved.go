@@ -11,13 +11,17 @@ import (
 
 var savesPlaceholder = i18n.Define("SAVES_PLACEHOLDER", "the call would save a placeholder into a file", "这个调用会把占位符写进文件")
 
+const quoted = `(?:'[^']*'|"(?:[^"\\]|\\.)*")`
+
 var (
 	// writes is how scripts put their own text into a file.
-	writes = regexp.MustCompile(`\b(?:echo|printf|cat)\b(?:[^\n;|&'">]|'[^']*'|"(?:[^"\\]|\\.)*")*>>?\s*[^&\s>]|\btee\b|` +
+	writes = regexp.MustCompile(`(?:\b(?:echo|printf|cat|sed|awk|[jy]q|python3?|node|(?i:write-output))\b|^` + quoted + `)` +
+		`(?:[^\n;|&'">]|` + quoted + `)*>>?\s*[^&\s>]|\btee\b|\bopen\(.*, *(?:mode=)?['"][wax]b?['"]|` +
 		`\b(?:sed|perl)\b.* -(?:\w*i|-in-place)|(?i:(?:set|add)-content|out-file)|\.write(?:_text|lines)?\(|[wW]rite(?:File|AllText)|` +
-		`apply_patch|git apply`)
-	discards = regexp.MustCompile(`\d?>+\s*/dev/\w+`)
-	isPatch  = regexp.MustCompile(`(?m)^(?:@@|\*\*\* Begin Patch)`)
+		`apply_patch|git apply|^\*\*\* Begin Patch`)
+	// unsaved matches output that is discarded, and what a search looks for.
+	unsaved = regexp.MustCompile(`\d?>+\s*/dev/\w+|\b(?:grep|rg)(?: +-\S+)* +` + quoted)
+	isPatch = regexp.MustCompile(`(?m)^(?:@@|\*\*\* Begin Patch)`)
 )
 
 // SavedPlaceholders returns a detector of calls that would write one of the
@@ -33,8 +37,11 @@ func SavedPlaceholders(placeholders *regexp.Regexp) detect.Detector {
 				continue
 			}
 			key := words(value.Key)
-			saved := edits() && !unsavedKeys.HasAny(key) ||
-				scriptKeys.HasAny(key) && writes.MatchString(discards.ReplaceAllString(value.Text, ""))
+			saved := edits() && !unsavedKeys.HasAny(key)
+			if !saved && scriptKeys.HasAny(key) {
+				script := unsaved.ReplaceAllString(value.Text, "")
+				saved = placeholders.MatchString(script) && writes.MatchString(script)
+			}
 			if start, end := firstAdded(value.Text, placeholders); saved && start < end {
 				start, end = value.RawSpan(start, end)
 				hits = append(hits, detect.Hit{Start: start, End: end, Label: label, Score: 1})
@@ -44,11 +51,11 @@ func SavedPlaceholders(placeholders *regexp.Regexp) detect.Detector {
 	})
 }
 
-// firstAdded finds a match, which in a patch must be on a line that it adds.
+// firstAdded finds a match, but not among a patch's context or the lines that it removes.
 func firstAdded(text string, pattern *regexp.Regexp) (start, end int) {
 	patch, at := isPatch.MatchString(text), 0
 	for line := range strings.Lines(text) {
-		if found := pattern.FindStringIndex(line); found != nil && (!patch || line[0] == '+') {
+		if found := pattern.FindStringIndex(line); found != nil && (!patch || !strings.Contains(" -@", line[:1])) {
 			return at + found[0], at + found[1]
 		}
 		at += len(line)
