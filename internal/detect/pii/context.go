@@ -54,7 +54,7 @@ var cueWords = map[cue]string{
 	cueIP: `ip ips ipv addr address host hostname server dns nameserver gateway ping ssh proxy client inet
 		blocked banned firewall subnet traceroute src dst 地址 服务器 主机 网关 网段 封禁`,
 	cueID: `id ids uid uuid guid pid mid tid gid vid rid sid fid nid idstr`,
-	cueOther: topicWords + `tracking txn trace serial sn sku isbn ean upc gtin imei barcode ref reference part model batch lot
+	cueOther: topicWords + `tracking txn trade trace serial sn sku isbn ean upc gtin imei barcode ref reference part model batch lot
 		timestamp ts time created updated expires epoch date size bytes length count total sum amount balance price
 		offset seed nonce hash checksum crc seq sequence duration elapsed run runs job build answer result product equals
 		population revenue span doi
@@ -63,7 +63,7 @@ var cueWords = map[cue]string{
 	cueVersion: `version versions ver v release firmware driver windows upgrade upgraded section chapter clause oid identifier 版本 固件 升级 章节`,
 	cueAccount: `account acct routing passport license licence qq 账号 账户 帐号 护照`,
 	cueLink:    `at on to me us my the s security home work office 的 到 至`,
-	cueFiller:  `number numbers num no nr is was are code value 号 码 是 为 就`,
+	cueFiller:  `number numbers num no nr is was are code value str 号 码 是 为 就`,
 }
 
 var cueOf = func() map[string]cue {
