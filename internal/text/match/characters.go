@@ -21,7 +21,7 @@ const (
 	apostrophe
 	symbol
 
-	// An ASCII symbol or clause mark also has one of these: its part in source code.
+	// An ASCII symbol, clause mark or tab also has one of these: its part in source code.
 	bracket
 	operator
 	comma
@@ -44,7 +44,7 @@ var asciiKinds = func() (kinds [utf8.RuneSelf]kind) {
 		kinds[r] = classify(rune(r))
 	}
 	for role, members := range map[kind]string{
-		bracket: `()[]{}<>"` + "`", operator: `=+&|/\%^;`, comma: ",", underscore: "_", filler: "*-~#$@",
+		bracket: `()[]{}<>"` + "`", operator: `=+&|/\%^;`, comma: ",", underscore: "_", filler: "*-~#$@\t",
 	} {
 		for _, r := range members {
 			kinds[r] |= role
