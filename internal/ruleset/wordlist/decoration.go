@@ -133,7 +133,7 @@ func stripWeights(lines []string) (words []string, ok bool) {
 var (
 	// sureRemark starts at a spreadsheet's separator, or at a mark that entries hardly hold.
 	sureRemark = regexp.MustCompile(`\t|\D[,;]\S|\d[,;][^\d\s]|.` + space + `(?:[-–—=|#]|=>|->)` + space + `|.` + space + `{3}|` +
-		`[\p{Han} ][(（【][^()（）]+[)）】]$|\p{Han}(?:#[^#]+$|//|——)`)
+		`(?:[\p{Han} ]\(|.[（【])[^()（）]+[)）】]$|\p{Han}(?:#[^#]+$|//|——)`)
 	// proseRemark starts at punctuation that a phrase may hold too.
 	proseRemark = regexp.MustCompile(`[，、；：｜|]|[,;:] | #|\p{Han}:`)
 	// remarkMark finds the mark within a match of either.

@@ -183,6 +183,7 @@ func TestUnclearWordListsNameTheKeyToSet(t *testing.T) {
 		{content: "scam\nspam - x\nfraud"}:                         "column: 1",
 		{content: "scam\nspam, common in DMs\nfraud"}:              "column: 1",
 		{content: "赌博\n代开发票，新增\n洗钱"}:                               "column: 1",
+		{content: "scam\ncasino（赌博）\npoker"}:                       "column: 1",
 		{content: "赌博\n刷单（兼职）\n洗钱"}:                                "column: 1",
 		{content: "scam\nspam=2\nfraud"}:                           "column: 1",
 		{content: "windows 10\ncatch 22"}:                          "column: 1",
