@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
 )
@@ -103,7 +104,7 @@ func (l *Log) openGroup() *group {
 		g.timeout = time.AfterFunc(l.opts.Patience, func() { l.beginOutage(g) })
 	}
 	l.queue = append(l.queue, g)
-	signal(l.writeDue)
+	wait.Signal(l.writeDue)
 	return g
 }
 
@@ -165,11 +166,11 @@ func (l *Log) writeLoop(ctx context.Context) {
 		untrimmed, unindexed = untrimmed+g.bytes, unindexed+len(g.entries)
 		if untrimmed > l.trimEvery.Load() {
 			untrimmed = 0
-			signal(l.trimDue)
+			wait.Signal(l.trimDue)
 		}
 		if unindexed >= segmentRecords {
 			unindexed = 0
-			signal(l.indexDue)
+			wait.Signal(l.indexDue)
 		}
 	}
 }
@@ -190,7 +191,7 @@ func (l *Log) write(ctx context.Context, g *group) bool {
 	for pause := minRetryPause; ; pause = min(2*pause, maxRetryPause) {
 		err := l.writeOnce(ctx, g)
 		if errors.Is(err, store.ErrFull) {
-			signal(l.trimDue)
+			wait.Signal(l.trimDue)
 		}
 		switch {
 		case err == nil:
@@ -201,7 +202,7 @@ func (l *Log) write(ctx context.Context, g *group) bool {
 		case pause == minRetryPause:
 			l.opts.Logger.Warn("cannot store audit records; retrying", "error", err)
 		}
-		if !sleep(ctx, pause) {
+		if !wait.For(ctx, pause) {
 			return false
 		}
 	}

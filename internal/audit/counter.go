@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
 )
@@ -86,7 +87,7 @@ func (c *counter) add(records []*decision.Record) {
 }
 
 func (c *counter) flushLoop(ctx context.Context, logger *slog.Logger) {
-	for sleep(ctx, flushInterval) {
+	for wait.For(ctx, flushInterval) {
 		attempt, cancel := context.WithTimeout(ctx, storeTimeout)
 		if err := c.flush(attempt); err != nil {
 			logger.Debug("cannot store statistics yet", "error", err)

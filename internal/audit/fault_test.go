@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
 	"github.com/moderatord/moderatord/internal/store/redistest"
@@ -26,7 +27,7 @@ func load(t *testing.T, log *replica) (stop func() []decision.Record) {
 	var running sync.WaitGroup
 	for i := range answered {
 		running.Go(func() {
-			for sleep(ctx, 4*time.Millisecond) {
+			for wait.For(ctx, 4*time.Millisecond) {
 				record := []decision.Record{allowed, blocked}[i%2]
 				if err := log.Append(ctx, &record); err != nil {
 					t.Error(err)

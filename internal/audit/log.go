@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
 )
@@ -218,10 +219,7 @@ func (l *Log) Close(ctx context.Context) error {
 	}
 	l.mu.Unlock()
 	if last != nil {
-		select {
-		case <-last.written:
-		case <-ctx.Done():
-		}
+		wait.On(ctx, last.written)
 	}
 	l.stop()
 	l.running.Wait()
@@ -246,21 +244,4 @@ func (l *Log) Close(ctx context.Context) error {
 
 func (l *Log) report(kind store.TroubleKind, format string, args ...any) {
 	store.Trouble{Kind: kind, Message: fmt.Sprintf(format, args...)}.Report(l.opts.Logger, l.opts.OnTrouble)
-}
-
-func signal(wake chan struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
-}
-
-// sleep reports whether ctx outlasted the pause.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-time.After(pause):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
 )
@@ -94,7 +95,7 @@ func (w *Watcher) Next(ctx context.Context) (records []decision.Record, stalled 
 		entries, err := w.poll(ctx)
 		stalled = err != nil
 		if len(entries) == 0 {
-			sleep(ctx, watchInterval)
+			wait.For(ctx, watchInterval)
 		}
 		for _, entry := range entries {
 			record, err := decode(entry)

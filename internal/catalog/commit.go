@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/ruleset"
@@ -136,9 +137,7 @@ func (c *Catalog) headLocked(ctx context.Context, name string) (head store.Chang
 			return c.head(ctx, name)
 		}
 		// A publish now would end the restore grace of every starting replica.
-		select {
-		case <-time.After(c.opts.PollInterval):
-		case <-ctx.Done():
+		if !wait.For(ctx, c.opts.PollInterval) {
 			return head, ctx.Err()
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
+	"github.com/moderatord/moderatord/internal/async/wait"
 )
 
 const reconnectPause = time.Second
@@ -34,10 +35,7 @@ func (c *auditTailCommand) Run(ctx context.Context, t *terminal) error {
 			return c.explain(err)
 		}
 		follower.say("The server is gone. Waiting for it; no decision will be missed.")
-		select {
-		case <-time.After(reconnectPause):
-		case <-ctx.Done():
-		}
+		wait.For(ctx, reconnectPause)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/config"
@@ -92,9 +93,7 @@ func logStoreWarnings(ctx context.Context, storage store.Store, logger *slog.Log
 			return
 		}
 		logger.Debug("cannot read the store's settings; retrying", "error", err)
-		select {
-		case <-time.After(warningsPause):
-		case <-ctx.Done():
+		if !wait.For(ctx, warningsPause) {
 			return
 		}
 	}

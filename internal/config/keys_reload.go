@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/server/auth"
 )
 
@@ -36,13 +37,8 @@ func (r *Reloader) Run(ctx context.Context, loaded *Config) {
 	if info, err := os.Stat(r.Path); r.Path == "" || err == nil && !info.Mode().IsRegular() {
 		return
 	}
-	for tick := time.Tick(reloadInterval); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-			r.poll()
-		}
+	for wait.For(ctx, reloadInterval) {
+		r.poll()
 	}
 }
 

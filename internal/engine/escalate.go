@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/moderatord/moderatord/internal/async/panics"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/judge"
-	"github.com/moderatord/moderatord/internal/panics"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moderatord/moderatord/internal/async/panics"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/llm"
-	"github.com/moderatord/moderatord/internal/panics"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 

@@ -1,10 +1,13 @@
 package gateway
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/moderatord/moderatord/internal/async/wait"
 )
 
 // heartbeat is well inside the idle limits of load balancers and clients.
@@ -44,20 +47,15 @@ func (e *events) sendNamed(data *node) {
 
 // keepAlive sends comments, for the times when text is held back, until stop returns.
 func (e *events) keepAlive() (stop func()) {
-	stopped := make(chan struct{})
+	streaming, cancel := context.WithCancel(context.Background())
 	var beating sync.WaitGroup
 	beating.Go(func() {
-		for ticks := time.Tick(heartbeat); ; {
-			select {
-			case <-ticks:
-				e.write(": keep-alive\n\n")
-			case <-stopped:
-				return
-			}
+		for wait.For(streaming, heartbeat) {
+			e.write(": keep-alive\n\n")
 		}
 	})
 	return func() {
-		close(stopped)
+		cancel()
 		beating.Wait()
 	}
 }

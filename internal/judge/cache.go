@@ -9,7 +9,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
-	"github.com/moderatord/moderatord/internal/panics"
+	"github.com/moderatord/moderatord/internal/async/panics"
 )
 
 const (

@@ -22,6 +22,8 @@ import (
 
 	"github.com/sony/gobreaker/v2"
 	"github.com/tidwall/gjson"
+
+	"github.com/moderatord/moderatord/internal/async/wait"
 )
 
 const (
@@ -231,10 +233,5 @@ func pause(ctx context.Context, d time.Duration) bool {
 	if deadline, ok := ctx.Deadline(); d > longestPause || ok && time.Until(deadline) <= d {
 		return false
 	}
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	return wait.For(ctx, d)
 }

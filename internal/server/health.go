@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/moderator/access"
 )
@@ -50,13 +51,8 @@ func (s *server) closeWhenDraining(next http.Handler) http.Handler {
 
 // trackHealth keeps gRPC's health service in step with /readyz until shutdown.
 func (s *server) trackHealth() {
-	for tick := time.Tick(healthInterval); ; {
-		select {
-		case <-s.draining.Done():
-			return
-		case <-tick:
-			s.updateHealth()
-		}
+	for wait.For(s.draining, healthInterval) {
+		s.updateHealth()
 	}
 }
 

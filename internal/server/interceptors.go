@@ -9,8 +9,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
-
-	"github.com/moderatord/moderatord/internal/panics"
+	"github.com/moderatord/moderatord/internal/async/panics"
 	"github.com/moderatord/moderatord/internal/server/auth"
 )
 

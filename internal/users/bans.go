@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"time"
 
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/mask"
 )
@@ -47,7 +48,7 @@ func (r *Registry) Banned(ctx context.Context, ruleSet, userID string) (ban Ban,
 	default:
 		ctx, cancel := context.WithTimeout(ctx, loadTimeout)
 		defer cancel()
-		if !wait(ctx, r.loaded) {
+		if !wait.On(ctx, r.loaded) {
 			return Ban{}, false, ErrNotLoaded
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/decision"
 )
@@ -94,7 +94,7 @@ func (r *Registry) anonymizeBans(ctx context.Context, user audit.UserHash, ruleS
 // buffers, since those may have been written out before the notice arrived, and
 // a failover that lost the notice has brought the records back.
 func (r *Registry) eraseLoop(ctx context.Context) {
-	for wait(ctx, r.eraseDue) {
+	for wait.On(ctx, r.eraseDue) {
 		r.mu.Lock()
 		notices := r.unerased
 		r.unerased = map[key]bool{}
@@ -108,7 +108,7 @@ func (r *Registry) eraseLoop(ctx context.Context) {
 					break
 				}
 				r.opts.Logger.Warn("cannot finish an erasure; retrying", "error", err)
-				wait(ctx, time.After(storeTimeout))
+				wait.For(ctx, storeTimeout)
 			}
 		}
 	}

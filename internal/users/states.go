@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/store"
 )
@@ -100,7 +101,7 @@ func (r *Registry) followLoop(ctx context.Context) {
 		if err != nil {
 			r.opts.Logger.Debug("cannot share bans and strikes with the store yet", "error", err)
 		}
-		if !wait(ctx, time.After(pollInterval)) {
+		if !wait.For(ctx, pollInterval) {
 			return
 		}
 	}
@@ -135,7 +136,7 @@ func (r *Registry) save(ctx context.Context, k key) error {
 	if err != nil {
 		return err
 	}
-	signal(r.persistDue)
+	wait.Signal(r.persistDue)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.states[k.user][k.subject].version == s.version {
@@ -214,7 +215,7 @@ func (r *Registry) react(k key) {
 	}
 	r.dropUnsent(k.user, ruleSets)
 	r.unerased[k] = true
-	signal(r.eraseDue)
+	wait.Signal(r.eraseDue)
 }
 
 // sweep deletes the states that ended long enough ago.
@@ -243,9 +244,9 @@ func (r *Registry) sweep(ctx context.Context) error {
 }
 
 func (r *Registry) persistLoop(ctx context.Context) {
-	for wait(ctx, r.persistDue) {
+	for wait.On(ctx, r.persistDue) {
 		r.persist(ctx)
-		wait(ctx, time.After(persistInterval))
+		wait.For(ctx, persistInterval)
 	}
 }
 

@@ -84,20 +84,3 @@ func (r *Registry) Close() {
 	r.stop()
 	r.running.Wait()
 }
-
-func signal(wake chan struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
-}
-
-// wait reports whether something arrived before ctx ended.
-func wait[T any](ctx context.Context, arrives <-chan T) bool {
-	select {
-	case <-arrives:
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}

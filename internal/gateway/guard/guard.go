@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/moderatord/moderatord/internal/async/panics"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/moderator"
 	"github.com/moderatord/moderatord/internal/moderator/access"
-	"github.com/moderatord/moderatord/internal/panics"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/moderatord/moderatord/internal/async/wait"
 )
 
 // outbox holds what waits for one target: at most 2*Burst alerts, a queued
@@ -107,10 +109,7 @@ func (o *outbox) release() {
 
 func (o *outbox) push(n notice) {
 	o.queue = append(o.queue, n)
-	select {
-	case o.wake <- struct{}{}:
-	default:
-	}
+	wait.Signal(o.wake)
 }
 
 // pop returns nil if nothing waits.

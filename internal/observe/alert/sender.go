@@ -7,6 +7,8 @@ import (
 	mathrand "math/rand/v2"
 	"net/http"
 	"time"
+
+	"github.com/moderatord/moderatord/internal/async/wait"
 )
 
 const (
@@ -37,10 +39,7 @@ func (s *sender) run(alive, serving context.Context) {
 		if draining {
 			return
 		}
-		select {
-		case <-s.box.wake:
-		case <-serving.Done():
-		}
+		wait.On(serving, s.box.wake)
 	}
 }
 
@@ -49,13 +48,13 @@ func (s *sender) send(alive, serving context.Context, n notice) {
 	m, unquoted := n.render(true).from(s.replica, id), n.render(false).from(s.replica, id)
 	deadline := time.Now().Add(retryFor)
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		sleep(serving, time.Until(s.next))
+		wait.For(serving, time.Until(s.next))
 		last := serving.Err() != nil
 		r := try(alive, s.client, s.target, m)
 		s.next = time.Now().Add(protocols[s.target.Kind].gap)
 		s.box.count(func(c *Counts) { c.Failing = r.outcome != delivered })
 
-		wait := r.wait(pause)
+		delay := r.delay(pause)
 		switch {
 		case r.outcome == delivered:
 			s.box.count(func(c *Counts) { c.Sent++ })
@@ -66,30 +65,23 @@ func (s *sender) send(alive, serving context.Context, n notice) {
 			s.log.Warn("an alert was refused; sending it without the user and the excerpt", "alert", m.Type, "cause", r.cause)
 			m = unquoted
 			continue
-		case r.outcome == rejected || last || time.Until(deadline) < wait:
+		case r.outcome == rejected || last || time.Until(deadline) < delay:
 			s.box.count(func(c *Counts) { c.Failed++ })
 			s.log.Error("an alert was not delivered", "alert", m.Type, "cause", r.cause)
 			return
 		case pause == firstPause:
 			s.log.Warn("cannot deliver an alert; retrying", "alert", m.Type, "cause", r.cause)
 		}
-		s.next = time.Now().Add(wait)
+		s.next = time.Now().Add(delay)
 	}
 }
 
-// wait adds jitter, so that replicas that failed together do not retry together.
-func (r result) wait(pause time.Duration) time.Duration {
+// delay adds jitter, so that replicas that failed together do not retry together.
+func (r result) delay(pause time.Duration) time.Duration {
 	if r.retryAfter > 0 {
 		pause = max(pause, r.retryAfter)
 	} else if r.outcome == throttled {
 		pause = longestPause
 	}
 	return pause + mathrand.N(pause/4)
-}
-
-func sleep(ctx context.Context, pause time.Duration) {
-	select {
-	case <-time.After(pause):
-	case <-ctx.Done():
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/offline/corpus"
 )
@@ -62,9 +63,7 @@ func Run(ctx context.Context, rows iter.Seq2[corpus.Row, error], check Check, vi
 		})
 	}
 	for j := receive(ctx, inOrder); j != nil; j = receive(ctx, inOrder) {
-		select {
-		case <-j.done:
-		case <-ctx.Done():
+		if !wait.On(ctx, j.done) {
 			return ctx.Err()
 		}
 		if j.err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"go.etcd.io/bbolt"
 
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/store"
 )
@@ -109,9 +110,6 @@ func (s *Store) Changes(ctx context.Context) <-chan struct{} {
 
 func (s *Store) signal() {
 	for signals := range s.subscribers.Range {
-		select {
-		case signals.(chan struct{}) <- struct{}{}:
-		default:
-		}
+		wait.Signal(signals.(chan struct{}))
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/moderatord/moderatord/internal/async/wait"
 )
 
 const persistPoll = 20 * time.Millisecond
@@ -68,9 +70,7 @@ func awaitPersistence(ctx context.Context, node *goredis.Client, done func(map[s
 		if err != nil || done(now) {
 			return now, err
 		}
-		select {
-		case <-time.After(persistPoll):
-		case <-ctx.Done():
+		if !wait.For(ctx, persistPoll) {
 			return nil, fmt.Errorf("still saving: %w", ctx.Err())
 		}
 	}

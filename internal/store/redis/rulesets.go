@@ -11,6 +11,7 @@ import (
 
 	goredis "github.com/redis/go-redis/v9"
 
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/store"
 )
@@ -136,10 +137,7 @@ func (s *Store) Changes(ctx context.Context) <-chan struct{} {
 		subscription := s.client.Subscribe(ctx, s.prefix+changesChannel, s.prefix+chunkReadersChannel)
 		context.AfterFunc(ctx, func() { _ = subscription.Close() })
 		for range subscription.ChannelWithSubscriptions() {
-			select {
-			case signals <- struct{}{}:
-			default:
-			}
+			wait.Signal(signals)
 		}
 	}()
 	return signals
