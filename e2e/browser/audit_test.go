@@ -203,13 +203,13 @@ func TestExportWaitsOutARateLimit(t *testing.T) {
 func TestExportedCellsCannotRunAsFormulas(t *testing.T) {
 	server := e2e.Start(t)
 	server.Publish("support", support)
-	for _, formula := range []string{"=1+1", "+1", "-1", "@SUM(1)", "\t=1", "\r=1", " =1", `a;=1,"b"`, "＝1", "a\n=1"} {
+	for _, formula := range []string{"=1+1", "+1", "-1", "@SUM(1)", "\t=1", "\r=1", " =1", `a;=1,"b"`, "＝1", "a\n=1", "123456789012345678"} {
 		check(t, server, formula, formula+" 刷单")
 	}
 	saved, _ := os.ReadFile(open(t, server, "audit").download("Export CSV", "*.csv"))
 	read := func(text string) [][]string {
 		rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
-		if err != nil || len(rows) != 11 {
+		if err != nil || len(rows) != 12 {
 			t.Fatalf("%v in %s", err, text)
 		}
 		for i, row := range rows {
@@ -219,6 +219,9 @@ func TestExportedCellsCannotRunAsFormulas(t *testing.T) {
 		return rows
 	}
 	rows := read(string(saved))
+	if !slices.Contains(rows[1], "'123456789012345678") {
+		t.Errorf("a spreadsheet would round the id in %q", rows[1])
+	}
 	if last := len(rows[0]) - 1; rows[0][last] != "entry" || rows[1][last] != "刷单" {
 		t.Errorf("the matched entry is missing from %q", rows[:2])
 	}

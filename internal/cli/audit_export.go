@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"io"
 	"iter"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -28,6 +29,12 @@ func (c *auditExportCommand) Run(ctx context.Context, t *terminal) error {
 	}
 	return printList(t, records, true, nil, nil)
 }
+
+// longNumber has more digits than a spreadsheet keeps.
+var longNumber = regexp.MustCompile(`^\d{16,}$`)
+
+// unrounded keeps an id a text, since a rounded one is another user's.
+func unrounded(id string) string { return longNumber.ReplaceAllString(id, "'$0") }
 
 func writeRecordsCSV(out io.Writer, records iter.Seq2[*moderatorv1.Record, error]) error {
 	// Without a byte order mark, Excel garbles Chinese.
@@ -55,7 +62,7 @@ func writeRecordsCSV(out io.Writer, records iter.Seq2[*moderatorv1.Record, error
 			r.GetTime().AsTime().Format(time.RFC3339Nano), r.GetId(), enumWord(r.GetStage()), enumWord(r.GetVerdict()),
 			r.GetRuleSet(), r.GetRevision(), strings.Join(ruleIDs(r), " "),
 			first.GetCategory(), severity, cmp.Or(first.GetReason(), first.GetEntry()),
-			r.GetUserId(), r.GetConversationId(), r.GetKeyName(), r.GetToolName(), r.GetExcerpt(),
+			unrounded(r.GetUserId()), unrounded(r.GetConversationId()), r.GetKeyName(), r.GetToolName(), r.GetExcerpt(),
 			strings.Join(r.GetErrors(), " | "), strconv.FormatInt(r.GetLatency().AsDuration().Microseconds(), 10), first.GetEntry(),
 		}
 		for i, cell := range row {

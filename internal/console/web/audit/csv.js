@@ -19,8 +19,8 @@ const columns = {
   category: (r) => r.findings[0]?.category,
   severity: (r) => enumWord(r.findings[0]?.severity ?? ""),
   reason: (r) => r.findings[0]?.reason || r.findings[0]?.entry,
-  user_id: (r) => r.user_id,
-  conversation_id: (r) => r.conversation_id,
+  user_id: (r) => unrounded(r.user_id),
+  conversation_id: (r) => unrounded(r.conversation_id),
   key_name: (r) => r.key_name,
   tool_name: (r) => r.tool_name,
   excerpt: (r) => r.excerpt,
@@ -28,6 +28,11 @@ const columns = {
   latency_us: (r) => String(Math.round(seconds(r.latency) * 1e6)),
   entry: (r) => r.findings[0]?.entry,
 };
+
+/** A spreadsheet keeps 15 digits of a number, and a rounded id is another user's. @param {string} id @returns {string} */
+function unrounded(id) {
+  return id.replace(/^\d{16,}$/, "'$&");
+}
 
 /**
  * Some locales split a row at semicolons, so a formula could also start after one.
