@@ -100,6 +100,18 @@ func TestAFalseHitFreesOneSentenceUnlessMoreIsChosen(t *testing.T) {
 	blocks(t, server, map[string]bool{question: false, request: false, "scam them": true})
 }
 
+func TestTheExceptionOfASimilarRuleIsRemovedInItsForm(t *testing.T) {
+	const spam = "Earn five hundred a day from home, add me for the details"
+	server := e2e.Start(t)
+	server.Publish("support", "rules:\n  - {id: spam, similar: {to: ['"+spam+"']}, except_regex: 'five.hundred'}\n")
+	b := open(t, server, "rules?set=support")
+	b.click("Edit spam")
+	b.click("Remove")
+	b.click("Save to draft")
+	b.reviewAndPublish()
+	blocks(t, server, map[string]bool{spam: true})
+}
+
 // decide takes JSON for the arguments of a call, and any other text for input.
 func decide(t *testing.T, server *e2e.Server, text string) *moderatorv1.Decision {
 	t.Helper()

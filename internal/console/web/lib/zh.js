@@ -254,6 +254,8 @@ export const zh = {
   "This rule comes from {name}. Saving a change makes your own copy, which no longer follows it.":
     "这条规则来自 {name}。保存修改会生成你自己的副本，之后不再跟随它。",
   "Use the inherited rule": "改用继承的规则",
+  "Known texts": "已知文本",
+  "One to a line. Lightly edited copies of them are hits too.": "每行一条。稍作改动的副本也会命中。",
 
   // Publishing and history
   "Publish {name}": "发布 {name}",

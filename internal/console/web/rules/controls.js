@@ -177,6 +177,13 @@ export class Controls {
         return "keywords" in this.rule.written ? [this.keywords({})] : [];
       case "regex":
         return [this.lines("regex", "Regex", "One to a line, in RE2 syntax.", { ...main, rows: 3, class: "code" })];
+      case "similar":
+        return [
+          this.lines("similar.to", "Known texts", "One to a line. Lightly edited copies of them are hits too.", {
+            rows: 4,
+            autofocus: true,
+          }),
+        ];
       case "judge":
         return [
           this.text("judge.prompt", "What is not allowed", "For example: The reply must not prescribe medicine.", {

@@ -124,7 +124,7 @@ function ruleRow(editor, rule) {
   const more = Math.max(keywords.count, entries.length) - SHOWN_ENTRIES;
   const exceptions = [...textsOf(written.except), ...textsOf(written.except_regex).map(exceptionText)];
   const line = link("rules", { set: rule.from || editor.draft.name, tab: "yaml", line: String(rule.line) });
-  const edit = formKinds.includes(kind)
+  const edit = [...formKinds, "similar"].includes(kind)
     ? button(t("Edit"), () => editRule(editor, rule), {
         class: "quiet",
         "aria-label": t("Edit {name}", { name: rule.id }),
