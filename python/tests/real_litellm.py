@@ -42,6 +42,7 @@ def running(request, binary, tmp_path_factory):
     guardrails = re.search(r"```yaml\n(guardrails:.*?)```", MANUAL, re.DOTALL)[1]
     with serve_model(model) as model_url:
         settings = {"model": "hosted_vllm/scripted", "api_base": model_url, "api_key": "none"}
+        settings["use_chat_completions_api"] = True  # for Responses too
         (folder / "config.yaml").write_text(
             f"model_list: [{{model_name: chat, litellm_params: {json.dumps(settings)}}}]\n"
             f"general_settings: {{master_key: {KEY}}}\n" + guardrails.replace("http://127.0.0.1:8080", server.url)
@@ -126,6 +127,6 @@ def test_responses(proxy, stream):
 
 def test_nothing_passes_while_the_server_is_down(proxy):
     proxy.server.kill()
-    with pytest.raises(openai.APIError):
+    with pytest.raises(openai.APIError, match="Guardrail"):
         proxy.ask("hello")
     assert proxy.model.requests == []
