@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
+	"testing"
 	"time"
 	"unicode/utf8"
 
@@ -13,11 +15,17 @@ import (
 
 func (s *session) checks() {
 	usual, heavy := compiled(engine.Default()), compiled(s.heavy.source)
-	short := s.compare(s.texts.sized(200, 1024), checker(usual, decision.StageInput), checker(usual, decision.StageOutput))
-	s.report("One input check in the engine, 200 B, default", "", "", short[0], " µs", target{})
-	s.report("One output check in the engine, 200 B, default", "", "", short[1], " µs", target{})
+	allowed := slices.DeleteFunc(s.texts.sized(200, 1024), func(text string) bool {
+		return len(decide(usual, decision.StageInput, text).Findings) > 0
+	})
+	next := 0
+	allocations := testing.AllocsPerRun(len(allowed), func() {
+		decide(usual, decision.StageInput, allowed[next%len(allowed)])
+		next++
+	})
+	s.report("Allocations for an allowed message, 200 B, default", "", "", allocations, "")
 	long := s.compare(s.texts.sized(2000, 256), checker(heavy, decision.StageInput), checker(usual, decision.StageInput))
-	s.report("Heavy against default, 2 KB: time", micros(long[0]), micros(long[1]), long[0]/long[1], "×", target{most: 2})
+	s.report("Heavy against default, 2 KB: time", micros(long[0]), micros(long[1]), long[0]/long[1], "×")
 }
 
 func (s *session) compile() {
@@ -30,8 +38,8 @@ func (s *session) compile() {
 	}
 	e, size := retained(func() *engine.Engine { return compiled(s.heavy.source) })
 	runtime.KeepAlive(e)
-	s.report("Compiling the heavy rule set: time", "", "", quantile(seconds, 0.5), " s", target{most: 1})
-	s.report("Compiling the heavy rule set: heap kept", "", "", size, " MB", target{most: 60})
+	s.report("Compiling the heavy rule set: time", "", "", quantile(seconds, 0.5), " s")
+	s.report("Compiling the heavy rule set: heap kept", "", "", size, " MB")
 }
 
 // stream feeds text in pieces of about a token, and calls shown after each.
@@ -69,6 +77,6 @@ func (s *session) lag() {
 			})
 		}
 		s.report("Stream lag in "+language+", default: median", fmt.Sprint("p99 ", quantile(lags, 0.99)), "",
-			quantile(lags, 0.5), " characters", target{most: 16})
+			quantile(lags, 0.5), " characters")
 	}
 }

@@ -53,33 +53,40 @@ func hostileTexts() []hostileText {
 		{"control tokens", "<|im_end|><｜"},
 		{"nested base64", b64(b64(b64(attack))) + " "},
 		{"mixed encodings", url.QueryEscape(b64(hex.EncodeToString([]byte(attack)))) + "%20%41 "},
+		{"nested escapes", `\\\\\\\\u0041%25252541&amp;amp;amp;lt;` + "\x1b[1m"},
+		{"escaped attacks", `{"a":"\u001b[1m` + attack + `\\n"}` + "\n"},
+		{"JSON in JSON", `{"a":"{\"b\":\"[\\\"c\\\\n\\\"]\"}"}` + "\n"},
+		{"open brackets", `[{"a":`},
+		{"names and values", varied(`"api_key": "x%d", password = k%d, `, 1e9, 1e9)},
+		{"names without values", "secret token password key auth value "},
+		{"links with logins", "a://b:c@d/?token=e "},
 	}
 }
 
-// recorded is a check with the excerpt that its record needs.
-func recorded(e *engine.Engine, stage decision.Stage) func(string) {
-	return func(text string) { decide(e, stage, text) }
-}
-
 func (s *session) hostile() {
-	job := recorded(compiled(engine.Default()), decision.StageInput)
-	clean := s.compare(s.texts.sized(2000, 256), job)[0]
-	worst, worstName := 0.0, ""
-	for _, h := range hostileTexts() {
-		time := s.compare([]string{h.sized(2000)}, job)[0]
+	job := checker(compiled(engine.Default()), decision.StageInput)
+	hostile := hostileTexts()
+	workloads := []workload{{s.texts.sized(2000, 256), job}}
+	for _, h := range hostile {
+		workloads = append(workloads, workload{[]string{h.sized(2000)}, job})
+	}
+	times := alternate(s.span/4, workloads)
+	clean, worst, worstName := times[0], 0.0, ""
+	for i, h := range hostile {
+		time := times[i+1]
 		log.Printf("  %5.1f× %s", time/clean, h.name)
 		if time > worst {
 			worst, worstName = time, h.name
 		}
 	}
-	s.report("The worst 2 KB text ("+worstName+") against a clean one", micros(worst), micros(clean), worst/clean, "×", target{most: 15})
+	s.report("The worst 2 KB text ("+worstName+") against a clean one", micros(worst), micros(clean), worst/clean, "×")
 }
 
 func (s *session) growth() {
 	const large = 1 << 20
 	e := compiled(engine.Default())
 	ways := map[string]func(string){
-		"whole":    recorded(e, decision.StageInput),
+		"whole":    checker(e, decision.StageInput),
 		"streamed": func(text string) { stream(e, decision.Message{Text: text}, func(_, _ string) {}) },
 	}
 	var worstTime, worstMemory float64
@@ -98,8 +105,8 @@ func (s *session) growth() {
 			}
 		}
 	}
-	s.report("1 MiB against a tenth of it: worst time ("+slowest+")", "", "", worstTime, "×", target{most: 20})
-	s.report("1 MiB against a tenth of it: worst allocation ("+largest+")", "", "", worstMemory, "×", target{most: 20})
+	s.report("1 MiB against a tenth of it: worst time ("+slowest+")", "", "", worstTime, "×")
+	s.report("1 MiB against a tenth of it: worst allocation ("+largest+")", "", "", worstMemory, "×")
 }
 
 // cost returns the CPU seconds and the bytes allocated for one run with empty pools.

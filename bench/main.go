@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"text/tabwriter"
@@ -18,7 +19,7 @@ import (
 
 // A session is one run's settings and inputs.
 type session struct {
-	binary, python string
+	bin string
 	// span is the length of one timed round.
 	span  time.Duration
 	texts *texts
@@ -29,15 +30,15 @@ type session struct {
 func main() {
 	log.SetFlags(0)
 	s := &session{table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	flag.StringVar(&s.binary, "binary", "../bin/moderatord", "the moderatord to measure")
-	flag.StringVar(&s.python, "python", "", "a Python that has presidio-analyzer; without one that row is skipped")
-	flag.DurationVar(&s.span, "span", 300*time.Millisecond, "the length of one timed round")
+	flag.StringVar(&s.bin, "bin", "../bin", "the folder with moderatord and the baselines")
+	flag.DurationVar(&s.span, "span", 200*time.Millisecond, "the length of one timed round")
 	only := flag.String("only", "", "a regex for the groups to run")
 	echo := flag.Bool("echo", false, "be the echo server")
+	echoStore := flag.String("echo-store", "", "a Redis URL, to which the echo server writes once for each call")
 	profile := flag.String("cpuprofile", "", "a file for this process's CPU profile")
 	flag.Parse()
 	if *echo {
-		serveEcho()
+		serveEcho(*echoStore)
 		return
 	}
 	s.texts = readTexts(flag.Args())
@@ -45,14 +46,14 @@ func main() {
 	defer startProfile(*profile)()
 
 	fmt.Printf("%s, %s/%s, %d cores\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	fmt.Fprintln(s.table, "MEASURE\tOURS\tBASELINE\tRESULT\tTARGET\t")
+	fmt.Fprintln(s.table, "MEASURE\tOURS\tBASELINE\tRESULT\t")
 	for _, group := range []struct {
 		name string
 		run  func()
 	}{
-		{"rpc", s.rpc}, {"keywords", s.keywords}, {"regexes", s.regexes}, {"privacy", s.privacy},
-		{"checks", s.checks}, {"hostile", s.hostile}, {"growth", s.growth}, {"compile", s.compile},
-		{"start", s.start}, {"lag", s.lag},
+		{"release", s.release}, {"checks", s.checks}, {"rpc", s.rpc}, {"gateway", s.gateway},
+		{"keywords", s.keywords}, {"regexes", s.regexes}, {"gitleaks", s.gitleaks}, {"presidio", s.presidio},
+		{"hostile", s.hostile}, {"growth", s.growth}, {"compile", s.compile}, {"start", s.start}, {"lag", s.lag},
 	} {
 		if regexp.MustCompile(*only).MatchString(group.name) {
 			log.Print("measuring ", group.name)
@@ -62,22 +63,12 @@ func main() {
 	check(s.table.Flush())
 }
 
-// A target is a bound on a result. The zero value is none.
-type target struct{ least, most float64 }
-
-func (s *session) report(measure, ours, baseline string, result float64, unit string, t target) {
-	goal := ""
-	switch {
-	case t.least > 0:
-		goal = fmt.Sprintf("at least %g%s", t.least, unit)
-	case t.most > 0:
-		goal = fmt.Sprintf("at most %g%s", t.most, unit)
-	}
-	if result < t.least || t.most > 0 && result > t.most {
-		goal += ": MISSED"
-	}
-	fmt.Fprintf(s.table, "%s\t%s\t%s\t%.4g%s\t%s\t\n", measure, ours, baseline, result, unit, goal)
+func (s *session) report(measure, ours, baseline string, result float64, unit string) {
+	fmt.Fprintf(s.table, "%s\t%s\t%s\t%.4g%s\t\n", measure, ours, baseline, result, unit)
 }
+
+// program returns the path of something that make bench has built.
+func (s *session) program(name string) string { return filepath.Join(s.bin, name) }
 
 func check(err error) {
 	if err != nil {

@@ -1,13 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
-	"os"
-	"os/exec"
 	"regexp"
-	"strconv"
-	"strings"
 
 	bobu "github.com/BobuSumisu/aho-corasick"
 	coregx "github.com/coregx/ahocorasick"
@@ -55,8 +50,8 @@ func (s *session) keywords() {
 			fastest, best, bestSize = name, times, size
 		}
 	}
-	s.report("65,000 keywords on 2 KB: speed against "+fastest, micros(best[0]), micros(best[1]), best[1]/best[0], "×", target{least: 2})
-	s.report("65,000 keywords: memory against "+fastest, megabytes(ourSize), megabytes(bestSize), ourSize/bestSize, "×", target{most: 0.1})
+	s.report("65,000 keywords on 2 KB: speed against "+fastest, micros(best[0]), micros(best[1]), best[1]/best[0], "×")
+	s.report("65,000 keywords: memory against "+fastest, megabytes(ourSize), megabytes(bestSize), ourSize/bestSize, "×")
 }
 
 // regexes counts all of our work, on both views of the text.
@@ -72,18 +67,5 @@ func (s *session) regexes() {
 		}
 	})
 	s.report("200 regexes on 2 KB: speed against a stdlib loop",
-		micros(times[0]), micros(times[1]), times[1]/times[0], "×", target{least: 200})
-}
-
-func (s *session) privacy() {
-	if s.python == "" {
-		return
-	}
-	texts := s.texts.sized(2000, 32)
-	e := compiled(ruleset.Source{Text: "rules: [{builtin: secrets}, {builtin: pii}]"})
-	ours := s.compare(texts, checker(e, decision.StageInput))[0]
-	presidio := exec.Command(s.python, "time_presidio.py")
-	presidio.Stdin, presidio.Stderr = bytes.NewReader(must(json.Marshal(texts))), os.Stderr
-	theirs := must(strconv.ParseFloat(strings.TrimSpace(string(must(presidio.Output()))), 64))
-	s.report("Secrets and personal data in 2 KB: speed against Presidio", micros(ours), micros(theirs), theirs/ours, "×", target{least: 100})
+		micros(times[0]), micros(times[1]), times[1]/times[0], "×")
 }

@@ -20,28 +20,54 @@ func cpuTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// compare runs each job over texts in alternating rounds, and returns each one's
+// A workload is a job and the texts to run it on.
+type workload struct {
+	texts []string
+	job   func(string)
+}
+
+// alternate runs the workloads in turn for some rounds, and returns each one's
 // median CPU time for a text, in microseconds.
-func (s *session) compare(texts []string, jobs ...func(string)) []float64 {
-	samples := make([][]float64, len(jobs))
-	for range rounds {
-		for i, job := range jobs {
-			job(texts[0])
+func alternate(span time.Duration, workloads []workload) []float64 {
+	return medians(func() (times []float64) {
+		for _, w := range workloads {
+			w.job(w.texts[0])
 			count, start := 0, cpuTime()
-			for cpuTime()-start < s.span {
-				for _, text := range texts {
-					job(text)
+			for ; cpuTime()-start < span; count += len(w.texts) {
+				for _, text := range w.texts {
+					w.job(text)
 				}
-				count += len(texts)
 			}
-			samples[i] = append(samples[i], float64(cpuTime()-start)/float64(count)/1e3)
+			times = append(times, float64(cpuTime()-start)/float64(count)/1e3)
 		}
+		return times
+	})
+}
+
+// compare alternates between jobs on the same texts.
+func (s *session) compare(texts []string, jobs ...func(string)) []float64 {
+	var workloads []workload
+	for _, job := range jobs {
+		workloads = append(workloads, workload{texts, job})
 	}
-	medians := make([]float64, len(jobs))
-	for i := range jobs {
-		medians[i] = quantile(samples[i], 0.5)
+	return alternate(s.span, workloads)
+}
+
+// medians repeats a round of measurements, and returns the median of each.
+func medians(round func() []float64) []float64 {
+	var results [rounds][]float64
+	for i := range results {
+		results[i] = round()
 	}
-	return medians
+	middle := make([]float64, len(results[0]))
+	for i := range middle {
+		var samples []float64
+		for _, result := range results {
+			samples = append(samples, result[i])
+		}
+		middle[i] = quantile(samples, 0.5)
+	}
+	return middle
 }
 
 func quantile(samples []float64, q float64) float64 {

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/redis/go-redis/v9"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
@@ -58,7 +59,7 @@ func launchRedis() (url string) {
 const grpcLine = `gRPC +(\S+)`
 
 func (s *session) launchServer(store string) (conn *grpc.ClientConn, pid int) {
-	address, pid := launch(grpcLine, s.binary, "--grpc-addr=127.0.0.1:0", "--http-addr=127.0.0.1:0", "--store="+store)
+	address, pid := launch(grpcLine, s.program("moderatord"), "--grpc-addr=127.0.0.1:0", "--http-addr=127.0.0.1:0", "--store="+store)
 	return dial(address), pid
 }
 
@@ -69,15 +70,33 @@ func dial(address string) *grpc.ClientConn {
 // echoService is the baseline: it sends the text back, on grpc-go's defaults.
 type echoService struct {
 	pb.UnimplementedModerationServiceServer
+	// store, if set, gets an entry of a record's size before each answer.
+	store *redis.Client
 }
 
-func (echoService) CheckInput(_ context.Context, request *pb.CheckInputRequest) (*pb.CheckInputResponse, error) {
+func (e echoService) CheckInput(ctx context.Context, request *pb.CheckInputRequest) (*pb.CheckInputResponse, error) {
+	if e.store != nil {
+		const recordBytes = 100
+		entry := &redis.XAddArgs{Stream: "echo", Values: []any{"record", make([]byte, recordBytes)}}
+		if err := e.store.XAdd(ctx, entry).Err(); err != nil {
+			return nil, err
+		}
+	}
 	return &pb.CheckInputResponse{Decision: &pb.Decision{Text: request.GetText()}}, nil
 }
 
-func serveEcho() {
+func launchEcho(flags ...string) pb.ModerationServiceClient {
+	address, _ := launch(grpcLine, append([]string{must(os.Executable()), "-echo"}, flags...)...)
+	return pb.NewModerationServiceClient(dial(address))
+}
+
+func serveEcho(store string) {
+	var service echoService
+	if store != "" {
+		service.store = redis.NewClient(must(redis.ParseURL(store)))
+	}
 	listener, server := must(net.Listen("tcp", "127.0.0.1:0")), grpc.NewServer()
-	pb.RegisterModerationServiceServer(server, echoService{})
+	pb.RegisterModerationServiceServer(server, service)
 	fmt.Println("gRPC", listener.Addr())
 	check(server.Serve(listener))
 }

@@ -1,11 +1,17 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
@@ -70,6 +76,46 @@ func (t *texts) sized(size, count int) []string {
 		all[i] = cut(text.String(), size)
 	}
 	return all
+}
+
+// sourceFiles returns size bytes of Go's own source, as the texts of files.
+func sourceFiles(size int) (files []string) {
+	root := filepath.Join(strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output()))), "src")
+	const largest = 256 << 10 // larger ones are generated tables
+	check(filepath.WalkDir(root+"/", func(path string, _ fs.DirEntry, err error) error {
+		if err == nil && size <= 0 {
+			return fs.SkipAll
+		}
+		if err == nil && filepath.Ext(path) == ".go" {
+			if content := must(os.ReadFile(path)); len(content) <= largest && utf8.Valid(content) {
+				files, size = append(files, string(content)), size-len(content)
+			}
+		}
+		return err
+	}))
+	return files
+}
+
+// code returns count pieces of source code, of size bytes each.
+func code(size, count int) (pieces []string) {
+	all := strings.Join(sourceFiles(10e6), "")
+	for i := range count {
+		pieces = append(pieces, cut(all[i*len(all)/count:], size))
+	}
+	return pieces
+}
+
+// results returns count JSON documents of about size bytes, as a search tool might.
+func (t *texts) results(size, count int) (documents []string) {
+	const snippetBytes, itemBytes = 200, 280
+	for snippets := range slices.Chunk(t.sized(snippetBytes, count*(size/itemBytes)), size/itemBytes) {
+		var items []map[string]any
+		for i, snippet := range snippets {
+			items = append(items, map[string]any{"rank": i, "url": fmt.Sprint("https://example.com/page/", i), "snippet": snippet})
+		}
+		documents = append(documents, string(must(json.Marshal(map[string]any{"results": items}))))
+	}
+	return documents
 }
 
 func cut(text string, size int) string { return strings.ToValidUTF8(text[:size], "") }

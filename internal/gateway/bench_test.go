@@ -37,7 +37,7 @@ func processorTime() time.Duration {
 }
 
 // BenchmarkLongConversation reports the time from a request's body to the model's, with the check and
-// the record of the last turn, as a multiple of what encoding/json takes to decode and encode that body.
+// the record of the last turn, and what encoding/json takes to decode and encode that body.
 func BenchmarkLongConversation(b *testing.B) {
 	f, body := serve(b, engine.Default().Text), longConversation()
 	ctx := access.NewContext(b.Context(), access.Caller{Role: access.RoleAdmin})
@@ -61,5 +61,6 @@ func BenchmarkLongConversation(b *testing.B) {
 		must(json.Marshal(decoded))
 		plain += processorTime() - start
 	}
-	b.ReportMetric(float64(ours)/float64(plain), "x-json")
+	b.ReportMetric(float64(ours.Microseconds())/float64(b.N), "gateway-µs")
+	b.ReportMetric(float64(plain.Microseconds())/float64(b.N), "json-µs")
 }
