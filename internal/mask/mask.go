@@ -50,6 +50,7 @@ func Hits(text string) (hits []detect.Hit) {
 }
 
 func hitsIn(s *detect.Subject) []detect.Hit {
+	defer s.Text.Release()
 	hits := detect.All{secrets.New(), pii.New(nil)}.Find(s)
 	if s.Budget.Exhausted() {
 		return []detect.Hit{{End: len(s.Text.Raw()), Label: unchecked, Score: 1}}

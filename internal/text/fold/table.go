@@ -32,13 +32,17 @@ func (m Mode) lookup(r rune) (folded string, changed bool) {
 	return "", false
 }
 
-// skipUnchanged passes over ASCII and three-byte characters that fold to themselves.
+// skipUnchanged passes over ASCII and three-byte characters that fold to themselves, and over A to Z.
 func (m Mode) skipUnchanged(text string, i int) int {
 	ascii, known := m.page(0), &pages[m]
 	for i < len(text) {
 		b := text[i]
 		if b < utf8.RuneSelf {
-			if ascii.form[b] != 0 {
+			if i+8 <= len(text) && allPrintable(eightAt(text, i)) {
+				i += 8
+				continue
+			}
+			if (b < ' ' || b > '~') && ascii.form[b] != 0 {
 				break
 			}
 			i++

@@ -5,7 +5,10 @@
 // being read. All offsets count bytes. A Text is not safe for concurrent use.
 package fold
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // Mode says which differences a view ignores.
 type Mode uint8
@@ -48,30 +51,54 @@ type Text struct {
 	raw   string
 	grown strings.Builder
 	views [modeCount]View
-	words *wordList
-	kept  kept
+	words wordList
+	kept  []kept
 }
 
-// kept is the latest result that a reader left on a text.
+// kept is a result that a reader left on a text.
 type kept struct {
 	owner, value any
 	key          uint64
 }
 
-// Keep leaves a result on the text for the next reader. It lasts until another
-// is left or the text grows.
-func (t *Text) Keep(owner any, key uint64, value any) { t.kept = kept{owner, value, key} }
+// Keep leaves a result on the text for the next reader. It lasts until the text grows.
+func (t *Text) Keep(owner any, key uint64, value any) {
+	t.kept = append(t.kept, kept{owner, value, key})
+}
 
 // Kept returns what Keep left with the same owner and key, or else nil.
 func (t *Text) Kept(owner any, key uint64) any {
-	if t.kept.owner != owner || t.kept.key != key {
-		return nil
+	for _, k := range t.kept {
+		if k.owner == owner && k.key == key {
+			return k.value
+		}
 	}
-	return t.kept.value
+	return nil
 }
 
+var released = sync.Pool{New: func() any { return new(Text) }}
+
 // NewText wraps s, which must be valid UTF-8.
-func NewText(s string) *Text { return &Text{raw: s} }
+func NewText(s string) *Text {
+	t, _ := released.Get().(*Text)
+	t.raw = s
+	return t
+}
+
+// Release lets another text reuse this one's memory, and is optional. The Text,
+// its views and its words must not be used again, but their strings stay valid.
+func (t *Text) Release() {
+	const longestKept = 64 << 10
+	if len(t.raw) > longestKept {
+		return
+	}
+	for i := range t.views {
+		t.views[i] = View{shifts: t.views[i].shifts[:0]}
+	}
+	clear(t.kept)
+	t.raw, t.grown, t.words, t.kept = "", strings.Builder{}, wordList{words: t.words.words[:0]}, t.kept[:0]
+	released.Put(t)
+}
 
 // Raw returns the text as typed.
 func (t *Text) Raw() string { return t.raw }
@@ -82,7 +109,7 @@ func (t *Text) Append(s string) {
 		t.grown.WriteString(t.raw)
 	}
 	t.grown.WriteString(s)
-	t.raw, t.kept = t.grown.String(), kept{}
+	t.raw, t.kept = t.grown.String(), nil
 }
 
 // View returns the text so far in the given mode.

@@ -33,36 +33,57 @@ func (v *View) catchUp(raw string) {
 		v.Text = raw
 		return
 	}
-	copied := 0
-	if v.changed {
-		copied = from
+	next := v.mode.nextChange(raw, from)
+	if !v.changed {
+		if next == len(raw) && (v.mode&Caseless == 0 || !hasCapital(raw[from:])) {
+			v.Text = raw
+			return
+		}
+		v.changed, from = true, 0
+		v.folded.Grow(len(raw))
 	}
-	for i := v.mode.skipUnchanged(raw, from); i < len(raw); i = v.mode.skipUnchanged(raw, i) {
-		r, size := utf8.DecodeRuneInString(raw[i:])
-		if form, changed := v.mode.lookup(r); changed {
-			if !v.changed {
-				v.changed = true
-				v.folded.Grow(len(raw))
+	// The text goes through a buffer, where A to Z are lowered all at once.
+	var buffer [bufferSize]byte
+	for from < len(raw) {
+		out := buffer[:0]
+		for from < len(raw) && len(out) < bufferSize-longestForm {
+			if from < next {
+				end := min(next, from+bufferSize-len(out))
+				out, from = append(out, raw[from:end]...), end
+				continue
 			}
-			v.folded.WriteString(raw[copied:i])
-			v.replace(i, size, form)
-			copied = i + size
+			r, size := utf8.DecodeRuneInString(raw[from:])
+			form, _ := v.mode.lookup(r)
+			v.noteShift(v.folded.Len()+len(out), form, from, size)
+			out, from = append(out, form...), from+size
+			next = v.mode.nextChange(raw, from)
+		}
+		if v.mode&Caseless != 0 {
+			LowerASCII(out)
+		}
+		v.folded.Write(out)
+	}
+	v.Text = v.folded.String()
+}
+
+const bufferSize, longestForm = 512, 32
+
+// nextChange returns the offset of the next character that folding changes, other than A to Z.
+func (m Mode) nextChange(text string, i int) int {
+	for i = m.skipUnchanged(text, i); i < len(text); i = m.skipUnchanged(text, i) {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if _, changed := m.lookup(r); changed {
+			break
 		}
 		i += size
 	}
-	v.Text = raw
-	if v.changed {
-		v.folded.WriteString(raw[copied:])
-		v.Text = v.folded.String()
-	}
+	return i
 }
 
-func (v *View) replace(rawStart, size int, form string) {
+func (v *View) noteShift(start int, form string, rawStart, size int) {
 	if _, first := utf8.DecodeRuneInString(form); first != size || len(form) != size {
-		start := v.folded.Len()
 		v.shifts = append(v.shifts, shift{int32(start), int32(start + len(form)), int32(rawStart), int32(rawStart + size)})
 	}
-	v.folded.WriteString(form)
 }
 
 // Origin returns where the character behind the view's offset starts in the

@@ -1,7 +1,6 @@
 package fold
 
 import (
-	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -61,15 +60,10 @@ type wordList struct {
 	splitter      splitter
 }
 
-var wordLists = sync.Pool{New: func() any { return new(wordList) }}
-
 // Words returns the words of the Full view, which are split and hashed once for
 // all who ask. Those after the first settled ones may change if the text grows.
 func (t *Text) Words() (words []Word, settled int) {
-	if t.words == nil {
-		t.words, _ = wordLists.Get().(*wordList)
-	}
-	list, view := t.words, t.View(Full)
+	list, view := &t.words, t.View(Full)
 	if list.size != len(view.Text) {
 		if list.words == nil {
 			list.words = make([]Word, 0, len(view.Text)/HanSize+1)
@@ -80,17 +74,6 @@ func (t *Text) Words() (words []Word, settled int) {
 		list.words = rest.split(list.words, view, true)
 	}
 	return list.words, list.settled
-}
-
-// Release lets other texts reuse the memory of the words, which the caller must
-// no longer hold. It only saves an allocation, and the Text stays usable.
-func (t *Text) Release() {
-	const mostKept = 1 << 16
-	if t.words != nil && cap(t.words.words) <= mostKept {
-		*t.words = wordList{words: t.words.words[:0]}
-		wordLists.Put(t.words)
-	}
-	t.words = nil
 }
 
 // A splitter reads a view that may grow between calls.
@@ -147,7 +130,25 @@ func (z *splitter) split(words []Word, view *View, complete bool) []Word {
 		}
 		z.last, z.lineBreak = w, false
 		words = append(words, w)
+		if w.Kind == Ideograph {
+			words = z.splitHan(words, text)
+		}
 	}
+	return words
+}
+
+// splitHan is a shortcut for the Chinese characters that follow an ideograph, up to a repeat.
+func (z *splitter) splitHan(words []Word, text string) []Word {
+	at, last := z.offset, z.last.Hash
+	for r := HanAt(text, at); r != 0; r = HanAt(text, at) {
+		hash := Mix(0, uint64(r))
+		if hash == last {
+			break
+		}
+		words = append(words, Word{Hash: hash, Start: int32(at), Size: HanSize, Kind: Ideograph})
+		at, last = at+HanSize, hash
+	}
+	z.offset, z.last = at, words[len(words)-1]
 	return words
 }
 
