@@ -111,11 +111,11 @@ func TestRegexSetAgreesWithStandardLibrary(t *testing.T) {
 	}
 }
 
-func TestLiteralsAreFoundAcrossTheGatesBlocksAndLanes(t *testing.T) {
+func TestLiteralsAreFoundAcrossThePrefiltersBlocks(t *testing.T) {
 	re, _ := CompileRegex(`kickbacks`, false)
 	set := NewRegexSet([]*Regex{re})
 	for _, word := range []string{"KickBacks", "\u212Aic\u212Abac\u212Aſ"} {
-		for _, edge := range []int{scanBlock / lanes, scanBlock} {
+		for _, edge := range []int{scanBlock, 2 * scanBlock} {
 			for at := edge - 20; at <= edge+1; at++ {
 				text := strings.Repeat("-", at) + word + strings.Repeat("-", scanBlock-at%7)
 				if got := collect(set.Find, text); len(got) != 1 || got[0].Start != at {

@@ -1,39 +1,45 @@
 package match
 
 import (
+	"cmp"
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
-// A regexPrefilter finds the literals of many regexes in one pass: an Aho-Corasick
-// automaton as a dense table, which costs one lookup a byte.
+// A regexPrefilter finds the literals of many regexes in one pass. A literal's
+// first eight bytes are one number, and three tables, each asked less often
+// than the last, say whether a text has it. They take a few dozen bytes for a
+// literal where an automaton takes a thousand, so they stay in the cache.
 type regexPrefilter struct {
-	// class maps a byte to its column. Column 0 is for bytes in no literal.
-	class [256]uint8
-	width int
-	// next holds, for a state's row offset plus a column, the next state's row
-	// offset, with the sign bit set if a literal ends there.
-	next []int32
-	// ends lists, by state, the literals that end there.
-	ends [][]literalUse
-	// firstBytes marks the bytes that a literal starts with. sparse says that prose
-	// has few of them, so skipping from one to the next beats reading every byte.
-	firstBytes [256]bool
-	sparse     bool
+	// lengths has a bit for each length of literal, by the hash of its first three
+	// bytes. A literal of one byte is in single instead.
+	lengths []uint8
+	single  [256]uint8
+	// known has a bit for the hash of each literal.
+	known []uint64
+	// literals are in order of their hashes, and starts indexes them as it does known.
+	literals []literal
+	starts   []int32
 }
 
-// A literalUse is one literal of one list.
-type literalUse struct {
-	list  int32
-	runes uint8
+// A literal is one of one list.
+type literal struct {
+	hash uint64
+	list int32
 }
+
+const (
+	keyBytes = 8
+	// scanBlock is how much text the prefilter reads at once, which bounds its lists.
+	scanBlock = 2048
+)
 
 // These two are the only characters outside ASCII that (?i) takes for letters in it.
 const longS, kelvinSign = "\u017F", "\u212A"
-
-// longestLiteralText is the most bytes of text that a literal can stand for.
-const longestLiteralText = longestLiteral * len(kelvinSign)
 
 // lowerASCII returns r as the prefilter reads it: blind to the case of ASCII letters.
 func lowerASCII(r rune) rune {
@@ -48,160 +54,148 @@ func lowerASCII(r rune) rune {
 	return r
 }
 
+// hashKey hashes the first bytes of a key.
+func hashKey(key uint64, length int) uint64 {
+	return (key&(^uint64(0)>>((64-8*length)&63)) + uint64(length)<<56) * golden
+}
+
+// scale maps a hash to a number below n.
+func scale(hash uint64, n int) int { return int(hash >> 32 * uint64(n) >> 32) }
+
+func gramHash(key uint64) uint32 { return uint32(key) << 8 * 0x9E3779B1 >> 16 }
+
+func knownBit(hash uint64) uint64 { return 1<<(hash>>26&63) | 1<<(hash>>32&63) }
+
 func newRegexPrefilter(lists [][]string) *regexPrefilter {
-	g := &regexPrefilter{width: 1, ends: make([][]literalUse, 1)}
-	var used [256]bool
-	states, previous := 1, ""
-	for _, literal := range slices.Sorted(slices.Values(slices.Concat(lists...))) {
-		for i, b := range []byte(literal) {
-			used[b] = true
-			states += oneIf(!strings.HasPrefix(previous, literal[:i+1]))
-		}
-		previous = literal
-	}
-	// In the bytes' own order, one script's columns share cache lines.
-	for b := range used {
-		if used[b] {
-			g.class[b] = uint8(g.width)
-			g.width++
+	count := len(slices.Concat(lists...))
+	g := &regexPrefilter{lengths: make([]uint8, 1<<min(max(bits.Len(uint(4*count)), 12), 16)), known: make([]uint64, count/2+16)}
+	for list, texts := range lists {
+		for _, text := range texts {
+			var padded [keyBytes]byte
+			length := copy(padded[:], text)
+			key := binary.LittleEndian.Uint64(padded[:])
+			g.addLength(key, length)
+			g.literals = append(g.literals, literal{hashKey(key, length), int32(list)})
 		}
 	}
-	copy(g.class['A':'Z'+1], g.class['a':])
-	g.next = make([]int32, g.width, states*g.width)
-	for i, literals := range lists {
-		for _, literal := range literals {
-			g.insert(literal, literalUse{int32(i), uint8(utf8.RuneCountInString(literal))})
-		}
+	slices.SortFunc(g.literals, func(a, b literal) int { return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.list, b.list)) })
+	g.literals, g.starts = slices.Compact(g.literals), make([]int32, len(g.known)+1)
+	for _, l := range g.literals {
+		at := scale(l.hash, len(g.known))
+		g.known[at] |= knownBit(l.hash)
+		g.starts[at+1]++
 	}
-	g.sparse = true
-	for b := range g.firstBytes {
-		g.firstBytes[b] = g.next[g.class[b]] != 0
-		inProse := b == ' ' || b >= 'a' && b <= 'z' || b >= 0xE4 && b <= 0xE9
-		if inProse && g.firstBytes[b] {
-			g.sparse = false
-		}
+	for i := range g.known {
+		g.starts[i+1] += g.starts[i]
 	}
-	g.firstBytes[longS[0]], g.firstBytes[kelvinSign[0]] = true, true
-	g.link()
 	return g
 }
 
-func (g *regexPrefilter) insert(literal string, use literalUse) {
-	row := 0
-	for _, b := range []byte(literal) {
-		cell := row + int(g.class[b])
-		if g.next[cell] == 0 {
-			g.next[cell] = int32(len(g.next))
-			g.next = g.next[:len(g.next)+g.width]
-			g.ends = append(g.ends, nil)
+func (g *regexPrefilter) addLength(key uint64, length int) {
+	mask, bit := uint32(len(g.lengths)-1), uint8(1)<<(length-1)
+	switch length {
+	case 1:
+		g.single[uint8(key)] = bit
+	case 2:
+		for third := range uint64(256) {
+			g.lengths[gramHash(key|third<<16)&mask] |= bit
 		}
-		row = int(g.next[cell])
+	default:
+		g.lengths[gramHash(key)&mask] |= bit
 	}
-	g.ends[row/g.width] = append(g.ends[row/g.width], use)
 }
 
-// link fills each empty cell from the state for the longest suffix.
-func (g *regexPrefilter) link() {
-	type state struct{ row, suffix int }
-	for queue := []state{{}}; len(queue) > 0; queue = queue[1:] {
-		s := queue[0]
-		for column := range g.width {
-			cell, inherited := &g.next[s.row+column], int32(0)
-			if s.row != 0 {
-				inherited = g.next[s.suffix+column]
-			}
-			if *cell == 0 {
-				*cell = inherited
+// A literalBlock is the scratch space for one block of text.
+type literalBlock struct {
+	// lowered is the text as lowerASCII reads it, with room to read a key past its end.
+	lowered [scanBlock + 2*keyBytes]byte
+	// origins is empty unless lowering has shortened the text.
+	origins    []int32
+	candidates [scanBlock]candidate
+	// hits are in order.
+	hits []literalHit
+}
+
+type candidate struct {
+	offset  uint16
+	lengths uint8
+}
+
+// A literalHit is where in a text a literal of a list starts.
+type literalHit struct{ start, list int32 }
+
+// scan finds the literals that start in the next block of text, and returns the block's end.
+func (g *regexPrefilter) scan(text string, from int, b *literalBlock) (end int) {
+	size, end := b.load(text, from)
+	b.hits = b.hits[:0]
+	for _, c := range b.candidates[:g.findCandidates(b, size)] {
+		key := b.key(int(c.offset))
+		for lengths := c.lengths; lengths != 0; lengths &= lengths - 1 {
+			hash := hashKey(key, bits.TrailingZeros8(lengths)+1)
+			at := scale(hash, len(g.known))
+			if knownBit(hash)&^g.known[at] != 0 {
 				continue
 			}
-			child, suffix := int(*cell), int(inherited^inherited>>31)
-			ends := &g.ends[child/g.width]
-			*ends = append(*ends, g.ends[suffix/g.width]...)
-			if len(*ends) > 0 {
-				*cell = ^*cell
+			start := int32(from) + int32(c.offset)
+			if len(b.origins) > 0 {
+				start = b.origins[c.offset]
 			}
-			queue = append(queue, state{child, suffix})
-		}
-	}
-}
-
-// A literalHit is the end of one or more literals in a text.
-type literalHit struct{ end, row int32 }
-
-func (g *regexPrefilter) uses(s literalHit) []literalUse {
-	return g.ends[uint32(s.row)/uint32(g.width)]
-}
-
-// lanes is how many parts of a text are read side by side. Each lookup waits
-// for the one before it, so one lane leaves the processor mostly idle.
-const lanes = 4
-
-// scan finds the literals that end in text[from:to]. They are in order once the
-// lanes' lists are joined.
-func (g *regexPrefilter) scan(text string, from, to int, found *[lanes][]literalHit) {
-	for i := range found {
-		found[i] = found[i][:0]
-	}
-	part := (to - from) / lanes
-	around := text[max(0, from-longestLiteralText):min(len(text), to+len(kelvinSign))]
-	if g.sparse || part < longestLiteral || strings.Contains(around, longS) || strings.Contains(around, kelvinSign) {
-		found[0] = g.scanOne(text, max(0, from-longestLiteralText), from, to, found[0])
-		return
-	}
-	t0, t1, t2, t3 := text[from:][:part], text[from+part:][:part], text[from+2*part:][:part], text[from+3*part:][:part]
-	r0, r1, r2, r3 := g.rowAt(text, from), g.rowAt(text, from+part), g.rowAt(text, from+2*part), g.rowAt(text, from+3*part)
-	next, class := g.next, &g.class
-	for i := range part {
-		r0, r1 = next[r0+int32(class[t0[i]])], next[r1+int32(class[t1[i]])]
-		r2, r3 = next[r2+int32(class[t2[i]])], next[r3+int32(class[t3[i]])]
-		if r0|r1|r2|r3 < 0 {
-			end := from + i + 1
-			r0, r1 = noteHit(&found[0], end, r0), noteHit(&found[1], end+part, r1)
-			r2, r3 = noteHit(&found[2], end+2*part, r2), noteHit(&found[3], end+3*part, r3)
-		}
-	}
-	rest := from + lanes*part
-	found[3] = g.scanOne(text, rest-longestLiteral, rest, to, found[3])
-}
-
-// noteHit notes a literal's end if cell marks one, and returns cell's row.
-func noteHit(found *[]literalHit, end int, cell int32) int32 {
-	if cell >= 0 {
-		return cell
-	}
-	*found = append(*found, literalHit{int32(end), ^cell})
-	return ^cell
-}
-
-// rowAt returns the state at an offset, which only the last few bytes decide.
-func (g *regexPrefilter) rowAt(text string, offset int) (row int32) {
-	for i := max(0, offset-longestLiteral); i < offset; i++ {
-		row = g.next[row+int32(g.class[text[i]])]
-		row ^= row >> 31
-	}
-	return row
-}
-
-// scanOne reads from start, and adds the literals that end in text[from:to].
-func (g *regexPrefilter) scanOne(text string, start, from, to int, found []literalHit) []literalHit {
-	row := int32(0)
-	for i := start; i < to; i++ {
-		if row == 0 {
-			for firstBytes, rest := &g.firstBytes, text[:to-1]; i < len(rest) && !firstBytes[rest[i]]; {
-				i++
+			for _, l := range g.literals[g.starts[at]:g.starts[at+1]] {
+				if l.hash == hash {
+					b.hits = append(b.hits, literalHit{start, l.list})
+				}
 			}
 		}
-		b := text[i]
-		if b == longS[0] && strings.HasPrefix(text[i:], longS) {
-			b, i = 's', i+len(longS)-1
-		} else if b == kelvinSign[0] && strings.HasPrefix(text[i:], kelvinSign) {
-			b, i = 'k', i+len(kelvinSign)-1
-		}
-		row = g.next[row+int32(g.class[b])]
-		if i >= from && i < to {
-			row = noteHit(&found, i+1, row)
-		}
-		row ^= row >> 31
 	}
-	return found
+	return end
+}
+
+// findCandidates is the only loop over every byte, and has no branch to mispredict.
+func (g *regexPrefilter) findCandidates(b *literalBlock, size int) (count int) {
+	table, mask := g.lengths, uint32(len(g.lengths)-1)
+	for i := range size {
+		key := b.key(i)
+		lengths := table[gramHash(key)&mask] | g.single[uint8(key)]
+		b.candidates[count&(scanBlock-1)] = candidate{uint16(i), lengths}
+		count += oneIf(lengths != 0)
+	}
+	return count
+}
+
+func (b *literalBlock) key(offset int) uint64 {
+	return binary.LittleEndian.Uint64(b.lowered[offset&(scanBlock-1):][:keyBytes])
+}
+
+// load takes a block of text, and returns its lowered size and its end.
+func (b *literalBlock) load(text string, from int) (size, end int) {
+	b.origins, end = b.origins[:0], min(len(text), from+scanBlock)
+	reach := text[from:min(len(text), end+keyBytes*len(kelvinSign))]
+	if strings.Contains(reach, longS) || strings.Contains(reach, kelvinSign) {
+		return b.loadByCharacter(text, from)
+	}
+	n := copy(b.lowered[:scanBlock+keyBytes], reach)
+	clear(b.lowered[n : n+keyBytes])
+	fold.LowerASCII(b.lowered[:n])
+	return end - from, end
+}
+
+func (b *literalBlock) loadByCharacter(text string, from int) (size, end int) {
+	clear(b.lowered[:])
+	for at := from; at < len(text) && len(b.origins) < scanBlock+keyBytes; {
+		char, width := text[at], 1
+		switch {
+		case strings.HasPrefix(text[at:], longS):
+			char, width = 's', len(longS)
+		case strings.HasPrefix(text[at:], kelvinSign):
+			char, width = 'k', len(kelvinSign)
+		case char >= 'A' && char <= 'Z':
+			char += 'a' - 'A'
+		}
+		b.lowered[len(b.origins)], b.origins = char, append(b.origins, int32(at))
+		at += width
+	}
+	if len(b.origins) > scanBlock {
+		return scanBlock, int(b.origins[scanBlock])
+	}
+	return len(b.origins), len(text)
 }

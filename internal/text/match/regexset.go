@@ -23,7 +23,7 @@ type RegexSet struct {
 // search is the scratch space of one call to Find.
 type search struct {
 	machine machine
-	hits    [lanes][]literalHit
+	block   literalBlock
 	// windows cover, by list, the offsets at which one of its literals starts.
 	windows [][]window
 	// seen holds the lists that have windows, and worthTrying their regexes.
@@ -32,11 +32,7 @@ type search struct {
 
 type window struct{ first, last int32 }
 
-// scanBlock is how much text the prefilter reads at once, which bounds its lists.
-const scanBlock = 4096
-
-// windowGap joins near windows, which bounds their number. It is more than a
-// literal can take up, so windows stay in order.
+// windowGap joins near windows, which bounds their number.
 const windowGap = 32
 
 // NewRegexSet returns a set whose matches are indexed as regexes is.
@@ -67,17 +63,12 @@ func NewRegexSet(regexes []*Regex) *RegexSet {
 // Find yields, regex by regex, what the standard library's FindAll would.
 func (s *RegexSet) Find(text string, budget *Budget, yield func(Match)) {
 	scratch, _ := s.searches.Get().(*search)
-	for from := 0; from < len(text) && !budget.Exhausted(); from += scanBlock {
-		s.prefilter.scan(text, from, min(from+scanBlock, len(text)), &scratch.hits)
-		for _, lane := range scratch.hits {
-			for _, seen := range lane {
-				uses := s.prefilter.uses(seen)
-				for _, use := range uses {
-					scratch.note(text, int(seen.end), use)
-				}
-				budget.left -= len(uses)
-			}
+	for from := 0; from < len(text) && len(s.anchored) > 0 && !budget.Exhausted(); {
+		from = s.prefilter.scan(text, from, &scratch.block)
+		for _, hit := range scratch.block.hits {
+			scratch.note(hit)
 		}
+		budget.left -= len(scratch.block.hits)
 	}
 	scratch.worthTrying = append(scratch.worthTrying[:0], s.unfiltered...)
 	for _, list := range scratch.seen {
@@ -99,20 +90,15 @@ func (s *RegexSet) Find(text string, budget *Budget, yield func(Match)) {
 	s.searches.Put(scratch)
 }
 
-func (s *search) note(text string, end int, use literalUse) {
-	for range use.runes {
-		for end--; end > 0 && !utf8.RuneStart(text[end]); {
-			end--
-		}
-	}
-	start, windows := int32(end), s.windows[use.list]
+func (s *search) note(hit literalHit) {
+	windows := s.windows[hit.list]
 	if n := len(windows); n == 0 {
-		s.seen = append(s.seen, use.list)
-	} else if w := &windows[n-1]; start <= w.last+windowGap {
-		w.first, w.last = min(w.first, start), max(w.last, start)
+		s.seen = append(s.seen, hit.list)
+	} else if hit.start <= windows[n-1].last+windowGap {
+		windows[n-1].last = hit.start
 		return
 	}
-	s.windows[use.list] = append(windows, window{start, start})
+	s.windows[hit.list] = append(windows, window{hit.start, hit.start})
 }
 
 func (s *search) sawAll(lists []int32) bool {
