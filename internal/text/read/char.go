@@ -80,3 +80,20 @@ func withLowSurrogate(text string, high char, depth int) char {
 	}
 	return char{r: utf8.RuneError, end: high.end}
 }
+
+// indexAny is strings.IndexAny for a few ASCII stops. It looks for each with the
+// processor's vector instructions, in pieces that double, so that a near stop is found soon.
+func indexAny(text, stops string) int {
+	for from, size := 0, 64; from < len(text); from, size = from+size, 2*size {
+		piece, found := text[from:min(len(text), from+size)], false
+		for i := range len(stops) {
+			if at := strings.IndexByte(piece, stops[i]); at >= 0 {
+				piece, found = piece[:at], true
+			}
+		}
+		if found {
+			return from + len(piece)
+		}
+	}
+	return -1
+}

@@ -26,7 +26,7 @@ func (l *layer) unescape(starts string, final bool) int {
 		if l.plusIsSpace || l.hasPercentSpace {
 			stops = escapeStarts + "+ \t\r\n\"'<>"
 		}
-		skipped := strings.IndexAny(l.in[at:], stops)
+		skipped := indexAny(l.in[at:], stops)
 		if skipped < 0 {
 			return len(l.in)
 		}

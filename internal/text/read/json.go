@@ -99,7 +99,7 @@ func (d *jsonDecoder) skipContent(text string, at int) int {
 	if d.depth > 0 {
 		stops = "{[\"\\\n"
 	}
-	if n := strings.IndexAny(text[at:], stops); n >= 0 {
+	if n := indexAny(text[at:], stops); n >= 0 {
 		return n
 	}
 	return len(text) - at
