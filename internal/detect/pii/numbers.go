@@ -30,13 +30,31 @@ func isSeparator(b byte) bool {
 	return b == ' ' || b == '-' || b == '.' || b == '(' || b == ')' || b == '/'
 }
 
-// Find implements detect.Detector.
+// Find implements detect.Detector. Rules that want different kinds share the pass too.
 func (n numbers) Find(s *detect.Subject) []detect.Hit {
-	w := numberWatchers.Get().(*numberWatcher)
-	w.wanted = n
-	hits := w.read(s.Text.View(fold.Normalized), true)
-	*w = numberWatcher{closed: w.closed}
-	numberWatchers.Put(w)
+	values, ok := s.Text.Kept(&numberWatchers, 0).([]value)
+	if !ok {
+		w := numberWatchers.Get().(*numberWatcher)
+		values = w.read(s.Text.View(fold.Normalized), true)
+		*w = numberWatcher{closed: w.closed}
+		numberWatchers.Put(w)
+		s.Text.Keep(&numberWatchers, 0, values)
+	}
+	return n.among(values)
+}
+
+// A value is a hit of any kind.
+type value struct {
+	detect.Hit
+	kind *kind
+}
+
+func (n numbers) among(values []value) (hits []detect.Hit) {
+	for _, v := range values {
+		if slices.Contains(n, v.kind) {
+			hits = append(hits, v.Hit)
+		}
+	}
 	return hits
 }
 
@@ -63,7 +81,7 @@ type numberWatcher struct {
 
 func (w *numberWatcher) Advance() (hits []detect.Hit, undecided int) {
 	view := w.subject.Text.View(fold.Normalized)
-	hits = w.read(view, false)
+	hits = w.wanted.among(w.read(view, false))
 	undecided = len(view.Text)
 	if len(w.closed) > 0 {
 		undecided = w.closed[0].start
@@ -73,7 +91,7 @@ func (w *numberWatcher) Advance() (hits []detect.Hit, undecided int) {
 	return hits, view.Origin(undecided - len(opening(view.Text[:undecided])))
 }
 
-func (w *numberWatcher) read(view *fold.View, complete bool) (hits []detect.Hit) {
+func (w *numberWatcher) read(view *fold.View, complete bool) (values []value) {
 	text := view.Text
 	for i := w.pos; i < len(text); i++ {
 		if w.open.digits == 0 {
@@ -91,7 +109,7 @@ func (w *numberWatcher) read(view *fold.View, complete bool) (hits []detect.Hit)
 		} else if !isSeparator(b) || i-w.open.end >= maxGap {
 			w.close(text)
 			if complete {
-				hits = w.readClosed(hits, view, complete)
+				values = w.readClosed(values, view, complete)
 			}
 		}
 	}
@@ -99,22 +117,20 @@ func (w *numberWatcher) read(view *fold.View, complete bool) (hits []detect.Hit)
 	if complete {
 		w.close(text)
 	}
-	return w.readClosed(hits, view, complete)
+	return w.readClosed(values, view, complete)
 }
 
-func (w *numberWatcher) readClosed(hits []detect.Hit, view *fold.View, complete bool) []detect.Hit {
+func (w *numberWatcher) readClosed(values []value, view *fold.View, complete bool) []value {
 	text, done := view.Text, 0
 	for ; done < len(w.closed) && (complete || w.closed[done].end+lookahead < len(text)); done++ {
 		r := w.closed[done]
 		// Cutting the text makes a stream's answer the same as a whole text's.
 		w.eachValue(text[:min(len(text), r.end+lookahead)], r, func(k *kind, label *detect.Label, start, end int) {
-			if slices.Contains(w.wanted, k) {
-				hits = append(hits, detect.ExactHit(view, start, end, label))
-			}
+			values = append(values, value{detect.ExactHit(view, start, end, label), k})
 		})
 	}
 	w.closed = slices.Delete(w.closed, 0, done)
-	return hits
+	return values
 }
 
 // close ends the open run, and keeps it if it is long enough for a value or may be a card's security code.
