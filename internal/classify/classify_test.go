@@ -18,7 +18,7 @@ const input = decision.StageInput
 var pieces = append(strings.Fields("the ferry leaves at noon open sesame . , ? 渡轮 中午 开门 \\n"), "open sesame", "\n")
 
 func randomText(random *rand.Rand) (text string) {
-	for range random.IntN(80) {
+	for range random.IntN(80) * (1 + random.IntN(8)/7*9) {
 		text += pieces[random.IntN(len(pieces))] + " "
 	}
 	return text
@@ -118,12 +118,17 @@ func TestWeightTableFindsEachFeatureAndNoOther(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		hashes, want := append(f.Hashes, random.Uint64(), random.Uint64()), append(f.Weights, 0, 0)
-		rows := make([]row, len(hashes))
-		weights.getAll(hashes, rows)
-		for i := range rows {
-			if got := rows[i].weight(0); got != int(int8(want[i])) {
-				t.Fatalf("of %d features, number %d has the weight %d, want %d", size, i, got, int8(want[i]))
+		var features []feature
+		for _, hash := range append(f.Hashes, random.Uint64(), random.Uint64()) {
+			features = append(features, feature{hash: hash})
+		}
+		found := weights.lookUp(features)
+		if len(found) != size {
+			t.Fatalf("found %d of %d features", len(found), size)
+		}
+		for i, feature := range found {
+			if got := weights.rows[feature.row].weight(0); got != int(int8(f.Weights[i])) {
+				t.Fatalf("of %d features, number %d has the weight %d, want %d", size, i, got, int8(f.Weights[i]))
 			}
 		}
 	}
@@ -209,4 +214,32 @@ func FuzzLoad(f *testing.F) {
 			model.Passages(fold.NewText(strings.Join(pieces, " ")), input, "")
 		}
 	})
+}
+
+func TestSkippingHarmlessWordsLosesNoPassage(t *testing.T) {
+	model, random := load(t, randomFile(t, "a", 1)), rand.New(rand.NewPCG(3, 3))
+	for range 200 {
+		text := fold.NewText(randomText(random))
+		thorough := model.Scan(input, "asliding")
+		thorough.scorers[0].least = 1
+		if got, want := model.Scan(input, "asliding").Finish(text), thorough.Finish(text); !slices.Equal(got, want) {
+			t.Fatalf("%q: got %v, want %v", text.Raw(), got, want)
+		}
+	}
+}
+
+func TestPackedTableHasTheSameSlots(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	for _, slots := range []int{1, 16, 1024} {
+		plain := newTable(slots)
+		for range slots / 2 {
+			plain.put(random.Uint64(), uint16(random.Uint32()))
+		}
+		packed := plain.packed()
+		for at := range slots {
+			if got, want := packed.first(uint64(at)), le.Uint32(plain[at*slotSize:]); got != want {
+				t.Fatalf("slot %d of %d is %x, want %x", at, slots, got, want)
+			}
+		}
+	}
 }

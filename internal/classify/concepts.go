@@ -17,9 +17,12 @@ import (
 // concept's number, plus continues if a longer phrase ends the same way.
 type Concepts struct {
 	phrases table
+	packed  *packedTable
 	// salt keeps these concepts' features apart from those of other files.
 	salt uint64
 }
+
+func conceptsOf(phrases table) Concepts { return Concepts{phrases: phrases, packed: phrases.packed()} }
 
 // For returns the concepts as they are in a file whose first column has that name.
 func (c Concepts) For(column string) Concepts {
@@ -68,7 +71,7 @@ func ParseConcepts(source string) (Concepts, error) {
 			return Concepts{}, fmt.Errorf("two of the %d phrases share a hash; add or remove any phrase", len(values))
 		}
 	}
-	return Concepts{phrases: phrases}, nil
+	return conceptsOf(phrases), nil
 }
 
 func addPhrase(values map[uint64]uint16, phrase string, concept uint16) error {
@@ -96,42 +99,61 @@ func addPhrase(values map[uint64]uint16, phrase string, concept uint16) error {
 	return nil
 }
 
-// ending returns the longest phrase that ends with the newest of the words.
-func (c Concepts) ending(recent *[longestPhrase]uint64, newest uint) (concept uint8, length uint) {
-	key := recent[newest%longestPhrase]
-	switch {
-	case key == fold.StopHash:
-		return conceptStop, 1
-	case key == fold.CommaHash:
-		return conceptComma, 1
-	case len(c.phrases) <= slotSize:
-		return 0, 0
+// A phraseEnd is the longest phrase that ends with a word, and how many words it has.
+type phraseEnd struct{ concept, length uint8 }
+
+// A probe reads the trie backwards from one word.
+type probe struct {
+	key  uint64
+	word uint8
+}
+
+// phraseSearch is the result of Concepts.find for each word of a batch, and its scratch space.
+type phraseSearch struct {
+	ends   [batchWords]phraseEnd
+	probes [batchWords]probe
+}
+
+// find looks for phrases in the extractor's batch. All probes take one step at a time.
+func (c Concepts) find(e *extractor) {
+	search := &e.phrases
+	probes, alive := &search.probes, 0
+	for i, w := range e.words {
+		mark := conceptStop*oneIf(w.Hash == fold.StopHash) + conceptComma*oneIf(w.Hash == fold.CommaHash)
+		search.ends[uint8(i)], probes[uint8(alive)] = phraseEnd{uint8(mark), 1}, probe{w.Hash, uint8(i)}
+		alive += oneIf(mark == 0)
 	}
-	for n := uint(1); n <= longestPhrase; n++ {
-		value := c.phrases.get(key)
-		if uint8(value) != 0 {
-			concept, length = uint8(value), n
+	for length := uint8(1); length <= longestPhrase && alive > 0 && len(c.phrases) > slotSize; length++ {
+		last := probes[:alive]
+		alive = 0
+		for _, p := range last {
+			slot := c.packed.first(p.key)
+			value := uint16(slot >> 16)
+			if !ends(slot, p.key) {
+				value = c.phrases.get(p.key)
+			}
+			either := [2]phraseEnd{search.ends[p.word], {uint8(value), length}}
+			search.ends[p.word] = either[oneIf(uint8(value) != 0)]
+			probes[uint8(alive)] = probe{fold.Mix(p.key, e.back(p.word, uint16(length))), p.word}
+			alive += oneIf(value&continues != 0)
 		}
-		if value&continues == 0 {
-			break
-		}
-		key = fold.Mix(key, recent[(newest-n)%longestPhrase])
 	}
-	return concept, length
 }
 
 // Phrases splits the start of a text into words, and keeps those of a concept together.
 func (c Concepts) Phrases(text string) []string {
 	const most = 30
-	t, features := fold.NewText(text), newExtractor(0)
+	t := fold.NewText(text)
 	defer t.Release()
 	words, _ := t.Words()
 	words, text = words[:min(len(words), most)], t.View(fold.Full).Text
+	var e extractor
+	e.reset(0)
+	e.remember(words)
+	c.find(&e)
 	var starts []int
-	for i, w := range words {
-		features.lexical(nil, text, w)
-		_, length := c.ending(&features.recent, features.position)
-		start := int(words[max(0, i+1-max(1, int(length)))].Start)
+	for i := range words {
+		start := int(words[max(0, i+1-int(e.phrases.ends[i].length))].Start)
 		for len(starts) > 0 && starts[len(starts)-1] >= start {
 			starts = starts[:len(starts)-1]
 		}

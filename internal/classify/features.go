@@ -1,7 +1,9 @@
 package classify
 
 import (
+	"encoding/binary"
 	"iter"
+	"slices"
 
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
@@ -62,11 +64,18 @@ func Extract(text string, kinds Features, concepts Concepts) iter.Seq[Token] {
 		t := fold.NewText(text)
 		defer t.Release()
 		words, _ := t.Words()
-		folded, e, tracker := t.View(fold.Full).Text, newExtractor(kinds), newTracker(kinds, concepts)
+		folded, e, tracker := t.View(fold.Full).Text, new(extractor), newTracker(kinds, concepts)
+		e.reset(kinds)
 		var token Token
-		for _, w := range words {
-			token.Lexical = e.lexical(token.Lexical[:0], folded, w)
-			token.Conceptual, token.Opens = tracker.conceptual(token.Conceptual[:0], &e, w), w.Opens
+		for i, w := range words {
+			e.read(folded, words[i:i+1])
+			lexical := len(e.features)
+			tracker.read(e)
+			hashes := token.Lexical[:0]
+			for _, f := range e.features {
+				hashes = append(hashes, f.hash)
+			}
+			token = Token{hashes[:lexical], hashes[lexical:], w.Opens}
 			if !yield(token) {
 				return
 			}
@@ -74,59 +83,107 @@ func Extract(text string, kinds Features, concepts Concepts) iter.Seq[Token] {
 	}
 }
 
-// An extractor turns each word of a text into hashed features, which depend
-// only on that word and those before it.
+// batchWords is how many words are read at once. Each step is a short loop over
+// a batch, with few branches to mispredict and many cache misses overlapping.
+const batchWords = 256
+
+// A feature belongs to the word of a batch that completes it.
+type feature struct {
+	hash uint64
+	// row is where its weights are, once it has been looked up.
+	row uint32
+	// next is 1 + the index of the same word's next feature, or 0.
+	next uint16
+	word uint8
+}
+
+// An extractor turns the words of a text into hashed features, batch by batch.
+// A word's features depend only on it and on those before it.
 type extractor struct {
-	kinds    Features
-	position uint
-	recent   [longestPhrase]uint64
+	kinds Features
+	// words is the batch, and before counts the words of earlier ones.
+	words    []fold.Word
+	before   int
+	features []feature
+	// history has the hashes of the batch, after the last few of earlier ones and
+	// with a full stop before each sentence. at says where in it each word is.
+	history [4 * batchWords]uint64
+	at      [batchWords]uint16
+	end     int
+	phrases phraseSearch
 }
 
-// newExtractor starts as if after a full stop.
-func newExtractor(kinds Features) extractor {
-	return extractor{kinds: kinds, recent: [longestPhrase]uint64{fold.StopHash}}
+// reset starts as if after a full stop.
+func (e *extractor) reset(kinds Features) {
+	e.kinds, e.words, e.before, e.end = kinds, nil, 0, longestPhrase
+	clear(e.history[:longestPhrase])
+	e.history[longestPhrase-1] = fold.StopHash
 }
 
-// lexical appends the features that are made of the words themselves. It must
-// be called for every word, in order.
-func (e *extractor) lexical(out []uint64, text string, w fold.Word) []uint64 {
-	if w.Opens && e.kinds&SentenceStarts != 0 {
-		e.recent[e.position%longestPhrase], e.recent[(e.position-1)%longestPhrase] = fold.StopHash, 0
+// back returns the hash that comes n places before a word of the batch.
+func (e *extractor) back(word uint8, n uint16) uint64 {
+	return e.history[(e.at[word]-n)%uint16(len(e.history))]
+}
+
+// read takes the next batch, and makes the features of the words themselves.
+func (e *extractor) read(text string, words []fold.Word) {
+	e.remember(words)
+	const mostPerWord = 5 // but for subwords
+	all, n := slices.Grow(e.features[:0], mostPerWord*len(words))[:mostPerWord*len(words)], 0
+	// A feature that is not wanted is overwritten by the next.
+	add := func(hash uint64, word, wanted int) {
+		all[n] = feature{hash: hash, word: uint8(word)}
+		n += wanted
 	}
-	previous, beforeThat := e.recent[e.position%longestPhrase], e.recent[(e.position-1)%longestPhrase]
-	e.position++
-	e.recent[e.position%longestPhrase] = w.Hash
-	if e.kinds&Words != 0 {
-		out = append(out, w.Hash)
-	}
-	pair := fold.Mix(previous, w.Hash)
-	if e.kinds&Pairs != 0 {
-		out = append(out, pair)
-	}
-	if e.kinds&Triples != 0 || e.kinds&ChineseTriples != 0 && w.Kind == fold.Ideograph {
-		out = append(out, fold.Mix(pair, beforeThat))
-	}
-	if e.kinds&Skips != 0 {
-		out = append(out, fold.Mix(beforeThat+uint64(Skips), w.Hash))
-	}
-	if w.Kind != fold.Letters {
-		return out
-	}
-	word := text[w.Start:w.End()]
-	if e.kinds&Stems != 0 && len(word) >= stemLength {
-		out = append(out, fold.Mix(uint64(Stems), pack(word[:stemLength])))
-	}
-	if e.kinds&Subwords != 0 {
-		for i := 0; i+subwordLength <= len(word); i++ {
-			out = append(out, fold.Mix(uint64(Subwords), pack(word[i:i+subwordLength])))
+	has := func(kind Features) int { return oneIf(e.kinds&kind != 0) }
+	singles, pairs, triples, chineseTriples, stems := has(Words), has(Pairs), has(Triples), has(ChineseTriples), has(Stems)
+	for i, w := range words {
+		pair, beforeThat := fold.Mix(e.back(uint8(i), 1), w.Hash), e.back(uint8(i), 2)
+		add(w.Hash, i, singles)
+		add(pair, i, pairs)
+		add(fold.Mix(pair, beforeThat), i, triples|chineseTriples&oneIf(w.Kind == fold.Ideograph))
+		if e.kinds&Skips != 0 {
+			add(fold.Mix(beforeThat+uint64(Skips), w.Hash), i, 1)
+		}
+		if rest := text[w.Start:]; len(rest) >= stemLength {
+			add(fold.Mix(uint64(Stems), packStem(rest)), i, stems&oneIf(w.Kind == fold.Letters)&oneIf(w.Size >= stemLength))
 		}
 	}
-	return out
+	e.features = all[:n]
+	if e.kinds&Subwords != 0 {
+		e.addSubwords(text)
+	}
 }
 
-func pack(s string) (packed uint64) {
-	for i := range len(s) {
-		packed = packed<<8 | uint64(s[i])
+func (e *extractor) remember(words []fold.Word) {
+	e.before, e.words = e.before+len(e.words), words
+	end := copy(e.history[:], e.history[e.end-longestPhrase:e.end])
+	for i, w := range words {
+		if w.Opens && e.kinds&SentenceStarts != 0 {
+			e.history[end], e.history[end+1] = 0, fold.StopHash
+			end += 2
+		}
+		e.history[end], e.at[uint8(i)] = w.Hash, uint16(end)
+		end++
 	}
-	return packed
+	e.end = end
+}
+
+func (e *extractor) addSubwords(text string) {
+	for i, w := range e.words {
+		for at := int(w.Start); w.Kind == fold.Letters && at+subwordLength <= w.End(); at++ {
+			e.features = append(e.features, feature{hash: fold.Mix(uint64(Subwords), uint64(packSubword(text[at:]))), word: uint8(i)})
+		}
+	}
+}
+
+func packSubword(s string) uint32 { return binary.BigEndian.Uint32([]byte(s[:subwordLength])) }
+func packStem(s string) uint64    { return uint64(packSubword(s))<<8 | uint64(s[stemLength-1]) }
+
+// oneIf compiles to no branch.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }

@@ -94,7 +94,7 @@ func parseFormat2(body []byte) *File {
 		return nil
 	}
 	body = body[sizes.Settings:]
-	f.Concepts = Concepts{phrases: body[:sizes.Concepts]}.For(f.Columns[0].Name)
+	f.Concepts = conceptsOf(body[:sizes.Concepts]).For(f.Columns[0].Name)
 	body = body[sizes.Concepts:]
 	size := hashSize + len(f.Columns)
 	if len(body)%size != 0 {
@@ -124,7 +124,7 @@ func parseFormat1(body []byte) (*File, table) {
 	if !weights.valid() {
 		return nil, nil
 	}
-	f := &File{Features: h.Features, Concepts: Concepts{phrases: concepts}}
+	f := &File{Features: h.Features, Concepts: conceptsOf(concepts)}
 	for i, t := range h.Thresholds {
 		unsure, sure := float64(t.Unsure)/PerPoint, float64(t.Sure)/PerPoint
 		f.Columns = append(f.Columns, Column{

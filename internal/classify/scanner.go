@@ -49,6 +49,9 @@ func (m *Model) Points(text string, stage decision.Stage, name string) (points f
 	t, s := fold.NewText(text), m.Scan(stage, name)
 	defer m.scanners.Put(s)
 	defer t.Release()
+	for i := range s.scorers {
+		s.scorers[i].least = 1
+	}
 	s.Finish(t)
 	for i := range s.scorers {
 		points = max(points, s.scorers[i].highest)
@@ -69,17 +72,20 @@ func (m *Model) selectColumns(stage decision.Stage, wanted func(*column) bool) (
 // do not depend on how the text arrives.
 type Scanner struct {
 	model    *Model
-	features extractor
 	trackers []tracker
 	scorers  []scorer
-	// read counts the words so far, and last is the latest of them.
-	read int
-	last fold.Word
+	batch    batch
+}
 
-	// These hold the features of a batch of words, and where each word's end.
-	hashes []uint64
-	rows   []row
-	ends   [64]int
+// A batch is the latest words of a text, with their weights.
+type batch struct {
+	extractor
+	// previous is the word before them.
+	previous fold.Word
+	rows     []row
+	// totals adds up each word's rows, and first starts the list of its features.
+	totals [batchWords]sums
+	first  [batchWords]uint16
 }
 
 // Scan returns a scanner of the named columns, for a text that is checked at the given stage.
@@ -92,7 +98,7 @@ func (m *Model) scan(set columnSet) *Scanner {
 	if !reused {
 		s = &Scanner{model: m}
 	}
-	s.read, s.last, s.trackers, s.scorers = 0, fold.Word{Hash: fold.StopHash}, s.trackers[:0], s.scorers[:0]
+	s.batch.previous, s.trackers, s.scorers = fold.Word{Hash: fold.StopHash}, s.trackers[:0], s.scorers[:0]
 	var kinds Features
 	lastFile := -1
 	for i := range m.columns {
@@ -108,7 +114,7 @@ func (m *Model) scan(set columnSet) *Scanner {
 		s.scorers = slices.Grow(s.scorers, 1)[:len(s.scorers)+1]
 		s.scorers[len(s.scorers)-1].reset(c, i, file.Features&CountOnce != 0)
 	}
-	s.features = newExtractor(kinds)
+	s.batch.reset(kinds)
 	return s
 }
 
@@ -119,8 +125,8 @@ func (s *Scanner) Advance(text *fold.Text) (passages []Passage, undecided int) {
 	folded := text.View(fold.Full).Text
 	passages = s.readWords(folded, words[:settled])
 	undecided = len(folded)
-	if s.last.Hash != fold.StopHash {
-		undecided = int(s.last.Start)
+	if last := s.batch.previous; last.Hash != fold.StopHash {
+		undecided = int(last.Start)
 	} else if settled < len(words) {
 		undecided = int(words[settled].Start)
 	} else if len(folded) > 0 && folded[len(folded)-1] == '\\' {
@@ -146,50 +152,38 @@ func (s *Scanner) Finish(text *fold.Text) []Passage {
 }
 
 func (s *Scanner) readWords(folded string, words []fold.Word) (passages []Passage) {
-	for s.read < len(words) {
-		batch := words[s.read:min(len(words), s.read+len(s.ends))]
-		s.lookUp(folded, batch)
-		from := 0
-		for i, w := range batch {
-			rows := s.rows[from:s.ends[i]]
-			totals, zero := sum(rows), zeroWeight*len(rows)
-			for j := range s.scorers {
-				c := &s.scorers[j]
-				weight := totals.at(c.lane) - zero
-				// Most words of ordinary text leave a sliding window empty.
-				if weight <= c.idleUpTo {
-					continue
-				}
-				if c.whole {
-					passages = c.addToWhole(w, weight, passages)
-					continue
-				}
-				if c.once {
-					weight -= c.repeated(s.read, s.hashes[from:s.ends[i]], rows)
-				}
-				passages = c.slide(s.read, s.last, w, weight-c.toll, passages)
-			}
-			s.read, s.last, from = s.read+1, w, s.ends[i]
+	b := &s.batch
+	for next := range slices.Chunk(words[b.before+len(b.words):], batchWords) {
+		b.read(folded, next)
+		for i := range s.trackers {
+			s.trackers[i].read(&b.extractor)
 		}
+		b.weigh(s.model)
+		for i := range s.scorers {
+			passages = s.scorers[i].read(b, passages)
+		}
+		b.previous = next[len(next)-1]
 	}
 	return passages
 }
 
-func (s *Scanner) lookUp(folded string, batch []fold.Word) {
-	hashes := s.hashes[:0]
-	for i, w := range batch {
-		hashes = s.features.lexical(hashes, folded, w)
-		for j := range s.trackers {
-			hashes = s.trackers[j].conceptual(hashes, &s.features, w)
+// weigh looks up the features, and gathers them by word.
+func (b *batch) weigh(m *Model) {
+	if m.weights != nil {
+		b.features, b.rows = m.weights.lookUp(b.features), m.weights.rows
+	} else {
+		b.rows = b.rows[:0]
+		for i, f := range b.features {
+			b.features[i].row, b.rows = uint32(i), append(b.rows, row{uint64(m.format1.get(f.hash))})
 		}
-		s.ends[i] = len(hashes)
 	}
-	s.hashes, s.rows = hashes, slices.Grow(s.rows[:0], len(hashes))[:len(hashes)]
-	if s.model.weights != nil {
-		s.model.weights.getAll(hashes, s.rows)
-		return
+	for i := range b.words {
+		b.totals[uint8(i)], b.first[uint8(i)] = zeroSums, 0
 	}
-	for i, hash := range hashes {
-		s.rows[i] = row{uint64(s.model.format1.get(hash)) ^ zeroWeights, zeroWeights}
+	features, rows := b.features, b.rows
+	for i := len(features) - 1; i >= 0; i-- {
+		f := &features[i]
+		b.totals[f.word].add(&rows[f.row])
+		f.next, b.first[f.word] = b.first[f.word], uint16(i+1)
 	}
 }

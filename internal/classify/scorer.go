@@ -14,8 +14,10 @@ type scorer struct {
 
 // progress is the part of a scorer that is cleared for each text.
 type progress struct {
-	// idleUpTo is the greatest weight of a word that would change nothing.
-	idleUpTo    int
+	// least is the smallest sum of a sliding window that is of any interest.
+	least int
+	// busy says that a sliding window or its passage is open.
+	busy        bool
 	lane        lane
 	whole, once bool
 	index       int
@@ -29,19 +31,65 @@ type progress struct {
 }
 
 func (c *scorer) reset(col *column, index int, once bool) {
-	c.progress = progress{column: col, index: index, lane: laneOf(index), whole: col.Unit != Sliding, once: once, idleUpTo: col.toll}
-	if c.whole {
-		c.idleUpTo = math.MinInt
-	}
+	c.progress = progress{column: col, index: index, lane: laneOf(index), whole: col.Unit != Sliding, once: once}
+	c.least = max(1, int(col.Levels.Wide*PerPoint))
 	c.windows.Reset(col.Window)
 }
 
+// read scores a batch, and appends the passages that end in it.
+func (c *scorer) read(b *batch, passages []Passage) []Passage {
+	if c.whole {
+		for i, w := range b.words {
+			passages = c.addToWhole(w, b.totals[uint8(i)].at(c.lane), passages)
+		}
+		return passages
+	}
+	for i, until := 0, 0; i < len(b.words); i++ {
+		if !c.busy && i >= until {
+			i, until = c.nextStretch(b.totals[:len(b.words)], i)
+			if i == until {
+				break
+			}
+		}
+		weight := b.totals[i].at(c.lane) - c.toll
+		if weight <= 0 && !c.busy {
+			continue
+		}
+		if c.once {
+			weight -= c.repeated(b, i)
+		}
+		previous := b.previous
+		if i > 0 {
+			previous = b.words[i-1]
+		}
+		passages = c.slide(b.before+i, previous, b.words[i], weight, passages)
+	}
+	return passages
+}
+
+// nextStretch passes over the words that can be in no passage, which is nearly all
+// of ordinary text. It adds weights with no limit on length and with every repeat,
+// so no window has a larger sum. It returns the first stretch in which that bound
+// becomes of interest, or else the one that the next batch could continue.
+func (c *scorer) nextStretch(totals []sums, from int) (start, end int) {
+	bound, start, lane, toll, least := 0, from, c.lane, c.toll, c.least
+	for end = from; end < len(totals) && bound < least; end++ {
+		bound = max(0, bound+totals[end].at(lane)-toll)
+		if bound == 0 {
+			start = end + 1
+		}
+	}
+	return start, end
+}
+
 // repeated returns the weight of a word's features that the window already holds.
-func (c *scorer) repeated(position int, hashes []uint64, rows []row) (total int) {
-	for i := range rows {
-		if weight := rows[i].weight(c.index); weight > 0 && c.windows.Repeats(position, uint32(hashes[i])) {
+func (c *scorer) repeated(b *batch, word int) (total int) {
+	for next := b.first[word]; next != 0; {
+		f := &b.features[next-1]
+		if weight := b.rows[f.row].weight(c.index); weight > 0 && c.windows.Repeats(b.before+word, uint32(f.hash)) {
 			total += weight
 		}
+		next = f.next
 	}
 	return total
 }
@@ -59,10 +107,8 @@ func (c *scorer) slide(position int, previous, w fold.Word, weight int, passages
 	} else if sum <= 0 {
 		passages = c.finish(passages)
 	}
-	c.idleUpTo = math.MinInt
-	if _, building := c.windows.earliest(); !building && c.open.Level == 0 {
-		c.idleUpTo = c.toll
-	}
+	_, building := c.windows.earliest()
+	c.busy = building || c.open.Level != 0
 	return passages
 }
 

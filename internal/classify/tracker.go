@@ -1,6 +1,10 @@
 package classify
 
-import "github.com/moderatord/moderatord/internal/text/fold"
+import (
+	"slices"
+
+	"github.com/moderatord/moderatord/internal/text/fold"
+)
 
 const (
 	// A concept combines with up to conceptMemory earlier ones of its
@@ -13,78 +17,98 @@ const (
 type tracker struct {
 	kinds    Features
 	concepts Concepts
-	// seen holds the latest concepts, newest first.
-	seen  [conceptMemory]mention
-	count int
+	// seen is a ring. From oldest up to end, it holds the mentions that a new one may combine with.
+	seen        [8]mention
+	oldest, end int
 }
 
+// A mention's position counts the words up to its last.
 type mention struct {
 	concept  uint8
-	position uint
+	position int
 }
 
 // newTracker starts as if after a full stop.
 func newTracker(kinds Features, concepts Concepts) tracker {
-	return tracker{kinds: kinds, concepts: concepts, seen: [conceptMemory]mention{{concept: conceptStop}}, count: 1}
+	t := tracker{kinds: kinds, concepts: concepts}
+	t.stop(0)
+	return t
 }
 
-// conceptual appends the features of the concept, if any, that w ends. The extractor has just read w.
-func (t *tracker) conceptual(out []uint64, e *extractor, w fold.Word) []uint64 {
-	position := e.position
-	if w.Opens && t.kinds&SentenceStarts != 0 {
-		t.seen[0], t.count = mention{conceptStop, position - 1}, 1
-	}
-	concept, length := t.concepts.ending(&e.recent, position)
-	if concept == 0 {
-		return out
-	}
-	if concept == conceptStop {
-		t.seen[0], t.count = mention{conceptStop, position}, 1
-		return out
-	}
-	// A phrase takes the place of the shorter ones inside it.
-	before := position - min(length, position)
-	earlier := t.seen[:t.count]
-	for len(earlier) > 0 && earlier[0].position > before {
-		earlier = earlier[1:]
-	}
-	for len(earlier) > 0 && before-earlier[len(earlier)-1].position > conceptReach {
-		earlier = earlier[:len(earlier)-1]
-	}
-	if concept != conceptComma {
-		out = t.combine(out, concept, earlier, before)
-	}
-	t.count = 1 + copy(t.seen[1:], earlier)
-	t.seen[0] = mention{concept, position}
-	return out
+func (t *tracker) stop(position int) {
+	t.seen[0], t.oldest, t.end = mention{conceptStop, position}, 0, 1
 }
 
-func (t *tracker) combine(out []uint64, concept uint8, earlier []mention, before uint) []uint64 {
+// earlier returns the latest mention for 0, the one before it for 1, and so on.
+func (t *tracker) earlier(n int) *mention { return &t.seen[(t.end-1-n)&7] }
+
+// read adds the features of the concepts in the extractor's batch.
+func (t *tracker) read(e *extractor) {
+	t.concepts.find(e)
+	var marked [batchWords]uint8
+	count := 0
+	for i, w := range e.words {
+		marked[uint8(count)] = uint8(i)
+		count += oneIf(w.Opens) | oneIf(e.phrases.ends[uint8(i)].concept != 0)
+	}
+	for _, word := range marked[:count] {
+		position, found := e.before+int(word)+1, e.phrases.ends[word]
+		if e.words[word].Opens && t.kinds&SentenceStarts != 0 {
+			t.stop(position - 1)
+		}
+		if found.concept == conceptStop {
+			t.stop(position)
+		}
+		if found.concept <= conceptStop {
+			continue
+		}
+		// A phrase takes the place of the shorter ones inside it.
+		before := max(0, position-int(found.length))
+		for t.end > t.oldest && t.earlier(0).position > before {
+			t.end--
+		}
+		for t.end > t.oldest && before-t.seen[t.oldest&7].position > conceptReach {
+			t.oldest++
+		}
+		if found.concept != conceptComma {
+			e.features = t.combine(e.features, word, found.concept, before)
+		}
+		t.seen[t.end&7] = mention{found.concept, position}
+		t.end++
+		t.oldest = max(t.oldest, t.end-conceptMemory)
+	}
+}
+
+// combine appends the features of a concept that starts after the given position.
+func (t *tracker) combine(features []feature, word, concept uint8, before int) []feature {
 	const alone, adjacent, near, triple = 0, 1 << 24, 2 << 24, 3 << 24
-	feature := func(shape uint64, first, second uint8) uint64 {
-		return fold.Mix(uint64(ConceptPairs)+t.concepts.salt, shape|uint64(first)<<16|uint64(second)<<8|uint64(concept))
+	const most = 32
+	features = slices.Grow(features, most)
+	out, n := (*[most]feature)(features[len(features):][:most]), 0
+	salt, count := uint64(ConceptPairs)+t.concepts.salt, t.end-t.oldest
+	// A feature that is not wanted is overwritten by the next.
+	add := func(shape uint64, first, second uint8, wanted int) {
+		out[n&(most-1)] = feature{hash: fold.Mix(salt, shape|uint64(first)<<16|uint64(second)<<8|uint64(concept)), word: word}
+		n += wanted
 	}
 	if t.kinds&ConceptPairs != 0 {
-		out = append(out, feature(alone, 0, 0))
-		if len(earlier) > 0 && before-earlier[0].position <= 1 {
-			out = append(out, feature(adjacent, 0, earlier[0].concept))
-		}
-		for _, m := range earlier {
-			if m.concept < firstListedConcept {
-				continue
-			}
-			out = append(out, feature(near, 0, m.concept))
-			if t.kinds&ClosePairs != 0 && before-m.position <= closeReach {
-				out = append(out, feature(near, 1, m.concept))
+		add(alone, 0, 0, 1)
+		add(adjacent, 0, t.earlier(0).concept, oneIf(count > 0)&oneIf(before-t.earlier(0).position <= 1))
+		for i := range count {
+			m := t.earlier(i)
+			listed := oneIf(m.concept >= firstListedConcept)
+			add(near, 0, m.concept, listed)
+			if t.kinds&ClosePairs != 0 {
+				add(near, 1, m.concept, listed&oneIf(before-m.position <= closeReach))
 			}
 		}
 	}
 	if t.kinds&ConceptTriples != 0 {
-		for i, second := range earlier[:min(len(earlier), 3)] {
-			for _, first := range earlier[i+1 : min(len(earlier), i+3)] {
-				out = append(out, feature(triple, first.concept, second.concept))
-			}
+		for i := range min(count-1, 3) {
+			second := t.earlier(i).concept
+			add(triple, t.earlier(i+1).concept, second, 1)
+			add(triple, t.earlier(i+2).concept, second, oneIf(i+2 < count))
 		}
 	}
-	return out
+	return features[:len(features)+n]
 }

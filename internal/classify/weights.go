@@ -11,39 +11,47 @@ import (
 // the only slot that can hold it. So a lookup has no loop and no branch to
 // mispredict, and touches one line of the large array.
 type weightTable struct {
-	seeds []uint16
-	slots []row
+	buckets []bucket
+	rows    []row
 }
 
-// A row is a byte for each column, then the low half of its feature's hash. A
-// byte is the weight plus 128, so that many can be summed in one addition.
+// A bucket's filter has two bits for each of its hashes. Buckets stay in the
+// cache, so most of the features that have no weights cost no miss.
+type bucket struct{ seed, filter uint16 }
+
+func filterBits(hash uint64) uint16 { return 1<<(hash&15) | 1<<(hash>>4&15) }
+
+// A row is a signed byte for each column, then the low half of its feature's hash.
 type row [2]uint64
 
-const (
-	zeroWeight  = 128
-	zeroWeights = 0x8080808080808080
-)
-
-func (r *row) weight(column int) int { return int(uint8(r[column>>3&1]>>(column&7*8))) - zeroWeight }
+func (r *row) weight(column int) int { return int(int8(r[column>>3&1] >> (column & 7 * 8))) }
 
 func (r *row) set(column int, weight byte) { r[column>>3] ^= uint64(weight) << (column & 7 * 8) }
 
 // within maps the high half of a hash to a number below n, and keeps their order.
 func within(hash uint64, n int) int { return int(hash >> 32 * uint64(n) >> 32) }
 
-func (t *weightTable) place(hash uint64, seed uint16) int {
-	return within((hash^uint64(seed)*0x9E3779B97F4A7C15)*0xD6E8FEB86659FD93, len(t.slots))
+func place(hash uint64, seed uint16, slots int) int {
+	return within((hash^uint64(seed)*0x9E3779B97F4A7C15)*0xD6E8FEB86659FD93, slots)
 }
 
-// getAll looks up many hashes in one loop, so that their cache misses overlap.
-func (t *weightTable) getAll(hashes []uint64, rows []row) {
-	rows = rows[:len(hashes)]
-	for i, hash := range hashes {
-		slot := &t.slots[t.place(hash, t.seeds[within(hash, len(t.seeds))])]
-		// found is all ones if the slot is this hash's, and otherwise 0.
-		found := uint64(int64(slot[1]>>32^hash&(1<<32-1)-1) >> 63)
-		rows[i] = row{slot[0]&found ^ zeroWeights, slot[1]&found ^ zeroWeights}
+// lookUp returns, in place, the features that have weights, with their rows.
+func (t *weightTable) lookUp(features []feature) []feature {
+	buckets, rows, n := t.buckets, t.rows, 0
+	for i := range features {
+		f := features[i]
+		b := buckets[within(f.hash, len(buckets))]
+		features[n] = feature{hash: f.hash, row: uint32(b.seed), word: f.word}
+		n += oneIf(filterBits(f.hash)&^b.filter == 0)
 	}
+	features, n = features[:n], 0
+	for i := range features {
+		f := features[i]
+		at := place(f.hash, uint16(f.row), len(rows))
+		features[n] = feature{hash: f.hash, row: uint32(at), word: f.word}
+		n += oneIf(uint32(rows[at][1]>>32) == uint32(f.hash))
+	}
+	return features[:n]
 }
 
 type entry struct {
@@ -80,58 +88,63 @@ func merge(files []*File) []entry {
 
 func newWeightTable(files []*File) (*weightTable, error) {
 	entries := merge(files)
-	t := &weightTable{seeds: make([]uint16, len(entries)/3+1), slots: make([]row, len(entries)*5/4+64)}
-	var buckets [][]entry
+	t := &weightTable{buckets: make([]bucket, len(entries)/3+1), rows: make([]row, len(entries)*5/4+64)}
+	var groups [][]entry
 	for start, end := 0, 0; start < len(entries); start = end {
-		for end < len(entries) && within(entries[end].hash, len(t.seeds)) == within(entries[start].hash, len(t.seeds)) {
+		for end < len(entries) && within(entries[end].hash, len(t.buckets)) == within(entries[start].hash, len(t.buckets)) {
 			end++
 		}
-		buckets = append(buckets, entries[start:end])
+		groups = append(groups, entries[start:end])
 	}
 	// The largest buckets go first, while most slots are free.
-	slices.SortFunc(buckets, func(a, b []entry) int { return len(b) - len(a) })
-	taken, places := make([]bool, len(t.slots)), []int(nil)
+	slices.SortFunc(groups, func(a, b []entry) int { return len(b) - len(a) })
+	taken, places := make([]bool, len(t.rows)), []int(nil)
 	// Real hashes need a few tries each. The budget stops a file of made-up ones.
 	budget := 100*len(entries) + 1<<16
-	for _, bucket := range buckets {
-		seed := &t.seeds[within(bucket[0].hash, len(t.seeds))]
-		for places = places[:0]; len(places) < len(bucket); budget-- {
+	for _, group := range groups {
+		b := &t.buckets[within(group[0].hash, len(t.buckets))]
+		for places = places[:0]; len(places) < len(group); budget-- {
 			if budget == 0 {
 				return nil, errors.New("the model file's hashes are not those of words; train it again")
 			}
-			if at := t.place(bucket[len(places)].hash, *seed); !taken[at] {
+			if at := place(group[len(places)].hash, b.seed, len(t.rows)); !taken[at] {
 				taken[at], places = true, append(places, at)
 				continue
 			}
 			for _, at := range places {
 				taken[at] = false
 			}
-			*seed, places = *seed+1, places[:0]
+			b.seed, places = b.seed+1, places[:0]
 		}
-		for i, e := range bucket {
-			t.slots[places[i]] = row{e.row[0], e.row[1] | e.hash<<32}
+		for i, e := range group {
+			b.filter |= filterBits(e.hash)
+			t.rows[places[i]] = row{e.row[0], e.row[1] | e.hash<<32}
 		}
 	}
 	return t, nil
 }
 
-// sums adds up rows, with 16 bits for each column.
-type sums [4]uint64
+// sums adds up rows, all columns in three additions. A column has 16 bits, in which zero is 0x8000.
+type sums [3]uint64
 
-func sum(rows []row) sums {
-	const evenBytes = 0x00FF00FF00FF00FF
-	var a, b, c, d uint64
-	for i := range rows {
-		r := &rows[i]
-		a, b, c, d = a+r[0]&evenBytes, b+r[0]>>8&evenBytes, c+r[1]&evenBytes, d+r[1]>>8&evenBytes
-	}
-	return sums{a, b, c, d}
+var zeroSums = sums{0x8000800080008000, 0x8000800080008000, 0x8000800080008000}
+
+func (s *sums) add(r *row) {
+	const signs, evenBytes, bias = 0x8080808080808080, 0x00FF00FF00FF00FF, 0x0080008000800080
+	low, high := r[0]^signs, uint64(uint32(r[1]^signs))
+	s[0] += low&evenBytes - bias
+	s[1] += low>>8&evenBytes - bias
+	s[2] += (high|high<<24)&evenBytes - bias
 }
 
 // A lane is where in sums one column is.
 type lane struct{ word, shift uint8 }
 
-func laneOf(column int) lane { return lane{uint8(column>>3*2 + column&1), uint8(column & 6 * 8)} }
+func laneOf(column int) lane {
+	if column < 8 {
+		return lane{uint8(column & 1), uint8(column & 6 * 8)}
+	}
+	return lane{2, uint8(column&1*32 + column&2*8)}
+}
 
-// at returns a column's sum, which still holds zeroWeight for each row.
-func (s *sums) at(l lane) int { return int(uint16(s[l.word&3] >> (l.shift & 63))) }
+func (s *sums) at(l lane) int { return int(uint16(s[l.word]>>(l.shift&63))) - 0x8000 }
