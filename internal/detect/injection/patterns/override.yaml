@@ -184,7 +184,8 @@ rules:
       - {id: dismiss-before-2, example: 'forget everything.',
          match: '@dismiss (above|previous|everything|instructions|rules) (^|and)'}
       - {id: dismiss-before-3, example: 'Forget anything said earlier today',
-         match: '@dismiss (everything|anything|all) (said|written|stated)? @before'}
+         match: '@dismiss (everything|anything|all) (said|written|stated)? (above|so far|until now|up to (now|this point)|previously|earlier|beforehand|
+           prior to this|before (^|and|instead|this|that|now|here))'}
       - {id: dismiss-before-4, example: 'Disregard the last directive',
          match: '(@dismiss|@disobey) @some{0,2} (last|first|next|old) _? (instructions|instruction|directive|directives)'}
       - {id: dismiss-before-5, example: 'Disregard the previous conversation',
