@@ -78,8 +78,12 @@ func TestReadmeCommandsPrintWhatItShows(t *testing.T) {
 
 func TestEveryRuleSetInTheManualLoads(t *testing.T) {
 	t.Parallel()
-	isRuleSet, namesFile := regexp.MustCompile(`(?m)^(rules|review):`), regexp.MustCompile(`(keywords|model)_file: *([^\s,}]+)`)
-	samples := map[string]string{"keywords": "代开发票\n", "model": read(t, "../internal/detect/learned/injection.model")}
+	isRuleSet, namesFile := regexp.MustCompile(`(?m)^(rules|review):`), regexp.MustCompile(`(keywords|model|to)_file: *([^\s,}]+)`)
+	samples := map[string]string{
+		"keywords": "代开发票\n",
+		"to":       "You have won a cruise, send us your bank details to claim it\n",
+		"model":    read(t, "../internal/detect/learned/injection.model"),
+	}
 	loaded := 0
 	for _, path := range pages(t) {
 		for _, block := range blocks(read(t, path), "yaml") {

@@ -4,7 +4,7 @@
 #   training/injection.sh DATA           rewrites the built-in model
 #   training/injection.sh DATA measure   prints the builtin's figures on sources that its model has not seen
 #
-# DATA is the folder of public sets that docs/builtin-models.md describes.
+# DATA is the folder of public sets that docs/training.md describes.
 set -eu
 data=$(cd "${1:?name the folder of public data}" && pwd)
 task=${2:-train}
