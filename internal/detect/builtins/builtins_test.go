@@ -10,12 +10,15 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/console"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/detect/builtins/toytest"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/store/bolt"
+	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 func TestABuiltinIsOnePackageAndOneLine(t *testing.T) {
@@ -41,7 +44,11 @@ func TestABuiltinIsOnePackageAndOneLine(t *testing.T) {
 
 	page := httptest.NewRecorder()
 	request := httptest.NewRequest(http.MethodPost, "/console/outline", strings.NewReader(`{"source":"rules: []"}`))
-	console.NewEditor(engine.Options{}).ServeHTTP(page, request)
+	file := storetest.Must(bolt.Open(t.TempDir()))
+	defer file.Close()
+	rules := storetest.Must(catalog.New(t.Context(), file, catalog.Options{}))
+	defer rules.Close()
+	console.NewEditor(rules, nil).ServeHTTP(page, request)
 	if !strings.Contains(page.Body.String(), `{"name":"orders","title":{"en":"Order numbers","zh":"订单号"}`) {
 		t.Errorf("the console's catalogue lacks it: %s", page.Body)
 	}
