@@ -37,13 +37,6 @@ func startSentinel(t testing.TB, ca *certtest.Identity) *Sentinel {
 	return s
 }
 
-// KillPrimary has the replica promoted about a second later. Until now Sentinel
-// waits 30 s, so that a slow machine causes no failover.
-func (s *Sentinel) KillPrimary() {
-	s.Primary.Kill()
-	s.Monitor.Do("sentinel", "set", "main", "down-after-milliseconds", 1000)
-}
-
 // URL returns the store URL.
 func (s *Sentinel) URL() string { return s.Monitor.url("+sentinel", "master_name=main") }
 
