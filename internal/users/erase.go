@@ -2,9 +2,9 @@ package users
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/audit"
@@ -42,9 +42,17 @@ func (r *Registry) Erase(ctx context.Context, e Erasure) (records int, banned []
 	if err := r.clearStrikes(ctx, user, e.RuleSets); err != nil {
 		return 0, nil, err
 	}
-	banned, err = r.anonymizeBans(ctx, user, e.RuleSets)
-	if err != nil {
-		return 0, nil, err
+	r.mu.Lock()
+	subjects := r.anonymize(user, e.RuleSets, time.Time{})
+	r.mu.Unlock()
+	for _, subject := range subjects {
+		s := r.get(key{user, subject})
+		if err := r.put(ctx, key{user, subject}, s); err != nil {
+			return 0, nil, err
+		}
+		if s.inForce() {
+			banned = append(banned, subject)
+		}
 	}
 	records, err = r.audit.Erase(ctx, audit.Filter{User: user, RuleSets: e.RuleSets})
 	if err != nil {
@@ -68,26 +76,21 @@ func (r *Registry) Erase(ctx context.Context, e Erasure) (records int, banned []
 	return records, banned, nil
 }
 
-func (r *Registry) anonymizeBans(ctx context.Context, user audit.UserHash, ruleSets []string) (inForce []string, err error) {
-	r.mu.RLock()
-	states := maps.Clone(r.states[user])
-	r.mu.RUnlock()
-	for _, subject := range slices.Sorted(maps.Keys(states)) {
-		s := states[subject]
-		if !covers(ruleSets, subject) {
+// anonymize takes the id out of a user's bans that began before a time, or out
+// of all if that is zero. It returns the subjects that it covered, and needs r.mu.
+func (r *Registry) anonymize(user audit.UserHash, ruleSets []string, until time.Time) (subjects []string) {
+	for subject, s := range r.states[user] {
+		if !covers(ruleSets, subject) || !until.IsZero() && s.Start.After(until) {
 			continue
 		}
-		if s.inForce() {
-			inForce = append(inForce, subject)
-		}
+		subjects = append(subjects, subject)
 		if s.UserID != "" {
 			s.UserID, s.Reason, s.version = "", "", s.version+1
-			if err := r.put(ctx, key{user, subject}, s); err != nil {
-				return nil, err
-			}
+			r.states[user][subject], r.unsaved[key{user, subject}] = s, true
 		}
 	}
-	return inForce, nil
+	slices.Sort(subjects)
+	return subjects
 }
 
 // eraseLoop acts on notices. It erases from the store as well as from the

@@ -187,11 +187,15 @@ func (r *Registry) merge(changes store.UserChanges, first bool) {
 		clear(r.states)
 		clear(r.unsaved)
 	}
+	var changed []key
 	for k, s := range stored {
 		if !first && s.version > r.states[k.user][k.subject].version {
-			r.react(k)
+			changed = append(changed, k)
 		}
 		r.adopt(k, s)
+	}
+	for _, k := range changed {
+		r.react(k)
 	}
 	if !changes.All {
 		return
@@ -214,6 +218,8 @@ func (r *Registry) react(k key) {
 		return
 	}
 	r.dropUnsent(k.user, ruleSets)
+	// The replica that erased cannot have known a ban that this one had yet to share.
+	r.anonymize(k.user, ruleSets, r.states[k.user][k.subject].End)
 	r.unerased[k] = true
 	wait.Signal(r.eraseDue)
 }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -340,4 +341,36 @@ func TestErasureReachesAnotherReplicasBuffer(t *testing.T) {
 	redistest.Await(t, "the replay", func() bool { return log.Status().Backlog == 0 })
 	kept := eraser.records(audit.Filter{User: audit.HashUser("u")})
 	storetest.Equal(t, []any{len(kept), kept[0].Verdict}, []any{1, decision.VerdictBlock})
+}
+
+// partitioned is a store whose bans and strikes cannot be reached while a flag is set.
+type partitioned struct {
+	store.Store
+	cut *atomic.Bool
+}
+
+func (p partitioned) UserStates(ctx context.Context, cursor string) (store.UserChanges, error) {
+	if p.cut.Load() {
+		return store.UserChanges{}, os.ErrDeadlineExceeded
+	}
+	return p.Store.UserStates(ctx, cursor)
+}
+
+func TestErasureReachesABanThatAnotherReplicaHadNotShared(t *testing.T) {
+	t.Parallel()
+	eraser := start(t, redistest.Start(t).URL(), time.Minute)
+	s := partitioned{eraser.store, new(atomic.Bool)}
+	other := &replica{Registry: New(s, eraser.audit, eraser.opts), t: t, rules: eraser.rules}
+	t.Cleanup(other.Close)
+	<-other.loaded
+	s.cut.Store(true)
+	redistest.Await(t, "the outage", other.down.Load)
+	other.decide(3, blocked("u", "shop"))
+
+	_, _, err := eraser.Erase(t.Context(), Erasure{UserID: "u"})
+	storetest.Is(t, err, nil)
+	s.cut.Store(false)
+	eraser.await(true, "u")
+	ban, _ := eraser.banOf("u", "shop")
+	storetest.Equal(t, ban.UserID, "")
 }
