@@ -262,6 +262,7 @@ func TestCallsAreJoinedHoweverTheyAreStreamed(t *testing.T) {
 		"one index and no id": {[]string{piece("", "f", "{}"), piece("", "f", `{"a":1}`)}, two},
 		"one index and id":    {[]string{piece("1", "f", "{}"), piece("1", "f", `{"a"`), piece("1", "", `:1}`)}, two},
 		"interleaved":         {[]string{piece("1", "f", ""), piece("2", "f", ""), piece("1", "", "{}"), piece("2", "", `{"a":1}`)}, two},
+		"empty of any type":   {[]string{delta(`"function_call":"","tool_calls":{}`), says("Hi")}, ""},
 		"only empty ones":     {[]string{piece("", "", ""), says("Hi")}, ""},
 	} {
 		f.Log(name)
@@ -294,4 +295,16 @@ func TestUnknownTextIsJoinedBeforeItIsChecked(t *testing.T) {
 			f.Errorf("got %s", got.body)
 		}
 	}
+}
+
+func TestSignedReasoningIsJoinedExactly(t *testing.T) {
+	var chunks []string
+	for _, piece := range []string{"1", "1", "0", " apples"} {
+		chunks = append(chunks, delta(`"name":"Bot","reasoning_details":[{"type":"reasoning.text","index":0,"text":"`+piece+`"}]`))
+	}
+	const first, second = `{"type":"reasoning.encrypted","index":0,"id":"a","data":"QQ=="}`, `{"index":0,"id":"b","data":"Qg=="}`
+	f := start(t, shopRules, streams(append(chunks, delta(`"reasoning_details":[`+first+`,`+second+`]`), says("Hi"), stop)...))
+	got := f.ask(streaming)
+	f.has(got.joined(0, "delta.reasoning_details"), "0.text", "110 apples", "1", first, "2", second)
+	f.same(got.joined(0, "delta.name"), "Bot")
 }

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/gateway/jsontree"
@@ -26,6 +27,9 @@ func (g *gatherer) overlay(old, later *node) {
 	})
 }
 
+// proseKey names a string whose pieces may be alike. Under any other key, a repeat is a name that every delta has.
+var proseKey = regexp.MustCompile(`(text|content|thinking|thought|reasoning|summary|transcript)$`)
+
 // join adds a delta to an object as clients do: strings and lists grow, and items with the same index are one.
 func (g *gatherer) join(whole, delta *node) {
 	g.merge(whole, delta, func(member, piece *node) {
@@ -37,7 +41,7 @@ func (g *gatherer) join(whole, delta *node) {
 			g.join(member, piece)
 		case member.Kind == jsontree.List:
 			g.joinItems(member, piece.Items)
-		case member.Text != piece.Text: // some servers repeat a name in every delta
+		case member.Text != piece.Text || proseKey.MatchString(member.Key):
 			g.extend(member, piece.Text)
 		}
 	})
@@ -52,7 +56,7 @@ func (g *gatherer) merge(into, from *node, combine func(member, value *node)) {
 			return
 		case member == nil:
 			g.kept, into.Items = g.kept+value.Size(), append(into.Items, value)
-		case !value.Empty() && (value.Text != "0" || member.Null()):
+		case !value.Empty() && (value.Kind != jsontree.Literal || value.Text != "0" || member.Null()):
 			combine(member, value)
 		}
 	}
@@ -68,10 +72,12 @@ func (g *gatherer) joinItems(list *node, items []*node) {
 	}
 }
 
+// continues reports whether an item is a further piece of the last. Some servers give every item the index 0.
 func continues(last, item *node) bool {
-	index := item.Get("index")
-	return index != nil && last.Get("index") != nil && index.Text == last.Get("index").Text &&
-		(item.Get("type").Empty() || item.Get("type").Str() == last.Get("type").Str())
+	agree := func(key string) bool {
+		return last.Get(key).Empty() || item.Get(key).Empty() || last.Get(key).Text == item.Get(key).Text
+	}
+	return !last.Get("index").Empty() && !item.Get("index").Empty() && agree("index") && agree("type") && agree("id")
 }
 
 // extend adds a piece to a string.

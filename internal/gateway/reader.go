@@ -44,13 +44,16 @@ func (r *reader) get(o *node, key string) *node {
 	return nil
 }
 
+// typed takes an empty value of another type for none, as in "function_call": "".
 func (r *reader) typed(o *node, key string, kind jsontree.Kind, expected string) *node {
 	member := r.get(o, key)
-	if member != nil && member.Kind != kind {
-		r.complain(key, "must be %s", expected)
-		return nil
+	if member.Is(kind) {
+		return member
 	}
-	return member
+	if !member.Empty() {
+		r.complain(key, "must be %s", expected)
+	}
+	return nil
 }
 
 func (r *reader) str(o *node, key string) *node   { return r.typed(o, key, jsontree.String, "a string") }
