@@ -129,9 +129,7 @@ func (x *exchange) admit(ctx context.Context, from *http.Request) (blocked *guar
 		return nil, err
 	}
 	blocked, err = x.Admit(ctx, &r.Request)
-	for _, edit := range r.edits {
-		edit()
-	}
+	r.applyEdits()
 	return blocked, err
 }
 

@@ -2,96 +2,16 @@ package gateway
 
 import (
 	"context"
+	"encoding/base64"
 	"slices"
 	"strings"
 
-	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/gateway/guard"
 	"github.com/moderatord/moderatord/internal/gateway/jsontree"
 )
 
-// Every string that an adapter has not claimed goes to the guard as a field. These are the only
-// exceptions, since a mask would break them. Each must also look like its kind.
-var (
-	// idKeys count only in an object that an adapter knows.
-	idKeys = []string{
-		"id", "call_id", "tool_call_id", "tool_use_id", "previous_response_id", "approval_request_id", "conversation", "container",
-		"model", "system_fingerprint", "user", "user_id", "safety_identifier", "prompt_cache_key",
-	}
-	enumKeys = []string{
-		"type", "role", "object", "status", "finish_reason", "stop_reason", "phase", "detail", "service_tier", "include", "modalities",
-		"effort", "reasoning_effort", "verbosity", "truncation", "format", "encoding_format", "media_type",
-	}
-	signatureKeys = []string{"signature", "thought_signature", "thoughtSignature", "encrypted_content", "encrypted_index", "file_id"}
-	// sealedTypes have a signature under "data".
-	sealedTypes = []string{"redacted_thinking", "reasoning.encrypted"}
-	base64Keys  = []string{"data", "blob", "file_data", "images", "b64_json", "result", "embedding"}
-	addressKeys = []string{"image_url", "file_url", "video_url", "audio_url", "source"}
-)
-
 // documentKeys hold whole texts.
 var documentKeys = []string{"text", "content", "data", "documents", "output", "stdout", "stderr"}
-
-const (
-	lowerCase      = "abcdefghijklmnopqrstuvwxyz"
-	upperCase      = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	digits         = "0123456789"
-	base64Alphabet = lowerCase + upperCase + digits + "+/=\r\n"
-	tokenAlphabet  = lowerCase + upperCase + digits + "+/=-_.:@|"
-	// shortestMedia is longer than any key in base64, and shorter than any picture.
-	shortestMedia = 89
-)
-
-func madeOf(text, alphabet string) bool { return strings.TrimLeft(text, alphabet) == "" }
-
-// isName reports whether a text is too plain to hold a secret or a number: a few words, and perhaps a date.
-func isName(text, letters string) bool {
-	const longest, dateDigits = 48, 8
-	words := strings.TrimRight(text, digits)
-	return len(text) <= longest && len(text)-len(words) <= dateDigits && madeOf(words, letters)
-}
-
-func isID(text string) bool { return len(text) <= decision.MaxIDBytes && madeOf(text, tokenAlphabet) }
-
-// A place is where a value stands: under a key in an object, or in a list there.
-type place struct {
-	key string
-	// holderKey and holderType are the object's. known says that an adapter knows it.
-	holderKey, holderType string
-	known                 bool
-}
-
-// opaque reports whether a string is an id, an enum, a signature or media.
-func (p place) opaque(text string) bool {
-	key, kind := p.key, p.holderType
-	switch {
-	case strings.HasPrefix(text, "data:"):
-		header, content, found := strings.Cut(text, ";base64,")
-		return found && len(header) < shortestMedia && madeOf(content, base64Alphabet)
-	case slices.Contains(idKeys, key):
-		return p.known && isID(text)
-	case slices.Contains(enumKeys, key):
-		return isName(text, lowerCase+"_./")
-	case slices.Contains(signatureKeys, key), key == "data" && slices.Contains(sealedTypes, kind):
-		return madeOf(text, tokenAlphabet)
-	case slices.Contains(base64Keys, key):
-		return kind != "text" && len(text) >= shortestMedia && madeOf(text, base64Alphabet)
-	case slices.Contains(addressKeys, key), key == "url" && slices.Contains(addressKeys, p.holderKey):
-		// A signed address has a token in it.
-		return strings.HasPrefix(text, "http") && !strings.ContainsAny(text, " \n")
-	}
-	return false
-}
-
-func (p place) field(source guard.Source, value *node) guard.Field {
-	field := guard.Field{Source: source, Text: &value.Text}
-	if source == guard.Data && slices.Contains(documentKeys, p.key) {
-		field.Source = guard.Document
-	} else if isName(p.key, lowerCase+upperCase+"_-") {
-		field.Label = p.key
-	}
-	return field
-}
 
 // claim says that the adapter shows the guard these values itself.
 func (r *reader) claim(values ...*node) {
@@ -115,8 +35,8 @@ func (r *reader) fields(root *node, source guard.Source) (fields []guard.Field) 
 	visit = func(at place, value *node) {
 		switch {
 		case value.Empty() || r.claimed[value]:
-		case value.Kind == jsontree.String && !at.opaque(value.Text):
-			fields = append(fields, at.field(source, value))
+		case value.Kind == jsontree.String:
+			fields = append(fields, r.stringFields(at, source, value)...)
 		case value.Kind == jsontree.List:
 			for _, item := range value.Items {
 				visit(at, item)
@@ -142,6 +62,33 @@ func (r *reader) fields(root *node, source guard.Source) (fields []guard.Field) 
 	return fields
 }
 
+// stringFields returns a string as a field unless it is opaque, and any text file that it encodes as another.
+func (r *reader) stringFields(at place, source guard.Source, value *node) (fields []guard.Field) {
+	document := source
+	if source == guard.Data {
+		document = guard.Document
+	}
+	if written, header := at.textFile(value.Text); written != "" {
+		checked := written
+		fields = append(fields, guard.Field{Source: document, Text: &checked})
+		r.afterCheck(func() {
+			if checked != written {
+				value.Text = header + base64.StdEncoding.EncodeToString([]byte(checked))
+			}
+		})
+	}
+	field := guard.Field{Source: source, Text: &value.Text}
+	switch {
+	case at.opaque(value.Text):
+		return fields
+	case document != source && slices.Contains(documentKeys, at.key):
+		field.Source = document
+	case isName(at.key, lowerCase+upperCase+"_-"):
+		field.Label = at.key
+	}
+	return append(fields, field)
+}
+
 // checkFields has the guard check what is left of some objects in a reply.
 func (x *exchange) checkFields(ctx context.Context, g *gatherer, objects ...*node) error {
 	var fields []guard.Field
@@ -151,6 +98,7 @@ func (x *exchange) checkFields(ctx context.Context, g *gatherer, objects ...*nod
 	if err := g.err(); err != nil {
 		return err
 	}
+	defer g.applyEdits()
 	return x.CheckFields(ctx, fields)
 }
 

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"encoding/base64"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -195,5 +196,33 @@ func TestDamagedBodyGetsAnAnswerOrAClearError(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestTextCannotPassAsMedia(t *testing.T) {
+	f := start(t, shopRules)
+	for _, member := range []string{
+		`"a":"data:` + card + `;base64,"`, `"source":"https://example.org/?card=` + card + `"`, `"image_url":"http，` + card + `"`,
+		`"source":{"url":"https://example.org/?card=` + card + `"}`, `"result":"` + strings.Repeat(card+`\n`, 8) + `"`,
+	} {
+		f.model.Script(completion(`{"message":{"content":"Hi",` + member + `}}`))
+		f.lacks(f.ask(`,"new":{`+member+`}`).body+f.forwarded(), card)
+	}
+}
+
+func TestTextFilesAreOpenedAndOtherMediaPass(t *testing.T) {
+	f := start(t, shopRules)
+	encode := func(content string) string { return base64.StdEncoding.EncodeToString([]byte(content)) }
+	photo, pdf := encode("\xff\xd8\xff"+strings.Repeat(card, textLimit)), encode("%PDF-1.4\n"+card)
+	for _, c := range []struct{ part, sent, want string }{
+		{`{"file":{"file_data":"data:text/csv;base64,@"}}`, encode("名字,卡号\nAnn," + card), encode("名字,卡号\nAnn,[CARD]")},
+		{`{"resource":{"blob":"@"}}`, encode("代开发票"), encode("No.")},
+		{`{"file":{"file_data":"data:application/pdf;base64,@"}}`, pdf, pdf},
+		{`{"image_url":{"url":"@"}}`, photo, photo},
+	} {
+		f.model.Script(completion(`{"message":{"content":"Hi","new":` + strings.Replace(c.part, "@", c.sent, 1) + `}}`))
+		got := f.chat(`{"role":"user","content":[` + strings.Replace(c.part, "@", c.sent, 1) + `]}`)
+		f.has(f.forwarded(), "messages.0.content.0", strings.Replace(c.part, "@", c.want, 1))
+		f.has(got.body, "choices.0.message.new", strings.Replace(c.part, "@", c.want, 1))
 	}
 }

@@ -127,9 +127,7 @@ func (c *liteLLMCheck) checkRequest(ctx context.Context) error {
 	if blocked != nil || err != nil {
 		return err
 	}
-	for _, edit := range r.edits {
-		edit()
-	}
+	r.applyEdits()
 	// LiteLLM takes an empty list for no change.
 	if len(r.Tools) > 0 && body.Get("tools").Empty() {
 		c.block("Every tool of this request was blocked.")

@@ -41,7 +41,7 @@ func readMessages(r *request) {
 		r.addTurn(&guard.Turn{Role: guard.System, Name: "system"}, r.body, "system")
 	}
 	r.eachMessage("messages", r.readMessage)
-	r.afterAdmit(func() { mendThinking(r.body) })
+	r.afterCheck(func() { mendThinking(r.body) })
 }
 
 func isThinking(block *node) bool {

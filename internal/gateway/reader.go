@@ -20,6 +20,17 @@ type reader struct {
 	problem           string
 	items, fieldCount int
 	claimed           map[*node]bool
+	// edits carry the guard's changes into the body, where a changed string does not suffice.
+	edits []func()
+}
+
+func (r *reader) afterCheck(edit func()) { r.edits = append(r.edits, edit) }
+
+func (r *reader) applyEdits() {
+	for _, edit := range r.edits {
+		edit()
+	}
+	r.edits = nil
 }
 
 func (r *reader) complain(field, format string, args ...any) {

@@ -31,11 +31,7 @@ type request struct {
 	// noTool and forcedTool are the request's choice of tool.
 	noTool     bool
 	forcedTool string
-	// edits carry the guard's changes into the body, where a changed string does not suffice.
-	edits []func()
 }
-
-func (r *request) afterAdmit(edit func()) { r.edits = append(r.edits, edit) }
 
 // readRequest has a protocol's adapter read a body, and shows the guard all that is left as fields.
 func readRequest(body *node, p *protocol) *request {
@@ -44,7 +40,7 @@ func readRequest(body *node, p *protocol) *request {
 	dropRouting(body)
 	r.readToolChoice()
 	p.read(r)
-	r.afterAdmit(r.mendToolChoice)
+	r.afterCheck(r.mendToolChoice)
 	for _, key := range settingKeys {
 		r.Fields = append(r.Fields, r.take(r.body.Get(key), guard.Application)...)
 	}
@@ -80,7 +76,7 @@ func (r *request) addTurn(t *guard.Turn, message *node, key string) {
 		if text := r.str(message, key); !text.Empty() {
 			r.claim(text)
 			t.Parts = []*string{&text.Text}
-			r.afterAdmit(func() { text.Text = cmp.Or(t.Notice, text.Text) })
+			r.afterCheck(func() { text.Text = cmp.Or(t.Notice, text.Text) })
 		}
 		return
 	}
@@ -100,7 +96,7 @@ func (r *request) addTurn(t *guard.Turn, message *node, key string) {
 		}
 		r.addFields(t, part)
 	}
-	r.afterAdmit(func() {
+	r.afterCheck(func() {
 		if t.Notice != "" {
 			r.replaceParts(message.Get(key), texts, t.Notice)
 		} else {
@@ -159,7 +155,7 @@ func (r *request) addCall(t *guard.Turn, id string, holder *node, key string) {
 	call := &guard.Call{ID: id, Name: r.text(holder, "name"), Arguments: arguments, FreeText: key == "input" && value.Is(jsontree.String)}
 	t.Calls = append(t.Calls, call)
 	r.claim(value)
-	r.afterAdmit(func() {
+	r.afterCheck(func() {
 		if call.Arguments != arguments {
 			setJSON(value, call.Arguments)
 		}
@@ -188,7 +184,7 @@ func (r *request) addSigned(t *guard.Turn, values []*node, withdraw func()) {
 	for _, field := range fields {
 		t.Fields, signed = append(t.Fields, field), append(signed, *field.Text)
 	}
-	r.afterAdmit(func() {
+	r.afterCheck(func() {
 		if !slices.EqualFunc(fields, signed, func(field guard.Field, text string) bool { return *field.Text == text }) {
 			withdraw()
 		}

@@ -50,7 +50,7 @@ func readResponses(r *request) {
 	switch input := r.get(r.body, "input"); {
 	case input.Is(jsontree.List) && !input.Empty():
 		r.eachMessage("input", r.readItem)
-		r.afterAdmit(func() { mendItems(input) })
+		r.afterCheck(func() { mendItems(input) })
 	case !input.Empty():
 		r.addTurn(&guard.Turn{Role: guard.User, Name: "input"}, r.body, "input")
 	}

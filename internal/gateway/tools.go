@@ -38,13 +38,13 @@ func (r *request) addTools(holder *node, key string) {
 		tool := &guard.Tool{Name: cmp.Or(name, kind), Definition: written, Callable: callable}
 		r.Tools, tools[definition] = append(r.Tools, tool), tool
 		r.claim(definition)
-		r.afterAdmit(func() {
+		r.afterCheck(func() {
 			if tool.Definition != written {
 				setJSON(definition, tool.Definition)
 			}
 		})
 	}
-	r.afterAdmit(func() { removeParts(holder.Get(key), func(definition *node) bool { return tools[definition].Dropped }) })
+	r.afterCheck(func() { removeParts(holder.Get(key), func(definition *node) bool { return tools[definition].Dropped }) })
 }
 
 // mendToolChoice removes what names a tool that has been dropped, which the provider would refuse.
