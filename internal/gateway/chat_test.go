@@ -121,6 +121,7 @@ func TestProviderErrorsPassWithoutSecrets(t *testing.T) {
 		}, 429, "Slow down", "busy"},
 		{llmtest.Response{Status: 400, Body: `{"error":{"message":"` + modelKey + ` and ` + phone + `"}}`}, 400, "[KEY] and [PHONE]", ""},
 		{llmtest.Response{Status: 401, Body: `{"error":{"message":"Wrong key: the-p*****-key."}}`}, 401, "Wrong key: [KEY].", ""},
+		{llmtest.Response{Status: 400, Body: `{"error":{"message":"Bad call","failed_generation":"代开发票"}}`}, 400, "Bad call", ""},
 		{llmtest.Response{Status: 503, Body: "<h1>Down</h1>"}, 503, "<h1>Down</h1>", "model_error"},
 		{llmtest.Response{Body: `{"error":{"message":"No credit","code":402},"choices":[{"message":{"content":"代开发票"}}]}`},
 			402, "No credit", "402"},
@@ -131,6 +132,7 @@ func TestProviderErrorsPassWithoutSecrets(t *testing.T) {
 		got := f.ask("")
 		f.same([]any{got.status, got.header.Get("Retry-After")}, []any{c.status, c.sent.Header.Get("Retry-After")})
 		f.has(got.body, "error.message", c.message, "error.code", c.code, "choices", "")
+		f.lacks(got.body, "代开发票")
 	}
 }
 

@@ -103,7 +103,12 @@ func (g *Gateway) serve(p *protocol, w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		return
 	}
-	if f := g.explain(ctx, err); x.out.opened {
+	f := g.explain(ctx, err)
+	// A provider's error can quote what the model wrote, as Groq's failed_generation does.
+	if f.passed != nil && x.checkFields(ctx, &gatherer{}, f.passed) != nil {
+		f.passed = nil
+	}
+	if x.out.opened {
 		p.sendError(x.out, f)
 	} else {
 		writeJSON(w, f.status, p.errorBody(f))
