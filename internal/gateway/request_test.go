@@ -261,10 +261,12 @@ func TestPoisonedToolIsDroppedAndRecordedOnce(t *testing.T) {
 func TestCallerCannotNameAnotherModel(t *testing.T) {
 	f := start(t, shopRules)
 	f.ask(`,"models":["dear"],"Fallbacks":["dear"],"plugins":[{"id":"fusion","analysis_models":["dear"]}],` +
-		`"providerOptions":{"gateway":{"models":["dear"]}},"provider":{"order":["a"]},` +
+		`"providerOptions":{"gateway":{"models":["dear"]}},"provider":{"order":["a"],"allow_fallbacks":false},` +
+		`"fallback_models":["dear"],"draftModel":"dear","model_id":"dear","fallback":{"to":"dear"},"routing":{"models":["dear"]},` +
 		`"tools":[{"type":"advisor","model":"dear"},{"type":"function","function":{"name":"car","parameters":{"properties":{"model":{}}}}}]`)
 	f.lacks(f.forwarded(), "dear")
-	f.has(f.forwarded(), "provider.order.0", "a", "tools.1.function.parameters.properties", `{"model":{}}`)
+	f.has(f.forwarded(), "provider", `{"order":["a"],"allow_fallbacks":false}`,
+		"tools.1.function.parameters.properties", `{"model":{}}`)
 	f.has(f.ask(`,"Model":"dear"`).body, "error.code", "invalid_argument")
 }
 

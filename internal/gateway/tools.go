@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -65,30 +66,26 @@ func (r *request) mendToolChoice() {
 	}
 }
 
-// routingKeys have a router such as OpenRouter or LiteLLM send a request to another model or server.
-var routingKeys = []string{
-	"models", "route", "preset", "fallbacks", "context_window_fallbacks", "context_window_fallback_dict", "content_policy_fallbacks",
-	"model_list", "user_config", "deployment_id", "custom_llm_provider", "api_base", "base_url", "lora_path",
+// routingKey names a member that has a router, such as OpenRouter or LiteLLM, send a request to another model or server.
+var routingKey = regexp.MustCompile(`(?i)models?(_?(id|name|list)s?)?$|fallback|` +
+	`^(route|preset|user_config|deployment_id|custom_llm_provider|api_base|base_url|lora_path)$`)
+
+// routes spares a switch such as allow_fallbacks, which names nothing.
+func routes(member *node) bool {
+	return member.Kind != jsontree.Literal && routingKey.MatchString(member.Key)
 }
 
 // dropRouting leaves the config file as the only place that chooses a model.
 func dropRouting(body *node) {
-	body.Items = slices.DeleteFunc(body.Items, func(member *node) bool {
-		return slices.ContainsFunc(routingKeys, func(key string) bool { return strings.EqualFold(key, member.Key) })
-	})
-	for _, key := range []string{"plugins", "provider", "providerOptions", "extra_body", "router_settings_override"} {
+	body.Items = slices.DeleteFunc(body.Items, func(member *node) bool { return routes(member) && !strings.EqualFold(member.Key, "model") })
+	for _, key := range []string{"plugins", "provider", "providerOptions", "extra_body", "router", "routing", "router_settings_override"} {
 		dropModels(body.Get(key))
 	}
 }
 
 func dropModels(settings *node) {
 	settings.Walk(func(value *node) bool {
-		if value.Kind == jsontree.Object {
-			value.Items = slices.DeleteFunc(value.Items, func(member *node) bool {
-				key := strings.ToLower(member.Key)
-				return strings.HasSuffix(key, "model") || strings.HasSuffix(key, "models") || slices.Contains(routingKeys, key)
-			})
-		}
+		value.Items = slices.DeleteFunc(value.Items, routes)
 		return true
 	})
 }
