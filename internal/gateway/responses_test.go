@@ -207,3 +207,28 @@ func TestFailedResponseKeepsItsTail(t *testing.T) {
 		f.has(got.chunks(), "@reverse.0.type", "error", "@reverse.0.code", code, "@reverse.0.error.code", code)
 	}
 }
+
+func TestItemsAreFoundHoweverEventsAddressThem(t *testing.T) {
+	f := start(t, shopRules)
+	reply := responseOf(reasoningItem("Hm.", ""), outputMessage(outputText("Call "+phone)), functionCall("a", "{}"), functionCall("b", "{}"))
+	for name, edit := range map[string]func(event string, i int) string{
+		"no index":  func(event string, _ int) string { return must(sjson.Delete(event, "output_index")) },
+		"one index": func(event string, _ int) string { return must(sjson.Set(event, "output_index", 0)) },
+		"new ids": func(event string, i int) string {
+			return strings.ReplaceAll(event, `"id":"`, fmt.Sprintf(`"id":"%d`, i))
+		},
+	} {
+		f.Log(name)
+		events := responseEvents(reply)
+		for i, event := range events {
+			events[i] = edit(event, i)
+		}
+		f.model.Script(streams(events...))
+		f.has(f.respond(streaming).chunks(), "@reverse.0.response.output.#.[summary.0.text,content.0.text,name]",
+			`[["Hm."],["Call [PHONE]"],["a"],["b"]]`)
+	}
+	f.model.Script(whole(strings.ReplaceAll(reply, "fc_b", "fc_a")))
+	f.has(f.respond("").body, "output.#.name", `["a","b"]`)
+	f.model.Script(whole(strings.Replace(reply, "completed", "failed", 1)))
+	f.has(f.respond("").body, "error.code", "bad_model_reply")
+}

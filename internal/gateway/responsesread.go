@@ -1,7 +1,9 @@
 package gateway
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -13,11 +15,24 @@ import (
 // none of the model's events on, but writes its own, so that the five copies of a text cannot differ.
 type responsesReply struct {
 	sequence
-	// items has the model's output by its indexes, and finished the ids of those that are done.
-	items    map[int]*outputItem
-	finished map[string]bool
+	// streamed finds the items that events have begun, and byType has them in order.
+	streamed map[itemKey]*outputItem
+	byType   map[string][]*outputItem
 	complete bool
 	responsesOutput
+}
+
+// An itemKey is how an event addresses an item. Neither id nor index can be relied on: llama.cpp
+// sends no index, LiteLLM gives several items the same one, and others change an id with each event.
+type itemKey struct{ kind, id, index string }
+
+// keysOf returns an item's keys, the surest first.
+func keysOf(item, index *node) []itemKey {
+	kind, id, at := item.Get("type").Str(), cmp.Or(item.Get("call_id").Str(), item.Get("id").Str()), "#"+strconv.Itoa(index.Int())
+	if id == "" {
+		return []itemKey{{kind, "", at}}
+	}
+	return []itemKey{{kind, id, at}, {kind, id, ""}, {kind, "", at}}
 }
 
 type outputItem struct {
@@ -28,7 +43,7 @@ type outputItem struct {
 }
 
 func newResponsesReply(x *exchange) reply {
-	r := &responsesReply{items: map[int]*outputItem{}, finished: map[string]bool{}}
+	r := &responsesReply{streamed: map[itemKey]*outputItem{}, byType: map[string][]*outputItem{}}
 	r.exchange, r.writer, r.envelope = x, r, newObject()
 	return r
 }
@@ -47,10 +62,12 @@ func (r *responsesReply) standIn(decisionID string) {
 }
 
 func (r *responsesReply) add(data *node, whole bool) error {
-	index := r.count(data, "output_index")
+	index, item := data.Get("output_index"), data.Get("item")
 	switch kind := strings.TrimPrefix(data.Get("type").Str(), "response."); {
 	case whole && data.Get("output") == nil:
 		return errNoAnswer
+	case whole && slices.Contains([]string{"failed", "cancelled", "queued", "in_progress"}, data.Get("status").Str()):
+		return errCutShort
 	case whole:
 		r.addResponse(data)
 	case kind == "completed", kind == "incomplete":
@@ -59,12 +76,14 @@ func (r *responsesReply) add(data *node, whole bool) error {
 		data.Get("response").Delete("output")
 		r.overlay(r.envelope, data.Get("response"))
 	case kind == "output_item.added" && r.child(data, "item") != nil:
-		r.item(index, data.Get("item"))
+		if keys := keysOf(item, index); r.streamed[keys[0]] == nil || r.streamed[keys[0]].done {
+			r.beginItem(item, keys)
+		}
 	case kind == "output_item.done" && r.child(data, "item") != nil:
-		r.finishItem(index, data.Get("item"))
+		r.finishItem(r.findItem(item, index), item)
 	case kind == "output_text.delta":
-		message := r.item(index, jsontree.New(object{"type": "message", "id": data.Get("item_id")}))
-		if !message.done && message.node.Get("type").Str() == "message" && r.textBlock(message, r.count(data, "content_index")) == r.lastText {
+		message := r.findItem(jsontree.New(object{"type": "message", "id": data.Get("item_id")}), index)
+		if !message.done && r.textBlock(message, r.count(data, "content_index")) == r.lastText {
 			r.addText(r.text(data, "delta"))
 		} else {
 			r.complain("a delta", "belongs to no open text")
@@ -77,10 +96,16 @@ func (r *responsesReply) ended(bool) bool { return r.complete }
 
 // addResponse takes in the finished response. Its output adds the items that no event has finished.
 func (r *responsesReply) addResponse(response *node) {
-	for index, item := range r.list(response, "output") {
-		if !r.finished[item.Get("id").Str()] {
-			r.finishItem(index, item)
+	for _, final := range r.list(response, "output") {
+		key := keysOf(final, nil)[0]
+		item := r.streamed[itemKey{key.kind, key.id, ""}]
+		if waiting := r.byType[key.kind]; len(waiting) > 0 {
+			item, r.byType[key.kind] = cmp.Or(item, waiting[0]), waiting[1:]
 		}
+		if item == nil {
+			item = r.beginItem(final, nil)
+		}
+		r.finishItem(item, final)
 	}
 	r.blocks = slices.DeleteFunc(r.blocks, func(b *block) bool { return !b.isText && !b.complete })
 	response.Delete("output", "output_text", "input")
@@ -88,15 +113,31 @@ func (r *responsesReply) addResponse(response *node) {
 	r.complete, r.Refused = true, r.Refused || r.envelope.Get("incomplete_details", "reason").Str() == "content_filter"
 }
 
-// item returns the item at an index, and begins it if it is new.
-func (r *responsesReply) item(index int, opening *node) *outputItem {
-	if r.items[index] == nil {
-		r.items[index], r.kept = &outputItem{node: opening, blocks: map[int]*block{}}, r.kept+opening.Size()
-		if r.text(opening, "type") != "message" {
-			r.items[index].blocks[0] = r.addBlock(&block{node: opening})
+// findItem returns the item that an event is about, and begins it if it is new.
+func (r *responsesReply) findItem(item, index *node) *outputItem {
+	keys := keysOf(item, index)
+	for _, key := range keys {
+		if found := r.streamed[key]; found != nil {
+			return found
 		}
 	}
-	return r.items[index]
+	return r.beginItem(item, keys)
+}
+
+// beginItem adds an item. It has keys only if it comes in events.
+func (r *responsesReply) beginItem(opening *node, keys []itemKey) *outputItem {
+	item, kind := &outputItem{node: opening, blocks: map[int]*block{}}, r.text(opening, "type")
+	r.kept += opening.Size()
+	if kind != "message" {
+		item.blocks[0] = r.addBlock(&block{node: opening})
+	}
+	for _, key := range keys {
+		r.streamed[key] = item
+	}
+	if keys != nil {
+		r.byType[kind] = append(r.byType[kind], item)
+	}
+	return item
 }
 
 func (r *responsesReply) textBlock(message *outputItem, index int) *block {
@@ -106,19 +147,11 @@ func (r *responsesReply) textBlock(message *outputItem, index int) *block {
 	return message.blocks[index]
 }
 
-func (r *responsesReply) finishItem(index int, final *node) {
-	item := r.item(index, final)
+func (r *responsesReply) finishItem(item *outputItem, final *node) {
 	if item.done {
 		return
 	}
-	if id := final.Get("id").Str(); id != "" {
-		r.finished[id] = true
-	}
 	if item.node != final {
-		if item.node.Get("type").Str() != final.Get("type").Str() {
-			r.complain("an item", "changes its type")
-			return
-		}
 		r.kept += final.Size()
 	}
 	item.done, item.node.Items = true, final.Items
