@@ -45,6 +45,9 @@ func TestLiteLLMRequestIsMaskedInItsTextsAndItsMessages(t *testing.T) {
 	f.has(f.liteLLM("request", `"structured_messages":[`+user("Hi")+`],"tools":[{"name":"代开发票"}]`), "action", "BLOCKED")
 	f.has(f.liteLLM("request", `"texts":["","`+phone+`"]`), "texts", `["","[PHONE]"]`)
 	f.has(f.liteLLM("request", `"texts":["Hi","代开发票"]`), "action", "BLOCKED")
+	f.has(f.liteLLM("request", `"texts":["Hi"],`+tools), "tools.#.function.name", `["dial"]`)
+	f.has(f.liteLLM("request", `"structured_messages":[`+user("Hi")+`],"tool_calls":[`+callOf("dial", `{"to":"`+phone+`"}`)+`]`),
+		"tool_calls.0.function.arguments", `{"to":"[PHONE]"}`)
 }
 
 func TestLiteLLMUsersEarnBansButTheMasterKeyDoesNot(t *testing.T) {

@@ -110,16 +110,26 @@ func (c *liteLLMCheck) sendIfChanged(key string, value *node, before string) {
 
 // checkRequest reads structured_messages as a chat, since only they say whose each text is.
 func (c *liteLLMCheck) checkRequest(ctx context.Context) error {
-	if c.body.Get("structured_messages").Empty() {
-		return c.checkBareTexts(ctx)
-	}
 	body := jsontree.New(object{"messages": c.body.Get("structured_messages"), "tools": c.body.Get("tools")})
 	messages, tools := encoded(body, "messages"), encoded(body, "tools")
-	r := readRequest(body, &chat)
+	r := &request{body: body}
+	if body.Get("messages").Empty() {
+		if err := c.checkBareTexts(ctx); err != nil || c.notice != nil {
+			return err
+		}
+		r.addTools(body, "tools")
+	} else {
+		r = readRequest(body, &chat)
+		r.linkTexts(c.texts)
+		// The calls repeat those of the messages, as the texts do.
+		r.Turns = append(r.Turns, &guard.Turn{Role: guard.Assistant})
+		for _, call := range c.calls {
+			r.addCall(r.lastReply(), "", call.Get("function"), "arguments")
+		}
+	}
 	if r.problem != "" {
 		return invalid("", "%s", strings.Replace(r.problem, "messages", "structured_messages", 1))
 	}
-	r.linkTexts(c.texts)
 	blocked, err := c.Admit(ctx, &r.Request)
 	if blocked != nil {
 		c.block(blocked.Decision.Text)
