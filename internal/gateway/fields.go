@@ -62,24 +62,36 @@ func (r *reader) fields(root *node, source guard.Source) (fields []guard.Field) 
 	return fields
 }
 
-// stringFields returns a string as a field unless it is opaque, and any text file that it encodes as another.
+// stringFields returns a string as a field unless it is opaque. Of media it returns any text in the header or the file.
 func (r *reader) stringFields(at place, source guard.Source, value *node) (fields []guard.Field) {
 	document := source
 	if source == guard.Data {
 		document = guard.Document
 	}
-	if written, header := at.textFile(value.Text); written != "" {
-		checked := written
-		fields = append(fields, guard.Field{Source: document, Text: &checked})
+	header, encoded := cutDataURL(value.Text)
+	if header != "" || slices.Contains(base64Keys, at.key) {
+		var file string
+		if !strings.HasPrefix(header, "data:image/") {
+			file = decodeText(encoded)
+		}
+		checkedHeader, checkedFile := header, file
+		if !isName(strings.TrimSuffix(header, ";base64,"), lowerCase+":/.+-") {
+			fields = append(fields, guard.Field{Source: source, Text: &checkedHeader})
+		}
+		if file != "" {
+			fields = append(fields, guard.Field{Source: document, Text: &checkedFile})
+		}
 		r.afterCheck(func() {
-			if checked != written {
-				value.Text = header + base64.StdEncoding.EncodeToString([]byte(checked))
+			if checkedFile != file {
+				value.Text = checkedHeader + base64.StdEncoding.EncodeToString([]byte(checkedFile))
+			} else if checkedHeader != header {
+				value.Text = checkedHeader + encoded
 			}
 		})
 	}
 	field := guard.Field{Source: source, Text: &value.Text}
 	switch {
-	case at.opaque(value.Text):
+	case header != "" || at.opaque(value.Text):
 		return fields
 	case document != source && slices.Contains(documentKeys, at.key):
 		field.Source = document

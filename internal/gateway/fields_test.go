@@ -218,6 +218,7 @@ func TestTextFilesAreOpenedAndOtherMediaPass(t *testing.T) {
 		{`{"file":{"file_data":"data:text/csv;base64,@"}}`, encode("名字,卡号\nAnn," + card), encode("名字,卡号\nAnn,[CARD]")},
 		{`{"resource":{"blob":"@"}}`, encode("代开发票"), encode("No.")},
 		{`{"file":{"file_data":"data:application/pdf;base64,@"}}`, pdf, pdf},
+		{`{"input_audio":{"data":"data:audio/webm;codecs=opus,pcm;base64,@"}}`, photo, photo},
 		{`{"image_url":{"url":"@"}}`, photo, photo},
 	} {
 		f.model.Script(completion(`{"message":{"content":"Hi","new":` + strings.Replace(c.part, "@", c.sent, 1) + `}}`))

@@ -41,7 +41,7 @@ const (
 )
 
 var (
-	dataURL    = regexp.MustCompile(`^data:([a-z]+/[\w.+-]{1,100})?(;\s?charset=[\w-]{1,12})?;base64,`)
+	dataURL    = regexp.MustCompile(`^data:[^\n]{0,500}?;base64,`)
 	webAddress = regexp.MustCompile(`^https?://\S+$`)
 )
 
@@ -68,8 +68,6 @@ type place struct {
 func (p place) opaque(text string) bool {
 	key, kind := p.key, p.holderType
 	switch {
-	case dataURL.MatchString(text):
-		return madeOf(text[strings.IndexByte(text, ',')+1:], base64Alphabet+"-_")
 	case slices.Contains(idKeys, key):
 		return p.known && isID(text)
 	case slices.Contains(enumKeys, key):
@@ -92,22 +90,26 @@ func isBase64(text string) bool {
 	return len(text) >= shortestMedia && !strings.ContainsAny(text[:shortestLine], "\r\n") && madeOf(text, base64Alphabet)
 }
 
-// textFile returns the content of a text file in base64, and what stands before its encoding. Providers show it to the model.
-func (p place) textFile(value string) (content, header string) {
-	header = dataURL.FindString(value)
-	if header == "" && !slices.Contains(base64Keys, p.key) || strings.HasPrefix(header, "data:image/") {
-		return "", ""
+// cutDataURL returns the header of a data URL and the base64 after it, or else no header and the whole text.
+func cutDataURL(text string) (header, rest string) {
+	header = dataURL.FindString(text[:min(len(text), 1<<10)])
+	if header == "" || !madeOf(text[len(header):], base64Alphabet+"-_") {
+		return "", text
 	}
+	return header, text[len(header):]
+}
+
+// decodeText returns what base64 encodes if that is a text file, which providers show to the model.
+func decodeText(encoded string) string {
 	const sniffed = 512
-	encoded := value[len(header):]
 	// This spares the decoding of all other media.
 	start, _ := base64.StdEncoding.DecodeString(encoded[:min(len(encoded), sniffed)])
 	if !strings.HasPrefix(http.DetectContentType(start), "text/") {
-		return "", ""
+		return ""
 	}
 	decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n"))
 	if err != nil || !utf8.Valid(decoded) {
-		return "", ""
+		return ""
 	}
-	return string(decoded), header
+	return string(decoded)
 }
