@@ -26,16 +26,17 @@ func TestPseudonymsLastOverAConversation(t *testing.T) {
 
 	turns = append(turns,
 		`{"role":"assistant","content":"住在朝阳区","reasoning_content":"`+otherPhone+`","tool_calls":[`+
-			callOf("update", `{"to":"`+otherPhone+`","note":"\u4f4f在朝阳区"}`)+`,{"custom":{"name":"note","input":"`+phone+` 住在朝阳区"}}]}`,
-		`{"role":"tool","tool_call_id":"id-update","content":"Was `+phone+`, courier `+courierPhone+`"}`)
+			callOf("update", `{"to":"`+otherPhone+`","n":`+phone+`,"note":"\u4f4f在朝阳区"}`)+
+			`,{"custom":{"name":"note","input":"`+phone+` 住在朝阳区"}}]}`,
+		`{"role":"tool","tool_call_id":"id-update","content":"Was `+phone+`, 住在朝阳区, courier `+courierPhone+`"}`)
 	const reply = "Now [PHONE_2], courier [PHONE_1001]."
 	f.model.Script(either(`{"choices":[{"finish_reason":"stop","message":{"content":"`+reply+`"}}]}`, chatEvents))
 	// The first request decides every turn, the second finds them in the cache, and the third goes to another replica.
 	for _, between := range []func(){func() {}, f.forget, func() {}} {
 		f.has(f.chat(turns...).body, "choices.0.message.content", "Now "+otherPhone+", courier [PHONE_1001].")
 		f.has(f.forwarded(), "messages.1.content", "[VALUE_1]", "messages.1.reasoning_content", "[PHONE_2]",
-			"messages.1.tool_calls.0.function.arguments", `{"to":"[PHONE_2]","note":"[VALUE_1]"}`,
-			"messages.1.tool_calls.1.custom.input", "[PHONE_1] [VALUE_1]", "messages.2.content", "Was [PHONE_1], courier [PHONE_1001]")
+			"messages.1.tool_calls.0.function.arguments", `{"to":"[PHONE_2]","n":"[PHONE_1]","note":"[VALUE_1]"}`,
+			"messages.1.tool_calls.1.custom.input", "[PHONE_1] [VALUE_1]", "messages.2.content", "Was [PHONE_1], [VALUE_1], courier [PHONE_1001]")
 		between()
 	}
 	f.same(f.ask(`,"messages":[`+turns[0]+`]`+streaming).joined(0, "delta.content"), "Now "+otherPhone+", courier [PHONE_1001].")

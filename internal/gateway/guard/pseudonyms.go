@@ -50,27 +50,28 @@ func addedPseudonyms(m decision.Message, d decision.Decision) decision.Pseudonym
 	return added
 }
 
-// hideRestored puts the placeholders back into the model's earlier text, which the caller got with their values.
-// The rules might not know a value again without the words that stood around it.
+// hideRestored puts the placeholders back into the model's earlier text, which the caller got with their values, and
+// into the result of a tool that repeats them. The rules might not know a value without the words that stood around it.
 func hideRestored(m decision.Message, text string) string {
 	if len(m.Pseudonyms) == 0 {
 		return text
 	}
-	arguments, err := jsontree.Parse([]byte(text))
-	if m.Stage != decision.StageToolCall || err != nil {
+	document, err := jsontree.Parse([]byte(text))
+	if m.Stage == decision.StageOutput || err != nil {
 		return m.Pseudonyms.Hide(text)
 	}
 	changed := false
-	arguments.Walk(func(value *jsontree.Node) bool {
-		key, content := m.Pseudonyms.Hide(value.Key), value.Text
-		if value.Kind == jsontree.String {
-			content = m.Pseudonyms.Hide(content)
+	document.Walk(func(value *jsontree.Node) bool {
+		key, content := m.Pseudonyms.Hide(value.Key), m.Pseudonyms.Hide(value.Text)
+		changed, value.Key = changed || key != value.Key, key
+		// A number gives way only if all of it is a value.
+		if content != value.Text && (value.Kind == jsontree.String || m.Pseudonyms[content] == value.Text) {
+			changed, value.Kind, value.Text = true, jsontree.String, content
 		}
-		changed, value.Key, value.Text = changed || key != value.Key || content != value.Text, key, content
 		return true
 	})
 	if changed {
-		return string(arguments.Encode())
+		return string(document.Encode())
 	}
 	return text
 }

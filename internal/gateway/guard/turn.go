@@ -103,7 +103,11 @@ func (e *Exchange) decideText(ctx context.Context, m decision.Message, text stri
 		return p, r, nil
 	}
 	p, err := e.checks.Decide(ctx, m)
-	if m.Text != text && p.Verdict == decision.VerdictAllow {
+	// After the check, which would take the placeholders for typed ones.
+	if m.Stage == decision.StageToolResult && !p.Replaced {
+		p.Text = hideRestored(m, p.Text)
+	}
+	if len(m.Pseudonyms) > 0 && p.Text != text && p.Verdict == decision.VerdictAllow {
 		p.Verdict = decision.VerdictRewrite
 	}
 	r := resultOf(p.Decision)
