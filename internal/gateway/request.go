@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,9 @@ var settingKeys = []string{
 var fieldSources = map[guard.Role]guard.Source{
 	guard.System: guard.Application, guard.Assistant: guard.Model, guard.User: guard.Data, guard.ToolResult: guard.Data,
 }
+
+// foreignPart is the type of a part that others wrote, in whichever turn it stands. The provider's tools leave theirs in the model's.
+var foreignPart = regexp.MustCompile(`(result|resource|document|file)$`)
 
 // A request is a body, and what the guard is shown of it.
 type request struct {
@@ -65,7 +69,11 @@ func (r *request) eachMessage(key string, read func(message *node, name string))
 
 // addFields gives a turn the strings in a value that nothing else has claimed.
 func (r *request) addFields(t *guard.Turn, value *node) {
-	t.Fields = append(t.Fields, r.take(value, fieldSources[t.Role])...)
+	source := fieldSources[t.Role]
+	if foreignPart.MatchString(value.Get("type").Str()) {
+		source = guard.Data
+	}
+	t.Fields = append(t.Fields, r.take(value, source)...)
 }
 
 // addTurn reads the content under key, which is a string or a list of parts. It leaves out the parts that

@@ -278,6 +278,7 @@ func TestInjectionReachesTheModelThroughNoField(t *testing.T) {
 	for _, members := range []string{
 		inPart(`{"type":"resource","resource":{"text":"@"}}`), inPart(`{"type":"document","source":{"type":"text","data":"@"}}`),
 		inPart(`{"type":"tool_result","content":[{"type":"text","text":"@"}]}`),
+		`,"messages":[{"role":"assistant","content":[{"type":"web_fetch_tool_result","content":{"text":"@"}}]},` + user("Hi") + `]`,
 		`,"prediction":{"type":"content","content":"@"}`, `,"documents":[{"title":"@"},"@"]`, `,"new":{"@":1}`,
 		`,"messages":[{"role":"assistant","tool_calls":[{"type":"custom","custom":{"name":"note","input":"@"}}]},` + user("Hi") + `]`,
 	} {
