@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/gateway/jsontree"
@@ -50,28 +51,39 @@ func addedPseudonyms(m decision.Message, d decision.Decision) decision.Pseudonym
 	return added
 }
 
-// hideRestored puts the placeholders back into the model's earlier text, which the caller got with their values, and
+// shortestEcho is the length from which a value in a tool's result is taken for a repeat. A shorter one is there by chance.
+const shortestEcho = 5
+
+// hideRestored puts the placeholders back into the model's earlier text, which the caller got with their values, or
 // into the result of a tool that repeats them. The rules might not know a value without the words that stood around it.
-func hideRestored(m decision.Message, text string) string {
-	if len(m.Pseudonyms) == 0 {
+func hideRestored(pseudonyms decision.Pseudonyms, stage decision.Stage, text string) string {
+	if len(pseudonyms) == 0 {
 		return text
 	}
 	document, err := jsontree.Parse([]byte(text))
-	if m.Stage == decision.StageOutput || err != nil {
-		return m.Pseudonyms.Hide(text)
+	if stage == decision.StageOutput || err != nil {
+		document = jsontree.New(text)
 	}
-	changed := false
+	// One search of it all leaves few values to look for in each string.
+	var all strings.Builder
 	document.Walk(func(value *jsontree.Node) bool {
-		key, content := m.Pseudonyms.Hide(value.Key), m.Pseudonyms.Hide(value.Text)
-		changed, value.Key = changed || key != value.Key, key
+		all.WriteString(value.Key + "\n" + value.Text + "\n")
+		return true
+	})
+	present := maps.Clone(pseudonyms)
+	maps.DeleteFunc(present, func(_, value string) bool {
+		return stage == decision.StageToolResult && len(value) < shortestEcho || !strings.Contains(all.String(), value)
+	})
+	if stage == decision.StageOutput || err != nil || len(present) == 0 {
+		return present.Hide(text)
+	}
+	document.Walk(func(value *jsontree.Node) bool {
+		value.Key = present.Hide(value.Key)
 		// A number gives way only if all of it is a value.
-		if content != value.Text && (value.Kind == jsontree.String || m.Pseudonyms[content] == value.Text) {
-			changed, value.Kind, value.Text = true, jsontree.String, content
+		if hidden := present.Hide(value.Text); value.Kind == jsontree.String || hidden != value.Text && present[hidden] == value.Text {
+			value.Kind, value.Text = jsontree.String, hidden
 		}
 		return true
 	})
-	if changed {
-		return string(document.Encode())
-	}
-	return text
+	return string(document.Encode())
 }

@@ -96,7 +96,7 @@ var tooLarge = i18n.Define("TEXT_NOT_CHECKED", "the text is {size} bytes, and th
 func (e *Exchange) decideText(ctx context.Context, m decision.Message, text string) (moderator.Pending, result, error) {
 	m.Text = text
 	if m.Only == decision.AllMasks && m.Stage != decision.StageInput {
-		m.Text = hideRestored(m, text)
+		m.Text = hideRestored(m.Pseudonyms, m.Stage, text)
 	}
 	if len(text) > e.maxTextBytes && m.Only <= decision.FragmentRules {
 		p, r := e.refuseText(m)
@@ -105,7 +105,7 @@ func (e *Exchange) decideText(ctx context.Context, m decision.Message, text stri
 	p, err := e.checks.Decide(ctx, m)
 	// After the check, which would take the placeholders for typed ones.
 	if m.Stage == decision.StageToolResult && !p.Replaced {
-		p.Text = hideRestored(m, p.Text)
+		p.Text = hideRestored(m.Pseudonyms, m.Stage, p.Text)
 	}
 	if len(m.Pseudonyms) > 0 && p.Text != text && p.Verdict == decision.VerdictAllow {
 		p.Verdict = decision.VerdictRewrite
