@@ -28,6 +28,13 @@ type block struct {
 	sideTexts []sideText
 	signed    bool
 	call      *guard.Call
+	// run is shared by neighbours that the provider takes back only together.
+	run *signedRun
+}
+
+type signedRun struct {
+	undecided []*guard.Text
+	withheld  bool
 }
 
 type sideText struct {
@@ -105,6 +112,9 @@ func (s *sequence) addSideText(b *block, value *node) {
 	text := &guard.Text{Signed: b.signed}
 	text.Add(value.Text)
 	b.sideTexts, s.SideTexts = append(b.sideTexts, sideText{value, text}), append(s.SideTexts, text)
+	if b.signed && b.run != nil {
+		b.run.undecided = append(b.run.undecided, text)
+	}
 	s.claim(value)
 }
 
@@ -120,6 +130,9 @@ func (s *sequence) release(ctx context.Context) (halted bool, err error) {
 	s.safe += s.Text.Take()
 	for ; s.next < len(s.blocks); s.next++ {
 		b := s.blocks[s.next]
+		if b.run != nil && b.run == s.blocks[len(s.blocks)-1].run {
+			break // the run may go on
+		}
 		if b.isText {
 			err = s.releaseText(ctx, b)
 		} else if b.complete && b.call == nil {
@@ -190,12 +203,19 @@ func (s *sequence) closeOpenText(ctx context.Context) error {
 }
 
 func (s *sequence) sendBlock(ctx context.Context, b *block) error {
-	withheld := false
+	run := cmp.Or(b.run, &signedRun{})
+	for _, text := range run.undecided {
+		if err := s.Decide(ctx, text); err != nil {
+			return err
+		}
+		run.withheld = run.withheld || text.Changed()
+	}
+	run.undecided = nil
 	for _, a := range b.sideTexts {
 		if err := s.Decide(ctx, a.text); err != nil {
 			return err
 		}
-		withheld = withheld || b.signed && a.text.Changed()
+		run.withheld = run.withheld || b.signed && a.text.Changed()
 		if !a.text.Blank() {
 			a.node.Text = a.text.Take()
 		}
@@ -207,7 +227,7 @@ func (s *sequence) sendBlock(ctx context.Context, b *block) error {
 		return err
 	}
 	s.claim(b.node)
-	return s.writer.writeBlock(ctx, b, withheld)
+	return s.writer.writeBlock(ctx, b, run.withheld)
 }
 
 func (s *sequence) finish(ctx context.Context, outcomes []guard.Outcome) error {

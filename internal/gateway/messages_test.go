@@ -222,3 +222,12 @@ func TestTokensAreCountedForWhatTheModelWouldGet(t *testing.T) {
 	f.has(f.post("/count", `{"model":"claude","messages":[`+user(phone)+`,`+user("代开发票")+`]}`).body, "input_tokens", "5")
 	f.has(f.forwarded(), "messages.#.content", `["[PHONE]","No."]`)
 }
+
+func TestNeighbouringThoughtsAreWithheldTogether(t *testing.T) {
+	const sealed = `{"type":"redacted_thinking","data":"c2ln"}`
+	f := start(t, shopRules, either(
+		messageOf("end_turn", thinking("Fine."), sealed, thinking(phone), sealed, textBlock("Hi"), thinking("Done.")), messageEvents))
+	for _, got := range f.bothMessages("") {
+		f.has(got, "content", `[`+textBlock("Hi")+`,`+thinking("Done.")+`]`)
+	}
+}

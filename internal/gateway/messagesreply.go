@@ -81,7 +81,14 @@ func (r *messagesReply) addMessage(message *node) {
 }
 
 func (r *messagesReply) startBlock(content *node) *block {
-	b := r.addBlock(&block{node: content, isText: r.text(content, "type") == "text"})
+	b := &block{node: content, isText: r.text(content, "type") == "text"}
+	if isThinking(content) {
+		b.run = &signedRun{}
+		if len(r.blocks) > 0 {
+			b.run = cmp.Or(r.blocks[len(r.blocks)-1].run, b.run)
+		}
+	}
+	r.addBlock(b)
 	if b.isText {
 		r.addText(r.text(content, "text"))
 	}
