@@ -69,7 +69,7 @@ func (g *Gateway) guardDify(from *http.Request, body *node) (object, error) {
 		r.complain("params.text", "must be a string")
 	}
 	if r.problem != "" {
-		return nil, invalid("", "%s", r.problem)
+		return nil, r.invalid()
 	}
 	for _, name := range from.URL.Query()["rule_set"] {
 		from.Header.Add("X-Rule-Set", name)

@@ -123,10 +123,7 @@ func (x *exchange) admit(ctx context.Context, from *http.Request) (blocked *guar
 	}
 	r := readRequest(x.body, x.protocol)
 	x.model, x.stream = r.text(x.body, "model"), r.flag(x.body, "stream") && x.protocol.newReply != nil
-	if r.problem != "" {
-		return nil, invalid("", "%s", r.problem)
-	}
-	if err := cmp.Or(x.readHeaders(from.Header), x.findModel()); err != nil {
+	if err := cmp.Or(r.invalid(), x.readHeaders(from.Header), x.findModel()); err != nil {
 		return nil, err
 	}
 	x.Exchange, err = x.gateway.begin(from, r.user)

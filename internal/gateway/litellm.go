@@ -89,13 +89,6 @@ func (g *Gateway) guardLiteLLM(from *http.Request) (object, error) {
 	return c.reply, nil
 }
 
-func (c *liteLLMCheck) invalid() error {
-	if c.problem == "" {
-		return nil
-	}
-	return invalid("", "%s", c.problem)
-}
-
 func (c *liteLLMCheck) block(notice string) { c.notice = cmp.Or(c.notice, &notice) }
 
 func encoded(holder *node, key string) string {

@@ -53,7 +53,7 @@ func (g *Gateway) moderate(from *http.Request) (object, error) {
 		r.complain("input", "must be a string, a list of strings, or a list of text and image_url parts")
 	}
 	if r.problem != "" {
-		return nil, invalid("", "%s", r.problem)
+		return nil, r.invalid()
 	}
 	exchange, err := g.begin(from, user)
 	if err == nil {

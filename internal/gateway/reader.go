@@ -39,6 +39,14 @@ func (r *reader) complain(field, format string, args ...any) {
 	}
 }
 
+// invalid returns the problem with a request, if there is one.
+func (r *reader) invalid() error {
+	if r.problem == "" {
+		return nil
+	}
+	return invalid("", "%s", r.problem)
+}
+
 // get returns nil for a null. Some decoders ignore the case of keys, and would take a twin for the member.
 func (r *reader) get(o *node, key string) *node {
 	if !o.Is(jsontree.Object) {

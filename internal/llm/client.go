@@ -182,7 +182,7 @@ func (c *Client) exchange(ctx context.Context, request object) (root gjson.Resul
 	if response.StatusCode/100 != 2 {
 		// What arrives of an error's body is enough: the status has the rest.
 		body, _ = io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
-		return root, c.ReadError(response.StatusCode, response.Header, body)
+		return root, c.hideKey(ReadError(response.StatusCode, response.Header, body))
 	}
 	body, err = io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1))
 	switch {
@@ -193,12 +193,7 @@ func (c *Client) exchange(ctx context.Context, request object) (root gjson.Resul
 	case !json.Valid(body):
 		return root, &Error{Kind: BadReply, Message: "the reply is not JSON; the model's url should be the API's base, which often ends in /v1"}
 	}
-	return gjson.ParseBytes(body), c.ReadError(response.StatusCode, response.Header, body)
-}
-
-// ReadError is like the function ReadError, and keeps the model's key out of the message.
-func (c *Client) ReadError(status int, header http.Header, body []byte) *Error {
-	return c.hideKey(ReadError(status, header, body))
+	return gjson.ParseBytes(body), c.hideKey(ReadError(response.StatusCode, response.Header, body))
 }
 
 // networkError leaves out the URL, whose query may hold a credential.

@@ -79,7 +79,7 @@ func Is(err error, kind Kind) bool {
 
 // ReadError returns the error in a response, or in one event of a stream, and
 // nil if there is none. A server that has already sent a 200 reports errors in the body.
-// The message may quote the model's key: Client.ReadError hides it.
+// The message may quote the model's key.
 func ReadError(status int, header http.Header, body []byte) *Error {
 	details, message := errorIn(body)
 	if status/100 != 2 {

@@ -65,13 +65,11 @@ func readChatReply(root gjson.Result) (Reply, *Error) {
 
 func valid(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
-func answerIn(content gjson.Result) string { return withoutReasoning(valid(Content(content))) }
-
-// Content returns the text of a message's content: a string, a null or a list
-// of parts. It skips other parts, such as Mistral's and Anthropic's thinking.
-func Content(value gjson.Result) string {
+// answerIn reads a message's content: a string, a null or a list of parts.
+// It skips other parts than text, such as Mistral's and Anthropic's thinking.
+func answerIn(value gjson.Result) string {
 	if !value.IsArray() {
-		return value.Str
+		return withoutReasoning(valid(value.Str))
 	}
 	var text strings.Builder
 	for _, part := range value.Array() {
@@ -79,7 +77,7 @@ func Content(value gjson.Result) string {
 			text.WriteString(part.Get("text").Str)
 		}
 	}
-	return text.String()
+	return withoutReasoning(valid(text.String()))
 }
 
 // withoutReasoning drops inline thinking. It cuts at the last closing tag, since
