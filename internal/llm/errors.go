@@ -123,10 +123,10 @@ func errorIn(body []byte) (details gjson.Result, message string) {
 
 func classify(status int, header http.Header, details gjson.Result, message string) *Error {
 	refused := details.Get("metadata.reasons").IsArray()
-	// OpenRouter's own message is "Provider returned error". What the provider said is in raw.
+	// OpenRouter's own message is "Provider returned error". What the provider said is in raw, perhaps as an event.
 	var upstream gjson.Result
 	if raw := details.Get("metadata.raw").String(); raw != "" {
-		upstream, message = errorIn([]byte(raw))
+		upstream, message = errorIn([]byte(strings.TrimPrefix(raw, "data:")))
 		message = cmp.Or(message, raw)
 	}
 	var codes []string

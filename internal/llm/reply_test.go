@@ -37,6 +37,7 @@ func TestErrorsInsideA200(t *testing.T) {
 		`{"error":{"code":429,"message":"Slow down"}}`:                                           {Unavailable, 429, "Slow down"},
 		`{"choices":[{},{"error":{"code":502,"message":"Gone"}}]}`:                               {Unavailable, 502, "Gone"},
 		`{"error":{"code":429,"message":"Provider returned error","metadata":{"raw":"Busy"}}}`:   {Unavailable, 429, "Busy"},
+		`{"error":{"code":400,"metadata":{"raw":"data: {\"error\":{\"code\":1301}}\n\n"}}}`:      {Refused, 400, refusedMessage},
 		`{"error":{"code":400,"metadata":{"raw":{"error":{"message":"Too long"}}}}}`:             {Rejected, 400, "Too long"},
 		`{"type":"error","error":{"type":"overloaded_error","message":"Busy"}}`:                  {Unavailable, 503, "Busy"},
 		`{"type":"error","code":"other","message":"Odd"}`:                                        {Rejected, 0, "Odd"},
