@@ -104,7 +104,7 @@ func checkDifyInput(ctx context.Context, x *guard.Exchange, query, inputs *node)
 	for i, value := range values {
 		typed[i] = value.Text
 	}
-	blocked, err := checkInputs(ctx, x, "inputs", values)
+	blocked, err := checkInputs(ctx, x, guard.Form, "inputs", values)
 	if blocked != nil {
 		return difyBlock(blocked.Text), err
 	}

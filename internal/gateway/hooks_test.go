@@ -115,6 +115,12 @@ func TestDify(t *testing.T) {
 	f.has(f.dify("output", `"text":"Hi"`).body, "flagged", "false")
 }
 
+func TestDifysVariablesShareTheirPseudonyms(t *testing.T) {
+	f := start(t, pseudonymRules)
+	f.has(f.dify("input", `"query":"`+phone+`","inputs":{"to":"`+otherPhone+`","from":"`+phone+`"}`).body,
+		"query", "[PHONE_1]", "inputs", `{"to":"[PHONE_2]","from":"[PHONE_1]"}`)
+}
+
 func TestDifyShowsNoReplyThatWasNotChecked(t *testing.T) {
 	f := start(t, shopRules)
 	long := quote(strings.Repeat("a", textLimit+1))

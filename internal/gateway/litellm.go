@@ -162,7 +162,7 @@ func (r *request) linkTexts(texts []*node) {
 
 // checkBareTexts is for the routes that have no messages, such as embeddings.
 func (c *liteLLMCheck) checkBareTexts(ctx context.Context) error {
-	blocked, err := checkInputs(ctx, c.Exchange, "texts", c.texts)
+	blocked, err := checkInputs(ctx, c.Exchange, guard.Batch, "texts", c.texts)
 	if err != nil {
 		return err
 	}
@@ -174,7 +174,7 @@ func (c *liteLLMCheck) checkBareTexts(ctx context.Context) error {
 }
 
 // checkInputs checks each of a hook's texts as input, and masks it in place.
-func checkInputs(ctx context.Context, x *guard.Exchange, name string, texts []*node) (blocked *decision.Decision, err error) {
+func checkInputs(ctx context.Context, x *guard.Exchange, kind guard.Kind, name string, texts []*node) (*decision.Decision, error) {
 	if len(texts) > maxInputs {
 		return nil, invalid(name, "%s has %d texts, the limit is %d; split it", name, len(texts), maxInputs)
 	}
@@ -184,7 +184,7 @@ func checkInputs(ctx context.Context, x *guard.Exchange, name string, texts []*n
 			turns = append(turns, &guard.Turn{Role: guard.User, Name: itemName(name, i), Parts: []*string{&text.Text}})
 		}
 	}
-	return x.CheckInputs(ctx, turns)
+	return x.CheckInputs(ctx, kind, turns)
 }
 
 // checkResponse cannot tell a whole reply from a stream's text so far, so it always says how much a stream must hold back.

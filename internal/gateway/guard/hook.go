@@ -11,10 +11,10 @@ import (
 // These checks serve the hooks of other gateways, which call the model themselves. A hook is
 // shown a reply without its request, so nothing can be reviewed, and no pseudonym put back.
 
-// CheckInputs decides and records texts that each stand alone, and changes them to what the
+// CheckInputs decides and records a Batch or a Form of texts, and changes them to what the
 // model may see. It returns the decision that blocks one, if any does.
-func (e *Exchange) CheckInputs(ctx context.Context, turns []*Turn) (blocked *decision.Decision, err error) {
-	refused, err := e.Admit(ctx, &Request{Kind: Batch, Turns: turns})
+func (e *Exchange) CheckInputs(ctx context.Context, kind Kind, turns []*Turn) (blocked *decision.Decision, err error) {
+	refused, err := e.Admit(ctx, &Request{Kind: kind, Turns: turns})
 	if refused == nil || err != nil {
 		return nil, err
 	}

@@ -60,11 +60,11 @@ func (e *Exchange) plan(r *Request) (jobs []*job) {
 		default:
 			j := &job{targets: t.Parts, message: e.message(decision.StageInput, ""), decide: e.decideTurn, turn: t}
 			j.message.History, j.message.Images = nil, t.Images
-			if r.Kind != Batch {
+			if !r.Kind.isBatch() {
 				j.message.History, j.splittable = e.history[:position], t.Role == User
 			}
-			j.fresh = r.Kind == Batch || r.Kind == Conversation && i >= firstFresh
-			j.canBlock = r.Kind == Batch || j.fresh && i == lastUser
+			j.fresh = r.Kind.isBatch() || r.Kind == Conversation && i >= firstFresh
+			j.canBlock = r.Kind.isBatch() || j.fresh && i == lastUser
 			j.latest = j.canBlock || j.fresh && t.Role == ToolResult
 			if t.Role == ToolResult {
 				j.message.Stage, j.message.ToolName = decision.StageToolResult, cmp.Or(toolNames[t.CallID], t.ToolName)

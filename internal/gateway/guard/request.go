@@ -28,9 +28,13 @@ const (
 	Conversation Kind = iota
 	// A Batch has new turns that each stand alone.
 	Batch
+	// A Form is a Batch whose turns fill one prompt, and so share their pseudonyms.
+	Form
 	// A Preview is not answered, so none of it is new, and nothing blocks it.
 	Preview
 )
+
+func (k Kind) isBatch() bool { return k == Batch || k == Form }
 
 // Role says whose a turn is.
 type Role string
@@ -106,7 +110,7 @@ func (e *Exchange) Admit(ctx context.Context, r *Request) (blocked *Turn, err er
 		return nil, err
 	}
 	for _, j := range deciding {
-		if j.replaced && (r.Kind == Batch || blocks(*j.turn.Decision)) {
+		if j.replaced && (r.Kind.isBatch() || blocks(*j.turn.Decision)) {
 			return j.turn, nil
 		}
 	}
