@@ -196,6 +196,15 @@ func TestAgentRecoversFromAResultThatCannotPass(t *testing.T) {
 	f.lacks(f.forwarded(), "aaa")
 }
 
+func TestJudgeIsNotShownAResultThatIsTooLong(t *testing.T) {
+	f := start(t, `rules: [{scope: input, judge: {model: judge, prompt: No medicine., context: 4}}]`)
+	f.chat(append(toolTurns(strings.Repeat("a", textLimit+1)), user("Go on"))...)
+	f.same(len(f.judge.Requests()), 2)
+	for _, asked := range f.judge.Requests() {
+		f.lacks(string(asked.Body), "aaaa")
+	}
+}
+
 func TestBystanderDoesNotGetAQuestionRefused(t *testing.T) {
 	f := start(t, shopRules+"  - {id: medicine, scope: input, replacement: Ask a doctor., judge: {model: judge, prompt: No medicine.}}")
 	for turn, want := range map[string]string{

@@ -156,6 +156,8 @@ func (e *Exchange) remember(r *Request) {
 		turn := decision.Turn{Role: string(t.Role), Text: strings.Join(values(t.Parts), "\n"), Images: t.Images, ToolCallID: t.CallID}
 		if t.Notice != "" {
 			turn.Text, turn.Images = t.Notice, nil
+		} else if len(turn.Text) > e.maxTextBytes && (t.Role == User || t.Role == ToolResult) {
+			turn.Text = withheld // it is about to be replaced, and as context it would make a judge fail
 		}
 		for _, call := range t.Calls {
 			turn.ToolCalls = append(turn.ToolCalls, decision.TurnToolCall{ID: call.ID, Name: call.Name, Arguments: call.Arguments})

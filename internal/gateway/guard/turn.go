@@ -134,11 +134,14 @@ func (e *Exchange) refuseText(m decision.Message) (moderator.Pending, result) {
 	return moderator.Pending{Decision: d, Message: m}, r
 }
 
+// withheld stands for a text that has no notice.
+const withheld = "[withheld]"
+
 func resultOf(d decision.Decision) result {
 	r := result{replaced: d.Replaced, incomplete: len(d.Errors) > 0}
 	switch {
 	case d.Replaced && strings.TrimSpace(d.Text) == "": // some servers refuse an empty turn
-		r.texts = []string{"[withheld]"}
+		r.texts = []string{withheld}
 	case d.Verdict != decision.VerdictAllow:
 		r.texts = []string{d.Text}
 	}
