@@ -2,7 +2,10 @@ package fold
 
 // These functions work on eight bytes at once, as one number.
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 const ones, highBits = 0x0101010101010101, 0x8080808080808080
 
@@ -38,4 +41,40 @@ func LowerASCII(text []byte) {
 			text[i] += 'a' - 'A'
 		}
 	}
+}
+
+// afterWord marks what surely ends a word, however that is read: not a digit, an apostrophe or a sign such as @.
+var afterWord = func() (ends [256]bool) {
+	for _, b := range []byte(" \t\r\n.,;:?\"()[]{}<>=/") {
+		ends[b] = true
+	}
+	return ends
+}()
+
+// ShortWord returns the word of up to eight letters from a to z at an offset, with its last
+// letter in the highest byte. The size is 0 if there is none, or if the text ends within nine bytes.
+//
+// Most words are such. A loop over their letters would mispredict its end each time.
+func ShortWord(text string, i int) (letters uint64, size int) {
+	if i+9 > len(text) {
+		return 0, 0
+	}
+	eight := eightAt(text, i)
+	size = bits.TrailingZeros64(between(eight, 'a', 'z')^highBits) >> 3
+	if !afterWord[text[i+size]] {
+		return 0, 0
+	}
+	return eight << ((64 - 8*size) & 63), size
+}
+
+// HashShortWord is the FNV-1a hash, from 0, of what ShortWord returns. The zeros before the letters leave it at 0.
+func HashShortWord(letters uint64) uint64 {
+	hash := letters & 0xFF * fnvPrime
+	hash = (hash ^ letters>>8&0xFF) * fnvPrime
+	hash = (hash ^ letters>>16&0xFF) * fnvPrime
+	hash = (hash ^ letters>>24&0xFF) * fnvPrime
+	hash = (hash ^ letters>>32&0xFF) * fnvPrime
+	hash = (hash ^ letters>>40&0xFF) * fnvPrime
+	hash = (hash ^ letters>>48&0xFF) * fnvPrime
+	return (hash ^ letters>>56) * fnvPrime
 }

@@ -11,7 +11,12 @@ type Word struct {
 	Hash  uint64
 	Start int32
 	Size  uint8
-	Kind  WordKind
+	role
+}
+
+// role is apart because the compiler keeps only structs of up to four fields in registers.
+type role struct {
+	Kind WordKind
 	// Opens marks the first of a sentence, a line or a value in JSON or HTML.
 	Opens bool
 }
@@ -130,10 +135,28 @@ func (z *splitter) split(words []Word, view *View, complete bool) []Word {
 		}
 		z.last, z.lineBreak = w, false
 		words = append(words, w)
-		if w.Kind == Ideograph {
+		switch w.Kind {
+		case Ideograph:
 			words = z.splitHan(words, text)
+		case Letters:
+			words = z.splitLatin(words, text)
 		}
 	}
+	return words
+}
+
+// splitLatin is a shortcut for the short words that follow a word, each after one space.
+func (z *splitter) splitLatin(words []Word, text string) []Word {
+	at := z.offset
+	for at+1 < len(text) && text[at] == ' ' {
+		letters, size := ShortWord(text, at+1)
+		if size == 0 {
+			break
+		}
+		words = append(words, Word{Hash: Mix(1, HashShortWord(letters)), Start: int32(at + 1), Size: uint8(size), role: role{Kind: Letters}})
+		at += 1 + size
+	}
+	z.offset, z.last = at, words[len(words)-1]
 	return words
 }
 
@@ -145,7 +168,7 @@ func (z *splitter) splitHan(words []Word, text string) []Word {
 		if hash == last {
 			break
 		}
-		words = append(words, Word{Hash: hash, Start: int32(at), Size: HanSize, Kind: Ideograph})
+		words = append(words, Word{Hash: hash, Start: int32(at), Size: HanSize, role: role{Kind: Ideograph}})
 		at, last = at+HanSize, hash
 	}
 	z.offset, z.last = at, words[len(words)-1]
@@ -210,7 +233,7 @@ func readWord(text string, start int) Word {
 		end += size
 	}
 	if number {
-		return Word{Hash: numberHash, Start: int32(start), Size: uint8(end - start), Kind: Number}
+		return Word{Hash: numberHash, Start: int32(start), Size: uint8(end - start), role: role{Kind: Number}}
 	}
-	return Word{Hash: Mix(1, hash), Start: int32(start), Size: uint8(end - start), Kind: Letters}
+	return Word{Hash: Mix(1, hash), Start: int32(start), Size: uint8(end - start), role: role{Kind: Letters}}
 }
