@@ -98,7 +98,7 @@ func TestMergedFilesScoreAsTheyDoAlone(t *testing.T) {
 		for range 30 {
 			text := fold.NewText(randomText(random))
 			for _, c := range alone.Columns() {
-				got := slices.DeleteFunc(slices.Clone(merged.Passages(text, input, c.Name)), func(p Passage) bool { return p.Column != c.Name })
+				got := slices.DeleteFunc(slices.Clone(merged.Passages(text, input, c.Name, Wide)), func(p Passage) bool { return p.Column != c.Name })
 				if want := alone.Scan(input, c.Name).Finish(text); !slices.Equal(got, want) {
 					t.Fatalf("%s in %q: got %v, want %v", c.Name, text.Raw(), got, want)
 				}
@@ -112,7 +112,7 @@ func TestWeightTableFindsEachFeatureAndNoOther(t *testing.T) {
 	for _, size := range []int{0, 1, 7, 20_000} {
 		f := &File{Columns: make([]Column, 1)}
 		for i := range size {
-			f.Hashes, f.Weights = append(f.Hashes, random.Uint64()), append(f.Weights, byte(i))
+			f.Hashes, f.Weights = append(f.Hashes, random.Uint64()), append(f.Weights, byte(i|1))
 		}
 		weights, err := newWeightTable([]*File{f})
 		if err != nil {
@@ -122,13 +122,10 @@ func TestWeightTableFindsEachFeatureAndNoOther(t *testing.T) {
 		for _, hash := range append(f.Hashes, random.Uint64(), random.Uint64()) {
 			features = append(features, feature{hash: hash})
 		}
-		found := weights.lookUp(features)
-		if len(found) != size {
-			t.Fatalf("found %d of %d features", len(found), size)
-		}
-		for i, feature := range found {
-			if got := weights.rows[feature.row].weight(0); got != int(int8(f.Weights[i])) {
-				t.Fatalf("of %d features, number %d has the weight %d, want %d", size, i, got, int8(f.Weights[i]))
+		weights.lookUp(features, 0)
+		for i, want := range append(f.Weights, 0, 0) {
+			if got := byte(features[i].weights); got != want {
+				t.Fatalf("of %d features, number %d has the weight %d, want %d", size, i, got, want)
 			}
 		}
 	}
@@ -211,7 +208,7 @@ func FuzzLoad(f *testing.F) {
 	f.Add([]byte(magic + "\x01\x00"))
 	f.Fuzz(func(_ *testing.T, body []byte) {
 		if model, err := Load(le.AppendUint32(body, crc32.ChecksumIEEE(body))); err == nil {
-			model.Passages(fold.NewText(strings.Join(pieces, " ")), input, "")
+			model.Passages(fold.NewText(strings.Join(pieces, " ")), input, "asliding", Wide)
 		}
 	})
 }
@@ -220,25 +217,28 @@ func TestSkippingHarmlessWordsLosesNoPassage(t *testing.T) {
 	model, random := load(t, randomFile(t, "a", 1)), rand.New(rand.NewPCG(3, 3))
 	for range 200 {
 		text := fold.NewText(randomText(random))
-		thorough := model.Scan(input, "asliding")
-		thorough.scorers[0].least = 1
-		if got, want := model.Scan(input, "asliding").Finish(text), thorough.Finish(text); !slices.Equal(got, want) {
-			t.Fatalf("%q: got %v, want %v", text.Raw(), got, want)
+		want := model.scan(model.named(input, "asliding"), 0).Finish(text)
+		for _, least := range []Level{Wide, Unsure, Sure} {
+			below := func(p Passage) bool { return p.Level < least }
+			want = slices.DeleteFunc(want, below)
+			if got := slices.DeleteFunc(model.scan(model.named(input, "asliding"), least).Finish(text), below); !slices.Equal(got, want) {
+				t.Fatalf("%q: got %v, want %v", text.Raw(), got, want)
+			}
 		}
 	}
 }
 
-func TestPackedTableHasTheSameSlots(t *testing.T) {
+func TestSlotFilterPassesEveryHashOfItsTable(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
-	for _, slots := range []int{1, 16, 1024} {
-		plain := newTable(slots)
-		for range slots / 2 {
-			plain.put(random.Uint64(), uint16(random.Uint32()))
+	for _, slots := range []int{2, 16, 1024} {
+		plain, hashes := newTable(slots), make([]uint64, slots/2)
+		for i := range hashes {
+			hashes[i] = random.Uint64()
+			plain.put(hashes[i], 1)
 		}
-		packed := plain.packed()
-		for at := range slots {
-			if got, want := packed.first(uint64(at)), le.Uint32(plain[at*slotSize:]); got != want {
-				t.Fatalf("slot %d of %d is %x, want %x", at, slots, got, want)
+		for _, hash := range hashes {
+			if plain.filter().mayHave(hash) == 0 {
+				t.Fatalf("the filter of %d slots lacks %x", slots, hash)
 			}
 		}
 	}

@@ -17,12 +17,12 @@ import (
 // concept's number, plus continues if a longer phrase ends the same way.
 type Concepts struct {
 	phrases table
-	packed  *packedTable
+	filter  slotFilter
 	// salt keeps these concepts' features apart from those of other files.
 	salt uint64
 }
 
-func conceptsOf(phrases table) Concepts { return Concepts{phrases: phrases, packed: phrases.packed()} }
+func conceptsOf(phrases table) Concepts { return Concepts{phrases: phrases, filter: phrases.filter()} }
 
 // For returns the concepts as they are in a file whose first column has that name.
 func (c Concepts) For(column string) Concepts {
@@ -108,36 +108,50 @@ type probe struct {
 	word uint8
 }
 
-// phraseSearch is the result of Concepts.find for each word of a batch, and its scratch space.
+// phraseSearch is the result of Concepts.find for a batch, and its scratch space.
 type phraseSearch struct {
-	ends   [batchWords]phraseEnd
+	ends [batchWords]phraseEnd
+	// found has the words that end a phrase.
+	found  wordSet
 	probes [batchWords]probe
 }
 
 // find looks for phrases in the extractor's batch. All probes take one step at a time.
 func (c Concepts) find(e *extractor) {
-	search := &e.phrases
-	probes, alive := &search.probes, 0
-	for i, w := range e.words {
-		mark := conceptStop*oneIf(w.Hash == fold.StopHash) + conceptComma*oneIf(w.Hash == fold.CommaHash)
-		search.ends[uint8(i)], probes[uint8(alive)] = phraseEnd{uint8(mark), 1}, probe{w.Hash, uint8(i)}
-		alive += oneIf(mark == 0)
+	search, filter, alive := &e.phrases, c.filter, 0
+	search.ends, search.found = [batchWords]phraseEnd{}, wordSet{}
+	for i := range e.words {
+		hash := e.words[i].Hash
+		search.probes[uint8(alive)] = probe{hash, uint8(i)}
+		alive += filter.mayHave(hash)
 	}
 	for length := uint8(1); length <= longestPhrase && alive > 0 && len(c.phrases) > slotSize; length++ {
-		last := probes[:alive]
+		last := search.probes[:alive]
 		alive = 0
 		for _, p := range last {
-			slot := c.packed.first(p.key)
-			value := uint16(slot >> 16)
-			if !ends(slot, p.key) {
-				value = c.phrases.get(p.key)
+			value := c.phrases.get(p.key)
+			end := search.ends[p.word]
+			if uint8(value) != 0 {
+				end = phraseEnd{uint8(value), length}
 			}
-			either := [2]phraseEnd{search.ends[p.word], {uint8(value), length}}
-			search.ends[p.word] = either[oneIf(uint8(value) != 0)]
-			probes[uint8(alive)] = probe{fold.Mix(p.key, e.back(p.word, uint16(length))), p.word}
-			alive += oneIf(value&continues != 0)
+			search.ends[p.word] = end
+			search.found.add(p.word, oneIf(uint8(value) != 0))
+			p.key = fold.Mix(p.key, e.back(p.word, uint16(length)))
+			search.probes[uint8(alive)] = p
+			alive += filter.mayHave(p.key) & int(value/continues)
 		}
 	}
+}
+
+// endAt returns the phrase that find found to end with a word, unless that is a stop or a comma.
+func (e *extractor) endAt(word uint8) phraseEnd {
+	switch e.words[word].Hash {
+	case fold.StopHash:
+		return phraseEnd{conceptStop, 1}
+	case fold.CommaHash:
+		return phraseEnd{conceptComma, 1}
+	}
+	return e.phrases.ends[word]
 }
 
 // Phrases splits the start of a text into words, and keeps those of a concept together.
@@ -153,7 +167,7 @@ func (c Concepts) Phrases(text string) []string {
 	c.find(&e)
 	var starts []int
 	for i := range words {
-		start := int(words[max(0, i+1-int(e.phrases.ends[i].length))].Start)
+		start := int(words[max(0, i+1-max(1, int(e.endAt(uint8(i)).length)))].Start)
 		for len(starts) > 0 && starts[len(starts)-1] >= start {
 			starts = starts[:len(starts)-1]
 		}

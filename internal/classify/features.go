@@ -3,6 +3,7 @@ package classify
 import (
 	"encoding/binary"
 	"iter"
+	"math/bits"
 	"slices"
 
 	"github.com/moderatord/moderatord/internal/text/fold"
@@ -87,11 +88,26 @@ func Extract(text string, kinds Features, concepts Concepts) iter.Seq[Token] {
 // a batch, with few branches to mispredict and many cache misses overlapping.
 const batchWords = 256
 
+// A wordSet has a bit for each word of a batch.
+type wordSet [batchWords / 64]uint64
+
+func (s *wordSet) add(word uint8, bit int) { s[word/64] |= uint64(bit) << (word % 64) }
+
+func (s *wordSet) all(yield func(uint8) bool) {
+	for i, rest := range s {
+		for ; rest != 0; rest &= rest - 1 {
+			if !yield(uint8(64*i + bits.TrailingZeros64(rest))) {
+				return
+			}
+		}
+	}
+}
+
 // A feature belongs to the word of a batch that completes it.
 type feature struct {
 	hash uint64
-	// row is where its weights are, once it has been looked up.
-	row uint32
+	// weights has a signed byte for each lane, once the feature has been looked up.
+	weights uint64
 	// next is 1 + the index of the same word's next feature, or 0.
 	next uint16
 	word uint8
@@ -110,6 +126,8 @@ type extractor struct {
 	history [4 * batchWords]uint64
 	at      [batchWords]uint16
 	end     int
+	// marks has the words that open a sentence, and the stops and commas.
+	marks   wordSet
 	phrases phraseSearch
 }
 
@@ -128,28 +146,35 @@ func (e *extractor) back(word uint8, n uint16) uint64 {
 // read takes the next batch, and makes the features of the words themselves.
 func (e *extractor) read(text string, words []fold.Word) {
 	e.remember(words)
-	const mostPerWord = 5 // but for subwords
+	const mostPerWord = 4
 	all, n := slices.Grow(e.features[:0], mostPerWord*len(words))[:mostPerWord*len(words)], 0
-	// A feature that is not wanted is overwritten by the next.
-	add := func(hash uint64, word, wanted int) {
-		all[n] = feature{hash: hash, word: uint8(word)}
-		n += wanted
-	}
 	has := func(kind Features) int { return oneIf(e.kinds&kind != 0) }
 	singles, pairs, triples, chineseTriples, stems := has(Words), has(Pairs), has(Triples), has(ChineseTriples), has(Stems)
-	for i, w := range words {
-		pair, beforeThat := fold.Mix(e.back(uint8(i), 1), w.Hash), e.back(uint8(i), 2)
-		add(w.Hash, i, singles)
-		add(pair, i, pairs)
-		add(fold.Mix(pair, beforeThat), i, triples|chineseTriples&oneIf(w.Kind == fold.Ideograph))
-		if e.kinds&Skips != 0 {
-			add(fold.Mix(beforeThat+uint64(Skips), w.Hash), i, 1)
+	for i := range words {
+		// A feature that is not wanted is overwritten by the next.
+		w, out, added := &words[i], (*[mostPerWord]feature)(all[n:]), 0
+		add := func(hash uint64, wanted int) {
+			f := &out[added&(mostPerWord-1)]
+			f.hash, f.word = hash, uint8(i)
+			added += wanted
 		}
-		if rest := text[w.Start:]; len(rest) >= stemLength {
-			add(fold.Mix(uint64(Stems), packStem(rest)), i, stems&oneIf(w.Kind == fold.Letters)&oneIf(w.Size >= stemLength))
+		pair := fold.Mix(e.back(uint8(i), 1), w.Hash)
+		add(w.Hash, singles)
+		add(pair, pairs)
+		if w.Kind == fold.Ideograph {
+			add(fold.Mix(pair, e.back(uint8(i), 2)), triples|chineseTriples)
+		} else if triples != 0 {
+			add(fold.Mix(pair, e.back(uint8(i), 2)), 1)
 		}
+		if w.Kind == fold.Letters && int(w.Start)+stemLength <= len(text) {
+			add(fold.Mix(uint64(Stems), packStem(text[w.Start:])), stems&oneIf(w.Size >= stemLength))
+		}
+		n += added
 	}
 	e.features = all[:n]
+	for i := range len(words) * has(Skips) {
+		e.features = append(e.features, feature{hash: fold.Mix(e.back(uint8(i), 2)+uint64(Skips), words[i].Hash), word: uint8(i)})
+	}
 	if e.kinds&Subwords != 0 {
 		e.addSubwords(text)
 	}
@@ -158,10 +183,15 @@ func (e *extractor) read(text string, words []fold.Word) {
 func (e *extractor) remember(words []fold.Word) {
 	e.before, e.words = e.before+len(e.words), words
 	end := copy(e.history[:], e.history[e.end-longestPhrase:e.end])
-	for i, w := range words {
-		if w.Opens && e.kinds&SentenceStarts != 0 {
-			e.history[end], e.history[end+1] = 0, fold.StopHash
-			end += 2
+	e.marks = wordSet{}
+	for i := range words {
+		w := &words[i]
+		if w.Opens || w.Kind == fold.Symbol {
+			e.marks.add(uint8(i), oneIf(w.Opens || w.Hash == fold.StopHash || w.Hash == fold.CommaHash))
+			if w.Opens && e.kinds&SentenceStarts != 0 {
+				e.history[end], e.history[end+1] = 0, fold.StopHash
+				end += 2
+			}
 		}
 		e.history[end], e.at[uint8(i)] = w.Hash, uint16(end)
 		end++

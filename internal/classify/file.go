@@ -90,7 +90,7 @@ func parseFormat2(body []byte) *File {
 	}
 	body = body[n:]
 	f := &File{}
-	if json.Unmarshal(body[:sizes.Settings], f) != nil || len(f.Columns) == 0 {
+	if json.Unmarshal(body[:sizes.Settings], f) != nil || len(f.Columns) == 0 || len(f.Columns) > MostColumns {
 		return nil
 	}
 	body = body[sizes.Settings:]

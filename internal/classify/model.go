@@ -18,8 +18,8 @@ import (
 const (
 	// LongestWindow is a power of two, for the scanner's ring.
 	LongestWindow = 128
-	// MostColumns fill a slot of the weight table.
-	MostColumns = 12
+	// MostColumns of one file are scored at once, and mostMerged fill a row of the weight table.
+	MostColumns, mostMerged = 8, 12
 	// PerPoint is the stored weight that stands for one point.
 	PerPoint = 32
 	// EvenOdds is the score, in points, that training takes for a toss-up.
@@ -91,6 +91,14 @@ const (
 	Sure
 )
 
+// LeastLevel is the lowest level of interest to a rule, which is Wide only if it escalates.
+func LeastLevel(escalates bool) Level {
+	if escalates {
+		return Wide
+	}
+	return Unsure
+}
+
 // Levels holds the points from which a passage has each level.
 type Levels struct {
 	Wide   float64 `json:"wide"`
@@ -146,8 +154,8 @@ func Load(data ...[]byte) (*Model, error) {
 		}
 		m.files, m.format1 = append(m.files, file), format1
 	}
-	if len(m.columns) > MostColumns {
-		return nil, fmt.Errorf("the models have %d columns, the limit is %d", len(m.columns), MostColumns)
+	if len(m.columns) > mostMerged {
+		return nil, fmt.Errorf("the models have %d columns, the limit is %d", len(m.columns), mostMerged)
 	}
 	if m.format1 != nil {
 		return m, nil

@@ -2,6 +2,7 @@ package classify
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/moderatord/moderatord/internal/decision"
@@ -23,35 +24,44 @@ func (p Passage) Score() float64 { return 1 / (1 + math.Exp(EvenOdds-p.Points)) 
 // columnSet has a bit for each of a model's columns.
 type columnSet uint16
 
+// span is the number of columns from its first to its last.
+func (set columnSet) span() int { return bits.Len16(uint16(set)) - bits.TrailingZeros16(uint16(set)) }
+
 // Passages returns the passages of all columns that share a file with the named
-// one, and perhaps of others. The result is kept on the text for the next
-// caller, and must not be changed.
-func (m *Model) Passages(text *fold.Text, stage decision.Stage, name string) []Passage {
-	// Text on its way to a language model meets every builtin, so one pass serves all.
-	all := stage == decision.StageInput || stage == decision.StageToolResult
-	file := -1
-	if i := slices.IndexFunc(m.columns, func(c column) bool { return c.Name == name }); i >= 0 {
-		file = m.columns[i].file
+// one, and perhaps of others. It may leave out those below the least level. The
+// result is kept on the text for the next caller, and must not be changed.
+func (m *Model) Passages(text *fold.Text, stage decision.Stage, name string, least Level) []Passage {
+	// A user's text meets every builtin, so one pass serves all.
+	set := m.selectColumns(stage, func(c *column) bool { return c.Levels.Wide > 0 })
+	if stage != decision.StageInput || set.span() > MostColumns {
+		set &= m.sameFile(name)
 	}
-	set := m.selectColumns(stage, func(c *column) bool { return (all || c.file == file) && c.Levels.Wide > 0 })
-	if passages, ok := text.Kept(m, uint64(set)).([]Passage); ok {
+	key := uint64(set)<<8 | uint64(least)
+	if passages, ok := text.Kept(m, key).([]Passage); ok {
 		return passages
 	}
-	s := m.scan(set)
+	s := m.scan(set, least)
 	defer m.scanners.Put(s)
 	passages := s.Finish(text)
-	text.Keep(m, uint64(set), passages)
+	text.Keep(m, key, passages)
 	return passages
+}
+
+func (m *Model) sameFile(name string) (set columnSet) {
+	named := slices.IndexFunc(m.columns, func(c column) bool { return c.Name == name })
+	for i := range m.columns {
+		if named >= 0 && m.columns[i].file == m.columns[named].file {
+			set |= 1 << i
+		}
+	}
+	return set
 }
 
 // Points returns the score of a text's best passage in one column, and never less than 0.
 func (m *Model) Points(text string, stage decision.Stage, name string) (points float64) {
-	t, s := fold.NewText(text), m.Scan(stage, name)
+	t, s := fold.NewText(text), m.scan(m.named(stage, name), 0)
 	defer m.scanners.Put(s)
 	defer t.Release()
-	for i := range s.scorers {
-		s.scorers[i].least = 1
-	}
 	s.Finish(t)
 	for i := range s.scorers {
 		points = max(points, s.scorers[i].highest)
@@ -71,10 +81,13 @@ func (m *Model) selectColumns(stage decision.Stage, wanted func(*column) bool) (
 // Scanner follows one text, reading each word once. The passages that it finds
 // do not depend on how the text arrives.
 type Scanner struct {
-	model    *Model
-	trackers []tracker
-	scorers  []scorer
-	batch    batch
+	model *Model
+	// firstColumn is the one in lane 0.
+	firstColumn int
+	trackers    []tracker
+	scorers     []scorer
+	batch       batch
+	limits      limits
 }
 
 // A batch is the latest words of a text, with their weights.
@@ -82,23 +95,30 @@ type batch struct {
 	extractor
 	// previous is the word before them.
 	previous fold.Word
-	rows     []row
-	// totals adds up each word's rows, and first starts the list of its features.
-	totals [batchWords]sums
+	// totals has each word's weights, counting from laneZero.
+	totals [batchWords]lanes
+	// If linked, first starts the list of each word's features.
 	first  [batchWords]uint16
+	linked bool
 }
 
-// Scan returns a scanner of the named columns, for a text that is checked at the given stage.
+// Scan returns a scanner of the named columns of one file, for a text that is checked at the given stage.
 func (m *Model) Scan(stage decision.Stage, names ...string) *Scanner {
-	return m.scan(m.selectColumns(stage, func(c *column) bool { return slices.Contains(names, c.Name) }))
+	return m.scan(m.named(stage, names...), Wide)
 }
 
-func (m *Model) scan(set columnSet) *Scanner {
+func (m *Model) named(stage decision.Stage, names ...string) columnSet {
+	return m.selectColumns(stage, func(c *column) bool { return slices.Contains(names, c.Name) }) & m.sameFile(names[0])
+}
+
+// scan passes over what cannot reach the least level. With 0, it passes over nothing.
+func (m *Model) scan(set columnSet, least Level) *Scanner {
 	s, reused := m.scanners.Get().(*Scanner)
 	if !reused {
 		s = &Scanner{model: m}
 	}
 	s.batch.previous, s.trackers, s.scorers = fold.Word{Hash: fold.StopHash}, s.trackers[:0], s.scorers[:0]
+	s.firstColumn, s.limits = min(bits.TrailingZeros16(uint16(set)), mostMerged-MostColumns), limits{}
 	var kinds Features
 	lastFile := -1
 	for i := range m.columns {
@@ -112,7 +132,9 @@ func (m *Model) scan(set columnSet) *Scanner {
 		}
 		kinds, lastFile = kinds|file.Features, c.file
 		s.scorers = slices.Grow(s.scorers, 1)[:len(s.scorers)+1]
-		s.scorers[len(s.scorers)-1].reset(c, i, file.Features&CountOnce != 0)
+		scorer := &s.scorers[len(s.scorers)-1]
+		scorer.reset(c, i-s.firstColumn, least, file.Features&CountOnce != 0)
+		s.limits.set(scorer.lane, c.toll, scorer.least)
 	}
 	s.batch.reset(kinds)
 	return s
@@ -158,32 +180,43 @@ func (s *Scanner) readWords(folded string, words []fold.Word) (passages []Passag
 		for i := range s.trackers {
 			s.trackers[i].read(&b.extractor)
 		}
-		b.weigh(s.model)
+		b.weigh(s.model, s.firstColumn)
+		reached := s.limits.peaks(b.totals[:len(next)])
 		for i := range s.scorers {
-			passages = s.scorers[i].read(b, passages)
+			passages = s.scorers[i].read(b, reached, passages)
 		}
 		b.previous = next[len(next)-1]
 	}
 	return passages
 }
 
-// weigh looks up the features, and gathers them by word.
-func (b *batch) weigh(m *Model) {
+// weigh looks up the features, and adds them up by word.
+func (b *batch) weigh(m *Model, firstColumn int) {
+	features := b.features
 	if m.weights != nil {
-		b.features, b.rows = m.weights.lookUp(b.features), m.weights.rows
+		m.weights.lookUp(features, firstColumn)
 	} else {
-		b.rows = b.rows[:0]
-		for i, f := range b.features {
-			b.features[i].row, b.rows = uint32(i), append(b.rows, row{uint64(m.format1.get(f.hash))})
+		for i := range features {
+			features[i].weights = uint64(m.format1.get(features[i].hash) >> (8 * firstColumn))
 		}
 	}
 	for i := range b.words {
-		b.totals[uint8(i)], b.first[uint8(i)] = zeroSums, 0
+		b.totals[uint8(i)] = lanes{zeros, zeros}
 	}
-	features, rows := b.features, b.rows
-	for i := len(features) - 1; i >= 0; i-- {
-		f := &features[i]
-		b.totals[f.word].add(&rows[f.row])
-		f.next, b.first[f.word] = b.first[f.word], uint16(i+1)
+	for i := range features {
+		b.totals[features[i].word].add(features[i].weights)
 	}
+	b.linked = false
+}
+
+// firstFeature returns 1 + the index of a word's first feature, or 0. Few batches are asked.
+func (b *batch) firstFeature(word int) uint16 {
+	if !b.linked {
+		b.first, b.linked = [batchWords]uint16{}, true
+		for i := len(b.features) - 1; i >= 0; i-- {
+			f := &b.features[i]
+			f.next, b.first[f.word] = b.first[f.word], uint16(i+1)
+		}
+	}
+	return b.first[word]
 }

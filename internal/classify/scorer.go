@@ -18,9 +18,8 @@ type progress struct {
 	least int
 	// busy says that a sliding window or its passage is open.
 	busy        bool
-	lane        lane
+	lane        int
 	whole, once bool
-	index       int
 	*column
 	// open is the passage being built. For a sliding window, that is the best
 	// one since the sum was last at zero, if it has reached a level.
@@ -30,28 +29,35 @@ type progress struct {
 	highest      float64
 }
 
-func (c *scorer) reset(col *column, index int, once bool) {
-	c.progress = progress{column: col, index: index, lane: laneOf(index), whole: col.Unit != Sliding, once: once}
-	c.least = max(1, int(col.Levels.Wide*PerPoint))
+func (c *scorer) reset(col *column, lane int, least Level, once bool) {
+	c.progress = progress{column: col, lane: lane, whole: col.Unit != Sliding, once: once}
+	points := [...]float64{Wide: col.Levels.Wide, Unsure: col.Levels.Unsure, Sure: col.Levels.Sure}[least]
+	c.least = max(1, int(points*PerPoint))
 	c.windows.Reset(col.Window)
 }
 
+func (c *scorer) weight(total lanes) int { return total.at(c.lane) - laneZero }
+
 // read scores a batch, and appends the passages that end in it.
-func (c *scorer) read(b *batch, passages []Passage) []Passage {
+func (c *scorer) read(b *batch, peaks lanes, passages []Passage) []Passage {
 	if c.whole {
 		for i, w := range b.words {
-			passages = c.addToWhole(w, b.totals[uint8(i)].at(c.lane), passages)
+			passages = c.addToWhole(w, c.weight(b.totals[uint8(i)]), passages)
 		}
 		return passages
 	}
-	for i, until := 0, 0; i < len(b.words); i++ {
+	from := 0
+	if !c.busy && peaks.at(c.lane) < laneZero {
+		from = c.tail(b.totals[:len(b.words)])
+	}
+	for i, until := from, 0; i < len(b.words); i++ {
 		if !c.busy && i >= until {
 			i, until = c.nextStretch(b.totals[:len(b.words)], i)
 			if i == until {
 				break
 			}
 		}
-		weight := b.totals[i].at(c.lane) - c.toll
+		weight := c.weight(b.totals[i]) - c.toll
 		if weight <= 0 && !c.busy {
 			continue
 		}
@@ -67,14 +73,24 @@ func (c *scorer) read(b *batch, passages []Passage) []Passage {
 	return passages
 }
 
+// tail returns the earliest word of a batch without peaks that the next batch could make part of a passage.
+func (c *scorer) tail(totals []lanes) int {
+	from := len(totals)
+	for sum := 0; from > 0 && sum > -c.least; {
+		from--
+		sum += c.weight(totals[from]) - c.toll
+	}
+	return from
+}
+
 // nextStretch passes over the words that can be in no passage, which is nearly all
 // of ordinary text. It adds weights with no limit on length and with every repeat,
 // so no window has a larger sum. It returns the first stretch in which that bound
 // becomes of interest, or else the one that the next batch could continue.
-func (c *scorer) nextStretch(totals []sums, from int) (start, end int) {
-	bound, start, lane, toll, least := 0, from, c.lane, c.toll, c.least
+func (c *scorer) nextStretch(totals []lanes, from int) (start, end int) {
+	bound, start, toll, least := 0, from, c.toll, c.least
 	for end = from; end < len(totals) && bound < least; end++ {
-		bound = max(0, bound+totals[end].at(lane)-toll)
+		bound = max(0, bound+c.weight(totals[end])-toll)
 		if bound == 0 {
 			start = end + 1
 		}
@@ -84,9 +100,9 @@ func (c *scorer) nextStretch(totals []sums, from int) (start, end int) {
 
 // repeated returns the weight of a word's features that the window already holds.
 func (c *scorer) repeated(b *batch, word int) (total int) {
-	for next := b.first[word]; next != 0; {
+	for next := b.firstFeature(word); next != 0; {
 		f := &b.features[next-1]
-		if weight := b.rows[f.row].weight(c.index); weight > 0 && c.windows.Repeats(b.before+word, uint32(f.hash)) {
+		if weight := int(int8(f.weights >> (8 * c.lane))); weight > 0 && c.windows.Repeats(b.before+word, uint32(f.hash)) {
 			total += weight
 		}
 		next = f.next

@@ -2,7 +2,6 @@ package classify
 
 import (
 	"encoding/binary"
-	"math/bits"
 )
 
 // A table maps hashes to two bytes: the concepts, and the weights of format 1.
@@ -33,7 +32,8 @@ func check(hash uint64) uint16 { return max(1, uint16(hash>>48)) }
 // get returns zero for a hash that is not there.
 func (t table) get(hash uint64) uint16 {
 	for probe := range uint64(longestProbe) {
-		if slot := binary.LittleEndian.Uint32(t[(hash+probe)*slotSize&uint64(len(t)-1):]); ends(slot, hash) {
+		slot := binary.LittleEndian.Uint32(t[(hash+probe)*slotSize&uint64(len(t)-1):])
+		if uint16(slot) == check(hash) || slot == 0 {
 			return uint16(slot >> 16)
 		}
 	}
@@ -56,40 +56,20 @@ func (t table) put(hash uint64, value uint16) bool {
 	return false
 }
 
-// A packedTable answers as its table does, from a copy without the empty slots.
-// That is a fifth of the size, and stays in the cache.
-type packedTable struct {
-	table  table
-	groups []slotGroup
-	// slots starts with an empty one.
-	slots []uint32
-}
+// A slotFilter has a bit for each slot of a table that is taken. It stays in the cache, and rules out most hashes.
+type slotFilter []uint64
 
-// A slotGroup says which of 32 slots are taken, and how many before them are.
-type slotGroup struct{ taken, before uint32 }
-
-func (t table) packed() *packedTable {
-	p := &packedTable{table: t, groups: make([]slotGroup, len(t)/slotSize/32+1), slots: []uint32{0}}
-	for at := range len(t) / slotSize {
-		group := &p.groups[at/32]
-		if at%32 == 0 {
-			group.before = uint32(len(p.slots) - 1)
-		}
-		if slot := binary.LittleEndian.Uint32(t[at*slotSize:]); slot != 0 {
-			group.taken, p.slots = group.taken|1<<(at%32), append(p.slots, slot)
+func (t table) filter() slotFilter {
+	f := make(slotFilter, max(1, len(t)/slotSize/64))
+	for at := range 64 * len(f) {
+		if t.valid() && binary.LittleEndian.Uint16(t[at*slotSize%len(t):]) != 0 {
+			f[at/64] |= 1 << (at % 64)
 		}
 	}
-	return p
+	return f
 }
 
-// first returns the slot at which the search for a hash begins.
-func (p *packedTable) first(hash uint64) uint32 {
-	at := hash & uint64(len(p.table)/slotSize-1)
-	group := p.groups[at/32]
-	upToHere := group.taken << (31 - at%32)
-	return p.slots[(group.before+uint32(bits.OnesCount32(upToHere)))*(upToHere>>31)]
+// mayHave returns 0 or 1.
+func (f slotFilter) mayHave(hash uint64) int {
+	return int(f[hash/64&uint64(len(f)-1)] >> (hash % 64) & 1)
 }
-
-// ends reports whether the search for a hash ends at a slot. Whether that is
-// empty or the hash's own is hard to predict. That it is one of the two is not.
-func ends(slot uint32, hash uint64) bool { return uint64(slot)*uint64(uint16(slot)^check(hash)) == 0 }

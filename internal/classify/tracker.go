@@ -45,14 +45,12 @@ func (t *tracker) earlier(n int) *mention { return &t.seen[(t.end-1-n)&7] }
 // read adds the features of the concepts in the extractor's batch.
 func (t *tracker) read(e *extractor) {
 	t.concepts.find(e)
-	var marked [batchWords]uint8
-	count := 0
-	for i, w := range e.words {
-		marked[uint8(count)] = uint8(i)
-		count += oneIf(w.Opens) | oneIf(e.phrases.ends[uint8(i)].concept != 0)
+	marked := e.marks
+	for i, found := range e.phrases.found {
+		marked[i] |= found
 	}
-	for _, word := range marked[:count] {
-		position, found := e.before+int(word)+1, e.phrases.ends[word]
+	for word := range marked.all {
+		position, found := e.before+int(word)+1, e.endAt(word)
 		if e.words[word].Opens && t.kinds&SentenceStarts != 0 {
 			t.stop(position - 1)
 		}
@@ -88,7 +86,8 @@ func (t *tracker) combine(features []feature, word, concept uint8, before int) [
 	salt, count := uint64(ConceptPairs)+t.concepts.salt, t.end-t.oldest
 	// A feature that is not wanted is overwritten by the next.
 	add := func(shape uint64, first, second uint8, wanted int) {
-		out[n&(most-1)] = feature{hash: fold.Mix(salt, shape|uint64(first)<<16|uint64(second)<<8|uint64(concept)), word: word}
+		f := &out[n&(most-1)]
+		f.hash, f.word = fold.Mix(salt, shape|uint64(first)<<16|uint64(second)<<8|uint64(concept)), word
 		n += wanted
 	}
 	if t.kinds&ConceptPairs != 0 {

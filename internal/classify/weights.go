@@ -11,47 +11,40 @@ import (
 // the only slot that can hold it. So a lookup has no loop and no branch to
 // mispredict, and touches one line of the large array.
 type weightTable struct {
-	buckets []bucket
-	rows    []row
+	seeds []uint16
+	rows  []row
 }
 
-// A bucket's filter has two bits for each of its hashes. Buckets stay in the
-// cache, so most of the features that have no weights cost no miss.
-type bucket struct{ seed, filter uint16 }
-
-func filterBits(hash uint64) uint16 { return 1<<(hash&15) | 1<<(hash>>4&15) }
-
 // A row is a signed byte for each column, then the low half of its feature's hash.
-type row [2]uint64
+type row [mostMerged + 4]byte
 
-func (r *row) weight(column int) int { return int(int8(r[column>>3&1] >> (column & 7 * 8))) }
-
-func (r *row) set(column int, weight byte) { r[column>>3] ^= uint64(weight) << (column & 7 * 8) }
+func (r *row) check() []byte { return r[mostMerged:] }
 
 // within maps the high half of a hash to a number below n, and keeps their order.
 func within(hash uint64, n int) int { return int(hash >> 32 * uint64(n) >> 32) }
 
 func place(hash uint64, seed uint16, slots int) int {
-	return within((hash^uint64(seed)*0x9E3779B97F4A7C15)*0xD6E8FEB86659FD93, slots)
+	return int(uint64(uint32(hash)*(uint32(seed)*0x3C6EF372+1)) * uint64(slots) >> 32)
 }
 
-// lookUp returns, in place, the features that have weights, with their rows.
-func (t *weightTable) lookUp(features []feature) []feature {
-	buckets, rows, n := t.buckets, t.rows, 0
+// lookUp gives each feature its weights in eight columns, from the given one on.
+func (t *weightTable) lookUp(features []feature, firstColumn int) {
+	seeds, rows := t.seeds, t.rows
 	for i := range features {
-		f := features[i]
-		b := buckets[within(f.hash, len(buckets))]
-		features[n] = feature{hash: f.hash, row: uint32(b.seed), word: f.word}
-		n += oneIf(filterBits(f.hash)&^b.filter == 0)
+		f := &features[i]
+		f.weights = uint64(place(f.hash, seeds[within(f.hash, len(seeds))], len(rows)))
 	}
-	features, n = features[:n], 0
+	// The rows are fetched in a short loop of their own, so that many cache misses overlap.
+	firstColumn &= 7
 	for i := range features {
-		f := features[i]
-		at := place(f.hash, uint16(f.row), len(rows))
-		features[n] = feature{hash: f.hash, row: uint32(at), word: f.word}
-		n += oneIf(uint32(rows[at][1]>>32) == uint32(f.hash))
+		f := &features[i]
+		r := &rows[f.weights]
+		weights := le.Uint64(r[firstColumn:])
+		if le.Uint32(r.check()) != uint32(f.hash) {
+			weights = 0
+		}
+		f.weights = weights
 	}
-	return features[:n]
 }
 
 type entry struct {
@@ -66,9 +59,8 @@ func merge(files []*File) []entry {
 	for _, f := range files {
 		for i, hash := range f.Hashes {
 			e := entry{hash: hash}
-			for c := range f.Columns {
-				e.row.set(firstColumn+c, f.Weights[i*len(f.Columns)+c])
-			}
+			copy(e.row[firstColumn:], f.Weights[i*len(f.Columns):][:len(f.Columns)])
+			le.PutUint32(e.row.check(), uint32(hash))
 			entries = append(entries, e)
 		}
 		firstColumn += len(f.Columns)
@@ -77,8 +69,9 @@ func merge(files []*File) []entry {
 	merged := entries[:0]
 	for _, e := range entries {
 		if n := len(merged); n > 0 && merged[n-1].hash == e.hash {
-			merged[n-1].row[0] |= e.row[0]
-			merged[n-1].row[1] |= e.row[1]
+			for c, weight := range e.row {
+				merged[n-1].row[c] |= weight
+			}
 		} else {
 			merged = append(merged, e)
 		}
@@ -88,10 +81,10 @@ func merge(files []*File) []entry {
 
 func newWeightTable(files []*File) (*weightTable, error) {
 	entries := merge(files)
-	t := &weightTable{buckets: make([]bucket, len(entries)/3+1), rows: make([]row, len(entries)*5/4+64)}
+	t := &weightTable{seeds: make([]uint16, len(entries)/3+1), rows: make([]row, len(entries)*5/4+64)}
 	var groups [][]entry
 	for start, end := 0, 0; start < len(entries); start = end {
-		for end < len(entries) && within(entries[end].hash, len(t.buckets)) == within(entries[start].hash, len(t.buckets)) {
+		for end < len(entries) && within(entries[end].hash, len(t.seeds)) == within(entries[start].hash, len(t.seeds)) {
 			end++
 		}
 		groups = append(groups, entries[start:end])
@@ -102,49 +95,23 @@ func newWeightTable(files []*File) (*weightTable, error) {
 	// Real hashes need a few tries each. The budget stops a file of made-up ones.
 	budget := 100*len(entries) + 1<<16
 	for _, group := range groups {
-		b := &t.buckets[within(group[0].hash, len(t.buckets))]
+		seed := &t.seeds[within(group[0].hash, len(t.seeds))]
 		for places = places[:0]; len(places) < len(group); budget-- {
 			if budget == 0 {
 				return nil, errors.New("the model file's hashes are not those of words; train it again")
 			}
-			if at := place(group[len(places)].hash, b.seed, len(t.rows)); !taken[at] {
+			if at := place(group[len(places)].hash, *seed, len(t.rows)); !taken[at] {
 				taken[at], places = true, append(places, at)
 				continue
 			}
 			for _, at := range places {
 				taken[at] = false
 			}
-			b.seed, places = b.seed+1, places[:0]
+			*seed, places = *seed+1, places[:0]
 		}
 		for i, e := range group {
-			b.filter |= filterBits(e.hash)
-			t.rows[places[i]] = row{e.row[0], e.row[1] | e.hash<<32}
+			t.rows[places[i]] = e.row
 		}
 	}
 	return t, nil
 }
-
-// sums adds up rows, all columns in three additions. A column has 16 bits, in which zero is 0x8000.
-type sums [3]uint64
-
-var zeroSums = sums{0x8000800080008000, 0x8000800080008000, 0x8000800080008000}
-
-func (s *sums) add(r *row) {
-	const signs, evenBytes, bias = 0x8080808080808080, 0x00FF00FF00FF00FF, 0x0080008000800080
-	low, high := r[0]^signs, uint64(uint32(r[1]^signs))
-	s[0] += low&evenBytes - bias
-	s[1] += low>>8&evenBytes - bias
-	s[2] += (high|high<<24)&evenBytes - bias
-}
-
-// A lane is where in sums one column is.
-type lane struct{ word, shift uint8 }
-
-func laneOf(column int) lane {
-	if column < 8 {
-		return lane{uint8(column & 1), uint8(column & 6 * 8)}
-	}
-	return lane{2, uint8(column&1*32 + column&2*8)}
-}
-
-func (s *sums) at(l lane) int { return int(uint16(s[l.word]>>(l.shift&63))) - 0x8000 }

@@ -78,7 +78,7 @@ func (d *detector) wanted(hits []detect.Hit) []detect.Hit {
 
 func (d *detector) Find(s *detect.Subject) []detect.Hit {
 	listed := d.wanted(d.lexicon.Find(s))
-	passages := d.weigh(nil, s, d.Model.Passages(s.Text, s.Stage, categories[0].name))
+	passages := d.weigh(nil, s, d.Model.Passages(s.Text, s.Stage, categories[0].name, classify.LeastLevel(d.Escalate)))
 	if len(passages) == 0 {
 		return listed
 	}

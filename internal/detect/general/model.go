@@ -84,7 +84,7 @@ func (d *detector) weigh(weighed []passage, s *detect.Subject, found []classify.
 		if c.name == selfHarm {
 			rank += favour
 		}
-		if p.Level >= classify.Unsure || p.Level == classify.Wide && d.Escalate {
+		if p.Level >= classify.LeastLevel(d.Escalate) {
 			weighed = append(weighed, passage{p, c, rank})
 		}
 	}

@@ -60,7 +60,7 @@ func (sc *scan) readWithModels(text *fold.Text, excused spans) []signal {
 
 func (sc *scan) appendPassages(signals []signal, text *fold.Text, model *classify.Model, output string, label *detect.Label) []signal {
 	var passages []classify.Passage
-	for _, p := range model.Passages(text, sc.stage, output) {
+	for _, p := range model.Passages(text, sc.stage, output, classify.LeastLevel(sc.wide)) {
 		if p.Column == output {
 			passages = append(passages, p)
 		}
@@ -75,7 +75,7 @@ func (sc *scan) appendPassages(signals []signal, text *fold.Text, model *classif
 	column, _ := model.Column(output, sc.stage)
 	levels := column.LevelsFor(len(words))
 	for _, p := range passages {
-		if level := levels.Of(p.Points); level > classify.Wide || level == classify.Wide && sc.wide {
+		if level := levels.Of(p.Points); level >= classify.LeastLevel(sc.wide) {
 			start, end := text.View(fold.Full).Span(p.Start, p.End)
 			signals = append(signals, signal{span: span{start, end}, label: label, weight: levelWeights[level], score: p.Score()})
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
@@ -33,7 +34,7 @@ func BenchmarkBuiltin(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				t := fold.NewText(text)
-				model.Passages(t, decision.StageInput, "injection")
+				model.Passages(t, decision.StageInput, "injection", classify.Unsure)
 				t.Release()
 			}
 		})
