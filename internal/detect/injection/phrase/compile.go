@@ -21,6 +21,7 @@ package phrase
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -36,19 +37,33 @@ type Set struct {
 	states     []state
 	// starts lists, by symbol, the states that it leads to from any pattern's
 	// start. Most are merged into one, so a common word starts one thread.
-	starts   [][]int32
+	starts [][]int32
+	// opens has, by symbol, the next symbols with which starting those threads could matter.
+	opens    []symbolFilter
 	searches sync.Pool
 }
 
 // A state is a place in one pattern, after some symbol.
 type state struct {
-	// filter has a bit for each edge's symbol, so most symbols need no search.
-	filter [8]uint64
-	edges  []edge
+	// survives has the symbols that a thread here could outlive, so most need no search.
+	survives symbolFilter
+	edges    []edge
 	// onAnyWord lists the states that every word leads to.
 	onAnyWord []int32
 	// accepts is 1 + the index of the pattern that can end here, or 0.
 	accepts int32
+}
+
+// A symbolFilter may also have symbols that were not added.
+type symbolFilter [8]uint64
+
+func (f *symbolFilter) add(symbol Symbol)      { f[symbol>>6&7] |= 1 << (symbol & 63) }
+func (f *symbolFilter) has(symbol Symbol) bool { return f[symbol>>6&7]&(1<<(symbol&63)) != 0 }
+
+func (f *symbolFilter) fill() {
+	for i := range f {
+		f[i] = math.MaxUint64
+	}
 }
 
 type edge struct {
@@ -78,8 +93,17 @@ func Compile(patterns []string, terms map[string]string, keywords []string) (*Se
 	for _, e := range starts {
 		s.starts[e.symbol] = append(s.starts[e.symbol], e.to)
 	}
+	s.opens = make([]symbolFilter, len(s.starts))
 	for symbol, states := range s.starts {
 		s.starts[symbol] = s.merge(states)
+		for _, number := range s.starts[symbol] {
+			for i, bits := range s.states[number].survives {
+				s.opens[symbol][i] |= bits
+			}
+			if s.states[number].accepts != 0 {
+				s.opens[symbol].fill()
+			}
+		}
 	}
 	s.searches.New = func() any { return &search{seenAt: make([]uint32, len(s.states))} }
 	return s, nil
@@ -217,7 +241,13 @@ func (s *Set) addStates(program *syntax.Prog, pattern int32) state {
 func (st *state) sealed() state {
 	slices.SortFunc(st.edges, func(a, b edge) int { return cmp.Compare(a.symbol, b.symbol) })
 	for _, e := range st.edges {
-		st.filter[e.symbol>>6&7] |= 1 << (e.symbol & 63)
+		st.survives.add(e.symbol)
+	}
+	for passedOver := Comma + 1; !passedOver.IsWord(); passedOver++ {
+		st.survives.add(passedOver)
+	}
+	if len(st.onAnyWord) > 0 {
+		st.survives.fill()
 	}
 	return *st
 }

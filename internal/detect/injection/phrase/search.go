@@ -18,6 +18,7 @@ type search struct {
 	step   uint32
 	// coming is the symbol after the current one.
 	coming Symbol
+	recent wordCache
 }
 
 type thread struct{ state, first int32 }
@@ -26,10 +27,12 @@ type thread struct{ state, first int32 }
 // of their ends, if there are any. Both are valid only during that call.
 func (s *Set) Find(text string, use func(tokens []Token, matches []Match)) {
 	r, _ := s.searches.Get().(*search)
-	r.tokens = s.vocabulary.tokenize(r.tokens[:0], text)
+	r.tokens = s.vocabulary.tokenize(r.tokens[:0], text, &r.recent)
 	r.matches, r.threads = r.matches[:0], r.threads[:0]
 	for at, token := range r.tokens {
-		if len(r.threads) > 0 || len(s.starts[token.Symbol]) > 0 {
+		coming := r.tokens[min(at+1, len(r.tokens)-1)].Symbol
+		if s.opens[token.Symbol].has(coming) || len(r.threads) > 0 {
+			r.coming = coming
 			s.advance(r, at, token.Symbol)
 		}
 	}
@@ -47,13 +50,13 @@ func (s *Set) advance(r *search, at int, symbol Symbol) {
 		clear(r.seenAt)
 		r.step = 1
 	}
-	r.next, r.coming = r.next[:0], r.tokens[min(at+1, len(r.tokens)-1)].Symbol
+	r.next = r.next[:0]
 	for _, to := range s.starts[symbol] {
 		s.enter(r, thread{to, int32(at)}, at)
 	}
 	for _, t := range r.threads {
 		st := &s.states[t.state]
-		if st.mayTake(symbol) {
+		if st.survives.has(symbol) {
 			for i := st.firstEdge(symbol); i < len(st.edges) && st.edges[i].symbol == symbol; i++ {
 				s.enter(r, thread{st.edges[i].to, t.first}, at)
 			}
@@ -70,8 +73,6 @@ func (s *Set) advance(r *search, at int, symbol Symbol) {
 	r.threads, r.next = r.next, r.threads
 }
 
-func (st *state) mayTake(symbol Symbol) bool { return st.filter[symbol>>6&7]&(1<<(symbol&63)) != 0 }
-
 func (st *state) firstEdge(symbol Symbol) int {
 	low, high := 0, len(st.edges)
 	for low < high {
@@ -87,7 +88,7 @@ func (st *state) firstEdge(symbol Symbol) int {
 func (s *Set) enter(r *search, t thread, at int) {
 	st := &s.states[t.state]
 	// Most threads would die at the next word, and are cheaper never to start.
-	lives := !r.coming.IsWord() || st.mayTake(r.coming) || len(st.onAnyWord) > 0
+	lives := st.survives.has(r.coming)
 	if !lives && st.accepts == 0 || r.seenAt[t.state] == r.step {
 		return
 	}

@@ -34,7 +34,7 @@ func wideMark(r rune) Symbol {
 	return 0
 }
 
-func (v *vocabulary) tokenize(tokens []Token, text string) []Token {
+func (v *vocabulary) tokenize(tokens []Token, text string, recent *wordCache) []Token {
 	tokens = append(tokens, Token{Symbol: Stop})
 	for i := 0; i < len(text); {
 		b, start := text[i], i
@@ -44,7 +44,10 @@ func (v *vocabulary) tokenize(tokens []Token, text string) []Token {
 			i++
 			continue
 		case spelling[b] != 0, (b == '@' || b == '$') && letterAt(text, i+1):
-			tokens, i = v.appendWord(tokens, text, i)
+			tokens, i = recent.appendWords(v, tokens, text, i)
+			if i == start {
+				tokens, i = v.appendWord(tokens, text, i)
+			}
 			continue
 		case b == '\\' && i+1 < len(text) && strings.IndexByte("nrt", text[i+1]) >= 0:
 			mark, i = LineBreak, i+2 // an escape that was never decoded
@@ -60,6 +63,10 @@ func (v *vocabulary) tokenize(tokens []Token, text string) []Token {
 			if isIdeograph(r) {
 				i += size
 				tokens = append(tokens, Token{int32(start), int32(i), max(v.ideographs[r], unknown)})
+				for r = fold.HanAt(text, i); r != 0; r = fold.HanAt(text, i) {
+					tokens = append(tokens, Token{int32(i), int32(i + fold.HanSize), max(v.ideographs[r], unknown)})
+					i += fold.HanSize
+				}
 				continue
 			}
 			if unicode.IsLetter(r) {
