@@ -85,24 +85,27 @@ func (f bloomFilter) add(s signature) { *f.word(s.hash()) |= allBits(s.hash()) }
 
 // appendLikely appends the windows whose signatures f may have. It fetches their
 // words in a loop with no branch, so that the cache misses overlap.
-func (f bloomFilter) appendLikely(likely, windows []window) []window {
-	if f == nil {
+func (f bloomFilter) appendLikely(likely []window, b *batch, size int) []window {
+	if len(f) == 0 {
 		return likely
 	}
 	var passed [batchSize]uint8
-	for i := range windows {
-		hash := windows[i].signature.hash()
+	first, second := b.parts(size)
+	for i := range passed[:b.count] {
+		hash := sign(first[i], second[i]).hash()
 		word := *f.word(hash)
-		passed[uint8(i)] = uint8(word >> (hash & 63) & (word >> (hash >> 6 & 63)) & 1)
+		passed[i] = uint8(word >> (hash & 63) & (word >> (hash >> 6 & 63)) & 1)
 	}
 	for i := 0; ; i++ {
-		skipped := bytes.IndexByte(passed[i:len(windows)], 1)
+		skipped := bytes.IndexByte(passed[i:b.count], 1)
 		if skipped < 0 {
 			return likely
 		}
 		i += skipped
-		if hash := windows[i].signature.hash(); allBits(hash)&^*f.word(hash) == 0 {
-			likely = append(likely, windows[i])
+		if hash := sign(first[i], second[i]).hash(); allBits(hash)&^*f.word(hash) == 0 {
+			if w, isNew := b.window(size, i); isNew {
+				likely = append(likely, w)
+			}
 		}
 	}
 }

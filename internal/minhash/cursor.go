@@ -50,7 +50,7 @@ func (c *Cursor) Advance(text string, budget *match.Budget, yield func(Match)) (
 		c.signer.fill(text, b)
 		c.likely = c.likely[:0]
 		for size, filter := range c.index.buckets.filters {
-			c.likely = filter.appendLikely(c.likely, b[size].all())
+			c.likely = filter.appendLikely(c.likely, b, size)
 		}
 		slices.SortFunc(c.likely, func(a, b window) int { return int(a.end - b.end) })
 		for _, w := range c.likely {

@@ -97,12 +97,12 @@ func choosePostings(texts []knownText, threshold float64) []posting {
 func (c *chooser) count(text string) {
 	for s := (signer{}); s.offset < len(text); {
 		s.fill(text, &c.batch)
-		for size := range c.batch {
-			for _, w := range c.batch[size].all() {
+		for size := range windowSizes {
+			for w := range c.batch.windows(size) {
 				c.signatures.add(w.signature)
 			}
 		}
-		for _, w := range c.batch[narrow].all() {
+		for w := range c.batch.windows(narrow) {
 			_, shingle := w.signature.parts()
 			c.shingles.add(shingle)
 		}
@@ -119,7 +119,7 @@ func (c *chooser) list(text string) {
 	for s.offset < len(text) {
 		s.fill(text, &c.batch)
 		for size := range c.choices {
-			for _, w := range c.batch[size].all() {
+			for w := range c.batch.windows(size) {
 				// Only the last of the windows that start too early lasts until the first whole one.
 				if int(w.unit) < first[size] {
 					c.choices[size] = c.choices[size][:0]

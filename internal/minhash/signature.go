@@ -1,6 +1,7 @@
 package minhash
 
 import (
+	"iter"
 	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/text/fold"
@@ -34,30 +35,70 @@ const (
 // How many shingles after its first part a window's second part starts.
 const wideDistance, mediumDistance = 16, 6
 
-// batchSize is how many units a signer reads at once.
-const batchSize = 256
+const (
+	// batchSize is how many units a signer reads at once.
+	batchSize = 256
+	// history is how many earlier units a window and the one before it can reach.
+	history = wideDistance + 1
+)
 
 // A signer slides the windows over a folded text, which may grow between calls.
 type signer struct {
-	offset int
-	packed uint64
-	// The latest shingle's hash, and by unit the least of the latest two and of the latest four.
-	last         uint32
-	units        int
-	pairs, quads [32]uint32
-	previous     [windowSizes]signature
+	offset, units int
+	packed        uint64
+	// The latest entries of a batch's lists.
+	hashes, pairs, quads [history]uint32
 }
 
-// A batch holds the windows of one stretch of text, by size.
-type batch [windowSizes]windows
-
-// windows lists each window whose signature differs from the one before it.
-type windows struct {
-	list  [batchSize]window
-	count int
+// A batch holds the windows that end in one stretch of text. Each step of making
+// them is a short loop over all its units, with no branch to mispredict.
+type batch struct {
+	// before counts the units of earlier batches.
+	before, count int
+	packed        [batchSize]uint64
+	ends          [batchSize]int32
+	// earlier is the hash of the shingle before each unit's own.
+	earlier [batchSize]uint32
+	// After the history: the hash of each unit's shingle, and the least of the latest two and of the latest four.
+	hashes, pairs, quads [history + batchSize]uint32
 }
 
-func (w *windows) all() []window { return w.list[:w.count] }
+// parts returns the two parts of each unit's signature.
+func (b *batch) parts(size int) (first, second *[batchSize]uint32) {
+	from := func(list *[history + batchSize]uint32, back int) *[batchSize]uint32 {
+		return (*[batchSize]uint32)(list[history-back:])
+	}
+	switch size {
+	case wide:
+		return from(&b.quads, wideDistance), from(&b.quads, 0)
+	case medium:
+		return from(&b.pairs, mediumDistance), from(&b.pairs, 0)
+	}
+	return &b.earlier, from(&b.hashes, 0)
+}
+
+// window returns the one that ends with a unit, and reports whether it says more than the one before.
+func (b *batch) window(size, unit int) (w window, isNew bool) {
+	first, second := b.parts(size)
+	w = window{sign(first[unit], second[unit]), b.ends[unit], int32(b.before + unit)}
+	switch last := history + unit - 1; size {
+	case wide:
+		return w, w.signature != sign(b.quads[last-wideDistance], b.quads[last])
+	case medium:
+		return w, w.signature != sign(b.pairs[last-mediumDistance], b.pairs[last])
+	}
+	return w, true
+}
+
+func (b *batch) windows(size int) iter.Seq[window] {
+	return func(yield func(window) bool) {
+		for unit := range b.count {
+			if w, isNew := b.window(size, unit); isNew && !yield(w) {
+				return
+			}
+		}
+	}
+}
 
 func hashShingle(packed uint64) uint32 {
 	return (uint32(packed)&(1<<shingleWidth-1) ^ 0x2545F491) * 0x9E3779B1
@@ -69,16 +110,40 @@ func (s signature) parts() (first, second signature) { return s >> 32, s & (1<<3
 
 // fill reads on in text. The first few windows of a text reach back past its start.
 func (s *signer) fill(text string, b *batch) {
-	i, packed, last, at := s.offset, s.packed, s.last, s.units
-	lastWide, lastMedium, wides, mediums := s.previous[wide], s.previous[medium], 0, 0
-	for i < len(text) && at < s.units+batchSize {
+	b.before, b.count = s.units, s.pack(text, b)
+	s.units += b.count
+	copy(b.hashes[:], s.hashes[:])
+	copy(b.pairs[:], s.pairs[:])
+	copy(b.quads[:], s.quads[:])
+	last := s.hashes[history-1]
+	for i, packed := range b.packed[:b.count] {
+		hash := hashShingle(packed)
+		pair := min(hash, last)
+		b.earlier[i] = hashShingle(packed >> shingleWidth)
+		b.hashes[history+i], b.pairs[history+i], b.quads[history+i] = hash, pair, min(pair, b.pairs[history+i-2])
+		last = hash
+	}
+	copy(s.hashes[:], b.hashes[b.count:])
+	copy(s.pairs[:], b.pairs[b.count:])
+	copy(s.quads[:], b.quads[b.count:])
+}
+
+// pack notes, for each of the next units, its end and the bits of the text up to it.
+func (s *signer) pack(text string, b *batch) (count int) {
+	i, packed := s.offset, s.packed
+	for uint(i) < uint(len(text)) && uint(count) < batchSize {
 		if c := text[i]; c < utf8.RuneSelf {
-			i++
-			if asciiCodes[c] == 0 {
-				continue
+			// A space is written and then overwritten.
+			code, longer, size := asciiCodes[c], packed<<LetterBits, 0
+			if code != 0 {
+				packed, size = longer|uint64(code), 1
 			}
-			packed = packed<<LetterBits | uint64(asciiCodes[c])
-		} else if r := fold.HanAt(text, i); r != 0 {
+			i++
+			b.packed[count], b.ends[count] = packed, int32(i)
+			count += size
+			continue
+		}
+		if r := fold.HanAt(text, i); r != 0 {
 			i, packed = i+fold.HanSize, packed<<IdeographBits|uint64(ideographCode(r))
 		} else {
 			r, size := utf8.DecodeRuneInString(text[i:])
@@ -89,25 +154,11 @@ func (s *signer) fill(text string, b *batch) {
 			}
 			packed = packed<<bits | code
 		}
-		hash := hashShingle(packed)
-		pair := min(hash, last)
-		quad := min(pair, s.pairs[(at-2)&31])
-		s.pairs[at&31], s.quads[at&31] = pair, quad
-		nextWide, nextMedium := sign(s.quads[(at-wideDistance)&31], quad), sign(s.pairs[(at-mediumDistance)&31], pair)
-		// A repeat is written and then overwritten, which takes no branch.
-		b[wide].list[uint8(wides)] = window{nextWide, int32(i), int32(at)}
-		b[medium].list[uint8(mediums)] = window{nextMedium, int32(i), int32(at)}
-		b[narrow].list[uint8(at-s.units)] = window{sign(hashShingle(packed>>shingleWidth), hash), int32(i), int32(at)}
-		if nextWide != lastWide {
-			wides++
-		}
-		if nextMedium != lastMedium {
-			mediums++
-		}
-		last, lastWide, lastMedium, at = hash, nextWide, nextMedium, at+1
+		b.packed[count], b.ends[count] = packed, int32(i)
+		count++
 	}
-	b[wide].count, b[medium].count, b[narrow].count = wides, mediums, at-s.units
-	s.offset, s.packed, s.last, s.units, s.previous[wide], s.previous[medium] = i, packed, last, at, lastWide, lastMedium
+	s.offset, s.packed = i, packed
+	return count
 }
 
 // firstWhole returns, for each size, how many units of text its first whole window takes.
