@@ -18,7 +18,7 @@ type regexPrefilter struct {
 	// lengths has a bit for each length of literal, by the hash of its first three
 	// bytes. A literal of one byte is in single instead.
 	lengths []uint8
-	single  [256]uint8
+	single  *[256]uint8
 	// known has a bit for the hash of each literal.
 	known []uint64
 	// literals are in order of their hashes, and starts indexes them as it does known.
@@ -62,13 +62,14 @@ func hashKey(key uint64, length int) uint64 {
 // scale maps a hash to a number below n.
 func scale(hash uint64, n int) int { return int(hash >> 32 * uint64(n) >> 32) }
 
-func gramHash(key uint64) uint32 { return uint32(key) << 8 * 0x9E3779B1 >> 16 }
+// gramHash reads three bytes: its multiplier shifts the fourth out.
+func gramHash(key uint64) uint { return uint(uint32(key) * 0x3779B100 >> 16) }
 
 func knownBit(hash uint64) uint64 { return 1<<(hash>>26&63) | 1<<(hash>>32&63) }
 
 func newRegexPrefilter(lists [][]string) *regexPrefilter {
 	count := len(slices.Concat(lists...))
-	g := &regexPrefilter{lengths: make([]uint8, 1<<min(max(bits.Len(uint(4*count)), 12), 16)), known: make([]uint64, count/2+16)}
+	g := &regexPrefilter{lengths: make([]uint8, 1<<min(max(bits.Len(uint(8*count)), 13), 16)), known: make([]uint64, count/2+16)}
 	for list, texts := range lists {
 		for _, text := range texts {
 			var padded [keyBytes]byte
@@ -92,9 +93,10 @@ func newRegexPrefilter(lists [][]string) *regexPrefilter {
 }
 
 func (g *regexPrefilter) addLength(key uint64, length int) {
-	mask, bit := uint32(len(g.lengths)-1), uint8(1)<<(length-1)
+	mask, bit := uint(len(g.lengths)-1), uint8(1)<<(length-1)
 	switch length {
 	case 1:
+		g.single = cmp.Or(g.single, new([256]uint8))
 		g.single[uint8(key)] = bit
 	case 2:
 		for third := range uint64(256) {
@@ -110,15 +112,11 @@ type literalBlock struct {
 	// lowered is the text as lowerASCII reads it, with room to read a key past its end.
 	lowered [scanBlock + 2*keyBytes]byte
 	// origins is empty unless lowering has shortened the text.
-	origins    []int32
-	candidates [scanBlock]candidate
+	origins []int32
+	// lengths has, for each offset, a bit for each length of literal that may start there.
+	lengths [scanBlock + keyBytes]uint8
 	// hits are in order.
 	hits []literalHit
-}
-
-type candidate struct {
-	offset  uint16
-	lengths uint8
 }
 
 // A literalHit is where in a text a literal of a list starts.
@@ -128,38 +126,47 @@ type literalHit struct{ start, list int32 }
 func (g *regexPrefilter) scan(text string, from int, b *literalBlock) (end int) {
 	size, end := b.load(text, from)
 	b.hits = b.hits[:0]
-	for _, c := range b.candidates[:g.findCandidates(b, size)] {
-		key := b.key(int(c.offset))
-		for lengths := c.lengths; lengths != 0; lengths &= lengths - 1 {
-			hash := hashKey(key, bits.TrailingZeros8(lengths)+1)
-			at := scale(hash, len(g.known))
-			if knownBit(hash)&^g.known[at] != 0 {
-				continue
-			}
-			start := int32(from) + int32(c.offset)
-			if len(b.origins) > 0 {
-				start = b.origins[c.offset]
-			}
-			for _, l := range g.literals[g.starts[at]:g.starts[at+1]] {
-				if l.hash == hash {
-					b.hits = append(b.hits, literalHit{start, l.list})
-				}
+	g.markLengths(b, size)
+	for first := 0; first < size; first += 8 {
+		for marks := binary.LittleEndian.Uint64(b.lengths[first&(scanBlock-1):]); marks != 0; marks &= marks - 1 {
+			bit := bits.TrailingZeros64(marks)
+			offset := first + bit/8
+			hash := hashKey(b.key(offset), bit%8+1)
+			if at := scale(hash, len(g.known)); knownBit(hash)&^g.known[at] == 0 {
+				b.addHits(from, offset, hash, g.literals[g.starts[at]:g.starts[at+1]])
 			}
 		}
 	}
 	return end
 }
 
-// findCandidates is the only loop over every byte, and has no branch to mispredict.
-func (g *regexPrefilter) findCandidates(b *literalBlock, size int) (count int) {
-	table, mask := g.lengths, uint32(len(g.lengths)-1)
-	for i := range size {
-		key := b.key(i)
-		lengths := table[gramHash(key)&mask] | g.single[uint8(key)]
-		b.candidates[count&(scanBlock-1)] = candidate{uint16(i), lengths}
-		count += oneIf(lengths != 0)
+func (b *literalBlock) addHits(from, offset int, hash uint64, literals []literal) {
+	start := int32(from + offset)
+	if len(b.origins) > 0 {
+		start = b.origins[offset]
 	}
-	return count
+	for _, l := range literals {
+		if l.hash == hash {
+			b.hits = append(b.hits, literalHit{start, l.list})
+		}
+	}
+}
+
+// markLengths has the only loops over every byte, and they have no branch to mispredict.
+func (g *regexPrefilter) markLengths(b *literalBlock, size int) {
+	table, mask := g.lengths, uint(len(g.lengths)-1)
+	_ = table[mask]
+	for i := 0; i < size; i += 4 {
+		key, out := b.key(i), (*[4]uint8)(b.lengths[i&(scanBlock-1):])
+		out[0], out[1] = table[gramHash(key)&mask], table[gramHash(key>>8)&mask]
+		out[2], out[3] = table[gramHash(key>>16)&mask], table[gramHash(key>>24)&mask]
+	}
+	if single := g.single; single != nil {
+		for i, char := range b.lowered[:min(size, scanBlock)] {
+			b.lengths[i] |= single[char]
+		}
+	}
+	clear(b.lengths[size:][:keyBytes])
 }
 
 func (b *literalBlock) key(offset int) uint64 {
