@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/moderatord/moderatord/internal/detect/lex"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 // An anchor is a literal near which a secret may stand, in lower case.
@@ -25,7 +26,9 @@ var base64Bytes = lex.ClassOf("A-Za-z0-9+/")
 type anchorSet struct {
 	// prefilter has a bit for the hash of each anchor's first bytes.
 	prefilter [1 << 16 / 64]uint64
-	byGram    map[uint32][]anchor
+	// coarse is a smaller one, with a byte for each hash.
+	coarse [1 << 14]uint8
+	byGram map[uint32][]anchor
 	// inRun is all ones for a base64 character, so that counting a run needs no branch.
 	inRun [256]int8
 }
@@ -65,6 +68,7 @@ func (set *anchorSet) add(read func(*scanner, int), literals ...string) {
 	for _, literal := range literals {
 		g := gram(literal)
 		set.byGram[g] = append(set.byGram[g], anchor{strings.ToLower(literal), read})
+		set.coarse[coarseHash(uint64(g))] = 1
 		set.prefilter[hash(g)/64] |= 1 << (hash(g) % 64)
 	}
 }
@@ -76,12 +80,41 @@ func gram(text string) uint32 {
 
 func hash(gram uint32) uint16 { return uint16(gram * 0x9E3779B1 >> 16) }
 
+// coarseHash reads three bytes: its multiplier shifts the fourth out.
+func coarseHash(bytes uint64) uint32 { return uint32(bytes) * 0x3779B100 >> 18 }
+
 // next returns the first offset before limit where an anchor may be. This loop
-// is all that most of a text costs.
+// is all that most of a text costs, and takes eight bytes at a time.
 func (set *anchorSet) next(text string, from, limit int) int {
-	if from >= limit {
-		return from
+	const lowerCase = 0x2020202020202020
+	// A long run can end only after two such pieces with no space, which unbroken has a bit for.
+	unbroken, coarse := uint(3), &set.coarse
+	for from < limit {
+		if from+12 <= len(text) {
+			eight := fold.EightAt(text, from)
+			low, high := eight|lowerCase, fold.EightAt(text, from+4)|lowerCase
+			found := coarse[coarseHash(low)] | coarse[coarseHash(low>>8)] | coarse[coarseHash(low>>16)] | coarse[coarseHash(low>>24)] |
+				coarse[coarseHash(high)] | coarse[coarseHash(high>>8)] | coarse[coarseHash(high>>16)] | coarse[coarseHash(high>>24)]
+			skip := found == 0 && unbroken&3 != 3
+			unbroken <<= 1
+			if fold.AllBetween(eight, '+', 'z') {
+				unbroken++
+			}
+			if skip {
+				from = min(from+8, limit)
+				continue
+			}
+		}
+		end := min(from+8, limit)
+		from = set.nextByByte(text, from, end)
+		if from < end {
+			break
+		}
 	}
+	return from
+}
+
+func (set *anchorSet) nextByByte(text string, from, limit int) int {
 	run := base64Bytes.Suffix(text[:from], longRun)
 	g := gram(text[from:]) << 8
 	here, ahead := text[from:limit], text[from+gramSize-1:]

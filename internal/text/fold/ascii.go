@@ -9,19 +9,21 @@ import (
 
 const ones, highBits = 0x0101010101010101, 0x8080808080808080
 
-func eightAt(text string, i int) uint64 { return binary.LittleEndian.Uint64([]byte(text[i : i+8])) }
+// EightAt returns the bytes at an offset, with the first lowest.
+func EightAt(text string, i int) uint64 { return binary.LittleEndian.Uint64([]byte(text[i : i+8])) }
 
-// between sets the high bit of each byte that is from first to last, which are ASCII.
-func between(eight uint64, first, last byte) uint64 {
+// Between sets the high bit of each byte that is from first to last, which are ASCII.
+func Between(eight uint64, first, last byte) uint64 {
 	low := eight &^ highBits
 	return (low + uint64(0x80-first)*ones) &^ (low + uint64(0x7F-last)*ones) &^ eight & highBits
 }
 
-func allPrintable(eight uint64) bool { return between(eight, ' ', '~') == highBits }
+// AllBetween reports whether every byte is from first to last.
+func AllBetween(eight uint64, first, last byte) bool { return Between(eight, first, last) == highBits }
 
 func hasCapital(text string) bool {
 	i := 0
-	for i+8 <= len(text) && between(eightAt(text, i), 'A', 'Z') == 0 {
+	for i+8 <= len(text) && Between(EightAt(text, i), 'A', 'Z') == 0 {
 		i += 8
 	}
 	for i < len(text) && text[i]-'A' > 'Z'-'A' {
@@ -34,7 +36,7 @@ func hasCapital(text string) bool {
 func LowerASCII(text []byte) {
 	for ; len(text) >= 8; text = text[8:] {
 		eight := binary.LittleEndian.Uint64(text)
-		binary.LittleEndian.PutUint64(text, eight|between(eight, 'A', 'Z')>>2)
+		binary.LittleEndian.PutUint64(text, eight|Between(eight, 'A', 'Z')>>2)
 	}
 	for i, b := range text {
 		if b-'A' <= 'Z'-'A' {
@@ -59,8 +61,8 @@ func ShortWord(text string, i int) (letters uint64, size int) {
 	if i+9 > len(text) {
 		return 0, 0
 	}
-	eight := eightAt(text, i)
-	size = bits.TrailingZeros64(between(eight, 'a', 'z')^highBits) >> 3
+	eight := EightAt(text, i)
+	size = bits.TrailingZeros64(Between(eight, 'a', 'z')^highBits) >> 3
 	if !afterWord[text[i+size]] {
 		return 0, 0
 	}

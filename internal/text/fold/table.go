@@ -38,7 +38,7 @@ func (m Mode) skipUnchanged(text string, i int) int {
 	for i < len(text) {
 		b := text[i]
 		if b < utf8.RuneSelf {
-			if i+8 <= len(text) && allPrintable(eightAt(text, i)) {
+			if i+8 <= len(text) && AllBetween(EightAt(text, i), ' ', '~') {
 				i += 8
 				continue
 			}
