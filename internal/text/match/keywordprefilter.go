@@ -40,6 +40,9 @@ func randomMasks(ones int) (masks [maskCount]uint64) {
 	return masks
 }
 
+// spread lets every bit of a hash count in all of them.
+func spread(hash uint64) uint64 { return (hash ^ hash>>37) * golden }
+
 func prefixBits(hash uint64) uint64 { return prefixMasks[hash>>28%maskCount] }
 func endBits(hash uint64) uint64    { return endMasks[hash>>18%maskCount] }
 
@@ -70,49 +73,48 @@ func (s *keywordPrefilter) add(keyword string, wholeWord bool) {
 			if depth > longestPrefix {
 				return
 			}
-			hash, last = extendHash(hash, char), char
-			s.words[hash>>s.shift] |= prefixBits(hash)
+			hash, last = stepOf(char).extend(hash), char
+			s.words[spread(hash)>>s.shift] |= prefixBits(spread(hash))
 		}
 	}
-	s.words[hash>>s.shift] |= endBits(hash)
+	s.words[spread(hash)>>s.shift] |= endBits(spread(hash))
 	s.cutsWords = s.cutsWords || !wholeWord && last != skipped && last < utf8.RuneSelf
 }
 
-// filter appends the offsets of the block's probes that could start a keyword.
-//
-// All probes take one step at a time. Their words are fetched in a loop of its own,
-// so that cache misses overlap, and the common outcomes take no branch.
+// filter appends the offsets of the block's probes that could be a keyword, and
+// leaves in the block those that are still the start of one after the last round.
 func (s *keywordPrefilter) filter(k *canonicalBlock, starts []int) []int {
-	steps, probes, words, shift := k.steps, k.probes, s.words, s.shift&63
 	rounds := mostSteps
 	if s.cutsWords {
 		rounds = longestStep
 	}
-	for round := 0; round < rounds && len(probes) > 0; round++ {
-		found := k.found[:len(probes)]
-		for i := range probes {
-			p := &probes[i]
-			next := steps[int(p.first)+round]
-			p.hash = p.hash*next.times + next.plus
-			found[i] = words[p.hash>>shift]
+	for ; rounds > 0 && k.probeCount > 0; rounds-- {
+		for _, offset := range k.passed[:s.advance(k)] {
+			starts = append(starts, int(offset))
 		}
-		alive := 0
-		for i, word := range found {
-			p := probes[i]
-			lacksPrefix := prefixBits(p.hash) &^ word
-			if lacksPrefix|endBits(p.hash)&^word == 0 || p.hash == unknown.plus {
-				starts = append(starts, int(p.offset))
-				continue
-			}
-			probes[alive] = p
-			alive += oneIf(lacksPrefix == 0)
-		}
-		probes = probes[:alive]
-	}
-	for _, p := range probes {
-		starts = append(starts, int(p.offset))
 	}
 	return starts
+}
+
+// advance has every probe take a step, and returns how many have passed. It takes
+// no branch on what it reads, so that its cache misses overlap.
+func (s *keywordPrefilter) advance(k *canonicalBlock) (passed uint) {
+	words, shift, alive := s.words, s.shift&63, uint(0)
+	for _, p := range k.probes[:k.probeCount] {
+		next := k.steps[p.next%blockSlots]
+		p.hash, p.next = next.extend(p.hash), p.next+1
+		hash := spread(p.hash)
+		lacks := ^words[hash>>shift]
+		if next.bits == unknownBits {
+			lacks = 0
+		}
+		k.passed[passed%blockSlots], k.probes[alive%blockSlots] = p.offset, p
+		prefix := prefixBits(hash) & lacks
+		ends := uint(oneIf(prefix|endBits(hash)&lacks == 0))
+		passed, alive = passed+ends, alive+uint(oneIf(prefix == 0))-ends
+	}
+	k.probeCount = alive
+	return passed
 }
 
 // oneIf compiles to no branch.
