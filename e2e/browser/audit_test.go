@@ -203,13 +203,17 @@ func TestExportWaitsOutARateLimit(t *testing.T) {
 func TestExportedCellsCannotRunAsFormulas(t *testing.T) {
 	server := e2e.Start(t)
 	server.Publish("support", support)
-	for _, formula := range []string{"=1+1", "+1", "-1", "@SUM(1)", "\t=1", "\r=1", " =1", `a;=1,"b"`, "＝1", "a\n=1", "123456789012345678"} {
+	for _, formula := range []string{"=1+1", "+1", "-1", "@SUM(1)", "\t=1", "\r=1", " =1", `a;=1,"b"`, "＝1", "a\n=1"} {
 		check(t, server, formula, formula+" 刷单")
+	}
+	cells := []string{"'123456789012345678", "'007", "'1e5", "'1700000000.123450", "10001"}
+	for _, cell := range slices.Backward(cells) {
+		check(t, server, strings.TrimPrefix(cell, "'"), "刷单")
 	}
 	saved, _ := os.ReadFile(open(t, server, "audit").download("Export CSV", "*.csv"))
 	read := func(text string) [][]string {
 		rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
-		if err != nil || len(rows) != 12 {
+		if err != nil || len(rows) != 16 {
 			t.Fatalf("%v in %s", err, text)
 		}
 		for i, row := range rows {
@@ -219,8 +223,10 @@ func TestExportedCellsCannotRunAsFormulas(t *testing.T) {
 		return rows
 	}
 	rows := read(string(saved))
-	if !slices.Contains(rows[1], "'123456789012345678") {
-		t.Errorf("a spreadsheet would round the id in %q", rows[1])
+	for i, cell := range cells {
+		if !slices.Contains(rows[i+1], cell) {
+			t.Errorf("a spreadsheet needs the id as %s in %q", cell, rows[i+1])
+		}
 	}
 	if last := len(rows[0]) - 1; rows[0][last] != "entry" || rows[1][last] != "刷单" {
 		t.Errorf("the matched entry is missing from %q", rows[:2])

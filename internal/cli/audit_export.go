@@ -30,11 +30,16 @@ func (c *auditExportCommand) Run(ctx context.Context, t *terminal) error {
 	return printList(t, records, true, nil, nil)
 }
 
-// longNumber has more digits than a spreadsheet keeps.
-var longNumber = regexp.MustCompile(`^\d{16,}$`)
+// A spreadsheet reads anyNumber as a number, and gives back only an exactNumber as it was written.
+var anyNumber, exactNumber = regexp.MustCompile(`^\d*\.?\d+([eE][-+]?\d+)?$`), regexp.MustCompile(`^(0|[1-9]\d{0,14})$`)
 
-// unrounded keeps an id a text, since a rounded one is another user's.
-func unrounded(id string) string { return longNumber.ReplaceAllString(id, "'$0") }
+// unrounded keeps an id a text, since one that is rounded or loses a zero is another user's.
+func unrounded(id string) string {
+	if anyNumber.MatchString(id) && !exactNumber.MatchString(id) {
+		return "'" + id
+	}
+	return id
+}
 
 func writeRecordsCSV(out io.Writer, records iter.Seq2[*moderatorv1.Record, error]) error {
 	// Without a byte order mark, Excel garbles Chinese.
@@ -60,10 +65,10 @@ func writeRecordsCSV(out io.Writer, records iter.Seq2[*moderatorv1.Record, error
 		}
 		row := []string{
 			r.GetTime().AsTime().Format(time.RFC3339Nano), r.GetId(), enumWord(r.GetStage()), enumWord(r.GetVerdict()),
-			r.GetRuleSet(), r.GetRevision(), strings.Join(ruleIDs(r), " "),
+			r.GetRuleSet(), unrounded(r.GetRevision()), strings.Join(ruleIDs(r), " "),
 			first.GetCategory(), severity, cmp.Or(first.GetReason(), first.GetEntry()),
 			unrounded(r.GetUserId()), unrounded(r.GetConversationId()), r.GetKeyName(), r.GetToolName(), r.GetExcerpt(),
-			strings.Join(r.GetErrors(), " | "), strconv.FormatInt(r.GetLatency().AsDuration().Microseconds(), 10), first.GetEntry(),
+			strings.Join(r.GetErrors(), " | "), strconv.FormatInt(r.GetLatency().AsDuration().Microseconds(), 10), unrounded(first.GetEntry()),
 		}
 		for i, cell := range row {
 			row[i] = spreadsheetCell(cell)

@@ -14,7 +14,7 @@ const columns = {
   stage: (r) => enumWord(r.stage),
   verdict: (r) => enumWord(r.verdict),
   rule_set: (r) => r.rule_set,
-  revision: (r) => r.revision,
+  revision: (r) => unrounded(r.revision),
   rules: (r) => [...new Set(r.findings.map((f) => f.rule_id))].join(" "),
   category: (r) => r.findings[0]?.category,
   severity: (r) => enumWord(r.findings[0]?.severity ?? ""),
@@ -26,12 +26,16 @@ const columns = {
   excerpt: (r) => r.excerpt,
   errors: (r) => r.errors.join(" | "),
   latency_us: (r) => String(Math.round(seconds(r.latency) * 1e6)),
-  entry: (r) => r.findings[0]?.entry,
+  entry: (r) => unrounded(r.findings[0]?.entry ?? ""),
 };
 
-/** A spreadsheet keeps 15 digits of a number, and a rounded id is another user's. @param {string} id @returns {string} */
+/**
+ * A spreadsheet keeps 15 digits of a number and no leading zero, and a changed id is another user's.
+ * @param {string} id
+ * @returns {string}
+ */
 function unrounded(id) {
-  return id.replace(/^\d{16,}$/, "'$&");
+  return /^\d*\.?\d+(e[-+]?\d+)?$/i.test(id) && !/^(0|[1-9]\d{0,14})$/.test(id) ? `'${id}` : id;
 }
 
 /**
