@@ -39,6 +39,17 @@ type outline struct {
 	// Models are those that a judge rule may name.
 	Models   []string          `json:"models,omitempty"`
 	Builtins []ruleset.Builtin `json:"builtins"`
+	// Placeholders are the names that the builtins' masks have between brackets.
+	Placeholders []string `json:"placeholders"`
+}
+
+func placeholders() (names []string) {
+	for _, b := range builtins.All {
+		if b.Placeholders != nil {
+			names = append(names, b.Placeholders(&ruleset.Rule{Builtin: b.Builtin})...)
+		}
+	}
+	return names
 }
 
 // strikes has its times in seconds.
@@ -76,7 +87,7 @@ func (e editor) compile(ctx context.Context, d draft) (*engine.Engine, error) {
 }
 
 func (e editor) outline(ctx context.Context, d draft) (outline, error) {
-	o := outline{Models: slices.Sorted(maps.Keys(e.models)), Builtins: builtins.Catalogue()}
+	o := outline{Models: slices.Sorted(maps.Keys(e.models)), Builtins: builtins.Catalogue(), Placeholders: placeholders()}
 	if err := checkSize(d); err != nil {
 		return o, err
 	}

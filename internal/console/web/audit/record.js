@@ -33,9 +33,9 @@ function excerptOf(record) {
 function sampleOf(record) {
   const characters = [...record.excerpt];
   let masked = false;
-  for (const { entry, category, action, start, end } of shownFindings(record)) {
+  for (const { entry, reason_code, action, start, end } of shownFindings(record)) {
     const word = [...entry];
-    if (category !== "regex" && characters.slice(start, end).join("") === "*".repeat(word.length))
+    if (reason_code !== "FORBIDDEN_PATTERN" && characters.slice(start, end).join("") === "*".repeat(word.length))
       characters.splice(start, word.length, ...word);
     else masked ||= action === "ACTION_REDACT" || action === "ACTION_PSEUDONYMIZE";
   }

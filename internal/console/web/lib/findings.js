@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 import { language, t } from "./i18n.js";
 import { errorTexts, reasonText } from "./messages.js";
 import { notice } from "./ui.js";
-import { actions, categories, categoryName, enumWord, nameOf, verdicts } from "./words.js";
+import { actions, categoryName, enumWord, nameOf, verdicts } from "./words.js";
 
 const strongestFirst = ["block", "rewrite", "redact", "pseudonymize", "flag", "shadow"];
 
@@ -15,15 +15,12 @@ function toneOf(finding) {
   return finding.shadow ? "shadow" : enumWord(finding.action);
 }
 
-/**
- * An entry of a rule's own is the author's text. A builtin's may be an English label, which its reason repeats in Chinese.
- * @param {Finding} finding
- * @returns {boolean}
- */
-function showsEntry({ entry, category }) {
-  const [kind = ""] = category.split("/");
-  const isBuiltin = Object.hasOwn(categories, kind) && !["keyword", "regex", "require", "similar", "tool"].includes(kind);
-  return entry !== "" && !(isBuiltin && language() !== "en" && /^[ -~]+$/.test(entry));
+/** The reasons of the hits whose entry the rule's author wrote. A category cannot tell, since a rule may name any. */
+const AUTHORS_ENTRY = /^(LISTED_KEYWORD|FORBIDDEN_PATTERN|REQUIRED_PATTERN|CLOSE_COPY|TOOL_|ARGUMENT|$)/;
+
+/** Any other entry may be an English label, which its reason repeats in Chinese. @param {Finding} finding @returns {boolean} */
+function showsEntry({ entry, reason_code }) {
+  return entry !== "" && (language() === "en" || AUTHORS_ENTRY.test(reason_code) || /[^ -~]/.test(entry));
 }
 
 /** @param {string} verdict @returns {HTMLElement} */

@@ -52,7 +52,7 @@
  * @typedef {{limit: number, within: number, ban: number}} Strikes Times are in seconds.
  * @typedef {{source: string, readable: boolean, name: string, extends: string, mode: string, notice: string,
  *   strikes: Strikes, rules: Rule[], inherited: unknown[], problems: Problem[],
- *   notes: Problem[], files: string[], models: string[], builtins: Builtin[]}} Outline
+ *   notes: Problem[], files: string[], models: string[], builtins: Builtin[], placeholders: string[]}} Outline
  * @typedef {{key: string, rule: string, path: string[], yours: unknown, theirs: unknown}} Conflict
  * @typedef {Problem & {text: string, match: boolean, skipped: boolean}} ExampleResult
  * @typedef {{op: "set" | "append" | "remove", path: (string | number)[], value?: unknown}} Edit

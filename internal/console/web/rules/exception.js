@@ -11,7 +11,7 @@ import { may } from "../lib/session.js";
 import { button, dialog, field, notice, textArea } from "../lib/ui.js";
 import { builtinOf, takesExceptions } from "./catalog.js";
 import { edited, openDraft, outlineOf, textsOf, valueAt } from "./draft.js";
-import { around, asArguments, exceptionText, narrowException, PLACEHOLDER, wideException } from "./excuse.js";
+import { around, asArguments, exceptionText, narrowException, wideException } from "./excuse.js";
 import { withOwn } from "./override.js";
 
 /**
@@ -32,7 +32,7 @@ const SHOWN_FREED = 5;
 /** @param {Sample} sample @param {Finding} finding @returns {Child} */
 export function exceptionButton(sample, { rule_id: ruleId, category }) {
   // A ban is no rule.
-  if (category === "banned") return null;
+  if (ruleId === "banned-user" && category === "banned") return null;
   const draftIt = async () => (await draftException(sample, ruleId)) || askForText(sample, ruleId);
   return may("admin") && button(t("False hit?"), draftIt, { class: "small", title: t("Draft an exception with a pass example") });
 }
@@ -69,7 +69,7 @@ async function draftException(sample, ruleId) {
   const hits = isJudge ? [] : await hitsOf(draft.content);
   if (!isJudge && hits.length < Math.max(1, sample.findings.filter((f) => f.rule_id === ruleId).length)) return false;
   const excused = hits.slice(0, MOST_PHRASES);
-  const narrow = excused.flatMap((hit) => narrowException(builtin, stage, text, hit) ?? []);
+  const narrow = excused.flatMap((hit) => narrowException(builtin, outline.placeholders, stage, text, hit) ?? []);
   if (narrow.length < excused.length) return false;
   const wide = builtin?.excuse ? [] : excused.flatMap((hit) => wideException(stage, text, hit) ?? []);
   /** @type {unknown[]} */
@@ -182,6 +182,6 @@ function askForText(sample, ruleId) {
     },
   );
   // Typing then replaces the mask.
-  const mask = PLACEHOLDER.exec(text.value) ?? /\*+/.exec(text.value);
+  const mask = /\[[A-Z][A-Z_\d]+\]/.exec(text.value) ?? /\*+/.exec(text.value);
   if (mask) text.setSelectionRange(mask.index, mask.index + mask[0].length);
 }

@@ -4,8 +4,6 @@
 
 /** @typedef {{key: "except" | "except_regex", entry: string}} Exception */
 
-/** What a record shows in place of a secret or a personal number. */
-export const PLACEHOLDER = /\[(?:PHONE|EMAIL|CN_ID|CARD|SSN|IBAN|IP|SECRET)(?:_\d+)?\]/;
 const JSON_STRING = /"(?:[^"\\]|\\.)*"/g;
 /** A full stop ends a sentence only before a space, so not in an address or a number. */
 const SENTENCE_END = /[!?。！？\n]+|\.+(?=\s|$)/g;
@@ -18,15 +16,17 @@ const [LEAST_CONTEXT, MOST_CONTEXT] = [20, 80];
 /**
  * The narrowest exception: the hit's sentence, unless its builtin says otherwise.
  * @param {Builtin | undefined} builtin
+ * @param {string[]} placeholders The names of what a record shows in place of a private value.
  * @param {string} stage
  * @param {string} text
  * @param {Finding} finding
  * @returns {Exception | undefined} None if too little of the text is known.
  */
-export function narrowException(builtin, stage, text, finding) {
-  if (builtin?.excuse === "call") return PLACEHOLDER.test(text) ? undefined : { key: "except_regex", entry: wholeCall(text) };
+export function narrowException(builtin, placeholders, stage, text, finding) {
+  const mask = new RegExp(String.raw`\[(?:MASKED|${placeholders.join("|")})(?:_\d+)?\]`);
+  if (builtin?.excuse === "call") return mask.test(text) ? undefined : { key: "except_regex", entry: wholeCall(text) };
   const [allBefore = "", hit = "", allAfter = ""] = around(stage, text, finding);
-  if (builtin?.excuse === "value") return PLACEHOLDER.test(hit) ? undefined : { key: "except", entry: hit };
+  if (builtin?.excuse === "value") return mask.test(hit) ? undefined : { key: "except", entry: hit };
 
   const opened = [...`${allBefore}x`.matchAll(SENTENCE_END)].at(-1);
   const hitCloses = /[.!?。！？\n]$/.test(hit);
@@ -42,7 +42,7 @@ export function narrowException(builtin, stage, text, finding) {
     after.slice(0, after.length - Number(cutAfter)).slice(0, MOST_CONTEXT),
   ];
   const sentence = left.join("") + hit + right.join("");
-  if (PLACEHOLDER.test(sentence)) return undefined;
+  if (mask.test(sentence)) return undefined;
   const opening = left.length === before.length ? OPENING : "";
   let closing = "";
   if (right.length === after.length && !hitCloses) closing = ending ? literal(ending) : CLOSING;
