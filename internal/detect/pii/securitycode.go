@@ -47,11 +47,15 @@ func (c *candidate) isSecurityCode(cardEnd int) bool {
 		return false
 	}
 	between := c.text[cardEnd:g.start]
-	if label := codeLabels.FindStringIndex(between); label != nil {
-		return !otherCodes.MatchString(between[max(0, label[0]-len("response ")):])
+	// No number stands between a label and its code, so most of a long row need not be searched.
+	from := max(0, strings.LastIndexAny(between, "0123456789")-len("后"))
+	if label := codeLabels.FindStringIndex(between[from:]); label != nil {
+		return !otherCodes.MatchString(between[max(0, from+label[0]-len("response ")):])
+	}
+	if strings.Trim(between, " \t|,;\"") != "" {
+		return expiry.MatchString(between)
 	}
 	// In a table, the header names the code.
 	header := strings.ToLower(c.text[max(0, cardEnd-2*codeReach):cardEnd])
-	return expiry.MatchString(between) ||
-		strings.Trim(between, " \t|,;\"") == "" && (strings.Contains(header, "cvv") || strings.Contains(header, "cvc"))
+	return strings.Contains(header, "cvv") || strings.Contains(header, "cvc")
 }
