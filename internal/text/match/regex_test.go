@@ -84,8 +84,9 @@ func TestRegexSetAgreesWithStandardLibrary(t *testing.T) {
 	for range 1500 {
 		var ours []*Regex
 		var standard []*regexp.Regexp
+		lead := pick(rng, "", "", "", `[1\n]`)
 		for range 3 {
-			pattern := pick(rng, "", "(?i)") + randomPattern(rng, rng.IntN(4))
+			pattern := lead + pick(rng, "", "(?i)") + randomPattern(rng, rng.IntN(4))
 			if rng.IntN(3) == 0 {
 				pattern += "(?P<value>" + randomPattern(rng, 1) + ")" + pick(rng, "", "?", "b")
 			}

@@ -17,7 +17,9 @@ type RegexSet struct {
 	needs, anchored [][]int32
 	// unfiltered lists the regexes that need no literal.
 	unfiltered []int32
-	searches   sync.Pool
+	// leads, if set, holds the few characters that every match starts with.
+	leads    string
+	searches sync.Pool
 }
 
 // search is the scratch space of one call to Find.
@@ -28,6 +30,7 @@ type search struct {
 	windows [][]window
 	// seen holds the lists that have windows, and worthTrying their regexes.
 	seen, worthTrying []int32
+	leads             []int
 }
 
 type window struct{ first, last int32 }
@@ -55,7 +58,7 @@ func NewRegexSet(regexes []*Regex) *RegexSet {
 		}
 		s.anchored[s.needs[i][0]] = append(s.anchored[s.needs[i][0]], int32(i))
 	}
-	s.prefilter = newRegexPrefilter(lists)
+	s.prefilter, s.leads = newRegexPrefilter(lists), leadsOf(regexes)
 	s.searches.New = func() any { return &search{windows: make([][]window, len(s.anchored))} }
 	return s
 }
@@ -63,6 +66,18 @@ func NewRegexSet(regexes []*Regex) *RegexSet {
 // Find yields, regex by regex, what the standard library's FindAll would.
 func (s *RegexSet) Find(text string, budget *Budget, yield func(Match)) {
 	scratch, _ := s.searches.Get().(*search)
+	defer s.searches.Put(scratch)
+	var few bool
+	scratch.leads, few = s.findLeads(text, scratch.leads[:0])
+	if few {
+		for index, re := range s.regexes {
+			scratch.machine.reset(re, index)
+			for _, at := range scratch.leads {
+				scratch.machine.run(text, at, at, len(text)+1, budget, yield)
+			}
+		}
+		return
+	}
 	for from := 0; from < len(text) && len(s.anchored) > 0 && !budget.Exhausted(); {
 		from = s.prefilter.scan(text, from, &scratch.block)
 		for _, hit := range scratch.block.hits {
@@ -87,7 +102,6 @@ func (s *RegexSet) Find(text string, budget *Budget, yield func(Match)) {
 		scratch.windows[list] = scratch.windows[list][:0]
 	}
 	scratch.seen = scratch.seen[:0]
-	s.searches.Put(scratch)
 }
 
 func (s *search) note(hit literalHit) {
