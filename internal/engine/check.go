@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"iter"
 	"time"
 
 	"github.com/moderatord/moderatord/internal/decision"
@@ -11,6 +10,7 @@ import (
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/dsml"
+	"github.com/moderatord/moderatord/internal/text/match"
 	"github.com/moderatord/moderatord/internal/text/read"
 )
 
@@ -67,7 +67,13 @@ type evaluation struct {
 	// asReply is set for a call whose text is also checked as output.
 	asReply *decision.Message
 	reader  *read.Reader
-	passes  iter.Seq[pass]
+	// textSources are those to run on a message, and callSources those for a tool call.
+	textSources []*source
+	callSources *callSources
+	// subject and the budgets are here to save their allocations. Rules that only
+	// report have a budget of their own, since their running out must not block the message.
+	subject           detect.Subject
+	acting, reporting match.Budget
 	// pseudonymizer is made when the first value needs it.
 	pseudonymizer *decision.Pseudonymizer
 

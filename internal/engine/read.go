@@ -61,8 +61,17 @@ func (ev *evaluation) read(context.Context) error {
 	default:
 		ev.reader = read.New(ev.text)
 	}
-	ev.passes = func(yield func(pass) bool) { pass{sources: sources, message: m}.over(ev.reader, yield) }
+	ev.textSources = sources
 	return nil
+}
+
+// passes yields each reading of the message.
+func (ev *evaluation) passes(yield func(pass) bool) {
+	if ev.callSources != nil {
+		ev.callPasses(yield)
+	} else {
+		pass{sources: ev.textSources, message: ev.message}.over(ev.reader, yield)
+	}
 }
 
 // over yields the pass at each level of a text, and reports whether to go on.

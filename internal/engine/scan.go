@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
@@ -20,43 +21,49 @@ var errBudget = i18n.Define("WORK_BUDGET_EXHAUSTED",
 
 // scan is the stage that collects the detectors' hits.
 func (ev *evaluation) scan(ctx context.Context) error {
-	// Rules that only report have a budget of their own, since their running
-	// out must not block the message.
-	acting, reporting := match.NewBudget(len(ev.message.Text)), match.NewBudget(len(ev.message.Text))
+	ev.acting = *match.NewBudget(len(ev.message.Text))
+	ev.reporting = ev.acting
 	for p := range ev.passes {
-		var subject *detect.Subject
-		for _, s := range p.sources {
-			if !s.readsAt(p.level) {
-				continue
-			}
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if subject == nil {
-				subject = &detect.Subject{
-					Text: fold.NewText(p.Text), Stage: p.message.Stage, SystemPrompt: p.message.SystemPrompt, IsSyntax: p.IsSyntax, Call: p.call,
-				}
-			}
-			subject.Budget = reporting
-			if s.acts {
-				subject.Budget = acting
-			}
-			for _, found := range s.detector.Find(subject) {
-				if owner := s.owner(found); owner != nil && owner.appliesTo(p.message) {
-					ev.add(hit{p.trace(found), owner})
-				}
-			}
-		}
-		if subject != nil {
-			subject.Text.Release()
+		if err := ev.scanPass(ctx, &p); err != nil {
+			return err
 		}
 	}
-	if acting.Exhausted() {
+	if ev.acting.Exhausted() {
 		ev.incomplete = true
 		return errBudget
 	}
-	if reporting.Exhausted() {
+	if ev.reporting.Exhausted() {
 		ev.errors, ev.incomplete = append(ev.errors, errBudget), ev.engine.set.Mode == ruleset.ModeShadow
+	}
+	return nil
+}
+
+func (ev *evaluation) scanPass(ctx context.Context, p *pass) error {
+	if !slices.ContainsFunc(p.sources, func(s *source) bool { return s.readsAt(p.level) }) {
+		return nil
+	}
+	subject := &ev.subject
+	*subject = detect.Subject{Text: fold.NewText(p.Text), Stage: p.message.Stage, SystemPrompt: p.message.SystemPrompt, Call: p.call}
+	defer subject.Text.Release()
+	if p.HasJSON() {
+		subject.IsSyntax = p.Reading.IsSyntax
+	}
+	for _, s := range p.sources {
+		if !s.readsAt(p.level) {
+			continue
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		subject.Budget = &ev.reporting
+		if s.acts {
+			subject.Budget = &ev.acting
+		}
+		for _, found := range s.detector.Find(subject) {
+			if owner := s.owner(found); owner != nil && owner.appliesTo(p.message) {
+				ev.add(hit{p.trace(found), owner})
+			}
+		}
 	}
 	return nil
 }

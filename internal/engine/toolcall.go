@@ -48,22 +48,31 @@ func (ev *evaluation) readCall(all []*source) error {
 		}
 		sources[reads] = append(sources[reads], s)
 	}
-	m, asReply := ev.message, ev.replyPass()
-	ev.passes = func(yield func(pass) bool) {
-		more := yield(ev.structurePass(sources[detect.Structure])) &&
-			pass{sources: sources[detect.WholeText], message: m}.over(ev.reader, yield)
-		if more && err != nil && asReply.sources != nil {
-			asReply.over(ev.reader, yield)
-		}
-		for i := 0; more && i < len(arguments.Values); i++ {
-			value := &arguments.Values[i]
-			more = pass{sources: sources[detect.EachValue], message: m}.overValue(value, yield)
-			if more && asReply.sources != nil && tool.IsMessageText(value) {
-				more = asReply.overValue(value, yield)
-			}
+	ev.callSources = &callSources{byInput: sources, asReply: ev.replyPass(), malformed: err != nil}
+	return nil
+}
+
+// callSources are the detectors for a tool call.
+type callSources struct {
+	byInput   map[detect.Input][]*source
+	asReply   pass
+	malformed bool
+}
+
+func (ev *evaluation) callPasses(yield func(pass) bool) {
+	m, sources, asReply := ev.message, ev.callSources.byInput, ev.callSources.asReply
+	more := yield(ev.structurePass(sources[detect.Structure])) &&
+		pass{sources: sources[detect.WholeText], message: m}.over(ev.reader, yield)
+	if more && ev.callSources.malformed && asReply.sources != nil {
+		asReply.over(ev.reader, yield)
+	}
+	for i := 0; more && i < len(ev.call.Arguments.Values); i++ {
+		value := &ev.call.Arguments.Values[i]
+		more = pass{sources: sources[detect.EachValue], message: m}.overValue(value, yield)
+		if more && asReply.sources != nil && tool.IsMessageText(value) {
+			more = asReply.overValue(value, yield)
 		}
 	}
-	return nil
 }
 
 func (p pass) overValue(value *jsondoc.Value, yield func(pass) bool) bool {

@@ -152,6 +152,9 @@ func (g Reading) Span(start, end int) (int, int) {
 	return g.Origin(start), end
 }
 
+// HasJSON reports whether IsSyntax can be true anywhere.
+func (g Reading) HasJSON() bool { return g.json != nil && len(g.json.segments) > 0 }
+
 // IsSyntax reports whether the character at an offset is JSON's own
 // punctuation, as the quotes around a string are.
 func (g Reading) IsSyntax(offset int) bool {
