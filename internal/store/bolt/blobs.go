@@ -36,7 +36,7 @@ func (s *Store) BlobKeys(_ context.Context, name string) (keys []string, err err
 }
 
 func (s *Store) viewBlobs(name string, view func(*bbolt.Bucket) error) error {
-	return s.db.View(func(tx *bbolt.Tx) error {
+	return s.view(func(tx *bbolt.Tx) error {
 		if blobs := tx.Bucket(blobsBucket).Bucket([]byte(name)); blobs != nil {
 			return view(blobs)
 		}

@@ -52,6 +52,8 @@ type Store struct {
 	path string
 	// subscribers holds the channels that Changes returned, as keys.
 	subscribers sync.Map
+	// readers is read-locked during each view, so that Scrub can outlast them.
+	readers sync.RWMutex
 }
 
 // Open opens the store in a folder, creating both if need be.
@@ -83,7 +85,7 @@ func Open(folder string) (*Store, error) {
 // prepare writes only to a new file, so that a store opens on a full disk.
 func (s *Store) prepare() error {
 	fresh := false
-	err := s.db.View(func(tx *bbolt.Tx) error {
+	err := s.view(func(tx *bbolt.Tx) error {
 		meta := tx.Bucket(metaBucket)
 		fresh = meta == nil
 		if fresh {
@@ -102,6 +104,12 @@ func (s *Store) prepare() error {
 		}
 		return tx.Bucket(metaBucket).Put(formatKey, []byte(store.Format))
 	})
+}
+
+func (s *Store) view(read func(*bbolt.Tx) error) error {
+	s.readers.RLock()
+	defer s.readers.RUnlock()
+	return s.db.View(read)
 }
 
 func (s *Store) update(write func(*bbolt.Tx) error) error {

@@ -2,10 +2,13 @@ package bolt
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"go.etcd.io/bbolt"
 
@@ -16,6 +19,27 @@ import (
 func TestConformance(t *testing.T) {
 	t.Parallel()
 	storetest.Run(t, func(t *testing.T) store.Store { return storetest.Must(Open(t.TempDir())) })
+}
+
+func TestScrubEndsThoughReadersNeverPause(t *testing.T) {
+	s := storetest.Must(Open(t.TempDir()))
+	defer s.Close()
+	reading, stop := context.WithCancel(t.Context())
+	var readers, begun sync.WaitGroup
+	for i := range 8 {
+		begun.Add(1)
+		begin := sync.OnceFunc(begun.Done)
+		readers.Go(func() {
+			for reading.Err() == nil {
+				_ = s.view(func(*bbolt.Tx) error { begin(); time.Sleep(time.Duration(5+i) * time.Millisecond); return nil })
+			}
+		})
+	}
+	begun.Wait()
+	err := s.Scrub(t.Context(), nil)
+	stop()
+	readers.Wait()
+	storetest.Is(t, err, nil)
 }
 
 func TestNewerFormatIsRefused(t *testing.T) {

@@ -59,7 +59,7 @@ func readHead(tx *bbolt.Tx, name string) (head store.Change, err error) {
 
 // Head implements store.Store.
 func (s *Store) Head(_ context.Context, name string) (head store.Change, err error) {
-	err = s.db.View(func(tx *bbolt.Tx) error {
+	err = s.view(func(tx *bbolt.Tx) error {
 		head, err = readHead(tx, name)
 		return err
 	})
@@ -68,7 +68,7 @@ func (s *Store) Head(_ context.Context, name string) (head store.Change, err err
 
 // Heads implements store.Store.
 func (s *Store) Heads(context.Context) (heads []store.Change, err error) {
-	err = s.db.View(func(tx *bbolt.Tx) error {
+	err = s.view(func(tx *bbolt.Tx) error {
 		return tx.Bucket(headsBucket).ForEach(func(_, encoded []byte) error {
 			heads = append(heads, store.Change{})
 			return json.Unmarshal(encoded, &heads[len(heads)-1])
@@ -82,7 +82,7 @@ func (s *Store) History(_ context.Context, name string, before int64, limit int)
 	if before <= 0 {
 		before = math.MaxInt64
 	}
-	err = s.db.View(func(tx *bbolt.Tx) error {
+	err = s.view(func(tx *bbolt.Tx) error {
 		history := tx.Bucket(historyBucket).Bucket([]byte(name))
 		if history == nil {
 			return nil

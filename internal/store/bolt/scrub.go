@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"time"
-
-	"go.etcd.io/bbolt"
 
 	"github.com/moderatord/moderatord/internal/store"
 )
@@ -17,27 +14,25 @@ const scrubStep = 4096
 
 // Scrub implements store.Store. bbolt never changes a page in place: it writes
 // a new one and lists the old as free, with all that it held. Scrub zeroes those.
-func (s *Store) Scrub(ctx context.Context, _ []store.Stream) error {
+func (s *Store) Scrub(_ context.Context, _ []store.Stream) error {
 	file, err := os.OpenFile(s.path, os.O_RDWR, 0)
 	if err != nil {
 		return err
 	}
 	for first, more := 0, true; more && err == nil; first += scrubStep {
-		more, err = s.zeroFreePages(ctx, file, first)
+		more, err = s.zeroFreePages(file, first)
 	}
 	return errors.Join(err, file.Sync(), file.Close())
 }
 
-func (s *Store) zeroFreePages(ctx context.Context, file *os.File, first int) (more bool, err error) {
+func (s *Store) zeroFreePages(file *os.File, first int) (more bool, err error) {
 	// While this transaction is open, no free page is put to use.
 	tx, err := s.db.Begin(true)
 	if err != nil {
 		return false, err
 	}
 	defer func() { err = errors.Join(err, tx.Rollback()) }()
-	if err := awaitNoReader(ctx, s.db); err != nil {
-		return false, err
-	}
+	s.awaitReaders()
 	size := s.db.Info().PageSize
 	page, zeros := make([]byte, size), make([]byte, size)
 	for id := first; id < first+scrubStep; id++ {
@@ -60,16 +55,9 @@ func (s *Store) zeroFreePages(ctx context.Context, file *os.File, first int) (mo
 	return true, nil
 }
 
-// awaitNoReader outlasts the readers that began before the last commit, which
-// may still be on pages that it freed.
-func awaitNoReader(ctx context.Context, db *bbolt.DB) error {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	for db.Stats().OpenTxN > 0 {
-		if ctx.Err() != nil {
-			return errors.New("the embedded store is being read without a pause; try again")
-		}
-		time.Sleep(100 * time.Microsecond)
-	}
-	return nil
+// awaitReaders outlasts the readers that began before the last commit, which may
+// still be on pages that it freed. Later ones cannot hold it up.
+func (s *Store) awaitReaders() {
+	s.readers.Lock()
+	defer s.readers.Unlock()
 }

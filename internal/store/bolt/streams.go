@@ -76,7 +76,7 @@ func (s *Store) AppendAfter(ctx context.Context, _ store.Writer, _ store.Positio
 
 // Streams implements store.Store.
 func (s *Store) Streams(context.Context) (streams []store.Stream, err error) {
-	err = s.db.View(func(tx *bbolt.Tx) error {
+	err = s.view(func(tx *bbolt.Tx) error {
 		for _, name := range [][]byte{streamsBucket, recordsBucket} {
 			for stream := range withPrefix(tx.Bucket(name), "") {
 				streams = append(streams, store.Stream(stream))
@@ -90,7 +90,7 @@ func (s *Store) Streams(context.Context) (streams []store.Stream, err error) {
 // Read implements store.Store.
 func (s *Store) Read(_ context.Context, ranges []store.Range) ([][]store.Entry, error) {
 	found := make([][]store.Entry, len(ranges))
-	err := s.db.View(func(tx *bbolt.Tx) error {
+	err := s.view(func(tx *bbolt.Tx) error {
 		for i, r := range ranges {
 			if bucket := streamBucket(tx, r.Stream); bucket != nil {
 				found[i] = readRange(bucket.Cursor(), r)

@@ -30,7 +30,7 @@ func expired(value []byte) bool { return number(value) <= time.Now().Unix() }
 
 // Tallies implements store.Store.
 func (s *Store) Tallies(_ context.Context, width time.Duration, from, to time.Time) (tallies []store.Tally, err error) {
-	err = s.db.View(func(tx *bbolt.Tx) error {
+	err = s.view(func(tx *bbolt.Tx) error {
 		bucket := tx.Bucket(talliesBucket).Bucket(widthKey(width))
 		if bucket == nil {
 			return nil

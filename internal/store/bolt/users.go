@@ -58,7 +58,7 @@ func (s *Store) DeleteUserState(_ context.Context, key string, version int64) er
 // UserStates implements store.Store. It returns all after any change: the one
 // process that holds the file knows its own changes, and asks only at its start.
 func (s *Store) UserStates(_ context.Context, cursor string) (changes store.UserChanges, err error) {
-	err = s.db.View(func(tx *bbolt.Tx) error {
+	err = s.view(func(tx *bbolt.Tx) error {
 		bucket := tx.Bucket(usersBucket)
 		changes.Cursor = "0"
 		if bucket != nil {
