@@ -9,6 +9,7 @@ import "context"
 // and the caller may try again.
 type Capacity interface {
 	Reserve(bytes int) error
+	ReservePrompt(prompt string) error
 	BeginSearch(ctx context.Context, textBytes int) (_ context.Context, end func(), _ error)
 	BeginWait(ctx context.Context) error
 }
@@ -25,6 +26,14 @@ func WithCapacity(ctx context.Context, c Capacity) context.Context {
 func Reserve(ctx context.Context, bytes int) error {
 	if c, ok := ctx.Value(capacityKey{}).(Capacity); ok {
 		return c.Reserve(bytes)
+	}
+	return nil
+}
+
+// ReservePrompt counts the index that checking a reply builds of a system prompt, until the request ends.
+func ReservePrompt(ctx context.Context, prompt string) error {
+	if c, ok := ctx.Value(capacityKey{}).(Capacity); ok && prompt != "" {
+		return c.ReservePrompt(prompt)
 	}
 	return nil
 }

@@ -122,6 +122,22 @@ func TestLargeRequestsLeaveCapacityForSmallOnes(t *testing.T) {
 	expectError(t, errorOf(stream.Recv()), codes.ResourceExhausted, reasonOverloaded, "")
 }
 
+func TestEachSystemPromptIsCountedOnceAndGivenBack(t *testing.T) {
+	f := start(t, withBudget(8<<20))
+	prompt := strings.Repeat("Be kind to our customers. ", 8000)
+	open, closeAll := context.WithCancel(t.Context())
+	defer closeAll()
+	for range 3 {
+		stream := must(f.CheckOutputStream(open))
+		must(0, stream.Send(&pb.CheckOutputStreamRequest{SystemPrompt: prompt}))
+		must(stream.Recv())
+	}
+	other := &pb.CheckOutputRequest{SystemPrompt: "Another. " + prompt}
+	expectError(t, errorOf(f.CheckOutput(t.Context(), other)), codes.ResourceExhausted, reasonOverloaded, "")
+	closeAll()
+	redistest.Await(t, "room for another prompt", func() bool { return errorOf(f.CheckOutput(t.Context(), other)) == nil })
+}
+
 func TestRefusedUploadGetsItsWholeAnswerWhetherOrNotItGoesOn(t *testing.T) {
 	const size = 12 << 20
 	f := start(t, withBudget(1<<20), func(o *Options, _ *catalog.Options) {

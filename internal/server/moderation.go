@@ -57,6 +57,9 @@ func (s moderationService) begin(ctx context.Context, from checkContext, m *deci
 	if err := checkLimits(m, request.RuleSet, s.maxTextBytes); err != nil {
 		return none, err
 	}
+	if err := decision.ReservePrompt(ctx, m.SystemPrompt); err != nil {
+		return none, err
+	}
 	return s.moderator.Begin(request)
 }
 

@@ -91,6 +91,9 @@ func (e *Exchange) Admit(ctx context.Context, r *Request) (blocked *Turn, err er
 	if limit := max(e.maxTextBytes, decision.SystemPromptBytes); len(e.systemPrompt) > limit {
 		return nil, &TooLargeError{"the system prompt", len(e.systemPrompt), limit}
 	}
+	if err := decision.ReservePrompt(ctx, e.systemPrompt); err != nil {
+		return nil, err
+	}
 	if blocked, err := e.refuseBanned(ctx, r); blocked != nil || err != nil {
 		return blocked, err
 	}

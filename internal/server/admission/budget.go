@@ -52,12 +52,16 @@ type Budget struct {
 	// texts queue for it, and do not reserve that much for their whole call.
 	searches    *semaphore.Weighted
 	searchBytes int64
+
+	// mu guards prompts, which counts the calls that hold each system prompt.
+	mu      sync.Mutex
+	prompts map[string]int
 }
 
 // NewBudget gives calls half of a memory limit. The rest is for rule sets, searches and garbage.
 func NewBudget(memoryLimit int64) *Budget {
 	searchBytes := memoryLimit / 128
-	return &Budget{size: memoryLimit / 2, searches: semaphore.NewWeighted(searchBytes), searchBytes: searchBytes}
+	return &Budget{size: memoryLimit / 2, searches: semaphore.NewWeighted(searchBytes), searchBytes: searchBytes, prompts: map[string]int{}}
 }
 
 // acquire never overshoots, so a refused call cannot cause another's refusal. Negative bytes are released.
@@ -81,6 +85,7 @@ type Call struct {
 
 	mu       sync.Mutex
 	reserved int64
+	prompts  []string
 	released bool
 }
 
@@ -99,6 +104,9 @@ func (c *Call) Release() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.budget.used.Add(-weight(c.reserved))
+	for _, prompt := range c.prompts {
+		c.budget.releasePrompt(prompt)
+	}
 	c.released = true
 }
 
