@@ -30,7 +30,8 @@ func newEditor(t *testing.T, models llm.Registry, sees ...string) http.Handler {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { file.Close() })
-	rules, err := catalog.New(t.Context(), file, catalog.Options{Logger: slog.New(slog.DiscardHandler), Engine: engine.Options{Models: models}})
+	options := catalog.Options{Logger: slog.New(slog.DiscardHandler), Engine: engine.Options{Models: models}}
+	rules, err := catalog.New(t.Context(), file, options)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -347,6 +347,8 @@ type searchCounter struct {
 	searches atomic.Int32
 }
 
+func (*searchCounter) ReservePrompt(string) error { return nil }
+
 func (c *searchCounter) BeginSearch(ctx context.Context, _ int) (context.Context, func(), error) {
 	c.searches.Add(1)
 	return ctx, func() {}, nil
