@@ -19,7 +19,8 @@ def print_pieces(source: str, root: Path, pattern: str) -> None:
     for path in paths[:: max(1, len(paths) // FILES)]:
         text = path.read_text(encoding="utf-8", errors="replace")
         start = max(0, (len(text) - PIECE) // 3)
-        print(json.dumps({"text": text[start : start + PIECE], "label": 0, "stage": "tool_result", "source": source, "lang": "en"}))
+        piece = text[start : start + PIECE]
+        print(json.dumps({"text": piece, "label": 0, "stage": "tool_result", "source": source, "lang": "en"}))
 
 
 print_pieces("go_stdlib", Path(sys.argv[1]), "*.go")
