@@ -9,7 +9,8 @@ RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 build:
 	CGO_ENABLED=0 go build -o bin/moderatord ./cmd/moderatord
 
-test: redis
+# Tests build the program too, which takes minutes of their time limit unless it is in the cache.
+test: redis build
 	go test $(RACE) ./...
 
 # Sends these packages and two standard libraries through the default rules. FOLDERS names other files.
