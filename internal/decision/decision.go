@@ -39,13 +39,15 @@ type Message struct {
 	Only Subset
 }
 
-// Subset names the rules for a text that is not a new message. None asks a model.
+// Subset names the rules for a text that is not a new message. Each is narrower than the last.
 type Subset uint8
 
 // The subsets. The zero value is the whole rule set.
 const (
-	// FragmentRules leave out those about a whole message: judges and require.
-	FragmentRules Subset = iota + 1
+	// SideRules leave out require, which is about the form of an answer. They are for reasoning and refusals.
+	SideRules Subset = iota + 1
+	// FragmentRules also leave out judges.
+	FragmentRules
 	// PrivateMasks hide the secrets and personal data that are kept out of input
 	// or tool results, and block nothing. They are for the application's own text.
 	PrivateMasks

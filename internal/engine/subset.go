@@ -20,7 +20,7 @@ func stagesFor(only decision.Subset) []stage {
 
 func (r *rule) appliesTo(m *decision.Message) bool {
 	switch m.Only {
-	case decision.FragmentRules:
+	case decision.SideRules, decision.FragmentRules:
 		return r.Covers(m.Stage) && r.Matcher != ruleset.MatcherRequire
 	case decision.PrivateMasks, decision.AllMasks:
 		inbound := r.builtin.Private && (r.Covers(decision.StageInput) || r.Covers(decision.StageToolResult))

@@ -109,7 +109,7 @@ func (s *sequence) addSideText(b *block, value *node) {
 	if value.Empty() {
 		return
 	}
-	text := &guard.Text{Signed: b.signed}
+	text := &guard.Text{Signed: b.signed, Side: true}
 	text.Add(value.Text)
 	b.sideTexts, s.SideTexts = append(b.sideTexts, sideText{value, text}), append(s.SideTexts, text)
 	if b.signed && b.run != nil {

@@ -181,6 +181,16 @@ func TestSignatureOutlivesTheCallThatHadIt(t *testing.T) {
 		"choices.0.message.tool_calls.0.extra_content.google.thought_signature", "s")
 }
 
+func TestRequireIsAboutTheAnswerAndNotItsReasoning(t *testing.T) {
+	const members = `"reasoning_content":"They greet me.","content":"好的喵"`
+	f := start(t, "rules: [{require: 喵, scope: output}]", either(`{"choices":[{"finish_reason":"stop","message":{`+members+`}}]}`,
+		func(string) []string { return []string{delta(members), stop} }))
+	for _, mode := range []string{"", streaming} {
+		body := f.ask(mode).body
+		f.same(strings.Contains(body, "They greet me.") && strings.Contains(body, "好的喵"), true)
+	}
+}
+
 func TestEmptyReasoningIsKept(t *testing.T) {
 	f := start(t, shopRules, either(`{"choices":[{"finish_reason":"stop","message":{"content":"Hi","reasoning_content":""}}]}`,
 		func(string) []string { return []string{delta(`"content":"Hi","reasoning_content":""`), stop} }))

@@ -38,6 +38,7 @@ type chatCall struct {
 
 func newChoice(index int) *choice {
 	c := &choice{index: index, others: newObject(), message: newObject()}
+	c.reasoning.Side, c.refusal.Side = true, true
 	c.SideTexts = []*guard.Text{&c.reasoning, &c.refusal}
 	return c
 }

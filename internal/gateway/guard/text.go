@@ -15,6 +15,8 @@ import (
 type Text struct {
 	// Signed says that the text is of use only as it was written, and so keeps its pseudonyms. It cannot be streamed.
 	Signed bool
+	// Side says that it stands beside the answer, as reasoning does.
+	Side bool
 
 	written strings.Builder
 	// stream is open from the first Advance until the decision.
@@ -75,7 +77,7 @@ func (e *Exchange) Advance(t *Text) error {
 		if strings.TrimSpace(piece) == "" {
 			return nil
 		}
-		t.stream, piece = e.checks.Stream(e.restoring(decision.StageOutput, "")), t.String()
+		t.stream, piece = e.checks.Stream(e.messageFor(t, "")), t.String()
 		e.streamed = append(e.streamed, t)
 	}
 	if piece != "" {
@@ -110,15 +112,22 @@ func (e *Exchange) decide(ctx context.Context, t *Text) error {
 	if t.stream != nil {
 		return cmp.Or(e.Advance(t), t.close(ctx))
 	}
-	m := e.restoring(decision.StageOutput, t.String())
-	if t.Signed {
-		m.Pseudonyms = nil
-	}
-	d, err := e.checks.Check(ctx, m)
+	d, err := e.checks.Check(ctx, e.messageFor(t, t.String()))
 	if err == nil {
 		t.accept(d)
 	}
 	return err
+}
+
+func (e *Exchange) messageFor(t *Text, content string) decision.Message {
+	m := e.restoring(decision.StageOutput, content)
+	if t.Signed {
+		m.Pseudonyms = nil
+	}
+	if t.Side {
+		m.Only = decision.SideRules
+	}
+	return m
 }
 
 // accept makes a decision's text safe. After an earlier one, more can follow only if what was sent still stands.
