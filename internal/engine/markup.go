@@ -54,6 +54,9 @@ func (e *Engine) checkCalls(ctx context.Context, reply *evaluation) ([]decision.
 	for _, call := range reply.calls {
 		m := *reply.message
 		m.Stage, m.ToolName, m.Text = decision.StageToolCall, call.Name, call.Arguments
+		if m.Only == decision.SideRules {
+			m.Only = 0 // a call that was left in the reasoning is run like any other
+		}
 		ev, d, err := e.check(ctx, &m, reply.firstAsked)
 		if errors.Is(err, jsondoc.ErrTooDeep) {
 			// The model is at fault here, not the caller.
