@@ -118,29 +118,44 @@ type phraseSearch struct {
 
 // find looks for phrases in the extractor's batch. All probes take one step at a time.
 func (c Concepts) find(e *extractor) {
-	search, filter, alive := &e.phrases, c.filter, 0
+	search := &e.phrases
 	search.ends, search.found = [batchWords]phraseEnd{}, wordSet{}
-	for i := range e.words {
-		hash := e.words[i].Hash
-		search.probes[uint8(alive)] = probe{hash, uint8(i)}
-		alive += filter.mayHave(hash)
-	}
+	alive := search.begin(e.words, c.filter)
 	for length := uint8(1); length <= longestPhrase && alive > 0 && len(c.phrases) > slotSize; length++ {
-		last := search.probes[:alive]
-		alive = 0
-		for _, p := range last {
-			value := c.phrases.get(p.key)
-			end := search.ends[p.word]
-			if uint8(value) != 0 {
-				end = phraseEnd{uint8(value), length}
-			}
-			search.ends[p.word] = end
-			search.found.add(p.word, oneIf(uint8(value) != 0))
-			p.key = fold.Mix(p.key, e.back(p.word, uint16(length)))
-			search.probes[uint8(alive)] = p
-			alive += filter.mayHave(p.key) & int(value/continues)
-		}
+		alive = search.extend(search.lookUp(c.phrases, alive, length), e, c.filter, length)
 	}
+}
+
+// Each of the next three returns how many probes are left.
+
+func (s *phraseSearch) begin(words []fold.Word, filter slotFilter) (alive int) {
+	for i := range words {
+		s.probes[uint8(alive)] = probe{words[i].Hash, uint8(i)}
+		alive += filter.mayHave(words[i].Hash)
+	}
+	return alive
+}
+
+func (s *phraseSearch) lookUp(phrases table, count int, length uint8) (alive int) {
+	for _, p := range s.probes[:count] {
+		value := phrases.get(p.key)
+		if uint8(value) != 0 {
+			s.ends[p.word] = phraseEnd{uint8(value), length}
+			s.found.add(p.word, 1)
+		}
+		s.probes[uint8(alive)] = p
+		alive += int(value / continues & 1)
+	}
+	return alive
+}
+
+func (s *phraseSearch) extend(count int, e *extractor, filter slotFilter, length uint8) (alive int) {
+	for _, p := range s.probes[:count] {
+		p.key = fold.Mix(p.key, e.back(p.word, uint16(length)))
+		s.probes[uint8(alive)] = p
+		alive += filter.mayHave(p.key)
+	}
+	return alive
 }
 
 // endAt returns the phrase that find found to end with a word, unless that is a stop or a comma.

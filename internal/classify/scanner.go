@@ -100,6 +100,8 @@ type batch struct {
 	// If linked, first starts the list of each word's features.
 	first  [batchWords]uint16
 	linked bool
+	// last says that no words follow.
+	last bool
 }
 
 // Scan returns a scanner of the named columns of one file, for a text that is checked at the given stage.
@@ -145,7 +147,7 @@ func (m *Model) scan(set columnSet, least Level) *Scanner {
 func (s *Scanner) Advance(text *fold.Text) (passages []Passage, undecided int) {
 	words, settled := text.Words()
 	folded := text.View(fold.Full).Text
-	passages = s.readWords(folded, words[:settled])
+	passages = s.readWords(folded, words[:settled], false)
 	undecided = len(folded)
 	if last := s.batch.previous; last.Hash != fold.StopHash {
 		undecided = int(last.Start)
@@ -166,17 +168,18 @@ func (s *Scanner) Finish(text *fold.Text) []Passage {
 		return nil
 	}
 	words, _ := text.Words()
-	passages := s.readWords(text.View(fold.Full).Text, words)
+	passages := s.readWords(text.View(fold.Full).Text, words, true)
 	for i := range s.scorers {
 		passages = s.scorers[i].finish(passages)
 	}
 	return passages
 }
 
-func (s *Scanner) readWords(folded string, words []fold.Word) (passages []Passage) {
+func (s *Scanner) readWords(folded string, words []fold.Word, complete bool) (passages []Passage) {
 	b := &s.batch
 	for next := range slices.Chunk(words[b.before+len(b.words):], batchWords) {
 		b.read(folded, next)
+		b.last = complete && b.before+len(next) == len(words)
 		for i := range s.trackers {
 			s.trackers[i].read(&b.extractor)
 		}

@@ -48,6 +48,9 @@ func (c *scorer) read(b *batch, peaks lanes, passages []Passage) []Passage {
 	}
 	from := 0
 	if !c.busy && peaks.at(c.lane) < laneZero {
+		if b.last {
+			return passages
+		}
 		from = c.tail(b.totals[:len(b.words)])
 	}
 	for i, until := from, 0; i < len(b.words); i++ {
@@ -73,14 +76,17 @@ func (c *scorer) read(b *batch, peaks lanes, passages []Passage) []Passage {
 	return passages
 }
 
-// tail returns the earliest word of a batch without peaks that the next batch could make part of a passage.
+// tail returns the first word of a batch without peaks that the next batch could make part of a
+// passage: the one from which the rest has the largest sum. No run of words adds as much as least.
 func (c *scorer) tail(totals []lanes) int {
-	from := len(totals)
-	for sum := 0; from > 0 && sum > -c.least; {
-		from--
-		sum += c.weight(totals[from]) - c.toll
+	first, largest := len(totals), 0
+	for i, sum := len(totals)-1, 0; i >= 0 && sum > largest-c.least; i-- {
+		sum += c.weight(totals[i]) - c.toll
+		if sum > largest {
+			first, largest = i, sum
+		}
 	}
-	return from
+	return first
 }
 
 // nextStretch passes over the words that can be in no passage, which is nearly all

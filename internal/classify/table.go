@@ -32,8 +32,8 @@ func check(hash uint64) uint16 { return max(1, uint16(hash>>48)) }
 // get returns zero for a hash that is not there.
 func (t table) get(hash uint64) uint16 {
 	for probe := range uint64(longestProbe) {
-		slot := binary.LittleEndian.Uint32(t[(hash+probe)*slotSize&uint64(len(t)-1):])
-		if uint16(slot) == check(hash) || slot == 0 {
+		at := (hash + probe) * slotSize & uint64(len(t)-1)
+		if slot := binary.LittleEndian.Uint32(t[at : at+slotSize : at+slotSize]); uint16(slot) == check(hash) || slot == 0 {
 			return uint16(slot >> 16)
 		}
 	}
