@@ -2,6 +2,7 @@ package fold
 
 import (
 	"cmp"
+	"math/bits"
 	"strings"
 	"sync/atomic"
 	"unicode"
@@ -36,26 +37,29 @@ func (m Mode) lookup(r rune) (folded string, changed bool) {
 func (m Mode) skipUnchanged(text string, i int) int {
 	ascii, known := m.page(0), &pages[m]
 	for i < len(text) {
-		b := text[i]
-		if b < utf8.RuneSelf {
-			if i+8 <= len(text) && AllBetween(EightAt(text, i), ' ', '~') {
-				i += 8
-				continue
-			}
-			if (b < ' ' || b > '~') && ascii.form[b] != 0 {
+		for i+8 <= len(text) && AllBetween(EightAt(text, i), ' ', '~') {
+			i += 8
+		}
+		if i+8 <= len(text) {
+			i += bits.TrailingZeros64(Between(EightAt(text, i), ' ', '~')^highBits) >> 3
+		}
+		if i < len(text) && text[i] < utf8.RuneSelf {
+			if b := text[i]; (b < ' ' || b > '~') && ascii.form[b] != 0 {
 				break
 			}
 			i++
 			continue
 		}
-		if b&0xF0 != 0xE0 || i+2 >= len(text) {
+		from := i
+		for ; uint(i+2) < uint(len(text)) && text[i]&0xF0 == 0xE0; i += 3 {
+			first, middle, last := text[i], text[i+1], text[i+2]
+			if p := known[first<<4|middle>>2&0x0F].Load(); p == nil || p.changes[middle&3]>>(last&63)&1 != 0 {
+				return i
+			}
+		}
+		if i == from {
 			break
 		}
-		middle, last := text[i+1], text[i+2]
-		if p := known[b<<4|middle>>2&0x0F].Load(); p == nil || p.changes[middle&3]>>(last&63)&1 != 0 {
-			break
-		}
-		i += 3
 	}
 	return i
 }
