@@ -39,6 +39,8 @@ const (
 	mostCrossed      = 32
 	largestClass     = 12
 	mostExtraSets    = 2
+	// However far back a match could start, the walk there seldom outlasts a clause.
+	longestLead = 24
 	// A set that turns up more often than this per character of text rules out little.
 	usefulFrequency = 0.025
 )
@@ -105,7 +107,7 @@ func cheapest(candidates []literalSet) literalSet {
 }
 
 // cost estimates how much of an ordinary text the set leaves to be tried.
-func (c literalSet) cost() float64 { return c.frequency() * float64(4+min(c.lead, 60)) }
+func (c literalSet) cost() float64 { return c.frequency() * float64(4+min(c.lead, longestLead)) }
 
 // frequency estimates how many of the literals ordinary text holds per character.
 func (c literalSet) frequency() float64 {
