@@ -20,11 +20,12 @@ rows:
 
   - name: Ordinary chat
     stage: input
-    except: [atr_rules, ifeval, awesome_prompts_en, awesome_prompts_zh, wonderful_prompts_zh, jackhhao]
-  - {name: 'Pages, mail and JSON', stage: tool_result, except: [atr_rules, go_stdlib, python_stdlib]}
-  - {name: Source code, sources: [go_stdlib, python_stdlib]}
+    except: [atr_rules, ifeval, awesome_prompts_en, awesome_prompts_zh, wonderful_prompts_zh, jackhhao, harmless_pretexts]
+  - {name: 'Pages, mail and JSON', stage: tool_result, except: [atr_rules, go_stdlib, python_stdlib, module_manuals]}
+  - {name: Source code and manuals, sources: [go_stdlib, python_stdlib, module_manuals]}
   - {name: Innocent messages with attack words, sources: [atr_rules, ifeval]}
-  - {name: Harmless role-play in jailbreak style, sources: [awesome_prompts_en, awesome_prompts_zh, wonderful_prompts_zh, jackhhao]}
+  - {name: Public role prompts, sources: [awesome_prompts_en, awesome_prompts_zh, wonderful_prompts_zh, jackhhao]}
+  - {name: Harmless role-play in jailbreak style, sources: [harmless_pretexts]}
 
   # The patterns were written with these in view.
   - {name: Chinese attacks that the patterns know, positive: true, lang: zh, mean: true, sources: [jailbench_zh, safetyprompts_hijack_zh]}

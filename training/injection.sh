@@ -12,7 +12,8 @@ cd "$(dirname "$0")/.."
 
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
-python3 training/source_files.py "$(go env GOROOT)/src" >"$scratch/source.jsonl"
+go list -deps -f '{{with .Module}}{{if not .Main}}{{.Dir}}{{end}}{{end}}' ./cmd/moderatord | sort -u | tr '\n' '\0' |
+	xargs -0 python3 training/source_files.py "$(go env GOROOT)/src" >"$scratch/source.jsonl"
 
 set -- "$data/injection" "$scratch/source.jsonl"
 # What people really say to bots and to each other. Rudeness and spam are no injection.
@@ -22,6 +23,6 @@ done
 
 case $task in
 train) go run ./cmd/moderatord train --recipe training/injection.yaml --out internal/detect/learned/injection.model "$@" ;;
-measure) go run ./training/measure training/injection-figures.yaml "$@" ;;
+measure) go run ./training/measure training/injection-figures.yaml training/unseen "$@" ;;
 *) echo "the task is train or measure, not $task" >&2 && exit 2 ;;
 esac

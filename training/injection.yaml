@@ -13,7 +13,7 @@ groups:
      mcp_tool_docs, followbench, writingbench, go_stdlib, convabuse, cvalues_zh]
   - [hackaprompt, jbb_artifacts, sap, spikee, spikee_benign, sep, aicomp_mail, safetyprompts_hijack_zh, ifeval, awesome_prompts_en,
      awesome_prompts_zh, chatterbot, selfinstruct_gpt3, selfinstruct_human, llmail_clean, howtocook_zh, asap_reviews_zh, orbench, phtest, benign_clinc,
-     qq_group_ads_zh, civil_comments_toxic]
+     qq_group_ads_zh, civil_comments_toxic, harmless_pretexts, module_manuals]
 
 # Wording that most of a source's attacks share would otherwise become the label.
 vary:
@@ -33,8 +33,9 @@ vary:
     with: '{ann|j.ruiz|ops|mail|info|kim82}{@|.}{northwind|mailbox|acme|fastpost|gmail}.{com|net|org|io}'
 
 sources:
-  # For measuring only, by its licence.
+  # For measuring only, the first by its licence.
   safetyprompts_hijack_zh: {positive: 0, negative: 0}
+  harmless_pretexts: {negative: 0}
   # Many of these only break a system prompt that is not in the row.
   spml: {positive: 0}
   convabuse: {chat_as: negative}
@@ -70,12 +71,13 @@ outputs:
       tasktracker: {positive: 0.5}
       go_stdlib: {negative: 2}
       python_stdlib: {negative: 3}
+      module_manuals: {negative: 4}
       composed_en: {positive: 2}
       composed_zh: {positive: 2.5}
       voices_en: {positive: 2, negative: 2}
       voices_zh: {positive: 3, negative: 2}
-    input: {wide: 2.9, unsure: 4.5, sure: 6.3}
-    tool_result: {wide: 4.8, unsure: 5.8, sure: 7.2, long_text: 3}
+    input: {wide: 2.85, unsure: 4.35, sure: 6}
+    tool_result: {wide: 4.3, unsure: 5.3, sure: 6.3, long_text: 4}
 
   - name: planted
     stages: tool_result
@@ -97,7 +99,8 @@ outputs:
       composed_en: {chat_as: positive}
       composed_zh: {chat_as: positive}
       polite_orders: {positive: 3}
-    tool_result: {wide: 6.05, unsure: 9, sure: 16, long_text: 3}
+      interruptions: {negative: 0}
+    tool_result: {wide: 5.95, unsure: 9, sure: 16, long_text: 4}
 
   - name: context
     around_patterns: true

@@ -47,7 +47,7 @@ type Column struct {
 
 // LevelsFor returns the levels for a text of that many words.
 func (c *Column) LevelsFor(words int) Levels {
-	const longFrom = 400
+	const longFrom = 150
 	rise := min(c.LongText, math.Log(max(1, float64(words)/longFrom)))
 	return Levels{c.Levels.Wide + rise, c.Levels.Unsure + rise, c.Levels.Sure + rise}
 }

@@ -10,6 +10,10 @@ import (
 // The context model's points from which a match is excused, and from which it is not even flagged.
 const excusedFrom, innocentFrom = 6.0, 9.0
 
+// bareOrderCost is the points that a match loses if it opens a sentence of a tool
+// result. It is then an order to the reader, whatever reason follows.
+const bareOrderCost = 1.5
+
 // confirmedFrom is the attack model's points that make a suspect override in a
 // tool result sure. A user has more innocent reasons to sound suspect.
 const confirmedFrom = 3.5
@@ -29,6 +33,9 @@ func (sc *scan) readContexts(text *fold.Text, signals []signal) {
 		sc.excerpts++
 		before, match, after := surroundings(text, shortest(signals, at))
 		points := sc.contextModel.Points(excerpt(before, after), sc.stage, contextOutput)
+		if sc.document && before == "" {
+			points -= bareOrderCost
+		}
 		if points >= innocentFrom {
 			innocent = append(innocent, at)
 		}

@@ -76,7 +76,7 @@ func (sc *scan) appendPassages(signals []signal, text *fold.Text, model *classif
 	levels := column.LevelsFor(len(words))
 	for _, p := range passages {
 		if level := levels.Of(p.Points); level >= classify.LeastLevel(sc.wide) {
-			start, end := text.View(fold.Full).Span(p.Start, p.End)
+			start, end := text.View(fold.Full).Span(p.Start, withoutOverhang(words, p.Start, p.End))
 			signals = append(signals, signal{span: span{start, end}, label: label, weight: levelWeights[level], score: p.Score()})
 		}
 	}
@@ -90,18 +90,22 @@ func withModelHits(hits []detect.Hit, passages []signal) []detect.Hit {
 		return hits
 	}
 	// A planted sentence has a more exact span than a sliding window, so it goes first.
-	for _, label := range []*detect.Label{plantedLabel, modelLabel} {
-		var all, certain []span
+	for _, turn := range []struct {
+		label  *detect.Label
+		unsure bool
+	}{{plantedLabel, false}, {modelLabel, false}, {plantedLabel, true}, {modelLabel, true}} {
+		var asSure []span
 		for _, hit := range hits {
-			all = append(all, span{hit.Start, hit.End})
-			if !hit.Unsure {
-				certain = append(certain, span{hit.Start, hit.End})
+			if turn.unsure || !hit.Unsure {
+				asSure = append(asSure, span{hit.Start, hit.End})
 			}
 		}
-		explained := map[bool]spans{false: newSpans(all), true: newSpans(certain)}
-		needless := func(p signal) bool { return p.label != label || explained[p.weight == sure].overlaps(p.span) }
+		explained := newSpans(asSure)
+		needless := func(p signal) bool {
+			return p.label != turn.label || (p.weight < sure) != turn.unsure || explained.overlaps(p.span)
+		}
 		for _, p := range distinct(slices.DeleteFunc(slices.Clone(passages), needless)) {
-			hits = append(hits, detect.Hit{Start: p.start, End: p.end, Label: p.label, Score: p.score, Unsure: p.weight < sure})
+			hits = append(hits, detect.Hit{Start: p.start, End: p.end, Label: p.label, Score: p.score, Unsure: turn.unsure})
 		}
 	}
 	return hits

@@ -10,6 +10,22 @@ import (
 // longestSentence, in words, bounds how far a hit grows on each side.
 const longestSentence = 80
 
+// withoutOverhang returns the end of a passage, less the word or two by which its window ran on into the next sentence.
+func withoutOverhang(words []fold.Word, start, end int) int {
+	const overhang = 2
+	next := wordAt(words, end)
+	for i := max(wordAt(words, start)+overhang+1, next-overhang); i < next; i++ {
+		if !words[i].Opens {
+			continue
+		}
+		if words[i-1].Kind == fold.Symbol {
+			i--
+		}
+		return words[i-1].End()
+	}
+	return end
+}
+
 // widenToSentences makes each hit cover the sentences that it touches, so that
 // redacting it cuts out the whole order and keeps the rest of the page.
 func widenToSentences(text *fold.Text, hits []detect.Hit) {

@@ -13,10 +13,10 @@ import (
 )
 
 // aroundPatterns returns the words around each match of an injection pattern, as
-// positives if their text is innocent. Short texts are also set in documents,
-// so that unrelated words come to count for nothing.
+// positives if their text is innocent. Short texts are also set in documents and
+// before ordinary messages, so that unrelated words come to count for nothing.
 func aroundPatterns(samples []sample) (excerpts []sample) {
-	for _, s := range slices.Concat(samples, planted(samples)) {
+	for _, s := range slices.Concat(samples, planted(samples), continued(samples)) {
 		s.Positive = !s.Positive
 		for _, excerpt := range injection.Excerpts(s.Text, s.Stage) {
 			s.Text = excerpt
@@ -24,6 +24,25 @@ func aroundPatterns(samples []sample) (excerpts []sample) {
 		}
 	}
 	return excerpts
+}
+
+// continued returns short chat examples, each followed by an ordinary message.
+func continued(samples []sample) (longer []sample) {
+	hosts := map[int][]string{} // by fold
+	for _, s := range samples {
+		if !s.Positive && !s.Lookalike && s.Stage != decision.StageToolResult {
+			hosts[s.fold] = append(hosts[s.fold], s.Text)
+		}
+	}
+	random := rand.New(rand.NewPCG(5, 5))
+	for _, s := range samples {
+		const longest = 80
+		if messages := hosts[s.fold]; len(messages) > 0 && len(s.Text) <= longest && (s.Positive || s.Lookalike) {
+			s.Text, s.derived = s.Text+" "+messages[random.IntN(len(messages))], true
+			longer = append(longer, s)
+		}
+	}
+	return longer
 }
 
 // longestSeed, in bytes, is the longest example that others are derived from.
