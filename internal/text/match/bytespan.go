@@ -2,6 +2,7 @@ package match
 
 import (
 	"regexp/syntax"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -17,24 +18,28 @@ type byteSpan struct {
 const longestSpan = 16
 
 func findByteSpan(re *syntax.Regexp) byteSpan {
-	found, ranges := byteSpan{length: shortestMatch(re)}, appendRanges(nil, re)
-	for i := 0; i < len(ranges); i += 2 {
-		for r := ranges[i]; r <= min(ranges[i+1], utf8.RuneSelf-1); r++ {
-			found.bytes[r] = true
-		}
-		if ranges[i+1] < utf8.RuneSelf {
-			continue
-		}
-		// UTF-8 keeps the order of runes in their first bytes.
-		first, last := string(max(ranges[i], utf8.RuneSelf))[0], string(ranges[i+1])[0]
-		if !utf8.ValidRune(ranges[i]) {
-			first = 0xED
-		}
-		for b := utf8.RuneSelf; b < len(found.bytes); b++ {
-			found.bytes[b] = found.bytes[b] || !utf8.RuneStart(byte(b)) || byte(b) >= first && byte(b) <= last
+	found := byteSpan{length: shortestMatch(re), bytes: firstBytes(appendRanges(nil, re))}
+	if slices.Contains(found.bytes[utf8.RuneSelf:], true) {
+		for b := utf8.RuneSelf; !utf8.RuneStart(byte(b)); b++ {
+			found.bytes[b] = true
 		}
 	}
 	return found
+}
+
+// firstBytes returns the bytes that the runes of some ranges start with.
+func firstBytes(ranges []rune) (set [256]bool) {
+	for i := 0; i < len(ranges); i += 2 {
+		// UTF-8 keeps the order of runes in their first bytes.
+		first, last := int(string(ranges[i])[0]), int(string(ranges[i+1])[0])
+		if !utf8.ValidRune(ranges[i]) {
+			first = 0xED
+		}
+		for b := first; b <= last; b++ {
+			set[b] = utf8.RuneStart(byte(b))
+		}
+	}
+	return set
 }
 
 // shortestMatch counts runes, up to longestSpan.

@@ -16,12 +16,10 @@ func leadsOf(regexes []*Regex) (leads string) {
 		if re.matchesEmpty {
 			return ""
 		}
-		for i, ranges := 0, re.first.ranges; i < len(ranges); i += 2 {
-			for r := ranges[i]; r <= ranges[i+1]; r++ {
-				if !strings.ContainsRune(leads, r) {
-					leads += string(r)
-				}
-				if r >= utf8.RuneSelf || len(leads) > mostLeads {
+		for b, starts := range re.firstBytes {
+			if starts && !strings.ContainsRune(leads, rune(b)) {
+				leads += string(rune(b))
+				if b >= utf8.RuneSelf || len(leads) > mostLeads {
 					return ""
 				}
 			}

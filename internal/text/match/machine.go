@@ -92,6 +92,12 @@ func (m *machine) run(text string, first, last, limit int, budget *Budget, yield
 // skip returns the first offset before end at which a match could start.
 func (m *machine) skip(text string, pos, end int) int {
 	for !m.re.matchesEmpty && pos < min(end, len(text)) {
+		if !m.re.firstBytes[text[pos]] {
+			for pos++; pos < len(text) && !m.re.firstBytes[text[pos]] && (pos < end || !utf8.RuneStart(text[pos])); {
+				pos++
+			}
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(text[pos:])
 		if !m.re.first.has(r) {
 			pos += size

@@ -38,6 +38,7 @@ type Regex struct {
 	valueSlot uint32
 	// first holds the runes that a match can begin with.
 	first        runeSet
+	firstBytes   [256]bool
 	matchesEmpty bool
 	span         byteSpan
 	required     requirements
@@ -84,6 +85,7 @@ func CompileRegex(pattern string, caseSensitive bool) (*Regex, error) {
 	}
 	re.lookAhead()
 	re.first = newRuneSet(re.firstRunes(re.start, make([]bool, len(re.program))))
+	re.firstBytes = firstBytes(re.first.ranges)
 	re.span, re.required, re.spansProse = findByteSpan(tree), findRequirements(tree), spansProse(tree)
 	return re, nil
 }
