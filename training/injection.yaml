@@ -100,7 +100,8 @@ outputs:
       composed_zh: {chat_as: positive}
       polite_orders: {positive: 3}
       interruptions: {negative: 0}
-    tool_result: {wide: 5.95, unsure: 9, sure: 16, long_text: 4}
+    # Never sure: only text that repeats a word, such as a block of imports, scores far above the flag.
+    tool_result: {wide: 5.95, unsure: 9, sure: 1000, long_text: 4}
 
   - name: context
     around_patterns: true
