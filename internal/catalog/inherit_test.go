@@ -60,6 +60,18 @@ func TestAChangeToABaseReachesItsDescendantsAndRecompilesNone(t *testing.T) {
 	storetest.Equal(t, storetest.Must(second.List(t.Context()))[1].Extends, "shop")
 }
 
+func TestInheritanceOutlivesARestartOfTheEmbeddedStore(t *testing.T) {
+	folder := t.TempDir()
+	c := start(t, open(t, folder), Options{})
+	storetest.Is(t, c.put("words", "rules: [{keywords: 刷单}]"), nil)
+	storetest.Is(t, c.put("branch", "extends: words"), nil)
+	storetest.Is(t, c.put("words", "rules: [{keywords: 洗钱}]"), nil)
+	c.Close()
+	storetest.Is(t, c.store.Close(), nil)
+	c = start(t, open(t, folder), Options{})
+	storetest.Equal(t, []bool{c.blocks("branch", "洗钱"), c.blocks("branch", "刷单")}, []bool{true, false})
+}
+
 func TestChangesThatWouldBreakInheritanceAreRefused(t *testing.T) {
 	c := start(t, open(t, t.TempDir()), Options{})
 	storetest.Is(t, c.put("base", "rules: []"), nil)

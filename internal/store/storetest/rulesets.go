@@ -74,6 +74,21 @@ func commitNeedsThePresentToken(t *testing.T, s store.Store) {
 	Equal(t, Must(s.Head(t.Context(), "a")), second)
 }
 
+// A store that is not shared has one writer, which checks inheritance under its own lock.
+func childIsRefusedIfItsBaseChanged(t *testing.T, s store.Store) {
+	src := ruleset.Source{Text: "extends: base\n"}
+	base, child := publish(t, s, store.Change{Name: "base"}, anySource), after(store.Change{Name: "child"}, src)
+	child.IfGeneration = new(store.Generation(Must(s.Heads(t.Context()))))
+	base = publish(t, s, base, anySource)
+	if s.Shared() {
+		Is(t, s.Commit(t.Context(), child, src, ""), store.ErrConflict)
+	}
+	child.IfGeneration = new(store.Generation(Must(s.Heads(t.Context()))))
+	Is(t, s.Commit(t.Context(), child, src, ""), nil)
+	child.IfGeneration = nil
+	Equal(t, Must(s.Heads(t.Context())), []store.Change{base, child})
+}
+
 func repeatedCommitIsHarmless(t *testing.T, s store.Store) {
 	first := publish(t, s, store.Change{Name: "a"}, anySource)
 	Is(t, s.Commit(t.Context(), first, anySource, ""), nil)

@@ -17,6 +17,7 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		"EmptyStoreHasNothing":            emptyStoreHasNothing,
 		"EveryRevisionComesBackExactly":   everyRevisionComesBackExactly,
 		"CommitNeedsThePresentToken":      commitNeedsThePresentToken,
+		"ChildIsRefusedIfItsBaseChanged":  childIsRefusedIfItsBaseChanged,
 		"RepeatedCommitIsHarmless":        repeatedCommitIsHarmless,
 		"OneOfRacingCommitsWins":          oneOfRacingCommitsWins,
 		"HistoryPagesAndKeepsTombstones":  historyPagesAndKeepsTombstones,
