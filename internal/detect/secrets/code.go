@@ -44,6 +44,9 @@ func isScrambled(value string) bool {
 // isConstant reports whether the value is a number as source code gives flags and error codes.
 func (f field) isConstant() bool {
 	value := f.value.text
+	if base, shift, ok := strings.Cut(value, "<<"); ok {
+		return len(base) == 1 && len(shift) <= 2 && digits.HasAll(base+shift)
+	}
 	if hex, ok := strings.CutPrefix(strings.TrimRight(value, "UL"), "0x"); ok {
 		return !f.tight && len(hex) <= 16 && hashBytes.HasAll(hex)
 	}

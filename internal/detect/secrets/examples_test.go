@@ -136,6 +136,7 @@ var passing = []string{
 	"api_key=YOUR_API_KEY", "Bearer YOUR_ACCESS_TOKEN", "Bearer <token>", "Bearer $TOKEN", "postgres://user:password@host/db",
 	"mysql://root:${DB_PASS}@db", "https://u:****@example.com", "user:password@tcp(db:3306)/shop", "curl -u user:$TOKEN",
 	`<input type="password" value="">`, "<password>${env.PW}</password>", "postgresql://scott:tiger@localhost/test",
+	"amqps://POLICY_NAME:SHARED_KEY@host",
 	// Code.
 	"password: str", "password = input()", "password = request.form['password']", "connect(password=db_password)", "self.password = password",
 	"password: userInput2,", "if password == other:", "password = args.pw1", `input("Password: ").strip("x")`, "pw := &pipeWriter{}",
@@ -148,7 +149,7 @@ var passing = []string{
 	"def login(user, password,\n          host, port22):", `password = hash(pw, "sha256")`, "password:\n  type: string", "auth: oauth2",
 	`env = append(env, "PWD="+dir)`, "SYS_PASSWD = 0x216", "null==this._password||(e=f(1))", `["-passwd", "/Users/%s"]`,
 	"echo|pwd|read|set2|shift", "((SRP_user_pwd *)OPENSSL_sk_value(x))",
-	"typedef struct NSSCKMDTokenStr NSSCKMDToken;", "NULL_PASSWORD = 1<<8,",
+	"typedef struct NSSCKMDTokenStr NSSCKMDToken;", "NULL_PASSWORD = 1<<8,", "password = 1<<21,",
 	"#define PASSWORD_CHECK 0xce534356UL", "opts.CredsBundle = lb.grpclbBackendCreds", "secret = ptr(&[secretSize]byte{})",
 	"pass `v8::Isolate::GetCurrent()` to it", `["password","123456"]`, "group:password:GID:user_list", "openssl req -keyout a.pem",
 	"\tencodeUserPassword\n\tencodeQueryComponent", "\tPassword   string\n\tSha256Sum  string", "Password\tstring\nHostname\tstring",

@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"encoding/base64"
+	"regexp"
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/detect/lex"
@@ -61,8 +62,10 @@ func (s *scanner) readURL(at int) {
 	}
 }
 
-// isSampleLogin knows the account that database manuals use.
-func isSampleLogin(login string) bool { return login == "scott:tiger" || login == "scott/tiger" }
+var sampleLogin = regexp.MustCompile(`^(scott[:/]tiger|[A-Z_]+:[A-Z]+(_[A-Z]+)+)$`)
+
+// isSampleLogin knows the account that database manuals use, and a manual's names for the parts, as in ACCOUNT:ACCESS_KEY.
+func isSampleLogin(login string) bool { return sampleLogin.MatchString(login) }
 
 var dsnBytes = lex.ClassOf("!#-&(-9;-_a-~")
 
