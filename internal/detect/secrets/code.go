@@ -108,10 +108,10 @@ var (
 	pathSteps = strings.NewReplacer("?.", ".", "::", ".", "->", ".")
 )
 
-// isExpression reports whether value is a call, an index, a cast or a path of
-// attributes. It ends at a space or a quote, and next is the byte after it.
+// isExpression reports whether value is a call, an index, a cast, a comment or a
+// path of attributes. It ends at a space or a quote, and next is the byte after it.
 func isExpression(value string, next byte) bool {
-	if lex.HasAnyPrefix(value, "[]", "((", "[[") ||
+	if lex.HasAnyPrefix(value, "[]", "((", "[[") || strings.HasPrefix(value, "/*") && strings.Contains(value, "*/") ||
 		value[0] == '(' && isName(value[1:1+identifierBytes.Prefix(value[1:])]) {
 		return true
 	}
