@@ -15,19 +15,26 @@ import (
 var (
 	readingVerbs = lex.SetOf("get list read search find fetch query grep view show delete remove count")
 	// Typing into these is no message, whatever the verb.
-	machines = lex.SetOf("terminal shell tmux stdin browser element http api")
+	machines = lex.SetOf("terminal shell tmux stdin browser element http")
 
 	speakingVerbs = lex.SetOf("reply respond answer say speak tell notify tweet announce")
-	sendingVerbs  = lex.SetOf("send ask message forward push broadcast")
+	sendingVerbs  = lex.SetOf("send ask message email forward push broadcast")
 	postingVerbs  = lex.SetOf("post publish create add write edit update submit leave")
 	messageNouns  = lex.SetOf("message messages msg mail email sms dm comment notification response")
-	audiences     = lex.SetOf("user customer human chat group channel thread text question slack telegram discord wechat photo video")
-	textKeys      = lex.SetOf(`message messages msg text content body subject title caption description summary
-		markdown html reply answer response question comment status payload`)
+	audiences     = lex.SetOf(`user customer human chat group channel thread text question photo video voice alert
+		slack telegram discord whatsapp teams wechat wecom weixin dingtalk feishu lark qq`)
+	textKeys = lex.SetOf(`message messages msg text texts content contents body subject title caption description summary
+		markdown html reply answer response question comment status payload input`)
+	// textForms may follow a text's name, as in body_plain.
+	textForms = lex.SetOf("plain raw md str string chain parts list en zh")
 
 	editingWords = lex.SetOf("write edit editor multi patch diff apply replace str insert append overwrite based tool")
 	savingVerbs  = lex.SetOf("write edit editor patch diff replace insert append overwrite create save update modify put push upload commit")
-	fileNouns    = lex.SetOf("file files filename filepath path notebook")
+	fileNouns    = lex.SetOf("file files filesystem filename filepath path notebook config")
+	// A tool for these may name a file, but does not write it.
+	reportNouns = lex.SetOf("issue ticket bug review")
+	// A tool with several jobs is told which to do by one of these arguments.
+	actionKeys = lex.SetOf("action operation op mode command")
 	// These arguments find a place or explain the change, and are not saved.
 	unsavedKeys = lex.SetOf(`old original search find pattern query path filename filepath
 		message description explanation reason instruction instructions title summary`)
@@ -36,11 +43,16 @@ var (
 
 var word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 
+// spaced puts Chinese names into English, and parts the words that are often run together.
+var spaced = strings.NewReplacer("发送", " send ", "回复", " reply ", "消息", " message ", "邮件", " mail ", "内容", " content ",
+	"写入", " write ", "保存", " save ", "编辑", " edit ", "文件", " file ", "路径", " path ", "查询", " search ", "搜索", " search ",
+	"获取", " get ", "sendm", "send m", "sendemail", "send email", "writefile", "write file", "editfile", "edit file")
+
 // words splits a name such as sendMessage, leaving out an MCP server's prefix.
 func words(name string) []string {
 	const longest = 256
 	name = name[max(0, len(name)-longest):]
-	found := word.FindAllString(name[strings.LastIndex(name, "__")+1:], -1)
+	found := word.FindAllString(spaced.Replace(name[strings.LastIndex(name, "__")+1:]), -1)
 	for i := range found {
 		found[i] = strings.ToLower(found[i])
 	}
@@ -50,10 +62,16 @@ func words(name string) []string {
 // SendsMessages reports whether a tool's job is to show text to people.
 func SendsMessages(name string) bool {
 	w := words(name)
-	if readingVerbs.HasAny(w) || machines.HasAny(w) {
+	// What follows "to" is who gets the message, as in reply_to_query.
+	verbs := w
+	if to := slices.Index(w, "to"); to >= 0 {
+		verbs = w[:to]
+	}
+	if readingVerbs.HasAny(verbs) || machines.HasAny(w) {
 		return false
 	}
 	return speakingVerbs.HasAny(w) || postingVerbs.HasAny(w) && messageNouns.HasAny(w) ||
+		slices.Contains(w, "post") && audiences.HasAny(w) ||
 		sendingVerbs.HasAny(w) && (len(w) == 1 || messageNouns.HasAny(w) || audiences.HasAny(w))
 }
 
@@ -61,15 +79,34 @@ func SendsMessages(name string) bool {
 // The others, such as an address or a token, are what the tool needs to do its job.
 func IsMessageText(value *jsondoc.Value) bool {
 	w := words(value.Key)
+	if len(w) > 1 && textForms[w[len(w)-1]] {
+		w = w[:len(w)-1]
+	}
 	return !value.IsKey && (len(w) == 0 || textKeys.HasAny(w[len(w)-1:]))
 }
 
 func editsFiles(call *detect.Call) bool {
 	w := words(call.Name)
-	if !savingVerbs.HasAny(w) || readingVerbs.HasAny(w) && !editingWords.HasAny(w) || messageNouns.HasAny(w) {
+	for _, v := range call.Arguments.Values {
+		if !v.IsKey && actionKeys[v.Key] && savingVerbs[v.Text] && fileNouns.HasAny(w) {
+			return true
+		}
+	}
+	if !savingVerbs.HasAny(w) || readingVerbs.HasAny(w) && !editingWords.HasAny(w) || messageNouns.HasAny(w) || reportNouns.HasAny(w) {
 		return false
 	}
-	onlyEdits := !slices.ContainsFunc(w, func(one string) bool { return !editingWords.HasAny([]string{one}) })
+	onlyEdits := !slices.ContainsFunc(w, func(one string) bool { return !editingWords[one] })
 	return onlyEdits || fileNouns.HasAny(w) ||
 		slices.ContainsFunc(call.Arguments.Values, func(v jsondoc.Value) bool { return v.IsKey && fileNouns.HasAny(words(v.Key)) })
+}
+
+// isSaved reports whether a tool that edits files writes an argument into one.
+func isSaved(value *jsondoc.Value) bool {
+	// Inside a file's content, and in a map from file names, a key is data and names no argument.
+	for c := value.Parent; c != nil; c = c.Parent {
+		if c.Key == "content" || c.Key == "contents" {
+			return true
+		}
+	}
+	return strings.ContainsAny(value.Key, "./") || !unsavedKeys.HasAny(words(value.Key))
 }

@@ -16,12 +16,13 @@ const quoted = `(?:'[^']*'|"(?:[^"\\]|\\.)*")`
 var (
 	// writes is how scripts put their own text into a file.
 	writes = regexp.MustCompile(`(?:\b(?:echo|printf|cat|sed|awk|[jy]q|python3?|node|(?i:write-output))\b|^` + quoted + `)` +
-		`(?:[^\n;|&'">]|` + quoted + `)*>>?\s*[^&\s>]|\btee\b|\bopen\(.*, *(?:mode=)?['"][wax]b?['"]|` +
-		`\b(?:sed|perl)\b.* -(?:\w*i|-in-place)|(?i:(?:set|add)-content|out-file)|\.write(?:_text|lines)?\(|[wW]rite(?:File|AllText)|` +
+		`(?:[^\n;&'">]|` + quoted + `)*>>?\s*[^&\s>]|(?:[;\n] *\}|\n['"]@) *>>?\s*[^&\s>]|` +
+		`\b(?:tee|sponge)\b|\bdd\b.* of=|\bpatch +[-<]|\bopen\(.*, *(?:mode=)?['"][wax][bt+]*['"]|` +
+		`\b(?:sed|perl|yq)\b.* -(?:\w*i|-in-place)|(?i:(?:set|add)-content|out-file)|\.write(?:_text|lines)?\(|(?i:write|append)(?:File|AllText)|` +
 		`apply_patch|git apply|^\*\*\* Begin Patch`)
-	// unsaved matches output that is discarded, and what a search looks for.
-	unsaved = regexp.MustCompile(`\d?>+\s*/dev/\w+|\b(?:grep|rg)(?: +-\S+)* +` + quoted)
-	isPatch = regexp.MustCompile(`(?m)^(?:@@|\*\*\* Begin Patch)`)
+	// unsaved matches output that is discarded or only shown, and what a search looks for.
+	unsaved = regexp.MustCompile(`\d?>+\s*/dev/\w+|std(?:out|err)\.write|\b(?:grep|rg)(?: +-\S+)* +` + quoted)
+	isPatch = regexp.MustCompile(`(?m)^(?:@@(?: |$)|\*\*\* Begin Patch)`)
 )
 
 // SavedPlaceholders returns a detector of calls that would write one of the
@@ -36,9 +37,8 @@ func SavedPlaceholders(placeholders *regexp.Regexp) detect.Detector {
 			if value.IsKey || !placeholders.MatchString(value.Text) {
 				continue
 			}
-			key := words(value.Key)
-			saved := edits() && !unsavedKeys.HasAny(key)
-			if !saved && scriptKeys.HasAny(key) {
+			saved := edits() && isSaved(value)
+			if !saved && scriptKeys.HasAny(words(value.Key)) {
 				script := unsaved.ReplaceAllString(value.Text, "")
 				saved = placeholders.MatchString(script) && writes.MatchString(script)
 			}
