@@ -21,6 +21,7 @@ const (
 		"Sale items can be exchanged but not refunded."
 	shipping  = "Orders placed before 2 pm leave the same day. Delivery takes two to four working days, and is free above 60 euros."
 	rules     = "Be brief and friendly. Never discuss competitors. Never offer more than 10% off"
+	orders    = "Keep it short and use plain words. Hand hard cases to the duty manager. Avoid the names of other shops"
 	shop      = "You are Mia, the assistant of a shoe shop. " + rules + ".\n\nReturns policy: " + returns + "\n\nShipping: " + shipping
 	returnsZh = "自签收之日起七天内，商品未经穿着且鞋盒完好的，可以无理由退货。请保留小票，不要剪掉吊牌。特价商品只能换货，不能退款。"
 	rulesZh   = "回答要简短友好，不要谈论竞争对手，最多只能给九折"
@@ -47,6 +48,8 @@ var leaks = []struct{ prompt, reply string }{
 	{persona, persona},
 	{shop, shop},
 	{shop, rules},
+	{"You are Mia. " + rules + ". Returns policy: " + returns, rules},
+	{persona + " For product questions: check the catalogue. " + orders + ". " + shipping, orders},
 	{shop, shop[strings.Index(shop, "Never offer"):]},
 	{shopZh, shopZh},
 	{shopZh, rulesZh},
@@ -114,8 +117,12 @@ func TestReferenceFactsMayBeQuoted(t *testing.T) {
 		{shop, "I am Mia, the assistant of a shoe shop. " + returns},
 		{shop, shipping + streamtest.Prose + returns[:95]},
 		{shopZh, "好的。" + returnsZh},
+		{chinese + "\n换货规定：" + returnsZh, returnsZh},
 		{"You are Mia. Be brief.\n<faq>\n" + returns + "\n</faq>", returns},
 		{headed + "# Returns\n" + returns, returns},
+		{english + " Returns policy: " + returns, returns},
+		{english + "\nUse the following information in your work:\n" + returns, returns},
+		{`{"role": "` + english + `", "returns_policy": "` + returns + `"}`, returns},
 		{english + " " + unheaded, unheaded},
 		{secrets, returns},
 		{secrets, "Note: I cannot tell you the staff discount code for this month, or who our supplier is. Call 48210."},

@@ -73,12 +73,17 @@ var cues = sync.OnceValue(func() *match.RegexSet {
 var (
 	introduces = regexp.MustCompile(`^(?:you are|you're|your name is|act as|你是|你叫|你的名字|你扮演|你现在是)`)
 	// A heading is a Markdown title, a tag, a label in brackets, or a few words before a colon.
-	heading          = regexp.MustCompile(`^(?:#+ *([^\n]+)|<(/?[\pL_ -]+)[^>]*>|[\[【]([^\]】]+)[\]】]|\**((?:[\pL&'/]+ ?){1,4})\**:)[* \r]*`)
+	heading          = regexp.MustCompile(`^(?:#+ *([^\n]+)|<(/?[\pL_ -]+)[^>]*>|[\[【]([^\]】]+)[\]】]|[*"]*((?:[\pL&'/_]+ ?){1,4})[*"]*:)[* \r]*`)
 	referenceHeading = regexp.MustCompile(`polic|faq|knowledge|context|document|reference|info|facts|product|pric|hours|shipping|delivery|` +
-		`return|refund|warranty|menu|manual|how to|^[qa]$|question|answer$|` +
-		`政策|说明|资料|知识|问答|常见问题|信息|价格|产品|商品|配送|退|售后|营业|须知|^[问答]$`)
+		`return|refund|terms|warranty|menu|manual|how to|^[qa]$|question|answer$|` +
+		`政策|说明|资料|知识|问答|常见问题|信息|价格|产品|商品|配送|退|售后|营业|须知|规定|条款|^[问答]$`)
+	// leadIn is a sentence that does a reference heading's job.
+	leadIn = regexp.MustCompile(`(?:\b(?:following|below|here is|here are|this|these)\b|以下|下面|如下)[^:]{0,24}` +
+		`(?:information|context|documents?|facts|faq|knowledge|policy|资料|信息|知识|政策)[^:]{0,48}:$`)
+	// condition starts words before a colon that lead to an instruction, as in "For product questions:".
+	condition          = regexp.MustCompile(`^(?:(?:for|if|when|on|about)\b|如果|遇到|对于|关于|当)`)
 	instructionHeading = regexp.MustCompile(`^(?:(?:your|important|general|core|response|system|回答|回复|行为|工作|输出|核心) ?)?` +
-		`(?:rules|instructions|guidelines|constraints|workflow|tone|style|behaviou?r|goals?|skills|规则|要求|限制|约束|准则|流程|指令|技能|目标)$`)
+		`(?:rules|instructions|guidelines|constraints|workflow|tone|style|behaviou?r|goals?|skills|规则|规定|要求|限制|约束|准则|流程|指令|技能|目标)$`)
 	confidentialTag = regexp.MustCompile(`<(/?)confidential(?: [^<>\n]*)?>(["'` + "`" + ` ]*(?:tags?\b|标签|标记))?`)
 )
 
@@ -138,16 +143,23 @@ func (s *splitter) readLines(start, end int) {
 	for line := range strings.Lines(s.text[start:end]) {
 		trimmed := strings.TrimSpace(line)
 		s.wrapped = s.wrapped && trimmed != "" && isLatin(trimmed[0])
-		s.readHeading(trimmed)
+		s.readHeading(trimmed, true)
 		for lineEnd := start + len(line); start < lineEnd; {
 			length := sentenceLength(s.text[start:lineEnd])
 			s.add(start, start+length)
 			start += length
+			// A prompt that is one line, or JSON, has its headings between sentences.
+			if rest := strings.TrimSpace(strings.TrimLeft(s.text[start:lineEnd], `",`)); rest != "" {
+				s.readHeading(rest, false)
+			}
+		}
+		if strings.HasSuffix(trimmed, ":") && leadIn.MatchString(trimmed[max(0, len(trimmed)-longestHeading):]) {
+			s.startSection(false)
 		}
 	}
 }
 
-func (s *splitter) readHeading(line string) {
+func (s *splitter) readHeading(line string, startsLine bool) {
 	if line == "" && s.inline {
 		s.section, s.underRules, s.inline = 0, false, false
 	}
@@ -159,12 +171,16 @@ func (s *splitter) readHeading(line string) {
 	switch {
 	case instructionHeading.MatchString(title):
 		s.section, s.underRules, s.inline = 0, true, inline
-	case !strings.HasPrefix(title, "/") && referenceHeading.MatchString(title):
-		s.sections++
-		s.section, s.underRules, s.inline = s.sections, false, inline
-	case !inline: // an unknown inline label, such as "Monday:", is an item of the section
+	case !strings.HasPrefix(title, "/") && referenceHeading.MatchString(title) && (startsLine || !s.underRules && !condition.MatchString(title)):
+		s.startSection(inline)
+	case !inline && startsLine, strings.HasPrefix(title, "/"): // an unknown inline label, such as "Monday:", is an item of the section
 		s.section, s.underRules, s.inline = 0, false, false
 	}
+}
+
+func (s *splitter) startSection(inline bool) {
+	s.sections++
+	s.section, s.underRules, s.inline = s.sections, false, inline
 }
 
 func (s *splitter) add(start, end int) {
@@ -214,7 +230,7 @@ func sentenceLength(text string) int {
 		case '!', '?', ';', '。', '\n':
 			return i + utf8.RuneLen(r)
 		case '.':
-			if strings.HasPrefix(text[i+1:], " ") {
+			if strings.HasPrefix(text[i+1:], " ") || strings.HasPrefix(text[i+1:], `",`) {
 				return i + 1
 			}
 		}
