@@ -135,9 +135,9 @@ var (
 	sureRemark = regexp.MustCompile(`\t|\D[,;]\S|\d[,;][^\d\s]|.` + space + `(?:[-–—=|#]|=>|->)` + space + `|.` + space + `{3}|` +
 		`(?:[\p{Han} ]\(|.[（【])[^()（）]+[)）】]$|\p{Han}(?:#[^#]+$|//|——)`)
 	// proseRemark starts at punctuation that a phrase may hold too.
-	proseRemark = regexp.MustCompile(`[，、；：｜|]|[,;:] | #|\p{Han}:`)
+	proseRemark = regexp.MustCompile(`[，、；：｜|]|[,;:] | #|\p{Han}:|\pL=>?\pL`)
 	// remarkMark finds the mark within a match of either.
-	remarkMark  = regexp.MustCompile(`[\s\x{3000},;:(（【#/—，、；：｜|]+(?:[-–=]>?\s)?`)
+	remarkMark  = regexp.MustCompile(`[\s\x{3000},;:(（【#/—，、；：｜|]+(?:[-–=]>?\s)?|=>?`)
 	remarkWords = regexp.MustCompile(`(?i)\b(?:notes?|added|todo|see|per|since|old|new|20\d\d)\b|备注|新增|添加|待定|暂时|临时|举报|投诉`)
 )
 
@@ -196,7 +196,9 @@ func splitRemarks(lines []string) (rows [][]string) {
 var (
 	quoted = regexp.MustCompile(`^(?:"(?:[^"]|"")*"|'[^']+'|“[^“”]+”|` + "`[^`]+`" + `)$`)
 	// starred is in bold, or has a wildcard at an end. Stars inside, as in f**k, are part of an entry.
-	starred = regexp.MustCompile(`^\*\*([^*]+)\*\*$|^(?:\.?\*)?((?:\p{Han}|[\pL\pN][^*])[^*]*[\pL\pN])(?:\.?\*)?$`)
+	// A regex's \bscam\b counts too.
+	starred = regexp.MustCompile(`^\*\*([^*]+)\*\*$|^\\b([\pL\pN ]+)\\b$|` +
+		`^(?:\.?\*)?((?:\p{Han}|[\pL\pN][^*])[^*]*[\pL\pN])(?:\.?\*)?$`)
 )
 
 func isQuoted(entry string) bool { return startsWithAny(entry, "\"'“`") && quoted.MatchString(entry) }
@@ -211,9 +213,9 @@ func unquote(entry string) string {
 
 // WithoutWildcards returns scam for scam* or *scam*, and any other entry as it is.
 func WithoutWildcards(entry string) string {
-	if strings.Contains(entry, "*") {
+	if strings.ContainsAny(entry, `*\`) {
 		if found := starred.FindStringSubmatch(entry); found != nil {
-			return found[1] + found[2]
+			return strings.Join(found[1:], "")
 		}
 	}
 	return entry

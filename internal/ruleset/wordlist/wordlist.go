@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -67,13 +68,16 @@ type reader struct {
 
 func (r *reader) note(text i18n.Text) { r.list.Notes = append(r.list.Notes, text) }
 
+// document starts RTF, XML and HTML, which editors and spreadsheets also save.
+var document = regexp.MustCompile(`^(?:\{\\rtf|<\?xml |(?i:<!doctype html|<html xmlns))`)
+
 // Read reads a file. Its errors are i18n.Texts.
 func Read(data []byte, options Options) (List, error) {
 	text, err := Decode(data, options.Encoding)
 	if err != nil {
 		return List{}, err
 	}
-	if strings.HasPrefix(text, `{\rtf`) {
+	if document.MatchString(text) {
 		return List{}, workbook.With()
 	}
 	r := &reader{Options: options}
