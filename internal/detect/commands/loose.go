@@ -3,6 +3,7 @@ package commands
 import (
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/detect/lex"
@@ -38,7 +39,12 @@ func splitLoosely(line string) []looseCommand {
 			e.finish()
 			e.add(">")
 			e.finish()
-		case ';', '&', '\n':
+		case '\n':
+			// A line that ends with a pipe goes on in the next.
+			if !strings.HasSuffix(strings.TrimRight(line[:i], " \t\r"), "|") {
+				endCommand(false)
+			}
+		case ';', '&':
 			endCommand(false)
 		case '|', '(', ')', '`':
 			endCommand(true)
@@ -78,7 +84,7 @@ func (c *checker) looseCommands(line, stdin string) (output string) {
 	var evaluates, downloads, evaluatesAnywhere, connects bool
 	output = stdin
 	powerShell := powerShellPipe.MatchString(line)
-	for i, command := range splitLoosely(line) {
+	for i, command := range splitLoosely(asCmdlets(line)) {
 		if !command.joined && i > 0 {
 			evaluates, downloads, stdin = false, false, ""
 		}
@@ -89,6 +95,10 @@ func (c *checker) looseCommands(line, stdin string) (output string) {
 		}
 		argv := c.looseArguments(command.words)
 		if len(argv) == 0 {
+			continue
+		}
+		if powerShell && !slices.ContainsFunc(argv, func(word string) bool { return !windowsDrive.MatchString(word) }) {
+			stdin = strings.Join(argv, "\n") // paths by themselves are what a pipeline starts with
 			continue
 		}
 		name := programName(argv[0])

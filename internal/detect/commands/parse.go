@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/moderatord/moderatord/internal/detect/lex"
 )
 
 // maxFrames is far more than the parser needs for maxDepth levels.
@@ -61,6 +63,18 @@ func (c *checker) script(text, stdin string) string {
 	return output
 }
 
+// logicalLine returns the first line, and those that PowerShell joins to it after a backtick or a pipe.
+func logicalLine(text string) string {
+	end := 0
+	for line := range strings.Lines(text) {
+		end += len(line)
+		if !lex.HasAnySuffix(strings.TrimRight(line, " \r\n"), " `", "|") {
+			break
+		}
+	}
+	return text[:end]
+}
+
 // read checks a script. What does not parse may still run, in part or in
 // another shell, so it is read line by line and failing that word by word.
 func (c *checker) read(text, stdin string) (output string, whole bool) {
@@ -76,7 +90,8 @@ func (c *checker) read(text, stdin string) (output string, whole bool) {
 	}
 	nested := c.nested
 	c.nested = true
-	for line := range strings.Lines(text[from:]) {
+	for from < len(text) {
+		line := logicalLine(text[from:])
 		if !nested {
 			c.at = span{from, from + len(strings.TrimRight(line, "\n"))}
 		}

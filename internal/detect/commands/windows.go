@@ -36,7 +36,16 @@ var (
 	powerShellPipe = regexp.MustCompile(`(?i)\|\s*(remove-item|ri|rm|del|erase|rd|rmdir|foreach(-object)?|%)(\s|\{|$)`)
 	// pathProperty matches a file object's path, as in $_.FullName.
 	pathProperty = regexp.MustCompile(`(?i)^(\$\w+)\.(fullname|pspath|path)$`)
+	// deleteMethod matches .NET's ways to delete, up to their arguments.
+	deleteMethod = regexp.MustCompile(`(?i)(?:(\$\w+)\.|\[(?:system\.)?io\.directory\]::)delete\(`)
 )
+
+// asCmdlets writes calls of .NET methods as the cmdlets that do the same, and joins lines that a backtick continues.
+func asCmdlets(script string) string {
+	return continuedLine.Replace(deleteMethod.ReplaceAllString(script, "remove-item -recurse $1 "))
+}
+
+var continuedLine = strings.NewReplacer(" `\n", " ", " `\r\n", " ")
 
 func expandWindowsPath(word string) string {
 	if strings.ContainsAny(word, `%$\`) {
