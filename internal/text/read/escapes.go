@@ -17,7 +17,7 @@ const unfinished = -1
 const longestEscape = 64
 
 // escapeStarts holds the first bytes of the escapes that Decoded reads.
-const escapeStarts = "\x1b\\%&^["
+const escapeStarts = "\x1b\\%&^[\a\x00"
 
 // unescape decodes the escapes that begin with one of starts, and returns how far it got.
 func (l *layer) unescape(starts string, final bool) int {
@@ -51,7 +51,12 @@ func (l *layer) escape(before, text string) (meaning string, size int) {
 	case '^':
 		return spelledEscape(text, "^[[")
 	case '[':
-		return "", pastedColour(before, text)
+		if strings.HasSuffix(before, "#033") { // syslog's spelling of ESC, which must not run into the next word
+			meaning = " "
+		}
+		return meaning, pastedColour(before, text)
+	case '\a', 0: // these end a terminal's title and a variable in /proc/PID/environ, and folding would join the two sides
+		return "\n", 1
 	case '&':
 		return entity(text)
 	case '%':

@@ -170,7 +170,7 @@ func (d *jsonDecoder) startsLine(text string, at int) bool {
 	if d.depth > 0 {
 		return len(before) == int(d.stack[len(d.stack)-1].start)
 	}
-	return before == "" || before[len(before)-1] == '\n'
+	return before == "" || before == "\uFEFF" || before[len(before)-1] == '\n'
 }
 
 func (d *jsonDecoder) inContainer() bool {
