@@ -17,7 +17,16 @@ import (
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
-var personalData = i18n.Define("PERSONAL_DATA", "looks like personal data ({kind})", "疑似个人信息")
+// Each kind has a reason of its own, since a finding's arguments are not translated.
+var reasons = map[string]i18n.Template{
+	"phone": i18n.Define("PII_PHONE", "looks like personal data ({kind})", "疑似电话号码"),
+	"email": i18n.Define("PII_EMAIL", "looks like personal data ({kind})", "疑似邮箱地址"),
+	"cn_id": i18n.Define("PII_CN_ID", "looks like personal data ({kind})", "疑似身份证号"),
+	"card":  i18n.Define("PII_CARD", "looks like personal data ({kind})", "疑似银行卡号或安全码"),
+	"ssn":   i18n.Define("PII_SSN", "looks like personal data ({kind})", "疑似美国社保号"),
+	"iban":  i18n.Define("PII_IBAN", "looks like personal data ({kind})", "疑似 IBAN 账号"),
+	"ip":    i18n.Define("PII_IP", "looks like personal data ({kind})", "疑似 IP 地址"),
+}
 
 // A kind is one type of personal data, under the name that rule sets give it.
 type kind struct {
@@ -35,7 +44,7 @@ var kinds = []*kind{phone, email, residentID, card, ssn, iban, ip}
 
 func newLabel(name, entry string) *detect.Label {
 	return &detect.Label{
-		Entry: entry, Category: "pii/" + name, Reason: personalData.With(entry), Placeholder: "[" + strings.ToUpper(name) + "]",
+		Entry: entry, Category: "pii/" + name, Reason: reasons[name].With(entry), Placeholder: "[" + strings.ToUpper(name) + "]",
 	}
 }
 

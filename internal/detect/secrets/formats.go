@@ -43,7 +43,7 @@ var loadFormats = sync.OnceValue(func() *formatSet {
 		panic("formats.yaml: " + err.Error())
 	}
 	for _, f := range set.all {
-		f.label, f.head = newLabel(f.Name), regexp.MustCompile(`^(?:`+f.Head+`)`)
+		f.label, f.head = newLabel(f.Name, vendorKeyFound), regexp.MustCompile(`^(?:`+f.Head+`)`)
 		f.lead, f.body = lex.ClassOf(cmp.Or(f.Lead, "A-Za-z0-9")), lex.ClassOf(f.Also+"A-Za-z0-9_-")
 		for _, prefix := range f.Prefixes {
 			set.byGram[gram(prefix)] = append(set.byGram[gram(prefix)], f)

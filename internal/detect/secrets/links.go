@@ -44,8 +44,10 @@ func (s *scanner) readValueOf(n name) {
 	case s.has(n.end, "'s "):
 		s.readStated(field{name: n, link: stated}, n.end+len("'s "))
 	case b == '|' && s.at(next+1) != '|' || b == ',' && s.at(next+1) != ' ' && s.lineBefore(n.start) == "":
-		// The name heads a row. A list of words between bars is no table.
-		if value := s.literalAt(s.skipBlanks(next + 1)); !strings.Contains(value.text, "|") {
+		// The name heads a row. A list of words between bars is no table, nor is a template's filter.
+		before := s.lineBefore(n.start)
+		inTemplate := strings.LastIndex(before, "{{") > strings.LastIndex(before, "}}")
+		if value := s.literalAt(s.skipBlanks(next + 1)); !inTemplate && !strings.Contains(value.text, "|") {
 			s.judge(field{name: n, link: nearby, value: value})
 		}
 	case b >= utf8.RuneSelf && s.readChineseSentence(n, next):

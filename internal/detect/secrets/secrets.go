@@ -13,24 +13,29 @@ import (
 )
 
 var (
-	passwordLabel      = newLabel("password")
-	tokenLabel         = newLabel("labelled key or token")
-	authorizationLabel = newLabel("authorization header")
-	bearerLabel        = newLabel("bearer token")
-	basicLabel         = newLabel("basic credentials")
-	cookieLabel        = newLabel("session cookie")
-	urlLabel           = newLabel("password in a URL")
-	connectionLabel    = newLabel("password in a connection string")
-	commandLabel       = newLabel("password in a command")
-	pairedLabel        = newLabel("secret beside its access key")
-	privateKeyLabel    = newLabel("private key")
-	puttyLabel         = newLabel("PuTTY private key")
+	passwordLabel      = newLabel("password", passwordFound)
+	tokenLabel         = newLabel("labelled key or token", tokenFound)
+	authorizationLabel = newLabel("authorization header", tokenFound)
+	bearerLabel        = newLabel("bearer token", tokenFound)
+	basicLabel         = newLabel("basic credentials", passwordFound)
+	cookieLabel        = newLabel("session cookie", tokenFound)
+	urlLabel           = newLabel("password in a URL", passwordFound)
+	connectionLabel    = newLabel("password in a connection string", passwordFound)
+	commandLabel       = newLabel("password in a command", passwordFound)
+	pairedLabel        = newLabel("secret beside its access key", tokenFound)
+	privateKeyLabel    = newLabel("private key", privateKeyFound)
+	puttyLabel         = newLabel("PuTTY private key", privateKeyFound)
 )
 
-var credentialFound = i18n.Define("CREDENTIAL", "looks like a credential ({kind})", "疑似密钥或密码")
+var (
+	passwordFound   = i18n.Define("CREDENTIAL_PASSWORD", "looks like a credential ({kind})", "疑似密码")
+	tokenFound      = i18n.Define("CREDENTIAL_TOKEN", "looks like a credential ({kind})", "疑似密钥或令牌")
+	privateKeyFound = i18n.Define("CREDENTIAL_PRIVATE_KEY", "looks like a credential ({kind})", "疑似私钥")
+	vendorKeyFound  = i18n.Define("CREDENTIAL", "looks like a credential ({kind})", "疑似密钥（{kind}）")
+)
 
-func newLabel(entry string) *detect.Label {
-	return &detect.Label{Entry: entry, Category: "secret", Reason: credentialFound.With(entry), Placeholder: "[SECRET]"}
+func newLabel(entry string, reason i18n.Template) *detect.Label {
+	return &detect.Label{Entry: entry, Category: "secret", Reason: reason.With(entry), Placeholder: "[SECRET]"}
 }
 
 // New returns the detector.
