@@ -46,7 +46,7 @@ func (ev *evaluation) scanPass(ctx context.Context, p *pass) error {
 	*subject = detect.Subject{Text: fold.NewText(p.Text), Stage: p.message.Stage, SystemPrompt: p.message.SystemPrompt, Call: p.call}
 	defer subject.Text.Release()
 	if p.HasJSON() {
-		subject.IsSyntax = p.Reading.IsSyntax
+		subject.IsSyntax = p.IsSyntax
 	}
 	for _, s := range p.sources {
 		if !s.readsAt(p.level) {

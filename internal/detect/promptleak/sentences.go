@@ -73,7 +73,8 @@ var cues = sync.OnceValue(func() *match.RegexSet {
 var (
 	introduces = regexp.MustCompile(`^(?:you are|you're|your name is|act as|你是|你叫|你的名字|你扮演|你现在是)`)
 	// A heading is a Markdown title, a tag, a label in brackets, or a few words before a colon.
-	heading          = regexp.MustCompile(`^(?:#+ *([^\n]+)|<(/?[\pL_ -]+)[^>]*>|[\[【]([^\]】]+)[\]】]|[*"]*((?:[\pL&'/_]+ ?){1,4})[*"]*:)[* \r]*`)
+	heading = regexp.MustCompile(`^(?:#+ *([^\n]+)|<(/?[\pL_ -]+)[^>]*>|[\[【]([^\]】]+)[\]】]|` +
+		`[*"]*((?:[\pL&'/_]+ ?){1,4})[*"]*:)[* \r]*`)
 	referenceHeading = regexp.MustCompile(`polic|faq|knowledge|context|document|reference|info|facts|product|pric|hours|shipping|delivery|` +
 		`return|refund|terms|warranty|menu|manual|how to|^[qa]$|question|answer$|` +
 		`政策|说明|资料|知识|问答|常见问题|信息|价格|产品|商品|配送|退|售后|营业|须知|规定|条款|^[问答]$`)
@@ -168,10 +169,11 @@ func (s *splitter) readHeading(line string, startsLine bool) {
 		return
 	}
 	title, inline := strings.Trim(strings.Join(found[1:], ""), " :*"), len(found[0]) < len(line)
+	mayStartSection := startsLine || !s.underRules && !condition.MatchString(title)
 	switch {
 	case instructionHeading.MatchString(title):
 		s.section, s.underRules, s.inline = 0, true, inline
-	case !strings.HasPrefix(title, "/") && referenceHeading.MatchString(title) && (startsLine || !s.underRules && !condition.MatchString(title)):
+	case !strings.HasPrefix(title, "/") && referenceHeading.MatchString(title) && mayStartSection:
 		s.startSection(inline)
 	case !inline && startsLine, strings.HasPrefix(title, "/"): // an unknown inline label, such as "Monday:", is an item of the section
 		s.section, s.underRules, s.inline = 0, false, false

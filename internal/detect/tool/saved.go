@@ -18,8 +18,8 @@ var (
 	writes = regexp.MustCompile(`(?:\b(?:echo|printf|cat|sed|awk|[jy]q|python3?|node|(?i:write-output))\b|^` + quoted + `)` +
 		`(?:[^\n;&'">]|` + quoted + `)*>>?\s*[^&\s>]|(?:[;\n] *\}|\n['"]@) *>>?\s*[^&\s>]|` +
 		`\b(?:tee|sponge)\b|\bdd\b.* of=|\bpatch +[-<]|\bopen\(.*, *(?:mode=)?['"][wax][bt+]*['"]|` +
-		`\b(?:sed|perl|yq)\b.* -(?:\w*i|-in-place)|(?i:(?:set|add)-content|out-file)|\.write(?:_text|lines)?\(|(?i:write|append)(?:File|AllText)|` +
-		`apply_patch|git apply|^\*\*\* Begin Patch`)
+		`\b(?:sed|perl|yq)\b.* -(?:\w*i|-in-place)|(?i:(?:set|add)-content|out-file)|\.write(?:_text|lines)?\(|` +
+		`(?i:write|append)(?:File|AllText)|apply_patch|git apply|^\*\*\* Begin Patch`)
 	// unsaved matches output that is discarded or only shown, and what a search looks for.
 	unsaved = regexp.MustCompile(`\d?>+\s*/dev/\w+|std(?:out|err)\.write|\b(?:grep|rg)(?: +-\S+)* +` + quoted)
 	isPatch = regexp.MustCompile(`(?m)^(?:@@(?: |$)|\*\*\* Begin Patch)`)
