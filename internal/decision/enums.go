@@ -1,5 +1,7 @@
 package decision
 
+import "slices"
+
 // The values below are written into audit records, so they never change.
 
 // Stage is the point in a conversation at which a text is checked.
@@ -55,13 +57,5 @@ const (
 
 // Rank is larger for a higher severity.
 func (s Severity) Rank() int {
-	switch s {
-	case SeverityHigh:
-		return 3
-	case SeverityMedium:
-		return 2
-	case SeverityLow:
-		return 1
-	}
-	return 0
+	return 1 + slices.Index([]Severity{SeverityLow, SeverityMedium, SeverityHigh}, s)
 }

@@ -111,8 +111,7 @@ func (c *checker) protection(name string) protection {
 	if name == "" {
 		return unprotected
 	}
-	given := steps(strings.ToLower(c.resolve(name)))
-	given = asWindowsPath(given)
+	given := asWindowsPath(steps(strings.ToLower(c.resolve(name))))
 	for len(given) > 0 && isEverything(given[len(given)-1]) {
 		given = given[:len(given)-1]
 	}
