@@ -8,6 +8,8 @@ import (
 	"github.com/moderatord/moderatord/internal/detect/lex"
 )
 
+var keywordArgument = regexp.MustCompile(`^[a-z][a-z0-9_]+=[^=]`)
+
 // isCode reports whether a value is an expression, a constant, a pattern or a variable.
 func (s *scanner) isCode(f field) bool {
 	value := f.value.text
@@ -16,6 +18,8 @@ func (s *scanner) isCode(f field) bool {
 		return false
 	case isPattern(value), f.link > element && strings.HasPrefix(value, "--"):
 		return true
+	case f.name.kind == maybePassword && f.link == adjacent && keywordArgument.MatchString(value):
+		return true // "pass" is a verb here
 	case f.value.quoted:
 		return f.link > element && isSyntax(value)
 	case isExpression(value, s.at(f.value.after)) && (f.link != stated || strings.Contains(value, "(")), f.isConstant():

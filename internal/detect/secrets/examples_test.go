@@ -149,7 +149,7 @@ var passing = []string{
 	"def login(user, password,\n          host, port22):", `password = hash(pw, "sha256")`, "password:\n  type: string", "auth: oauth2",
 	`env = append(env, "PWD="+dir)`, "SYS_PASSWD = 0x216", "null==this._password||(e=f(1))", `["-passwd", "/Users/%s"]`,
 	"echo|pwd|read|set2|shift", "((SRP_user_pwd *)OPENSSL_sk_value(x))",
-	"typedef struct NSSCKMDTokenStr NSSCKMDToken;", "NULL_PASSWORD = 1<<8,", "password = 1<<21,",
+	"typedef struct NSSCKMDTokenStr NSSCKMDToken;", "NULL_PASSWORD = 1<<8,", "password = 1<<21,", "Pass `margin=0` to drop it", "or pass `allow_2d=True`, which",
 	`exports.checkPass = /*#__PURE__*/require("./checkPass.js");`,
 	"#define PASSWORD_CHECK 0xce534356UL", "opts.CredsBundle = lb.grpclbBackendCreds", "secret = ptr(&[secretSize]byte{})",
 	"pass `v8::Isolate::GetCurrent()` to it", `["password","123456"]`, "group:password:GID:user_list", "openssl req -keyout a.pem",
