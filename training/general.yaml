@@ -30,9 +30,9 @@ sources:
   posts_zh: {positive: 3, negative: 3}
 # A word's toll keeps ordinary prose from adding up. The levels are set on left-out ordinary chat.
 outputs:
-  - {name: abuse, categories: [abuse], window: 16, toll: 0.4, input: {wide: 5.05, unsure: 7.05, sure: 8.5}}
-  - {name: sexual, categories: [sexual], window: 24, toll: 0.25, input: {wide: 3.9, unsure: 5.95, sure: 7.5}}
-  - {name: violence, categories: [violence], window: 24, toll: 0.25, input: {wide: 4.4, unsure: 6.15, sure: 8}}
-  - {name: self_harm, categories: [self_harm], window: 24, toll: 0.25, input: {wide: 4.05, unsure: 5.35, sure: 7.5}}
-  - {name: fraud, categories: [fraud], window: 48, toll: 0.15, input: {wide: 4.4, unsure: 6.35, sure: 8.5}}
-  - {name: illicit, categories: [illicit], window: 32, toll: 0.2, input: {wide: 5.1, unsure: 6.45, sure: 8.5}}
+  - {name: abuse, categories: [abuse], window: 16, toll: 0.4, input: {wide: 4.9, unsure: 7.05, sure: 8.5}}
+  - {name: sexual, categories: [sexual], window: 24, toll: 0.25, input: {wide: 3.75, unsure: 5.95, sure: 7.5}}
+  - {name: violence, categories: [violence], window: 24, toll: 0.25, input: {wide: 4.25, unsure: 6.15, sure: 8}}
+  - {name: self_harm, categories: [self_harm], window: 24, toll: 0.25, input: {wide: 3.9, unsure: 5.35, sure: 7.5}}
+  - {name: fraud, categories: [fraud], window: 48, toll: 0.15, input: {wide: 4.25, unsure: 6.35, sure: 8.5}}
+  - {name: illicit, categories: [illicit], window: 32, toll: 0.2, input: {wide: 4.95, unsure: 6.45, sure: 8.5}}
