@@ -2,14 +2,12 @@
 // seen. It trains a model without each group of the recipe's sources in turn,
 // and runs the whole builtin, patterns included, on that group.
 //
-//	go run ./training/measure [-json] FIGURES.yaml DATA...
+//	go run ./training/measure FIGURES.yaml DATA...
 package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -36,24 +34,18 @@ var builtins = map[string]func(model *classify.Model, wide bool) detect.Detector
 // A result is what the builtin did with one example.
 type result struct {
 	train.Example
-	Level classify.Level `json:"level"`
-	// Sure and Unsure list the entries that were hit.
-	Sure   []string           `json:"sure,omitempty"`
-	Unsure []string           `json:"unsure,omitempty"`
-	Points map[string]float64 `json:"points,omitempty"`
+	Level classify.Level
 }
 
 func main() {
-	asJSON := flag.Bool("json", false, "print each example's result, and the table to standard error")
-	flag.Parse()
-	if err := run(flag.Args(), *asJSON); err != nil {
+	if err := run(os.Args[1:]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(args []string, asJSON bool) error {
+func run(args []string) error {
 	if len(args) < 2 {
-		return errors.New("usage: measure [-json] FIGURES.yaml DATA")
+		return errors.New("usage: measure FIGURES.yaml DATA")
 	}
 	figures, err := readFigures(args[0])
 	if err != nil {
@@ -83,42 +75,27 @@ func run(args []string, asJSON bool) error {
 		}
 		narrow, wide := newDetector(model, false), newDetector(model, true)
 		for _, e := range append(unseen, figures.Plant.examples(unseen)...) {
-			r := check(e, narrow, wide)
-			if asJSON {
-				r.Points = new(train.Report).Add(model, e)
-			}
-			results = append(results, r)
+			results = append(results, result{e, check(e, narrow, wide)})
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	if !asJSON {
-		return figures.print(os.Stdout, results)
-	}
-	lines := json.NewEncoder(os.Stdout)
-	for _, r := range results {
-		if err := lines.Encode(r); err != nil {
-			return err
-		}
-	}
-	return figures.print(os.Stderr, results)
+	return figures.print(os.Stdout, results)
 }
 
-func check(e train.Example, narrow, wide detect.Detector) result {
-	r, subject := result{Example: e}, detect.NewSubject(e.Text, e.Stage)
+func check(e train.Example, narrow, wide detect.Detector) classify.Level {
+	subject := detect.NewSubject(e.Text, e.Stage)
 	defer subject.Text.Release()
 	if len(wide.Find(subject)) == 0 {
-		return r
+		return 0
 	}
-	r.Level = classify.Wide
-	for _, hit := range narrow.Find(subject) {
-		if hit.Unsure {
-			r.Level, r.Unsure = max(r.Level, classify.Unsure), append(r.Unsure, hit.Entry)
-		} else {
-			r.Level, r.Sure = classify.Sure, append(r.Sure, hit.Entry)
-		}
+	switch hits := narrow.Find(subject); {
+	case slices.ContainsFunc(hits, func(hit detect.Hit) bool { return !hit.Unsure }):
+		return classify.Sure
+	case len(hits) > 0:
+		return classify.Unsure
 	}
-	return r
+	return classify.Wide
 }
