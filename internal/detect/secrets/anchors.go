@@ -26,11 +26,9 @@ var base64Bytes = lex.ClassOf("A-Za-z0-9+/")
 type anchorSet struct {
 	// prefilter has a bit for the hash of each anchor's first bytes.
 	prefilter [1 << 16 / 64]uint64
-	// coarse is a smaller one, with a byte for each hash.
-	coarse [1 << 14]uint8
+	// coarse has a byte for each of fewer hashes, which is quicker to ask.
+	coarse [1 << 15]uint8
 	byGram map[uint32][]anchor
-	// inRun is all ones for a base64 character, so that counting a run needs no branch.
-	inRun [256]int8
 }
 
 var loadAnchors = sync.OnceValue(func() *anchorSet {
@@ -56,11 +54,6 @@ var loadAnchors = sync.OnceValue(func() *anchorSet {
 			set.add(func(s *scanner, at int) { s.readMarkedKey(f, at) }, f.Marker)
 		}
 	}
-	for b, in := range base64Bytes {
-		if in {
-			set.inRun[b] = -1
-		}
-	}
 	return set
 })
 
@@ -81,32 +74,15 @@ func gram(text string) uint32 {
 func hash(gram uint32) uint16 { return uint16(gram * 0x9E3779B1 >> 16) }
 
 // coarseHash reads three bytes: its multiplier shifts the fourth out.
-func coarseHash(bytes uint64) uint32 { return uint32(bytes) * 0x3779B100 >> 18 }
+func coarseHash(bytes uint64) uint32 { return uint32(bytes) * 0x3779B100 >> 17 }
 
-// next returns the first offset before limit where an anchor may be. This loop
-// is all that most of a text costs, and takes eight bytes at a time.
+// next returns the first offset before limit where an anchor may be. This is all that most of a text costs.
 func (set *anchorSet) next(text string, from, limit int) int {
-	const lowerCase = 0x2020202020202020
-	// A long run can end only after two such pieces with no space, which unbroken has a bit for.
-	unbroken, coarse := uint(3), &set.coarse
+	// The search for grams may pass a long run, and is then repeated, so it goes a stretch at a time.
+	const stretch = 256
 	for from < limit {
-		if from+12 <= len(text) {
-			eight := fold.EightAt(text, from)
-			low, high := eight|lowerCase, fold.EightAt(text, from+4)|lowerCase
-			found := coarse[coarseHash(low)] | coarse[coarseHash(low>>8)] | coarse[coarseHash(low>>16)] | coarse[coarseHash(low>>24)] |
-				coarse[coarseHash(high)] | coarse[coarseHash(high>>8)] | coarse[coarseHash(high>>16)] | coarse[coarseHash(high>>24)]
-			skip := found == 0 && unbroken&3 != 3
-			unbroken <<= 1
-			if fold.AllBetween(eight, '+', 'z') {
-				unbroken++
-			}
-			if skip {
-				from = min(from+8, limit)
-				continue
-			}
-		}
-		end := min(from+8, limit)
-		from = set.nextByByte(text, from, end)
+		end := min(limit, from+stretch)
+		from = nextLongRun(text, from, set.nextGram(text, from, end))
 		if from < end {
 			break
 		}
@@ -114,16 +90,31 @@ func (set *anchorSet) next(text string, from, limit int) int {
 	return from
 }
 
-func (set *anchorSet) nextByByte(text string, from, limit int) int {
-	run := base64Bytes.Suffix(text[:from], longRun)
-	g := gram(text[from:]) << 8
-	here, ahead := text[from:limit], text[from+gramSize-1:]
-	ahead = ahead[:len(here)]
-	for i := range len(here) {
-		g = g>>8&0xFFFF | uint32(ahead[i]|0x20)<<16
-		run = (run + 1) & int(set.inRun[here[i]])
-		if h := hash(g); set.prefilter[h/64]>>(h%64)&1 != 0 || run == longRun {
-			return from + i
+func (set *anchorSet) nextGram(text string, at, limit int) int {
+	const lowerCase = 0x2020202020202020
+	for coarse := &set.coarse; at < limit; at++ {
+		for ; at+4 < limit && at+8 <= len(text); at += 4 {
+			bytes := fold.EightAt(text, at) | lowerCase
+			if coarse[coarseHash(bytes)]|coarse[coarseHash(bytes>>8)]|coarse[coarseHash(bytes>>16)]|coarse[coarseHash(bytes>>24)] != 0 {
+				break
+			}
+		}
+		if h := hash(gram(text[at:])); set.prefilter[h/64]>>(h%64)&1 != 0 {
+			break
+		}
+	}
+	return at
+}
+
+// nextLongRun returns the first offset at which a run of base64 characters becomes long, or else limit.
+func nextLongRun(text string, from, limit int) int {
+	// Such a run covers one of these probes, eight bytes with no space.
+	for probe := max(0, from-longRun+1); probe < limit && probe+8 <= len(text); probe += longRun - 8 {
+		if fold.AllBetween(fold.EightAt(text, probe), '+', 'z') {
+			last := probe - base64Bytes.Suffix(text[:probe], longRun) + longRun - 1
+			if last >= from && last < limit && base64Bytes.Suffix(text[:last+1], longRun+1) == longRun {
+				return last
+			}
 		}
 	}
 	return limit
