@@ -1,7 +1,6 @@
 package minhash
 
 import (
-	"bytes"
 	"cmp"
 	"math/bits"
 	"slices"
@@ -64,48 +63,60 @@ func (b *buckets) shardOf(s signature) uint64 { return s.hash() >> 32 * uint64(l
 // query returns a *knownText for each text with the signature.
 func (b *buckets) query(s signature) []any { return b.shards[b.shardOf(s)].Query(s.values()) }
 
-// A bloomFilter keeps all of a signature's bits in one word, so a lookup costs one cache miss.
-type bloomFilter []uint64
-
-func newBloomFilter(size int) bloomFilter {
-	const signaturesPerWord, leastWords = 2, 512
-	if size == 0 {
-		return nil
-	}
-	return make(bloomFilter, max(leastWords, size/signaturesPerWord))
+// A bloomFilter asks one bit of a cheap hash first, and then six that lie in one word, which cost one cache miss.
+type bloomFilter struct {
+	coarse []uint32
+	words  []uint64
 }
 
-func (f bloomFilter) word(hash uint64) *uint64 { return &f[hash>>32*uint64(len(f))>>32] }
+func newBloomFilter(size int) bloomFilter {
+	const signaturesPerWord, leastWords = 2, 2048
+	if size == 0 {
+		return bloomFilter{}
+	}
+	return bloomFilter{make([]uint32, max(leastWords, size)), make([]uint64, max(leastWords, size)/signaturesPerWord)}
+}
+
+func coarseBit(first, second uint32, words int) (word uint64, bit uint32) {
+	hash := uint64((first^bits.RotateLeft32(second, 16))*0x85EBCA6B) * uint64(words)
+	return hash >> 32, 1 << (uint32(hash) >> 27)
+}
+
+func (f *bloomFilter) word(hash uint64) *uint64 { return &f.words[hash>>32*uint64(len(f.words))>>32] }
 
 func allBits(hash uint64) uint64 {
 	return 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63) | 1<<(hash>>18&63) | 1<<(hash>>24&63) | 1<<(hash*golden>>58)
 }
 
-func (f bloomFilter) add(s signature) { *f.word(s.hash()) |= allBits(s.hash()) }
+func (f *bloomFilter) add(s signature) {
+	word, bit := coarseBit(uint32(s>>32), uint32(s), len(f.coarse))
+	f.coarse[word] |= bit
+	*f.word(s.hash()) |= allBits(s.hash())
+}
 
-// appendLikely appends the windows whose signatures f may have. It fetches their
-// words in a loop with no branch, so that the cache misses overlap.
-func (f bloomFilter) appendLikely(likely []window, b *batch, size int) []window {
-	if len(f) == 0 {
-		return likely
-	}
-	var passed [batchSize]uint8
+// appendLikely appends the windows whose signatures f may have.
+func (f *bloomFilter) appendLikely(likely []window, b *batch, size int) []window {
 	first, second := b.parts(size)
-	for i := range passed[:b.count] {
-		hash := sign(first[i], second[i]).hash()
-		word := *f.word(hash)
-		passed[i] = uint8(word >> (hash & 63) & (word >> (hash >> 6 & 63)) & 1)
-	}
-	for i := 0; ; i++ {
-		skipped := bytes.IndexByte(passed[i:b.count], 1)
-		if skipped < 0 {
-			return likely
-		}
-		i += skipped
+	for i := f.next(first[:b.count], second[:], 0); i < b.count; i = f.next(first[:b.count], second[:], i+1) {
 		if hash := sign(first[i], second[i]).hash(); allBits(hash)&^*f.word(hash) == 0 {
 			if w, isNew := b.window(size, i); isNew {
 				likely = append(likely, w)
 			}
 		}
 	}
+	return likely
+}
+
+// next returns the first of the signatures, from i on, that has its coarse bit. It is the hot loop.
+func (f *bloomFilter) next(first, second []uint32, i int) int {
+	coarse, second := f.coarse, second[:len(first)]
+	if len(coarse) == 0 {
+		return len(first)
+	}
+	for ; uint(i) < uint(len(first)); i++ {
+		if word, bit := coarseBit(first[i], second[i], len(coarse)); coarse[word]&bit != 0 {
+			break
+		}
+	}
+	return i
 }

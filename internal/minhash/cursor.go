@@ -49,8 +49,8 @@ func (c *Cursor) Advance(text string, budget *match.Budget, yield func(Match)) (
 	for c.signer.offset < len(text) && !budget.Exhausted() {
 		c.signer.fill(text, b)
 		c.likely = c.likely[:0]
-		for size, filter := range c.index.buckets.filters {
-			c.likely = filter.appendLikely(c.likely, b, size)
+		for size := range windowSizes {
+			c.likely = c.index.buckets.filters[size].appendLikely(c.likely, b, size)
 		}
 		slices.SortFunc(c.likely, func(a, b window) int { return int(a.end - b.end) })
 		for _, w := range c.likely {
