@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/detect/lex"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 func byteSet(members string) (set [256]bool) {
@@ -33,9 +34,9 @@ func skipAll(text string, i int, set *[256]bool) int {
 }
 
 func eachBase64Run(text string, yield func(span)) {
-	// A run that is long enough covers one of these probes.
-	for probe, floor := shortestRun-1, 0; probe < len(text); probe += shortestRun {
-		if !base64Digits[text[probe]] {
+	// A run that is long enough covers one of these probes, eight bytes with no space.
+	for probe, floor := 0, 0; probe+8 <= len(text); probe += 8 {
+		if !fold.AllBetween(fold.EightAt(text, probe), '+', 'z') || !base64Digits[text[probe]] {
 			continue
 		}
 		start, end := probe, skipAll(text, probe, &base64Digits)
@@ -56,7 +57,7 @@ func eachBase64Run(text string, yield func(span)) {
 			end++
 		}
 		yield(span{start, end})
-		probe, floor = end-1, end
+		probe, floor = end-8, end
 	}
 }
 
