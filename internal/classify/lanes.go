@@ -44,7 +44,8 @@ func (l *limits) set(lane, toll, least int) {
 }
 
 // peaks runs sum = max(0, sum + total - toll) in every lane. In the result, a
-// lane is at least laneZero if its sum ever reached the least.
+// lane is at least laneZero if its sum ever reached the least. A sum overflows
+// only after that, and its carry can only make its neighbour report more.
 func (l limits) peaks(totals []lanes) (seen lanes) {
 	var even, odd uint64
 	for _, total := range totals {

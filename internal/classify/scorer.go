@@ -76,8 +76,8 @@ func (c *scorer) read(b *batch, peaks lanes, passages []Passage) []Passage {
 	return passages
 }
 
-// tail returns the first word of a batch without peaks that the next batch could make part of a
-// passage: the one from which the rest has the largest sum. No run of words adds as much as least.
+// tail is for a batch in which no run of words adds up to c.least. It returns the first word that the next
+// batch could still make part of a passage: the one from which the rest has the largest sum.
 func (c *scorer) tail(totals []lanes) int {
 	first, largest := len(totals), 0
 	for i, sum := len(totals)-1, 0; i >= 0 && sum > largest-c.least; i-- {

@@ -196,9 +196,11 @@ func (k *canonicalBlock) addHan(block string, pos int, last rune) (int, rune) {
 func (k *canonicalBlock) addWords(block string, pos int, last rune) (int, rune) {
 	for last < utf8.RuneSelf {
 		letters, size := fold.ShortWord(block, pos)
-		letters -= fold.Between(letters, 'l', 'l') >> 7 * ('l' - 'i')
-		before := letters<<8 | uint64(last)<<((64-8*size)&63)
-		if size == 0 || fold.Between(letters^before, 0, 0)>>((64-8*size)&63) != 0 {
+		letters -= fold.Between(letters, 'l', 'l') >> 7 * ('l' - 'i') // each l becomes an i
+		// In previous, each letter's place has the one before it, so a repeat makes a byte of their XOR 0.
+		padding := (64 - 8*size) & 63
+		previous := letters<<8 | uint64(last)<<padding
+		if size == 0 || fold.Between(letters^previous, 0, 0)>>padding != 0 {
 			break
 		}
 		k.add(step{letters, asciiBits * uint64(size)}, probe{offset: int32(pos)}, true)
