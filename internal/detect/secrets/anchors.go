@@ -27,7 +27,7 @@ type anchorSet struct {
 	// prefilter has a bit for the hash of each anchor's first bytes.
 	prefilter [1 << 16 / 64]uint64
 	// coarse has a byte for each of fewer hashes, which is quicker to ask.
-	coarse [1 << 15]uint8
+	coarse [1 << 14]uint8
 	byGram map[uint32][]anchor
 }
 
@@ -74,7 +74,7 @@ func gram(text string) uint32 {
 func hash(gram uint32) uint16 { return uint16(gram * 0x9E3779B1 >> 16) }
 
 // coarseHash reads three bytes: its multiplier shifts the fourth out.
-func coarseHash(bytes uint64) uint32 { return uint32(bytes) * 0x3779B100 >> 17 }
+func coarseHash(bytes uint64) uint32 { return uint32(bytes) * 0x3779B100 >> 18 }
 
 // next returns the first offset before limit where an anchor may be. This is all that most of a text costs.
 func (set *anchorSet) next(text string, from, limit int) int {

@@ -16,6 +16,7 @@ var matching = map[string][]string{
 		"User(name=ana, password=«Xk29fjq1Z»)", "password: «{300}»",
 		`"password=«{9}7»\nport=1"`, "spring.datasource.password=«root»", "password: ${DB_PASSWORD:«{12}7»}", "${DB_PASSWORD:-«{12}7»}",
 		"- **密码**：«{12}7»", "**密码：**«{12}7»", "【密码】«{12}7»", "密码（生产）：«{12}7»", "**password: «{12}7»**", "Password: **«{12}7»**",
+		"Password: <code>«{12}7»</code>",
 		"*密码*：«{12}7»", "__密码__：«{12}7»", "（密码）«{12}7»", "DECLARE @password NVARCHAR(50) = '«{12}»';", "pwd varchar2(30) := '«{12}»';",
 		// Types, operators and expressions.
 		`password: str = "«{9}»"`, `char password[] = "«{12}»";`, `password: Optional[str] = "«{9}»"`, `Dim password As String = "«{9}»"`,

@@ -29,7 +29,10 @@ func (s *scanner) reportValue(value literal, label *detect.Label) {
 var (
 	// stringPrefixes stand before a quote, as in b"x" and @"x".
 	stringPrefixes = lex.ClassOf("bruBRULNf@")
-	quotePairs     = [...][2]string{{`"""`, `"""`}, {"'''", "'''"}, {`"`, `"`}, {"'", "'"}, {"`", "`"}, {"「", "」"}, {"【", "】"}, {"**", "**"}}
+	quotePairs     = [...][2]string{
+		{`"""`, `"""`}, {"'''", "'''"}, {`"`, `"`}, {"'", "'"}, {"`", "`"}, {"「", "」"}, {"【", "】"},
+		{"**", "**"}, {"<code>", "</code>"}, {"<b>", "</b>"}, {"<strong>", "</strong>"},
+	}
 )
 
 // literalAt reads the quoted or bare value at i. Its text is empty if there is none.
