@@ -196,8 +196,8 @@ func splitRemarks(lines []string) (rows [][]string) {
 var (
 	quoted = regexp.MustCompile(`^(?:"(?:[^"]|"")*"|'[^']+'|“[^“”]+”|` + "`[^`]+`" + `)$`)
 	// starred is in bold, or has a wildcard at an end. Stars inside, as in f**k, are part of an entry.
-	// A regex's \bscam\b counts too.
-	starred = regexp.MustCompile(`^\*\*([^*]+)\*\*$|^\\b([\pL\pN ]+)\\b$|` +
+	// So do a regex's \bscam\b and SQL's %scam%.
+	starred = regexp.MustCompile(`^\*\*([^*]+)\*\*$|^\\b([\pL\pN ]+)\\b$|^%(\pL[\pL\pN ]*)%$|` +
 		`^(?:\.?\*)?((?:\p{Han}|[\pL\pN][^*])[^*]*[\pL\pN])(?:\.?\*)?$`)
 )
 
@@ -213,7 +213,7 @@ func unquote(entry string) string {
 
 // WithoutWildcards returns scam for scam* or *scam*, and any other entry as it is.
 func WithoutWildcards(entry string) string {
-	if strings.ContainsAny(entry, `*\`) {
+	if strings.ContainsAny(entry, `*\%`) {
 		if found := starred.FindStringSubmatch(entry); found != nil {
 			return strings.Join(found[1:], "")
 		}

@@ -149,6 +149,7 @@ func TestTableWithNoRowsHasNoEntries(t *testing.T) {
 func TestWhatIsLeftOutIsNoted(t *testing.T) {
 	for content, want := range map[string]string{
 		cleanList: "", "word\nscam": "LIST_HEADER_SKIPPED", "1,scam\n2,spam": "LIST_COLUMN_CHOSEN", "scam*\nspam": "LIST_WILDCARD_DROPPED",
+		"%scam%\nspam":   "LIST_WILDCARD_DROPPED",
 		"scam 1\nspam 2": "LIST_WEIGHTS_DROPPED", "你好，世界\nscam\nspam": "LIST_TAKEN_WHOLE",
 	} {
 		got, err := listFile{content: content}.read()
