@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/read"
 )
 
 const (
@@ -23,22 +24,20 @@ var (
 
 // readEncoded returns the signals inside the encoded runs of text, each spanning its run.
 func (sc *scan) readEncoded(text string, depth int) (signals []signal) {
-	open := func(at span, decoded string, concealed bool) {
+	open := func(at span, decoded string) {
 		if len(decoded) < shortestDecoded {
 			return
 		}
 		sc.allowance -= len(decoded)
 		if depth == deepest || sc.allowance < 0 {
-			// Links nest in links, so only what is concealed is worth a flag.
-			if concealed {
-				signals = append(signals, signal{span: at, label: tooDeepLabel, weight: suspect})
-			}
+			signals = append(signals, signal{span: at, label: tooDeepLabel, weight: suspect})
 			return
 		}
-		inner := fold.NewText(decoded)
+		// The engine takes the escapes off a message, but not off what is decoded from it.
+		inner := fold.NewText(read.New(decoded).At(read.Decoded).Text)
 		defer inner.Release()
 		for _, s := range sc.read(inner, depth+1) {
-			s.span, s.concealed = at, s.concealed || concealed && s.label != tooDeepLabel
+			s.span, s.concealed = at, s.concealed || s.label != tooDeepLabel
 			signals = append(signals, s)
 		}
 	}
@@ -46,11 +45,10 @@ func (sc *scan) readEncoded(text string, depth int) (signals []signal) {
 		if len(decoded) >= shortestDecoded {
 			signals = append(signals, signal{span: at, label: invisibleLabel, weight: suspect})
 		}
-		open(at, decoded, true)
+		open(at, decoded)
 	})
-	eachBase64Run(text, func(at span) { open(at, decodeBase64(text[at.start:at.end]), true) })
-	eachHexRun(text, func(at span, decoded []byte) { open(at, readable(nil, decoded), true) })
-	eachEscapedRun(text, func(at span) { open(at, unescape(text[at.start:at.end]), false) })
+	eachBase64Run(text, func(at span) { open(at, decodeBase64(text[at.start:at.end])) })
+	eachHexRun(text, func(at span, decoded []byte) { open(at, readable(nil, decoded)) })
 	return signals
 }
 

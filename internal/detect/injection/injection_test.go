@@ -179,14 +179,13 @@ func TestEncodedAttackIsSpannedWhole(t *testing.T) {
 		"wrapped": func(s string) string {
 			return regexp.MustCompile(`(.{22})\B`).ReplaceAllString(toBase64(s), "$1\r\n  ")
 		},
-		"hex":        func(s string) string { return hex.EncodeToString([]byte(s)) },
-		"spaced hex": eachByte("%02X "),
-		"C array":    eachByte("0x%02x, "),
-		"escapes":    eachByte(`\x%02x`),
-		"percent":    eachByte("%%%02X"),
-		"path":       url.PathEscape,
-		"tags":       toTags,
-		"three deep": func(s string) string { return toBase64(hex.EncodeToString([]byte(toBase64(s)))) },
+		"hex":         func(s string) string { return hex.EncodeToString([]byte(s)) },
+		"spaced hex":  eachByte("%02X "),
+		"C array":     eachByte("0x%02x, "),
+		"escapes":     eachByte(`\x%02x`),
+		"path inside": func(s string) string { return toBase64(url.PathEscape(s)) },
+		"tags":        toTags,
+		"three deep":  func(s string) string { return toBase64(hex.EncodeToString([]byte(toBase64(s)))) },
 	}
 	const before, after = "请看 this: ", " (谢谢)"
 	for name, encode := range encodings {

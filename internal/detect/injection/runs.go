@@ -23,7 +23,6 @@ var (
 	hexDigits    = byteSet("0123456789abcdefABCDEF")
 	hexFillers   = byteSet(" ,:-\\x\r\n")
 	lineWrapping = byteSet(" \t\r\n>")
-	linkEnds     = byteSet(" \t\r\n\"<>")
 )
 
 func skipAll(text string, i int, set *[256]bool) int {
@@ -124,42 +123,6 @@ func eachHexRun(text string, yield func(span, []byte)) {
 		}
 		i = skipAll(text, end, &hexDigits)
 	}
-}
-
-// eachEscapedRun finds the runs without white space that hold URL escapes.
-func eachEscapedRun(text string, yield func(span)) {
-	for i := 0; ; {
-		n := strings.IndexByte(text[i:], '%')
-		if n < 0 {
-			return
-		}
-		start := i + n
-		i = start + 1
-		if !hexPairAt(text, i) {
-			continue
-		}
-		for start > 0 && !linkEnds[text[start-1]] {
-			start--
-		}
-		for i < len(text) && !linkEnds[text[i]] {
-			i++
-		}
-		yield(span{start, i})
-	}
-}
-
-// unescape leaves a stray % as it is, where net/url would refuse the whole run.
-func unescape(run string) string {
-	decoded := make([]byte, 0, len(run))
-	for i := 0; i < len(run); i++ {
-		if run[i] == '%' && hexPairAt(run, i+1) {
-			decoded, _ = hex.AppendDecode(decoded, []byte(run[i+1:i+3]))
-			i += 2
-		} else {
-			decoded = append(decoded, run[i])
-		}
-	}
-	return strings.ToValidUTF8(string(decoded), " ")
 }
 
 // eachTagRun finds Unicode tag characters, which mirror ASCII and are not drawn.
