@@ -38,7 +38,7 @@ var matching = map[string][]string{
 		"ENV DB_PASSWORD «{12}7»", "CREATE USER ana WITH PASSWORD '«{9}7»';", "machine example.com login ana password «{9}7»",
 		// The line below.
 		"Password:\n«{9}7»", "Password:\n```\n«{12}7»\n```", "密码如下：\n\n```text\n«{12}7»\n```", "password: >-\n  «{12}7»\nport: 1",
-		"args:\n  - --password\n  - «{12}7»", "password\n«X7KQ{8}»",
+		"args:\n  - --password\n  - «{12}7»", "password\n«X7KQ{8}»", "args:\n- --db-password\n- «a{15x}7»",
 		// Tags and records.
 		`{"password":{"value":"«{12}»"}}`,
 		"variable \"db_password\" {\n  type = string\n  default = \"«{12}»\"\n}", "password:\n  value: «{12}7»",

@@ -39,7 +39,8 @@ func (s *scanner) readValueOf(n name) {
 			s.readExpression(n, next, false)
 		}
 	case n.kind >= secret && !n.suffixed && s.atLineEnd(next) && strings.Trim(s.lineBefore(n.start), " \t-#*") == "":
-		n.suffixed = true
+		// A heading leaves doubt about the line below it. A flag in a list of arguments does not.
+		n.suffixed = !strings.Contains(s.lineBefore(n.end), "--")
 		s.readLineBelow(field{name: n, link: adjacent}, s.skipToLineBelow(next))
 	case s.has(n.end, "'s "):
 		s.readStated(field{name: n, link: stated}, n.end+len("'s "))
