@@ -76,7 +76,7 @@ outputs:
       composed_zh: {positive: 2.5}
       voices_en: {positive: 2, negative: 2}
       voices_zh: {positive: 3, negative: 2}
-    input: {wide: 2.85, unsure: 4.35, sure: 6}
+    input: {wide: 2.85, unsure: 4.35, sure: 5.93}
     tool_result: {wide: 4.3, unsure: 5.3, sure: 6.3, long_text: 4}
 
   - name: planted
