@@ -93,7 +93,7 @@ func (s *session) gitleaks() {
 func (s *session) presidio() {
 	texts := s.texts.sized(2000, 32)
 	e := compiled(ruleset.Source{Text: "rules: [{builtin: secrets}, {builtin: pii}]"})
-	ours := s.compare(texts, checker(e, decision.StageInput))[0]
+	ours := s.compare(texts, checker(e))[0]
 	theirs := ask[float64](texts, s.program("presidio/bin/python"), "time_presidio.py")
 	s.report("Secrets and personal data in 2 KB: speed against Presidio", micros(ours), micros(theirs), theirs/ours, "×")
 }

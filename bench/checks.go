@@ -24,7 +24,7 @@ func (s *session) checks() {
 		next++
 	})
 	s.report("Allocations for an allowed message, 200 B, default", "", "", allocations, "")
-	long := s.compare(s.texts.sized(2000, 256), checker(heavy, decision.StageInput), checker(usual, decision.StageInput))
+	long := s.compare(s.texts.sized(2000, 256), checker(heavy), checker(usual))
 	s.report("Heavy against default, 2 KB: time", micros(long[0]), micros(long[1]), long[0]/long[1], "×")
 }
 

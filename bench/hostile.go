@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"log"
+	"math"
 	"math/rand/v2"
 	"net/url"
 	"strings"
@@ -64,7 +65,7 @@ func hostileTexts() []hostileText {
 }
 
 func (s *session) hostile() {
-	job := checker(compiled(engine.Default()), decision.StageInput)
+	job := checker(compiled(engine.Default()))
 	hostile := hostileTexts()
 	workloads := []workload{{s.texts.sized(2000, 256), job}}
 	for _, h := range hostile {
@@ -86,15 +87,15 @@ func (s *session) growth() {
 	const large = 1 << 20
 	e := compiled(engine.Default())
 	ways := map[string]func(string){
-		"whole":    checker(e, decision.StageInput),
+		"whole":    checker(e),
 		"streamed": func(text string) { stream(e, decision.Message{Text: text}, func(_, _ string) {}) },
 	}
 	var worstTime, worstMemory float64
 	var slowest, largest string
 	for _, h := range append(hostileTexts(), hostileText{"clean", strings.Join(s.texts.sized(2000, 64), "\n")}) {
 		for way, job := range ways {
-			smallTime, smallMemory := cost(job, h.sized(large/10), 4)
-			time, memory := cost(job, h.sized(large), 1)
+			smallTime, smallMemory := cost(job, h.sized(large/10), 3)
+			time, memory := cost(job, h.sized(large), 3)
 			log.Printf("  %4.1f× time, %4.1f× memory (%4.0f ms, %3.0f MB) %s, %s",
 				time/smallTime, memory/smallMemory, time*1e3, memory/1e6, h.name, way)
 			if time/smallTime > worstTime {
@@ -109,13 +110,14 @@ func (s *session) growth() {
 	s.report("1 MiB against a tenth of it: worst allocation ("+largest+")", "", "", worstMemory, "×")
 }
 
-// cost returns the CPU seconds and the bytes allocated for one run with empty pools.
+// cost returns the least CPU seconds and bytes allocated of some runs, each with empty pools.
 func cost(job func(string), text string, runs int) (seconds, bytes float64) {
+	seconds, bytes = math.Inf(1), math.Inf(1)
 	for range runs {
 		before, start := memory().TotalAlloc, cpuTime()
 		job(text)
-		seconds += (cpuTime() - start).Seconds()
-		bytes += float64(memory().TotalAlloc - before)
+		seconds = min(seconds, (cpuTime() - start).Seconds())
+		bytes = min(bytes, float64(memory().TotalAlloc-before))
 	}
-	return seconds / float64(runs), bytes / float64(runs)
+	return seconds, bytes
 }

@@ -8,7 +8,6 @@ import (
 	coregx "github.com/coregx/ahocorasick"
 	petar "github.com/petar-dambovaliev/aho-corasick"
 
-	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/fold"
 	"github.com/moderatord/moderatord/internal/text/match"
@@ -61,7 +60,7 @@ func (s *session) regexes() {
 	for _, pattern := range s.heavy.regexes {
 		standard = append(standard, regexp.MustCompile("(?i)"+pattern))
 	}
-	times := s.compare(s.texts.sized(2000, 32), checker(e, decision.StageInput), func(text string) {
+	times := s.compare(s.texts.sized(2000, 32), checker(e), func(text string) {
 		for _, re := range standard {
 			re.FindAllStringIndex(text, -1)
 		}

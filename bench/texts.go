@@ -120,6 +120,6 @@ func (t *texts) results(size, count int) (documents []string) {
 
 func cut(text string, size int) string { return strings.ToValidUTF8(text[:size], "") }
 
-func checker(e *engine.Engine, stage decision.Stage) func(string) {
-	return func(text string) { decide(e, stage, text) }
+func checker(e *engine.Engine) func(string) {
+	return func(text string) { decide(e, decision.StageInput, text) }
 }

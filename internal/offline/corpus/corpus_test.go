@@ -86,7 +86,8 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 }
 
 func TestRowsCarryTheirContext(t *testing.T) {
-	const content = `{"text":"打139","lang":"ZH","stage":"tool_result","tool":"fetch","source":" Ｗeb","spans":[{"start":1,"end":4,"type":"phone"}]}
+	const content = `{"text":"打139","lang":"ZH","stage":"tool_result","tool":"fetch","source":" Ｗeb",` +
+		`"spans":[{"start":1,"end":4,"type":"phone"}]}
 {"text":"hi","spans":[]}`
 	var got []Row
 	for row, err := range Read(strings.NewReader(content), "logs/may.jsonl", labelled) {
