@@ -3,6 +3,8 @@ package fold
 import (
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/moderatord/moderatord/internal/text/grow"
 )
 
 // Word is a word, a number, a Chinese character or a symbol of the Full view.
@@ -134,7 +136,7 @@ func (z *splitter) split(words []Word, view *View, complete bool) []Word {
 			w.Opens = z.opensSentence(view, w, r)
 		}
 		z.last, z.lineBreak = w, false
-		words = append(words, w)
+		words = grow.Append(words, w)
 		switch w.Kind {
 		case Ideograph:
 			words = z.splitHan(words, text)

@@ -5,6 +5,8 @@ import (
 	"math"
 	"sort"
 	"strings"
+
+	"github.com/moderatord/moderatord/internal/text/grow"
 )
 
 // maxStrings is how deep JSON may stand inside JSON strings.
@@ -231,7 +233,7 @@ func (d *jsonDecoder) mark(s segment, at int) {
 	s.start = last.start
 	if s != last {
 		s.start = int32(at)
-		d.segments = append(d.segments, s)
+		d.segments = grow.Append(d.segments, s)
 	}
 }
 

@@ -3,6 +3,8 @@ package read
 import (
 	"sort"
 	"strings"
+
+	"github.com/moderatord/moderatord/internal/text/grow"
 )
 
 // A layer undoes one round of escaping, and maps its output back to its input.
@@ -29,7 +31,7 @@ func (l *layer) replace(start, end int, with string) {
 	l.built.WriteString(l.in[l.read:start])
 	at := l.built.Len()
 	l.built.WriteString(with)
-	l.edits, l.read = append(l.edits, edit{int32(at), int32(at + len(with)), int32(start), int32(end)}), end
+	l.edits, l.read = grow.Append(l.edits, edit{int32(at), int32(at + len(with)), int32(start), int32(end)}), end
 }
 
 // settle ends a round of decoding that got as far as end.

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/grow"
 )
 
 // Token is a word, an ideograph or a mark.
@@ -76,7 +77,7 @@ func (v *vocabulary) tokenize(tokens []Token, text string, recent *wordCache) []
 			mark, i = wideMark(r), i+size
 		}
 		if mark != 0 && tokens[len(tokens)-1].Symbol != mark {
-			tokens = append(tokens, Token{int32(start), int32(i), mark})
+			tokens = grow.Append(tokens, Token{int32(start), int32(i), mark})
 		}
 	}
 	return append(tokens, Token{int32(len(text)), int32(len(text)), Stop})
@@ -110,7 +111,7 @@ func (v *vocabulary) appendWord(tokens []Token, text string, start int) ([]Token
 			symbol = email
 		}
 	}
-	return append(tokens, Token{int32(start), int32(end), symbol}), end
+	return grow.Append(tokens, Token{int32(start), int32(end), symbol}), end
 }
 
 func readWord(text string, i int) (hash uint64, end int) {
