@@ -24,7 +24,9 @@ func (s *session) keywords() {
 		return match.NewKeywordSet(keywords, fold.Full)
 	})
 	ours := func(text string) {
-		set.Find(fold.NewText(text).View(fold.Full).Text, match.NewBudget(len(text)), func(match.Match) {})
+		folded := fold.NewText(text)
+		set.Find(folded.View(fold.Full).Text, match.NewBudget(len(text)), func(match.Match) {})
+		folded.Release()
 	}
 	var fastest string
 	var best []float64

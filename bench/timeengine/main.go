@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"log"
 	"os"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -30,7 +31,10 @@ func main() {
 	check(err)
 	var micros []float64
 	for _, w := range workloads {
-		w.run(e) // tables are built on first use
+		// Tables are built on first use, and what that leaves behind is no check's to collect.
+		w.run(e)
+		debug.FreeOSMemory()
+		w.run(e)
 		count, start := 0, cpuTime()
 		for ; cpuTime()-start < w.Span; count += len(w.Texts) {
 			w.run(e)
