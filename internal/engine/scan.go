@@ -8,6 +8,7 @@ import (
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/grow"
 	"github.com/moderatord/moderatord/internal/text/match"
 )
 
@@ -87,7 +88,7 @@ func (ev *evaluation) add(h hit) {
 			return
 		}
 	}
-	ev.hits = append(ev.hits, h)
+	ev.hits = grow.Append(ev.hits, h)
 }
 
 // owner returns nil for the hit of an inherited rule that was dropped.

@@ -4,6 +4,8 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/moderatord/moderatord/internal/text/grow"
 )
 
 // View is a folded text that can say where each part of it came from.
@@ -82,7 +84,7 @@ func (m Mode) nextChange(text string, i int) int {
 
 func (v *View) noteShift(start int, form string, rawStart, size int) {
 	if _, first := utf8.DecodeRuneInString(form); first != size || len(form) != size {
-		v.shifts = append(v.shifts, shift{int32(start), int32(start + len(form)), int32(rawStart), int32(rawStart + size)})
+		v.shifts = grow.Append(v.shifts, shift{int32(start), int32(start + len(form)), int32(rawStart), int32(rawStart + size)})
 	}
 }
 
