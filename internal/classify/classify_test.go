@@ -217,11 +217,11 @@ func TestSkippingHarmlessWordsLosesNoPassage(t *testing.T) {
 	model, random := load(t, randomFile(t, "a", 1)), rand.New(rand.NewPCG(3, 3))
 	for range 200 {
 		text := fold.NewText(randomText(random))
-		want := model.scan(model.named(input, "asliding"), 0).Finish(text)
+		want := model.scan(model.named(input, "asliding"), 0, 0).Finish(text)
 		for _, least := range []Level{Wide, Unsure, Sure} {
 			below := func(p Passage) bool { return p.Level < least }
 			want = slices.DeleteFunc(want, below)
-			if got := slices.DeleteFunc(model.scan(model.named(input, "asliding"), least).Finish(text), below); !slices.Equal(got, want) {
+			if got := slices.DeleteFunc(model.scan(model.named(input, "asliding"), least, 0).Finish(text), below); !slices.Equal(got, want) {
 				t.Fatalf("%q: got %v, want %v", text.Raw(), got, want)
 			}
 		}

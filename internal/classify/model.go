@@ -48,7 +48,10 @@ type Column struct {
 // LevelsFor returns the levels for a text of that many words.
 func (c *Column) LevelsFor(words int) Levels {
 	const longFrom = 150
-	rise := min(c.LongText, math.Log(max(1, float64(words)/longFrom)))
+	if c.LongText == 0 || words <= longFrom {
+		return c.Levels
+	}
+	rise := min(c.LongText, math.Log(float64(words)/longFrom))
 	return Levels{c.Levels.Wide + rise, c.Levels.Unsure + rise, c.Levels.Sure + rise}
 }
 
@@ -117,6 +120,10 @@ func (l Levels) Of(points float64) Level {
 		return Wide
 	}
 	return 0
+}
+
+func (l Levels) from(level Level) float64 {
+	return [...]float64{Wide: l.Wide, Unsure: l.Unsure, Sure: l.Sure}[level]
 }
 
 // Model scores texts.

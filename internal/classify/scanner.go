@@ -28,8 +28,8 @@ type columnSet uint16
 func (set columnSet) span() int { return bits.Len16(uint16(set)) - bits.TrailingZeros16(uint16(set)) }
 
 // Passages returns the passages of all columns that share a file with the named
-// one, and perhaps of others. It may leave out those below the least level. The
-// result is kept on the text for the next caller, and must not be changed.
+// one, and perhaps of others. It may leave out those below the least level for a text
+// of its length. The result is kept on the text for the next caller, and must not be changed.
 func (m *Model) Passages(text *fold.Text, stage decision.Stage, name string, least Level) []Passage {
 	// A user's text meets every builtin, so one pass serves all.
 	set := m.selectColumns(stage, func(c *column) bool { return c.Levels.Wide > 0 })
@@ -40,7 +40,8 @@ func (m *Model) Passages(text *fold.Text, stage decision.Stage, name string, lea
 	if passages, ok := text.Kept(m, key).([]Passage); ok {
 		return passages
 	}
-	s := m.scan(set, least)
+	words, _ := text.Words()
+	s := m.scan(set, least, len(words))
 	defer m.scanners.Put(s)
 	passages := s.Finish(text)
 	text.Keep(m, key, passages)
@@ -59,7 +60,7 @@ func (m *Model) sameFile(name string) (set columnSet) {
 
 // Points returns the score of a text's best passage in one column, and never less than 0.
 func (m *Model) Points(text string, stage decision.Stage, name string) (points float64) {
-	t, s := fold.NewText(text), m.scan(m.named(stage, name), 0)
+	t, s := fold.NewText(text), m.scan(m.named(stage, name), 0, 0)
 	defer m.scanners.Put(s)
 	defer t.Release()
 	s.Finish(t)
@@ -106,15 +107,15 @@ type batch struct {
 
 // Scan returns a scanner of the named columns of one file, for a text that is checked at the given stage.
 func (m *Model) Scan(stage decision.Stage, names ...string) *Scanner {
-	return m.scan(m.named(stage, names...), Wide)
+	return m.scan(m.named(stage, names...), Wide, 0)
 }
 
 func (m *Model) named(stage decision.Stage, names ...string) columnSet {
 	return m.selectColumns(stage, func(c *column) bool { return slices.Contains(names, c.Name) }) & m.sameFile(names[0])
 }
 
-// scan passes over what cannot reach the least level. With 0, it passes over nothing.
-func (m *Model) scan(set columnSet, least Level) *Scanner {
+// scan passes over what cannot reach the least level in a text of that many words. With 0, it passes over nothing.
+func (m *Model) scan(set columnSet, least Level, words int) *Scanner {
 	s, reused := m.scanners.Get().(*Scanner)
 	if !reused {
 		s = &Scanner{model: m}
@@ -135,7 +136,7 @@ func (m *Model) scan(set columnSet, least Level) *Scanner {
 		kinds, lastFile = kinds|file.Features, c.file
 		s.scorers = slices.Grow(s.scorers, 1)[:len(s.scorers)+1]
 		scorer := &s.scorers[len(s.scorers)-1]
-		scorer.reset(c, i-s.firstColumn, least, file.Features&CountOnce != 0)
+		scorer.reset(c, i-s.firstColumn, c.LevelsFor(words).from(least), file.Features&CountOnce != 0)
 		s.limits.set(scorer.lane, c.toll, scorer.least)
 	}
 	s.batch.reset(kinds)

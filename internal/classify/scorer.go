@@ -29,10 +29,9 @@ type progress struct {
 	highest      float64
 }
 
-func (c *scorer) reset(col *column, lane int, least Level, once bool) {
+func (c *scorer) reset(col *column, lane int, leastPoints float64, once bool) {
 	c.progress = progress{column: col, lane: lane, whole: col.Unit != Sliding, once: once}
-	points := [...]float64{Wide: col.Levels.Wide, Unsure: col.Levels.Unsure, Sure: col.Levels.Sure}[least]
-	c.least = max(1, int(points*PerPoint))
+	c.least = max(1, int(leastPoints*PerPoint))
 	c.windows.Reset(col.Window)
 }
 

@@ -69,15 +69,16 @@ func (sc *scan) appendPassages(signals []signal, text *fold.Text, model *classif
 		return signals
 	}
 	words, _ := text.Words()
-	if output == plantedOutput {
-		discountOnTopic(words, passages)
-	}
 	column, _ := model.Column(output, sc.stage)
 	levels := column.LevelsFor(len(words))
+	counts := func(p classify.Passage) bool { return levels.Of(p.Points) >= classify.LeastLevel(sc.wide) }
+	if output == plantedOutput && slices.ContainsFunc(passages, counts) {
+		discountOnTopic(words, passages)
+	}
 	for _, p := range passages {
-		if level := levels.Of(p.Points); level >= classify.LeastLevel(sc.wide) {
+		if counts(p) {
 			start, end := text.View(fold.Full).Span(p.Start, withoutOverhang(words, p.Start, p.End))
-			signals = append(signals, signal{span: span{start, end}, label: label, weight: levelWeights[level], score: p.Score()})
+			signals = append(signals, signal{span: span{start, end}, label: label, weight: levelWeights[levels.Of(p.Points)], score: p.Score()})
 		}
 	}
 	return signals
