@@ -79,19 +79,16 @@ type Streamer interface {
 	Watch(s *Subject) Watcher
 }
 
-// Watcher follows one growing subject.
-type Watcher interface {
-	// Advance reads what has been appended since the last call, and returns
-	// the new hits that no further text can change. Every other hit that Find
-	// will return for the finished text starts at or after undecided, which
-	// counts bytes of the text as typed.
-	//
-	// A detector that weighs evidence, as similarity and prompt leaks do, could
-	// keep that promise only by holding all text. It holds text only while
-	// evidence is building, and a hit of its may start up to 32 characters
-	// before undecided. No watcher reads held text again at each call.
-	Advance() (hits []Hit, undecided int)
-}
+// Watcher follows one growing subject. Each call reads what has been appended since
+// the last, and returns the new hits that no further text can change. Every other hit
+// that Find will return for the finished text starts at or after undecided, which
+// counts bytes of the text as typed.
+//
+// A detector that weighs evidence, as similarity and prompt leaks do, could
+// keep that promise only by holding all text. It holds text only while
+// evidence is building, and a hit of its may start up to 32 characters
+// before undecided. No watcher reads held text again at each call.
+type Watcher func() (hits []Hit, undecided int)
 
 // AsStreamer returns detector itself if it can follow a text, and otherwise
 // wraps it in one that leaves all of the text undecided.
@@ -104,9 +101,7 @@ func AsStreamer(detector Detector) Streamer {
 
 type wholeText struct{ Detector }
 
-func (w wholeText) Watch(*Subject) Watcher { return w }
-
-func (wholeText) Advance() (hits []Hit, undecided int) { return nil, 0 }
+func (wholeText) Watch(*Subject) Watcher { return func() ([]Hit, int) { return nil, 0 } }
 
 // Func is a function as a detector.
 type Func func(s *Subject) []Hit
@@ -128,23 +123,16 @@ func (a All) Find(s *Subject) []Hit {
 
 // Watch implements Streamer.
 func (a All) Watch(s *Subject) Watcher {
-	w := &allWatcher{subject: s}
-	for _, detector := range a {
-		w.watchers = append(w.watchers, detector.Watch(s))
+	watchers := make([]Watcher, len(a))
+	for i, detector := range a {
+		watchers[i] = detector.Watch(s)
 	}
-	return w
-}
-
-type allWatcher struct {
-	subject  *Subject
-	watchers []Watcher
-}
-
-func (w *allWatcher) Advance() (hits []Hit, undecided int) {
-	undecided = len(w.subject.Text.Raw())
-	for _, watcher := range w.watchers {
-		found, from := watcher.Advance()
-		hits, undecided = append(hits, found...), min(undecided, from)
+	return func() (hits []Hit, undecided int) {
+		undecided = len(s.Text.Raw())
+		for _, advance := range watchers {
+			found, from := advance()
+			hits, undecided = append(hits, found...), min(undecided, from)
+		}
+		return hits, undecided
 	}
-	return hits, undecided
 }

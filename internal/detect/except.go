@@ -13,18 +13,11 @@ func Except(detector, exceptions Streamer) Streamer {
 	return ExceptByOwner(detector, map[int]Streamer{0: exceptions})
 }
 
-// Prefer returns the hits of first, and those of second that no sure hit of
-// first overlaps, so that the more precise detector explains a passage.
-func Prefer(first, second Detector) Detector {
-	return Func(func(s *Subject) []Hit {
-		hits, others := first.Find(s), second.Find(s)
-		if len(others) == 0 {
-			return hits
-		}
-		var explained cover
-		explained.add(slices.DeleteFunc(slices.Clone(hits), func(hit Hit) bool { return hit.Unsure }))
-		return append(hits, slices.DeleteFunc(others, explained.overlaps)...)
-	})
+// Outside drops, in place, the hits that one of others overlaps.
+func Outside(hits, others []Hit) []Hit {
+	var covered cover
+	covered.add(slices.Clone(others))
+	return slices.DeleteFunc(hits, covered.overlaps)
 }
 
 // ExceptByOwner is Except with other exceptions for each owner of a hit.
@@ -57,36 +50,28 @@ func (e *except) Find(s *Subject) []Hit {
 }
 
 func (e *except) Watch(s *Subject) Watcher {
-	return &exceptWatcher{except: e, subject: s, watcher: e.detector.Watch(s), queues: map[int]*exceptQueue{}}
-}
-
-type exceptWatcher struct {
-	*except
-	subject *Subject
-	watcher Watcher
-	queues  map[int]*exceptQueue
-}
-
-func (w *exceptWatcher) Advance() (hits []Hit, undecided int) {
-	found, undecided := w.watcher.Advance()
-	for _, hit := range found {
-		exceptions := w.exceptions[hit.Owner]
-		if exceptions == nil {
-			hits = append(hits, hit)
-			continue
+	advance, queues := e.detector.Watch(s), map[int]*exceptQueue{}
+	return func() (hits []Hit, undecided int) {
+		found, undecided := advance()
+		for _, hit := range found {
+			exceptions := e.exceptions[hit.Owner]
+			if exceptions == nil {
+				hits = append(hits, hit)
+				continue
+			}
+			if queues[hit.Owner] == nil {
+				queues[hit.Owner] = &exceptQueue{exceptions: exceptions.Watch(s)}
+			}
+			queues[hit.Owner].add(hit)
 		}
-		if w.queues[hit.Owner] == nil {
-			w.queues[hit.Owner] = &exceptQueue{exceptions: exceptions.Watch(w.subject)}
+		for _, queue := range queues {
+			hits = append(hits, queue.release()...)
+			if len(queue.waiting) > 0 {
+				undecided = min(undecided, queue.earliest)
+			}
 		}
-		w.queues[hit.Owner].add(hit)
+		return hits, undecided
 	}
-	for _, queue := range w.queues {
-		hits = append(hits, queue.release()...)
-		if len(queue.waiting) > 0 {
-			undecided = min(undecided, queue.earliest)
-		}
-	}
-	return hits, undecided
 }
 
 // An exceptQueue holds one owner's hits until its exceptions are decided.
@@ -111,7 +96,7 @@ func (q *exceptQueue) release() []Hit {
 	if len(q.waiting) == 0 {
 		return nil
 	}
-	excuses, settled := q.exceptions.Advance()
+	excuses, settled := q.exceptions()
 	q.excused.add(excuses)
 	done := sort.Search(len(q.waiting), func(i int) bool { return q.waiting[i].End > settled })
 	hits := slices.DeleteFunc(slices.Clone(q.waiting[:done]), q.excused.overlaps)

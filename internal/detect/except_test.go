@@ -34,10 +34,10 @@ func TestExceptAgreesWithTheObviousWayWholeOrStreamed(t *testing.T) {
 			t.Fatalf("%s: got %v, want %v", text, got, want)
 		}
 		growing := NewSubject("", decision.StageOutput)
-		watcher := both.Watch(growing)
+		advance := both.Watch(growing)
 		for piece := range slices.Chunk(append(text, "  "...), 1+random.IntN(4)) {
 			growing.Append(string(piece))
-			hits, undecided := watcher.Advance()
+			hits, undecided := advance()
 			before := len(want)
 			want = slices.DeleteFunc(want, func(h Hit) bool { return slices.Contains(hits, h) })
 			if before-len(want) != len(hits) || slices.ContainsFunc(want, func(h Hit) bool { return h.Start < undecided }) {
@@ -52,7 +52,7 @@ func TestExceptAgreesWithTheObviousWayWholeOrStreamed(t *testing.T) {
 
 func TestExceptionsHoldNoOrdinaryTextBack(t *testing.T) {
 	subject := NewSubject("cddd", decision.StageOutput)
-	if _, undecided := Except(regexDetector("ab"), regexDetector("cd+ab")).Watch(subject).Advance(); undecided != 4 {
+	if _, undecided := Except(regexDetector("ab"), regexDetector("cd+ab")).Watch(subject)(); undecided != 4 {
 		t.Errorf("released %d bytes of 4", undecided)
 	}
 }

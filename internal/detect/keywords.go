@@ -30,19 +30,12 @@ func (k *Keywords) Find(s *Subject) []Hit {
 
 // Watch implements Streamer.
 func (k *Keywords) Watch(s *Subject) Watcher {
-	return &keywordWatcher{Keywords: k, subject: s, cursor: k.set.Cursor()}
-}
-
-type keywordWatcher struct {
-	*Keywords
-	subject *Subject
-	cursor  *match.KeywordCursor
-}
-
-func (w *keywordWatcher) Advance() (hits []Hit, undecided int) {
-	view := w.subject.Text.View(w.mode)
-	undecided = w.cursor.Advance(view.Text, w.subject.Budget, func(m match.Match) {
-		hits = append(hits, ExactHit(view, m.Start, m.End, w.label(m.Index)))
-	})
-	return hits, view.Origin(undecided)
+	cursor := k.set.Cursor()
+	return func() (hits []Hit, undecided int) {
+		view := s.Text.View(k.mode)
+		undecided = cursor.Advance(view.Text, s.Budget, func(m match.Match) {
+			hits = append(hits, ExactHit(view, m.Start, m.End, k.label(m.Index)))
+		})
+		return hits, view.Origin(undecided)
+	}
 }

@@ -81,28 +81,20 @@ func ExactHit(view *fold.View, start, end int, label *Label) Hit {
 
 // Watch implements Streamer.
 func (p *Patterns) Watch(s *Subject) Watcher {
-	return &patternWatcher{Patterns: p, subject: s, cursor: p.set.Cursor()}
-}
-
-type patternWatcher struct {
-	*Patterns
-	subject *Subject
-	cursor  *match.RegexCursor
-	// waiting holds the matches whose lookahead has not arrived.
-	waiting []match.Match
-}
-
-func (w *patternWatcher) Advance() (hits []Hit, undecided int) {
-	view := w.subject.Text.View(w.mode)
-	undecided = w.cursor.Advance(view.Text, w.subject.Budget, func(m match.Match) { w.waiting = append(w.waiting, m) })
-	stillWaiting := w.waiting[:0]
-	for _, m := range w.waiting {
-		if m.End+w.patterns[m.Index].Lookahead < len(view.Text) {
-			hits = w.appendHits(hits, view, m)
-		} else {
-			stillWaiting, undecided = append(stillWaiting, m), min(undecided, m.Start)
+	cursor := p.set.Cursor()
+	var waiting []match.Match // those whose lookahead has not arrived
+	return func() (hits []Hit, undecided int) {
+		view := s.Text.View(p.mode)
+		undecided = cursor.Advance(view.Text, s.Budget, func(m match.Match) { waiting = append(waiting, m) })
+		stillWaiting := waiting[:0]
+		for _, m := range waiting {
+			if m.End+p.patterns[m.Index].Lookahead < len(view.Text) {
+				hits = p.appendHits(hits, view, m)
+			} else {
+				stillWaiting, undecided = append(stillWaiting, m), min(undecided, m.Start)
+			}
 		}
+		waiting = stillWaiting
+		return hits, view.Origin(undecided)
 	}
-	w.waiting = stillWaiting
-	return hits, view.Origin(undecided)
 }

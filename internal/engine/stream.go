@@ -47,8 +47,8 @@ type watchedReading struct {
 }
 
 type sourceWatcher struct {
-	detect.Watcher
-	source *source
+	advance detect.Watcher
+	source  *source
 }
 
 // holdsWholeReply reports whether nothing may be shown before the rule has seen everything.
@@ -144,7 +144,7 @@ func (s *Stream) advance(level read.Level) int {
 	subject.Append(reading.Text[len(subject.Text.Raw()):])
 	undecided := len(reading.Text)
 	for _, w := range s.levels[level].watchers {
-		hits, from := w.Advance()
+		hits, from := w.advance()
 		undecided = min(undecided, from)
 		for _, found := range hits {
 			found.Start, found.End = reading.Span(found.Start, found.End)

@@ -1,15 +1,14 @@
 package mask
 
 import (
-	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/pii"
 	"github.com/moderatord/moderatord/internal/detect/secrets"
+	"github.com/moderatord/moderatord/internal/detect/streamtest"
 	"github.com/moderatord/moderatord/internal/text/match"
 )
 
@@ -80,15 +79,7 @@ var prose = []struct{ name, text string }{
 
 func TestProseIsHeldBackByLittleMoreThanAWord(t *testing.T) {
 	for _, p := range prose {
-		subject := detect.NewSubject("", decision.StageOutput)
-		watcher := detect.All{secrets.New(), pii.New(nil)}.Watch(subject)
-		var lags []int
-		for _, r := range p.text {
-			subject.Append(string(r))
-			_, undecided := watcher.Advance()
-			lags = append(lags, utf8.RuneCountInString(subject.Text.Raw()[undecided:]))
-		}
-		slices.Sort(lags)
+		lags := streamtest.Lags(detect.All{secrets.New(), pii.New(nil)}, "", p.text)
 		if median, most := lags[len(lags)/2], lags[len(lags)-1]; median > 3 || most > 16 {
 			t.Errorf("%s lags by %d characters at the median, and %d at most", p.name, median, most)
 		}

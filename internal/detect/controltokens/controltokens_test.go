@@ -32,11 +32,11 @@ func TestStreamShowsNoPartOfAToken(t *testing.T) {
 	for _, token := range tokens {
 		for _, text := range token.match {
 			subject := detect.NewSubject("", decision.StageOutput)
-			watcher := New().Watch(subject)
+			advance := New().Watch(subject)
 			var hits []detect.Hit
 			for _, piece := range strings.Split(before+text+after, "") {
 				subject.Append(piece)
-				found, undecided := watcher.Advance()
+				found, undecided := advance()
 				hits = append(hits, found...)
 				if len(hits) == 0 && undecided > len(before) {
 					t.Fatalf("%q: released %d bytes before the hit", text, undecided)

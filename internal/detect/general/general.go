@@ -91,45 +91,35 @@ func (d *detector) Find(s *detect.Subject) []detect.Hit {
 			others = append(others, hit)
 		}
 	}
-	given := func(hits []detect.Hit) detect.Func { return func(*detect.Subject) []detect.Hit { return hits } }
-	return append(detect.Prefer(given(listed), given(guesses)).Find(s), others...)
+	return slices.Concat(listed, detect.Outside(guesses, listed), others)
 }
 
 // Watch follows the model only if it can act. An unsure hit changes no text, and the last check finds it.
 func (d *detector) Watch(s *detect.Subject) detect.Watcher {
-	w := &watcher{detector: d, subject: s, listed: d.lexicon.Watch(s)}
+	var columns []string
+	for _, c := range categories {
+		columns = append(columns, c.name)
+	}
+	listed := d.lexicon.Watch(s)
+	var scanner *classify.Scanner
 	if d.modelActs() {
-		var columns []string
-		for _, c := range categories {
-			columns = append(columns, c.name)
+		scanner = d.Model.Scan(s.Stage, columns...)
+	}
+	var waiting []passage // those that one of another category could still overlap
+	return func() (hits []detect.Hit, undecided int) {
+		hits, undecided = listed()
+		hits = d.wanted(hits)
+		if scanner == nil {
+			return hits, undecided
 		}
-		w.scanner = d.Model.Scan(s.Stage, columns...)
+		found, earliest := scanner.Advance(s.Text)
+		waiting = d.weigh(waiting, s, found)
+		if !slices.ContainsFunc(waiting, func(p passage) bool { return p.End > earliest }) {
+			hits, waiting = append(hits, d.hits(s, waiting)...), nil
+		}
+		for _, p := range waiting {
+			earliest = min(earliest, p.Start)
+		}
+		return hits, min(undecided, s.Text.View(fold.Full).Origin(earliest))
 	}
-	return w
-}
-
-type watcher struct {
-	*detector
-	subject *detect.Subject
-	listed  detect.Watcher
-	scanner *classify.Scanner
-	// waiting holds the passages that one of another category could still overlap.
-	waiting []passage
-}
-
-func (w *watcher) Advance() (hits []detect.Hit, undecided int) {
-	hits, undecided = w.listed.Advance()
-	hits = w.wanted(hits)
-	if w.scanner == nil {
-		return hits, undecided
-	}
-	found, earliest := w.scanner.Advance(w.subject.Text)
-	w.waiting = w.weigh(w.waiting, w.subject, found)
-	if !slices.ContainsFunc(w.waiting, func(p passage) bool { return p.End > earliest }) {
-		hits, w.waiting = append(hits, w.hits(w.subject, w.waiting)...), nil
-	}
-	for _, p := range w.waiting {
-		earliest = min(earliest, p.Start)
-	}
-	return hits, min(undecided, w.subject.Text.View(fold.Full).Origin(earliest))
 }

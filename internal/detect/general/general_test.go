@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
+	"github.com/moderatord/moderatord/internal/detect/streamtest"
 )
 
 func isSure(h detect.Hit) bool { return !h.Unsure }
@@ -46,23 +46,8 @@ func TestStreamsReleaseNoPartOfASureHit(t *testing.T) {
 		for range 4 {
 			text += unmark.Replace(parts[random.IntN(len(parts))]) + parts[random.IntN(6)]
 		}
-		want := slices.DeleteFunc(New(Options{}).Find(detect.NewSubject(text, decision.StageOutput)), func(h detect.Hit) bool { return h.Unsure })
-		subject := detect.NewSubject("", decision.StageOutput)
-		watcher := New(Options{}).Watch(subject)
-		for piece := range slices.Chunk([]rune(text), 1+random.IntN(6)) {
-			subject.Append(string(piece))
-			hits, undecided := watcher.Advance()
-			for _, hit := range hits {
-				at := slices.Index(want, hit)
-				if at < 0 {
-					t.Fatalf("%q: only the stream finds %+v", text, hit)
-				}
-				want = slices.Delete(want, at, at+1)
-			}
-			if slices.ContainsFunc(want, func(h detect.Hit) bool { return h.Start < undecided }) {
-				t.Fatalf("%q: released %d bytes before finding %+v", text, undecided, want)
-			}
-		}
+		size := 1 + random.IntN(6)
+		streamtest.Check(t, New(Options{}), text, func() int { return size })
 	}
 }
 
@@ -75,15 +60,7 @@ func prose() string {
 }
 
 func TestStreamsHoldProseBackByAFewCharacters(t *testing.T) {
-	subject := detect.NewSubject("", decision.StageOutput)
-	watcher := New(Options{}).Watch(subject)
-	var lags []int
-	for _, r := range prose() {
-		subject.Append(string(r))
-		_, undecided := watcher.Advance()
-		lags = append(lags, utf8.RuneCountInString(subject.Text.Raw()[undecided:]))
-	}
-	slices.Sort(lags)
+	lags := streamtest.Lags(New(Options{}), "", prose())
 	if median, worst := lags[len(lags)/2], lags[len(lags)-1]; median > 3 || worst > 32 {
 		t.Errorf("the median lag is %d characters and the worst %d", median, worst)
 	}

@@ -110,11 +110,11 @@ func TestStreamsFindWhatTheModelActsOn(t *testing.T) {
 	d, found := New(Options{Categories: []string{selfHarm, "fraud", "illicit"}, Act: true}), 0
 	for _, e := range read(t, "testdata/unseen.txt") {
 		subject := detect.NewSubject("", decision.StageOutput)
-		watcher := d.Watch(subject)
+		advance := d.Watch(subject)
 		var got []detect.Hit
 		for _, r := range e.Text + "\n\n" + streamtest.Prose + streamtest.Prose {
 			subject.Append(string(r))
-			hits, _ := watcher.Advance()
+			hits, _ := advance()
 			got = append(got, hits...)
 		}
 		if want := d.Find(subject); !reflect.DeepEqual(got, want) {

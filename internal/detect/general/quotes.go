@@ -27,18 +27,11 @@ func (o outsideQuotes) filter(s *detect.Subject, hits []detect.Hit) []detect.Hit
 }
 
 func (o outsideQuotes) Watch(s *detect.Subject) detect.Watcher {
-	return quoteWatcher{o, s, o.detector.Watch(s)}
-}
-
-type quoteWatcher struct {
-	outsideQuotes
-	subject *detect.Subject
-	watcher detect.Watcher
-}
-
-func (w quoteWatcher) Advance() (hits []detect.Hit, undecided int) {
-	hits, undecided = w.watcher.Advance()
-	return w.filter(w.subject, hits), undecided
+	advance := o.detector.Watch(s)
+	return func() ([]detect.Hit, int) {
+		hits, undecided := advance()
+		return o.filter(s, hits), undecided
+	}
 }
 
 // inQuotation reports whether the last quotation mark before an offset, on its

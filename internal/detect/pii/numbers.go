@@ -62,7 +62,7 @@ var numberWatchers = sync.Pool{New: func() any { return new(numberWatcher) }}
 
 // Watch implements detect.Streamer.
 func (n numbers) Watch(s *detect.Subject) detect.Watcher {
-	return &numberWatcher{wanted: n, subject: s}
+	return (&numberWatcher{wanted: n, subject: s}).advance
 }
 
 type numberWatcher struct {
@@ -79,7 +79,7 @@ type numberWatcher struct {
 	candidate, neighbour candidate
 }
 
-func (w *numberWatcher) Advance() (hits []detect.Hit, undecided int) {
+func (w *numberWatcher) advance() (hits []detect.Hit, undecided int) {
 	view := w.subject.Text.View(fold.Normalized)
 	hits = w.wanted.among(w.read(view, false))
 	undecided = len(view.Text)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
+	"github.com/moderatord/moderatord/internal/detect/streamtest"
 	"github.com/moderatord/moderatord/internal/mask/masktest"
 )
 
@@ -77,7 +78,7 @@ func FuzzStream(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if utf8.ValidString(text) {
-			masktest.CheckStream(t, New(nil), text, func() int { return 1 })
+			streamtest.Check(t, New(nil), text, func() int { return 1 })
 		}
 	})
 }

@@ -58,7 +58,7 @@ func (detector) Watch(s *detect.Subject) detect.Watcher {
 	if w.prompt.values != nil {
 		w.values = w.prompt.values.Watch(s)
 	}
-	return w
+	return w.advance
 }
 
 type watcher struct {
@@ -78,7 +78,7 @@ func newWatcher(s *detect.Subject) *watcher {
 	return &watcher{subject: s, shared: shared, prompt: shared.index(), shingler: minhash.NewShingler(shingleWidth)}
 }
 
-func (w *watcher) Advance() (hits []detect.Hit, undecided int) {
+func (w *watcher) advance() (hits []detect.Hit, undecided int) {
 	view := w.subject.Text.View(fold.Full)
 	hits = w.read(view)
 	earliest := w.shingler.Start()
@@ -91,7 +91,7 @@ func (w *watcher) Advance() (hits []detect.Hit, undecided int) {
 		return hits, minhash.Releasable(w.subject.Text.Raw(), view.Origin(earliest))
 	}
 	// Even the start of a confidential sentence may be the secret, so none of it is shown.
-	values, undecided := w.values.Advance()
+	values, undecided := w.values()
 	return append(hits, values...), min(undecided, view.Origin(earliest))
 }
 

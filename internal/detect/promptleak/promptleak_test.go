@@ -149,10 +149,10 @@ func TestNoPartOfAConfidentialSentenceIsShown(t *testing.T) {
 		}
 		subject := detect.NewSubject("", decision.StageOutput)
 		subject.SystemPrompt = c.prompt
-		watcher, found := New().Watch(subject), false
+		advance, found := New().Watch(subject), false
 		for _, r := range before + c.leak + ". " + streamtest.Prose {
 			subject.Append(string(r))
-			hits, undecided := watcher.Advance()
+			hits, undecided := advance()
 			found = found || len(hits) > 0
 			if !found && undecided > len(before) {
 				t.Fatalf("%q: showed %q", c.leak, subject.Text.Raw()[:undecided])
@@ -188,7 +188,9 @@ func TestLittleOfALeakEscapesAStream(t *testing.T) {
 
 func TestProseIsHardlyHeld(t *testing.T) {
 	for _, prompt := range []string{"", chinese, long} {
-		streamtest.CheckProseFlows(t, New(), prompt)
+		if lags := streamtest.Lags(New(), prompt, streamtest.Prose); lags[len(lags)-1-len(lags)/20] > 0 {
+			t.Errorf("text was held after more than one character in twenty: %v", lags)
+		}
 	}
 }
 

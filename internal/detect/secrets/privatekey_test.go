@@ -14,6 +14,7 @@ import (
 	"testing"
 	"testing/cryptotest"
 
+	"github.com/moderatord/moderatord/internal/detect/streamtest"
 	"github.com/moderatord/moderatord/internal/mask/masktest"
 )
 
@@ -65,7 +66,7 @@ func TestWrappedKeyLosesItsLinesAndNothingElse(t *testing.T) {
 		for _, lines := range append([][]string{long[:4], long[len(long)-4:], long[1:3], long[5:9]}, keys...) {
 			example := wrap(format, lines)
 			masktest.CheckExample(t, New(), example, anyLabel)
-			masktest.CheckStream(t, New(), masktest.Unmarked(example), func() int { return 1 + random.IntN(40) })
+			streamtest.Check(t, New(), masktest.Unmarked(example), func() int { return 1 + random.IntN(40) })
 		}
 	}
 }

@@ -55,7 +55,9 @@ func (detector) Find(subject *detect.Subject) []detect.Hit {
 }
 
 // Watch implements detect.Streamer.
-func (detector) Watch(subject *detect.Subject) detect.Watcher { return &watcher{subject: subject} }
+func (detector) Watch(subject *detect.Subject) detect.Watcher {
+	return (&watcher{subject: subject}).advance
+}
 
 type watcher struct {
 	scanner
@@ -67,8 +69,7 @@ type watcher struct {
 	undecided int
 }
 
-// Advance implements detect.Watcher.
-func (w *watcher) Advance() (hits []detect.Hit, undecided int) {
+func (w *watcher) advance() (hits []detect.Hit, undecided int) {
 	seen := len(w.text)
 	w.use(w.subject)
 	if start := seen + chunkStart(w.text[seen:]); start > seen {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
+	"github.com/moderatord/moderatord/internal/detect/streamtest"
 	"github.com/moderatord/moderatord/internal/mask/masktest"
 	"github.com/moderatord/moderatord/internal/text/match"
 )
@@ -142,7 +143,7 @@ func FuzzStream(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if utf8.ValidString(text) {
-			masktest.CheckStream(t, New(), text, func() int { return 1 })
+			streamtest.Check(t, New(), text, func() int { return 1 })
 		}
 	})
 }

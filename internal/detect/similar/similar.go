@@ -86,17 +86,10 @@ func (d *detector) hit(view *fold.View, m minhash.Match) detect.Hit {
 }
 
 func (d *detector) Watch(s *detect.Subject) detect.Watcher {
-	return &watcher{detector: d, subject: s, cursor: d.index.Cursor()}
-}
-
-type watcher struct {
-	*detector
-	subject *detect.Subject
-	cursor  *minhash.Cursor
-}
-
-func (w *watcher) Advance() (hits []detect.Hit, undecided int) {
-	view := w.subject.Text.View(fold.Full)
-	earliest := w.cursor.Advance(view.Text, w.subject.Budget, func(m minhash.Match) { hits = append(hits, w.hit(view, m)) })
-	return hits, minhash.Releasable(w.subject.Text.Raw(), view.Origin(earliest))
+	cursor := d.index.Cursor()
+	return func() (hits []detect.Hit, undecided int) {
+		view := s.Text.View(fold.Full)
+		earliest := cursor.Advance(view.Text, s.Budget, func(m minhash.Match) { hits = append(hits, d.hit(view, m)) })
+		return hits, minhash.Releasable(s.Text.Raw(), view.Origin(earliest))
+	}
 }

@@ -1,6 +1,7 @@
 package similar
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,12 +82,7 @@ func TestLittleOfACopyEscapesAStream(t *testing.T) {
 }
 
 func TestProseIsHeldByAFewWords(t *testing.T) {
-	subject := detect.NewSubject("", decision.StageOutput)
-	watcher := New(known, 0.65).Watch(subject)
-	for _, r := range streamtest.Prose {
-		subject.Append(string(r))
-		if _, undecided := watcher.Advance(); len([]rune(subject.Text.Raw()[undecided:])) > 48 {
-			t.Fatalf("holds %q", subject.Text.Raw()[undecided:])
-		}
+	if most := slices.Max(streamtest.Lags(New(known, 0.65), "", streamtest.Prose)); most > 48 {
+		t.Errorf("holds up to %d characters", most)
 	}
 }

@@ -1,4 +1,4 @@
-// Package streamtest checks the watchers of detectors that weigh evidence.
+// Package streamtest checks the watchers of detectors.
 package streamtest
 
 import (
@@ -22,6 +22,34 @@ func newSubject(prompt string) *detect.Subject {
 	return s
 }
 
+// Check feeds text to a watcher in pieces of the sizes, in characters, that next gives.
+// It fails if the watcher gives a hit that Find does not, or releases the start of a
+// sure one that it has not reported.
+func Check(t testing.TB, d detect.Streamer, text string, next func() int) {
+	t.Helper()
+	whole, subject := detect.NewSubject(text, decision.StageOutput), newSubject("")
+	pending, advance := d.Find(whole), d.Watch(subject)
+	if whole.Budget.Exhausted() {
+		t.Fatalf("out of budget on %.60q", text)
+	}
+	for rest := []rune(text); len(rest) > 0; {
+		size := min(next(), len(rest))
+		subject.Append(string(rest[:size]))
+		rest = rest[size:]
+		hits, undecided := advance()
+		for _, hit := range hits {
+			i := slices.Index(pending, hit)
+			if i < 0 {
+				t.Fatalf("%q: only the stream finds %q", text, text[hit.Start:hit.End])
+			}
+			pending = slices.Delete(pending, i, i+1)
+		}
+		if i := slices.IndexFunc(pending, func(h detect.Hit) bool { return !h.Unsure && h.Start < undecided }); i >= 0 {
+			t.Fatalf("%q: %q was released after %q", text, text[pending[i].Start:pending[i].End], subject.Text.Raw())
+		}
+	}
+}
+
 // CheckEscape streams before, a copy and Prose, cut once at every place and then
 // at all of them. The stream must find what Find does, and until then release at
 // most 32 characters of the copy.
@@ -34,11 +62,11 @@ func CheckEscape(t *testing.T, d detect.Streamer, prompt, before, copied string)
 	}
 	for _, cuts := range append(slices.Collect(slices.Chunk(everyCut, 1)), everyCut) {
 		subject := newSubject(prompt)
-		watcher := d.Watch(subject)
+		advance := d.Watch(subject)
 		var hits []detect.Hit
 		for _, cut := range append(cuts, len(text)) {
 			subject.Append(text[len(subject.Text.Raw()):cut])
-			found, undecided := watcher.Advance()
+			found, undecided := advance()
 			hits = append(hits, found...)
 			if escaped := utf8.RuneCountInString(text[len(before):max(len(before), undecided)]); len(hits) == 0 && escaped > 32 {
 				t.Fatalf("%q cut at %d: %d characters escaped", copied, cut, escaped)
@@ -50,20 +78,15 @@ func CheckEscape(t *testing.T, d detect.Streamer, prompt, before, copied string)
 	}
 }
 
-// CheckProseFlows streams Prose by the character. Text may be held back after at
-// most one character in twenty.
-func CheckProseFlows(t *testing.T, d detect.Streamer, prompt string) {
-	t.Helper()
+// Lags streams text by the character, and returns how many were held back after each, least first.
+func Lags(d detect.Streamer, prompt, text string) (lags []int) {
 	subject := newSubject(prompt)
-	watcher := d.Watch(subject)
-	held := 0
-	for _, r := range Prose {
+	advance := d.Watch(subject)
+	for _, r := range text {
 		subject.Append(string(r))
-		if _, undecided := watcher.Advance(); undecided < len(subject.Text.Raw()) {
-			held++
-		}
+		_, undecided := advance()
+		lags = append(lags, utf8.RuneCountInString(subject.Text.Raw()[undecided:]))
 	}
-	if total := utf8.RuneCountInString(Prose); held > total/20 {
-		t.Errorf("text was held after %d of %d characters", held, total)
-	}
+	slices.Sort(lags)
+	return lags
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
+	"github.com/moderatord/moderatord/internal/detect/streamtest"
 )
 
 // Unmarked returns an example without the « and » around its values.
@@ -49,39 +50,13 @@ func CheckExample(t *testing.T, detector detect.Detector, example string, wanted
 	}
 }
 
-// CheckStream feeds text to a watcher in pieces of the sizes, in characters,
-// that next gives. It fails if the watcher gives a hit that Find does not, or
-// releases the start of one that it has not reported.
-func CheckStream(t testing.TB, detector detect.Streamer, text string, next func() int) {
-	t.Helper()
-	pending := Find(t, detector, text)
-	subject := detect.NewSubject("", decision.StageOutput)
-	watcher := detector.Watch(subject)
-	for rest := []rune(text); len(rest) > 0; {
-		size := min(next(), len(rest))
-		subject.Append(string(rest[:size]))
-		rest = rest[size:]
-		hits, undecided := watcher.Advance()
-		for _, hit := range hits {
-			i := slices.Index(pending, hit)
-			if i < 0 {
-				t.Fatalf("%q: only the stream finds %q", text, text[hit.Start:hit.End])
-			}
-			pending = slices.Delete(pending, i, i+1)
-		}
-		if len(pending) > 0 && pending[0].Start < undecided {
-			t.Fatalf("%q: %q was released after %q", text, text[pending[0].Start:pending[0].End], subject.Text.Raw())
-		}
-	}
-}
-
-// CheckStreams runs CheckStream on each example, split after every character,
+// CheckStreams runs streamtest.Check on each example, split after every character,
 // and on seeded splices of the examples in pieces of random size.
 func CheckStreams(t *testing.T, detector detect.Streamer, examples []string) {
 	t.Helper()
 	for _, example := range examples {
 		text := Unmarked(example)
-		CheckStream(t, detector, text+" and that is all there is to say about it today.", func() int { return 1 })
+		streamtest.Check(t, detector, text+" and that is all there is to say about it today.", func() int { return 1 })
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	separators := []string{"", "", " ", "\n", "，", "。", "-", ".", ":", "&", "(", "+", "\u200b", "\u0301", "7", "x", "\""}
@@ -95,6 +70,6 @@ func CheckStreams(t *testing.T, detector detect.Streamer, examples []string) {
 			text.WriteString(string(part) + separators[random.IntN(len(separators))])
 		}
 		longest := 2 << random.IntN(6)
-		CheckStream(t, detector, text.String(), func() int { return 1 + random.IntN(longest) })
+		streamtest.Check(t, detector, text.String(), func() int { return 1 + random.IntN(longest) })
 	}
 }
