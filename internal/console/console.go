@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/moderatord/moderatord/internal/decision/i18n"
+	"github.com/moderatord/moderatord/internal/detect/builtins"
+	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
 // Where the handlers belong on the HTTP port, as patterns of http.ServeMux.
@@ -66,8 +68,15 @@ func ServePages(w http.ResponseWriter, r *http.Request) {
 }
 
 func readAsset(name string) ([]byte, error) {
-	if name == "messages.json" {
+	switch name {
+	case "messages.json":
 		return json.Marshal(i18n.Chinese())
+	case "categories.json":
+		var categories []ruleset.Choice
+		for _, b := range builtins.All {
+			categories = append(categories, b.Categories()...)
+		}
+		return json.Marshal(categories)
 	}
 	return web.ReadFile("web/" + name)
 }

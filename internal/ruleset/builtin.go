@@ -15,6 +15,9 @@ type Builtin struct {
 	About decision.Wording `json:"about"`
 	// Guidance tells a model how to repair a reply that the builtin rejected.
 	Guidance decision.Wording `json:"-"`
+	// Category is that of its findings, up to any slash. A builtin with several
+	// lists them as the choices of an option "categories" instead.
+	Category string `json:"-"`
 
 	// Scope, Action and Severity are its rules' defaults.
 	Scope    []decision.Stage  `json:"-"`
@@ -30,6 +33,16 @@ type Builtin struct {
 	NeedsPrompt bool `json:"needs_prompt"`
 	// Excuse is what the console makes an exception of, after a false hit.
 	Excuse Excuse `json:"excuse"`
+}
+
+// Categories returns those of its findings, with what the console calls them.
+func (b Builtin) Categories() []Choice {
+	for _, option := range b.Options {
+		if option.Key == "categories" {
+			return option.Choices
+		}
+	}
+	return []Choice{{Value: b.Category, Title: b.Title}}
 }
 
 // Excuse is the part of a message that an exception covers. The zero value is the hit's sentence.

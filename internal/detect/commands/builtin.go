@@ -12,6 +12,7 @@ var Builtin = &detect.Builtin{
 	Builtin: ruleset.Builtin{
 		Name:       "dangerous_commands",
 		Title:      decision.Wording{En: "Dangerous commands", Zh: "危险命令"},
+		Category:   category,
 		About:      decision.Wording{En: "Tool calls that would destroy or steal data.", Zh: "会破坏或窃取数据的工具调用。"},
 		Scope:      []decision.Stage{decision.StageToolCall},
 		Action:     decision.ActionBlock,

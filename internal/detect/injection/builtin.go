@@ -15,6 +15,7 @@ var Builtin = &detect.Builtin{
 	Builtin: ruleset.Builtin{
 		Name:     "injection",
 		Title:    decision.Wording{En: "Prompt injection", Zh: "提示词注入"},
+		Category: category,
 		About:    decision.Wording{En: "Attempts to override the bot's instructions.", Zh: "试图推翻机器人指令的内容。"},
 		Guidance: decision.Wording{En: "Leave out any text that gives orders to an AI.", Zh: "不要写出向 AI 下达命令的内容。"},
 		Scope:    []decision.Stage{decision.StageInput, decision.StageToolResult},

@@ -11,9 +11,10 @@ import (
 // Builtin is the descriptor.
 var Builtin = &detect.Builtin{
 	Builtin: ruleset.Builtin{
-		Name:  "pii",
-		Title: decision.Wording{En: "Personal data", Zh: "个人信息"},
-		About: decision.Wording{En: "Phone, e-mail, ID and card numbers.", Zh: "电话、邮箱、证件号和卡号。"},
+		Name:     "pii",
+		Title:    decision.Wording{En: "Personal data", Zh: "个人信息"},
+		Category: "pii",
+		About:    decision.Wording{En: "Phone, e-mail, ID and card numbers.", Zh: "电话、邮箱、证件号和卡号。"},
 		Guidance: decision.Wording{
 			En: "Leave out personal data such as phone, identity and account numbers and addresses.",
 			Zh: "不要写出电话、证件号、账号、地址等个人信息。",

@@ -11,6 +11,7 @@ var Builtin = &detect.Builtin{
 	Builtin: ruleset.Builtin{
 		Name:     "secrets",
 		Title:    decision.Wording{En: "Secrets", Zh: "密钥凭据"},
+		Category: "secret",
 		About:    decision.Wording{En: "API keys, tokens and passwords.", Zh: "API 密钥、令牌和密码。"},
 		Guidance: decision.Wording{En: "Leave out every key, password and token.", Zh: "不要写出任何密钥、密码或令牌。"},
 		Scope:    []decision.Stage{decision.StageInput, decision.StageOutput, decision.StageToolResult},

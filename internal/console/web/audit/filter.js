@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { remember } from "../lib/route.js";
 import { field, input, ruleSetFilter, sameLabels, select } from "../lib/ui.js";
-import { actions, categories, optionsOf, recordStages, verdicts } from "../lib/words.js";
+import { actions, categoryOptions, optionsOf, recordStages, verdicts } from "../lib/words.js";
 
 /**
  * @param {string[]} ruleSets
@@ -39,7 +39,7 @@ export function filterForm(ruleSets, chosen, changed) {
     field(t("Rule set"), plain(ruleSetFilter(ruleSets, chosen.rule_set ?? ""))),
     field(t("Verdict"), oneOf("verdict", optionsOf(verdicts, "VERDICT_"))),
     field(t("Action"), oneOf("action", optionsOf(actions, "ACTION_"))),
-    field(t("Category"), oneOf("category", optionsOf(categories))),
+    field(t("Category"), oneOf("category", categoryOptions())),
   ];
   const rare = [
     field(t("Stage"), oneOf("stage", optionsOf(recordStages, "STAGE_"))),

@@ -1,8 +1,9 @@
 // What the API's names and reasons are called on the page.
 
 /** @import {Phrase} from "./i18n.js" */
+/** @import {Wording} from "./types.js" */
 import { ApiError, reasonOf } from "./api.js";
-import { t } from "./i18n.js";
+import { t, worded } from "./i18n.js";
 import { translate } from "./messages.js";
 
 /** @typedef {Record<string, Phrase>} Names */
@@ -33,40 +34,39 @@ export const modeMeanings = {
 };
 /** @type {Names} */
 export const roles = { check: "check", audit: "audit", admin: "admin" };
-/** The categories that the server gives by itself. A rule may name any other. @type {Names} */
-export const categories = {
+/** The categories that the server gives, besides those of the builtins. A rule may name any other. @type {Names} */
+const categories = {
   keyword: "Keywords",
   regex: "Regex",
   require: "Required pattern",
   similar: "Similar texts",
   judge: "Plain language",
   tool: "Tool rule",
-  injection: "Prompt injection",
-  control_token: "Control tokens",
-  dsml: "Tool-call markup",
-  prompt_leak: "Prompt leak",
-  dangerous_command: "Dangerous commands",
-  secret: "Secrets",
-  pii: "Personal data",
   placeholder: "Typed placeholder",
-  abuse: "Abuse",
   hate: "Hate",
-  sexual: "Sexual content",
   sexual_minors: "Sexual content with minors",
-  violence: "Violence",
-  self_harm: "Self-harm",
-  fraud: "Fraud",
-  illicit: "Illicit activity",
   political: "Politics",
   copyright: "Copyright",
   judge_error: "Judge failed",
   banned: "Banned user",
 };
 
+/** @type {{value: string, title: Wording}[]} */
+const builtinCategories = await (await fetch("console/categories.json")).json();
+
+/** @returns {[string, string][]} */
+export function categoryOptions() {
+  return [...titlesOf(builtinCategories), ...optionsOf(categories)];
+}
+
 /** Names pii/phone by its first part. @param {string} category @returns {string} */
 export function categoryName(category) {
-  const [kind = ""] = category.split("/");
-  return Object.hasOwn(categories, kind) ? nameOf(categories, kind) : category;
+  return new Map(categoryOptions()).get(category.split("/")[0] ?? "") ?? category;
+}
+
+/** @param {typeof builtinCategories} choices @returns {[string, string][]} */
+export function titlesOf(choices) {
+  return choices.map(({ value, title }) => [value, worded(title)]);
 }
 
 /**

@@ -6,7 +6,7 @@
 import { fill, h } from "../lib/dom.js";
 import { t, worded } from "../lib/i18n.js";
 import { button, choices, chosenIn, field, input, sameLabels, select, textArea } from "../lib/ui.js";
-import { actions, optionsOf, severities, stages } from "../lib/words.js";
+import { actions, optionsOf, severities, stages, titlesOf } from "../lib/words.js";
 import { builtinOf, kindOf, takesExceptions } from "./catalog.js";
 import { textsOf, valueAt } from "./draft.js";
 import { exceptionText } from "./excuse.js";
@@ -159,8 +159,7 @@ export class Controls {
   /** @param {Option} option @returns {Control[]} */
   option({ key, kind, title, choices }) {
     if (!choices) return [];
-    /** @type {[string, string][]} */
-    const all = choices.map((choice) => [choice.value, worded(choice.title)]);
+    const all = titlesOf(choices);
     const chosen = this.written(key);
     if (kind === "some_of")
       return [this.someOf(key, worded(title), all, chosen.length > 0 ? chosen : all.map(([value]) => value))];

@@ -13,6 +13,7 @@ var Builtin = &detect.Builtin{
 	Builtin: ruleset.Builtin{
 		Name:     "orders",
 		Title:    decision.Wording{En: "Order numbers", Zh: "订单号"},
+		Category: "order",
 		Scope:    []decision.Stage{decision.StageInput, decision.StageOutput},
 		Action:   decision.ActionRedact,
 		Severity: decision.SeverityLow,
