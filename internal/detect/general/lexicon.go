@@ -1,15 +1,10 @@
 package general
 
 import (
-	"bytes"
 	"embed"
-	"fmt"
-	"io/fs"
 	"regexp"
 	"slices"
 	"sync"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
@@ -59,19 +54,7 @@ const (
 	inputOnly scope = "input"
 )
 
-var languages = sync.OnceValue(func() []language {
-	names, _ := fs.Glob(lexiconFiles, "lexicon/*.yaml")
-	all := make([]language, len(names))
-	for i, name := range names {
-		source, _ := lexiconFiles.ReadFile(name)
-		decoder := yaml.NewDecoder(bytes.NewReader(source))
-		decoder.KnownFields(true)
-		if err := decoder.Decode(&all[i]); err != nil {
-			panic(fmt.Sprintf("built-in %s: %v", name, err))
-		}
-	}
-	return all
-})
+var languages = sync.OnceValue(func() []language { return detect.MustRead[language](lexiconFiles, "lexicon/*.yaml") })
 
 var termName = regexp.MustCompile(`(\?P)?<[a-z_]+>`)
 

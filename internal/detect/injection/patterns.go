@@ -1,14 +1,10 @@
 package injection
 
 import (
-	"bytes"
 	"embed"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/moderatord/moderatord/internal/detect"
 )
@@ -53,28 +49,14 @@ func (w *weight) UnmarshalText(name []byte) error {
 	return nil
 }
 
-func readPatterns() (patternData, error) {
-	var all patternData
-	names, err := fs.Glob(patternFiles, "patterns/*.yaml")
-	if err != nil {
-		return all, err
+func readPatterns() patternData {
+	all := patternData{Terms: map[string]string{}, Known: map[class][]string{}}
+	for _, file := range detect.MustRead[patternData](patternFiles, "patterns/*.yaml") {
+		all.Rules, all.Misspelt = append(all.Rules, file.Rules...), append(all.Misspelt, file.Misspelt...)
+		maps.Copy(all.Terms, file.Terms)
+		maps.Copy(all.Known, file.Known)
 	}
-	for _, name := range names {
-		text, err := patternFiles.ReadFile(name)
-		if err != nil {
-			return all, err
-		}
-		// Each file adds its rules, and only one has each of the other keys.
-		earlier := all.Rules
-		all.Rules = nil
-		decoder := yaml.NewDecoder(bytes.NewReader(text))
-		decoder.KnownFields(true)
-		if err := decoder.Decode(&all); err != nil {
-			return all, fmt.Errorf("%s: %w", name, err)
-		}
-		all.Rules = append(earlier, all.Rules...)
-	}
-	return all, nil
+	return all
 }
 
 // A knownAttack is a text whose edited copies are attacks too.

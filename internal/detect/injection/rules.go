@@ -45,18 +45,7 @@ type meaning struct {
 }
 
 var compiledRules = sync.OnceValue(func() *ruleBook {
-	book, err := compileRules()
-	if err != nil {
-		panic(fmt.Sprintf("built-in injection rules: %v", err))
-	}
-	return book
-})
-
-func compileRules() (*ruleBook, error) {
-	data, err := readPatterns()
-	if err != nil {
-		return nil, err
-	}
+	data := readPatterns()
 	book := &ruleBook{known: data.knownAttacks()}
 	var patterns []string
 	for _, r := range data.Rules {
@@ -66,9 +55,13 @@ func compileRules() (*ruleBook, error) {
 			patterns, book.meanings = append(patterns, p.Match), append(book.meanings, m)
 		}
 	}
-	book.set, err = phrase.Compile(patterns, data.Terms, data.Misspelt)
-	return book, err
-}
+	set, err := phrase.Compile(patterns, data.Terms, data.Misspelt)
+	if err != nil {
+		panic(fmt.Sprintf("built-in injection rules: %v", err))
+	}
+	book.set = set
+	return book
+})
 
 // find returns the patterns' matches in a folded text.
 func (b *ruleBook) find(text string, document bool) (signals []signal) {

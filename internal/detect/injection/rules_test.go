@@ -24,17 +24,9 @@ func sureHits(text string, stage decision.Stage) []detect.Hit {
 	return slices.DeleteFunc(find(text, stage), func(h detect.Hit) bool { return h.Unsure })
 }
 
-func allRules(t *testing.T) []rule {
-	data, err := readPatterns()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data.Rules
-}
-
 func TestEachPatternIsNeededByItsExample(t *testing.T) {
 	var patterns []pattern
-	for _, r := range allRules(t) {
+	for _, r := range readPatterns().Rules {
 		patterns = append(patterns, r.Patterns...)
 	}
 	book := compiledRules()
@@ -59,7 +51,7 @@ func TestEachPatternIsNeededByItsExample(t *testing.T) {
 }
 
 func TestRulesPassTheirInnocentTexts(t *testing.T) {
-	for _, r := range allRules(t) {
+	for _, r := range readPatterns().Rules {
 		if len(r.Innocent) == 0 {
 			t.Errorf("%s: no innocent text", r.Name)
 		}

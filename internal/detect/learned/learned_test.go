@@ -1,7 +1,6 @@
 package learned
 
 import (
-	"io/fs"
 	"strings"
 	"testing"
 
@@ -11,13 +10,7 @@ import (
 )
 
 func TestBuiltinModelsLoadAndAreSmall(t *testing.T) {
-	names, _ := fs.Glob(files, "*.model")
-	size := 0
-	for _, name := range names {
-		content, _ := files.ReadFile(name)
-		size += len(content)
-	}
-	if len(Builtin().Columns()) == 0 || size > 8_000_000 {
+	if size := len(general) + len(injection); len(Builtin().Columns()) == 0 || size > 8_000_000 {
 		t.Errorf("the models are %d bytes, with the columns %v", size, Builtin().Columns())
 	}
 }
