@@ -33,14 +33,14 @@ func (e Exchange) Banned(ctx context.Context, message decision.Message) (*decisi
 	if !ban.End.IsZero() {
 		notice, reason = temporaryBanNotice, bannedUntil.With(ban.End.Format(time.RFC3339))
 	}
-	d, err := e.record(ctx, message, decision.Decision{
+	d, err := e.Record(ctx, Pending{Message: message, Decision: decision.Decision{
 		Verdict: decision.VerdictBlock, Text: notice.In(fold.MostlyChinese(message.Text)), Replaced: true,
 		RuleSet: e.rules.Name(), Revision: e.rules.Revision(), Bases: e.rules.Bases(), Pseudonyms: message.Pseudonyms,
 		Findings: []decision.Finding{{
 			RuleID: users.RuleID, Category: users.Category, Severity: decision.SeverityLow, Action: decision.ActionBlock,
 			Reason: reason.English, ReasonCode: reason.Code, ReasonArgs: reason.Args,
 		}},
-	}, 0)
+	}})
 	return &d, err
 }
 

@@ -20,7 +20,7 @@ type Exchange struct {
 	keyName string
 }
 
-// Begin takes the request's rules as they are now. Its message is ignored.
+// Begin takes the request's rules as they are now.
 func (m *Moderator) Begin(request Request) (e Exchange, err error) {
 	e = Exchange{moderator: m, trial: request.Draft != nil, keyName: request.Caller.Name}
 	if err := request.authorize(); err != nil {
@@ -37,7 +37,7 @@ func (m *Moderator) Begin(request Request) (e Exchange, err error) {
 // Rules returns the revision that decides.
 func (e Exchange) Rules() *engine.Engine { return e.rules }
 
-// Check is like Moderator.Check.
+// Check decides a message and records it. With an error there is no decision and no record.
 func (e Exchange) Check(ctx context.Context, message decision.Message) (decision.Decision, error) {
 	refusal, err := e.Banned(ctx, message)
 	if err != nil {
@@ -76,7 +76,7 @@ func (e Exchange) Decide(ctx context.Context, message decision.Message) (Pending
 
 // Record writes a decision to the audit log, and returns it with its id.
 func (e Exchange) Record(ctx context.Context, p Pending) (decision.Decision, error) {
-	d, err := e.record(ctx, p.Message, p.Decision, p.latency)
+	d, err := e.record(ctx, p, "")
 	if p.Fresh {
 		e.strike(ctx, p.Message, d)
 	}

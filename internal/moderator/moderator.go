@@ -34,11 +34,10 @@ type Moderator struct {
 	OnRecorded func(context.Context, []*decision.Record, *ruleset.RuleSet)
 }
 
-// Request is a message and the rules to apply to it.
+// Request names the rules for an exchange.
 type Request struct {
 	// Caller must be set: the zero one may use no rule set.
-	Caller  access.Caller
-	Message decision.Message
+	Caller access.Caller
 	// RuleSet is empty for the default.
 	RuleSet string
 	// Draft, if set, is tried in place of RuleSet.
@@ -50,13 +49,4 @@ func (r Request) authorize() error {
 		return r.Caller.May(access.Admin)
 	}
 	return cmp.Or(r.Caller.May(access.Check), r.Caller.MayUse(r.RuleSet))
-}
-
-// Check decides a message. With an error there is no decision and no record.
-func (m *Moderator) Check(ctx context.Context, request Request) (decision.Decision, error) {
-	e, err := m.Begin(request)
-	if err != nil {
-		return decision.Decision{}, err
-	}
-	return e.Check(ctx, request.Message)
 }

@@ -10,26 +10,18 @@ import (
 	"github.com/moderatord/moderatord/internal/mask"
 )
 
-// record writes a decision and those of its tool calls to the audit log, and
-// returns it with their ids.
-func (e Exchange) record(
-	ctx context.Context, message decision.Message, d decision.Decision, latency time.Duration,
-) (decision.Decision, error) {
-	return e.replace(ctx, "", message, d, latency)
-}
-
-// replace is record for a stream, which may have left a partial record.
-func (e Exchange) replace(
-	ctx context.Context, partialID string, message decision.Message, d decision.Decision, latency time.Duration,
-) (decision.Decision, error) {
+// record writes a decision and those of its tool calls to the audit log, and returns
+// it with their ids. partialID, if set, names a stream's record that they replace.
+func (e Exchange) record(ctx context.Context, p Pending, partialID string) (decision.Decision, error) {
+	d, message := p.Decision, p.Message
 	if e.trial {
 		return d, nil
 	}
-	records := []*decision.Record{e.newRecord(message, d, latency)}
+	records := []*decision.Record{e.newRecord(message, d, p.latency)}
 	for _, call := range d.ToolCalls {
 		message.Stage, message.ToolName = decision.StageToolCall, call.Name
 		// The calls were decided with the reply, and have no time of their own.
-		records = append(records, e.newRecord(message, call.Decision, latency))
+		records = append(records, e.newRecord(message, call.Decision, p.latency))
 	}
 	if err := e.moderator.Audit.Replace(ctx, partialID, records...); err != nil {
 		return decision.Decision{}, err

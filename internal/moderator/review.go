@@ -29,10 +29,10 @@ func (e Exchange) finalDecision(result review.Result) decision.Decision {
 	}
 	e.moderator.Logger.Warn("a review gave up", "rule_set", final.RuleSet, "decision", final.ID, "error", causes[0].English)
 	last.Message.Candidate = &decision.Candidate{Attempt: last.Number + 1}
-	d, err := e.record(context.Background(), last.Message, decision.Decision{
+	d, err := e.Record(context.Background(), Pending{Message: last.Message, Decision: decision.Decision{
 		Verdict: decision.VerdictBlock, Text: final.Text, Replaced: true,
 		RuleSet: final.RuleSet, Revision: final.Revision, Bases: final.Bases, Errors: causes,
-	}, 0)
+	}})
 	if err != nil {
 		return final // the last candidate's, which has its record
 	}

@@ -73,7 +73,7 @@ func (s *Stream) Close(ctx context.Context) (rest string, d decision.Decision, e
 		d, err = s.exchange.rules.Check(ctx, s.message)
 	}
 	if err == nil {
-		d, err = s.exchange.replace(ctx, s.partialID(), s.message, d, s.working+time.Since(start))
+		d, err = s.exchange.record(ctx, Pending{Decision: d, Message: s.message, latency: s.working + time.Since(start)}, s.partialID())
 	}
 	if err != nil {
 		return "", decision.Decision{}, err
