@@ -150,7 +150,6 @@ func (s *server) newGRPCServer(options ...grpc.ServerOption) *grpc.Server {
 		grpc.UnaryInterceptor(s.observeUnary),
 		grpc.StreamInterceptor(s.observeStream),
 		grpc.ChainStreamInterceptor(s.interceptStream),
-		grpc.WaitForHandlers(true),
 		// A connection that never finishes its handshake would hold up shutdown for two minutes.
 		grpc.ConnectionTimeout(handshakeTimeout),
 	)...)
@@ -179,7 +178,7 @@ func (s *server) drain(public, twin *grpc.Server, web *http.Server) {
 	servers.Go(public.GracefulStop)
 	servers.Go(func() {
 		_ = web.Shutdown(context.Background())
-		twin.Stop()
+		twin.GracefulStop()
 	})
 	servers.Wait()
 }
