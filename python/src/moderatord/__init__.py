@@ -3,9 +3,10 @@
 An `Error` means that nothing was decided, so the text must not be used.
 """
 
-from ._async import AsyncClient, AsyncStream
+from ._async import AsyncClient
 from ._errors import Error
 from ._settings import TLS, Options
+from ._stream import AsyncStream
 from ._sync import Client, Stream
 from ._types import Chat, Decision, Finding, Message, Reply, ToolCall
 

@@ -1,30 +1,27 @@
-"""The asyncio client."""
+"""The asyncio client. It has the checks and the Review loop of the blocking one too."""
 
 from __future__ import annotations
 
-import asyncio
-import inspect
-from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import grpc
-from grpc import aio
-
-from ._core import SERVICE, Core, finish
-from ._errors import Error, from_grpc, too_slow, unexpected
+from ._errors import unexpected
+from ._openai import Draft, read_draft, retry_messages
+from ._proto import moderation_pb2 as pb
+from ._pseudonyms import hide
 from ._settings import DEFAULT_ADDRESS, Options, Settings
-from ._stream import Relay
+from ._stream import AsyncStream
 from ._tools import Tools, run_tools
+from ._transport import AsyncTransport, Transport
 from ._types import Chat, Decision, Message, Reply
+from ._unicode import repair
+from ._wire import read_decision, read_reply, request_fields
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
 Generate = Callable[[list[Message]], Awaitable[str | Message] | str]
-
-# The status of a call that has ended is already on its way.
-_STATUS_SECONDS = 5
 
 
 class AsyncClient:
@@ -33,38 +30,75 @@ class AsyncClient:
     It connects on first use, and belongs to that event loop until it is closed.
     """
 
+    _transport_type: type[Transport] = AsyncTransport
+
     def __init__(self, address: str | Sequence[str] = DEFAULT_ADDRESS, **options: Unpack[Options]) -> None:
-        settings = Settings(address, options)
-        self._transport = _Transport(settings)
-        self._core = Core(settings, self._transport)
+        self._transport = self._transport_type(Settings(address, options))
+
+    def _fields(self, chat: Chat) -> dict[str, Any]:
+        return request_fields(chat, self._transport.settings.rule_set)
 
     async def check_input(self, text: str, **chat: Unpack[Chat]) -> Decision:
         """Checks a user's message before the model sees it."""
-        return await self._core.check_input(text, chat)
+        while True:
+            request = pb.CheckInputRequest(text=repair(text), **self._fields(chat))
+            response = await self._transport.call("CheckInput", request, pb.CheckInputResponse)
+            decision = read_decision(response.decision)
+            if _learn(chat, decision):
+                return decision
 
     async def check_output(self, reply: str | Message, **chat: Unpack[Chat]) -> Reply:
         """Checks the model's reply before the user sees it: a text, a message or a completion."""
-        return await self._core.check_output(reply, chat)
+        draft = read_draft(reply)
+        request = pb.CheckOutputRequest(text=draft.text, **self._fields(chat))
+        if unspoken := draft.unspoken():
+            return unspoken
+        return read_reply(draft, await self._transport.call("CheckOutput", request, pb.CheckOutputResponse))
 
     async def check_tool_call(self, name: str, arguments: str, **chat: Unpack[Chat]) -> Decision:
         """Checks a call before it is run. Unless the decision is blocked, its text is the JSON arguments to use."""
-        return await self._core.check_tool_call(name, arguments, chat)
+        request = pb.CheckToolCallRequest(name=repair(name), arguments=repair(arguments), **self._fields(chat))
+        return read_decision((await self._transport.call("CheckToolCall", request, pb.CheckToolCallResponse)).decision)
 
     async def check_tool_result(self, name: str, text: str, **chat: Unpack[Chat]) -> Decision:
         """Checks what a tool returned before the model sees it."""
-        return await self._core.check_tool_result(name, text, chat)
+        while True:
+            request = pb.CheckToolResultRequest(name=repair(name), text=repair(text), **self._fields(chat))
+            response = await self._transport.call("CheckToolResult", request, pb.CheckToolResultResponse)
+            decision = read_decision(response.decision)
+            if _learn(chat, decision):
+                break
+        # A tool may repeat a value that it was given, where no rule would find it.
+        hidden = hide(decision.text, decision.pseudonyms)
+        if hidden == decision.text or decision.blocked:
+            return decision
+        return replace(decision, verdict="rewrite", text=hidden)
 
     def stream(self, chunks: AsyncIterable[object] | Iterable[object], **chat: Unpack[Chat]) -> AsyncStream:
         """Checks a reply while the model writes it. See `Client.stream`."""
-        return AsyncStream(Relay(self._core, chunks, chat))
+        return AsyncStream(self._transport, chunks, self._fields(chat))
 
     async def review(self, generate: Generate, fallback: Generate | None = None, **chat: Unpack[Chat]) -> Reply:
         """Has `generate(messages)` answer `history` until a reply passes. See `Client.review`."""
-        return await self._core.review(generate, fallback, chat)
+        fields, history = self._fields(chat), list(chat.get("history") or ())
+        write, messages, attempt = generate, list(history), 0
+        while True:
+            draft = read_draft(await self._transport.resolve(write(messages)))
+            if reply := draft.unspoken():
+                return reply
+            request = pb.ReviewRequest(text=draft.text, attempt=attempt, **fields)
+            response = await self._transport.call("Review", request, pb.ReviewResponse)
+            if response.outcome in (pb.OUTCOME_PASS, pb.OUTCOME_FAIL):
+                # If the server's own model wrote what passed, the draft's calls went with the draft.
+                return read_reply(Draft() if len(response.attempts) > 1 else draft, response)
+            if response.outcome != pb.OUTCOME_RETRY:
+                raise unexpected("an unknown outcome")
+            write = fallback if fallback and response.retry.use_fallback else generate
+            messages, attempt = retry_messages(response.retry.messages, history), response.retry.attempt
 
     async def run_tools(self, reply: Reply, tools: Tools, **chat: Unpack[Chat]) -> list[Message]:
         """Runs a reply's allowed calls, and returns the messages to add to the history. See `Client.run_tools`."""
-        return await run_tools(self._core, reply, tools, chat)
+        return await run_tools(self, reply, tools, chat)
 
     async def close(self) -> None:
         """Cancels the calls in progress."""
@@ -77,109 +111,12 @@ class AsyncClient:
         await self.close()
 
 
-class AsyncStream:
-    """Yields the pieces of a reply that are safe to show. Read `reply` afterwards."""
+def _learn(chat: Chat, decision: Decision) -> bool:
+    """Adds a decision's pseudonyms to the conversation's.
 
-    def __init__(self, relay: Relay) -> None:
-        self._relay = relay
-
-    def __aiter__(self) -> AsyncIterator[str]:
-        return self._relay.texts
-
-    @property
-    def reply(self) -> Reply:
-        """The whole reply. If it is `replaced`, its text takes the place of everything shown."""
-        return self._relay.reply
-
-    async def close(self) -> None:
-        """Gives up on the reply, and stops the model."""
-        await self._relay.close()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.close()
-
-
-class _Transport:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._channels: dict[str, aio.Channel] = {}
-
-    def _channel(self, target: str) -> aio.Channel:
-        # Made on first use, so that a client may be made before its event loop runs.
-        if target not in self._channels:
-            credentials, options = self._settings.credentials, self._settings.channel_options(target)
-            self._channels[target] = (
-                aio.secure_channel(target, credentials, options)
-                if credentials
-                else aio.insecure_channel(target, options)
-            )
-        return self._channels[target]
-
-    async def call(self, target: str, method: str, request: bytes, seconds: float) -> bytes:
-        send: aio.UnaryUnaryMultiCallable[bytes, bytes] = self._channel(target).unary_unary(method)
-        try:
-            return await send(request, timeout=seconds, metadata=self._settings.metadata)
-        except aio.AioRpcError as failure:
-            raise from_grpc(failure) from None
-
-    def open(self, target: str) -> _Duplex:
-        return _Duplex(self._channel(target), self._settings)
-
-    async def sleep(self, seconds: float) -> None:
-        await asyncio.sleep(seconds)
-
-    async def resolve(self, value: Any) -> Any:
-        return await value if inspect.isawaitable(value) else value
-
-    async def close(self) -> None:
-        while self._channels:
-            await self._channels.popitem()[1].close(None)
-
-
-class _Duplex:
-    def __init__(self, channel: aio.Channel, settings: Settings) -> None:
-        self._timeout = settings.timeout
-        start: aio.StreamStreamMultiCallable[bytes, bytes] = channel.stream_stream(SERVICE + "CheckOutputStream")
-        self._call = start(metadata=settings.metadata)
-        self._ended, self._cause = asyncio.Event(), Error(grpc.StatusCode.UNAVAILABLE, "the stream was lost")
-        self._call.add_done_callback(self._keep_cause)
-
-    def _keep_cause(self, call: aio.Call) -> None:
-        """If a call ends during a write, gRPC sets an INTERNAL status of its own, before or after the real one."""
-        code = finish(call.code())
-        if code not in (grpc.StatusCode.OK, grpc.StatusCode.INTERNAL):
-            trailers, details = finish(call.trailing_metadata()), finish(call.details())
-            self._cause = from_grpc(aio.AioRpcError(code, aio.Metadata(), trailers, details))
-            self._ended.set()
-
-    async def exchange(self, request: bytes | None) -> bytes:
-        try:
-            # gRPC's deadline would cover the whole call, and so the model's time too.
-            answer = await asyncio.wait_for(self._exchange(request), self._timeout)
-        except asyncio.TimeoutError:
-            raise too_slow(self._timeout) from None
-        except aio.AioRpcError as failure:
-            raise from_grpc(failure) from None
-        if not isinstance(answer, bytes):
-            raise unexpected("no decision")
-        return answer
-
-    async def _exchange(self, request: bytes | None) -> object:
-        await self._call.wait_for_connection()
-        try:
-            await (self._call.done_writing() if request is None else self._call.write(request))
-        except asyncio.InvalidStateError:
-            pass  # The call has ended, and the read has the cause.
-        except aio.AioRpcError as failure:
-            if failure.code() != grpc.StatusCode.INTERNAL:
-                raise
-            with suppress(asyncio.TimeoutError):
-                await asyncio.wait_for(self._ended.wait(), _STATUS_SECONDS)
-            raise self._cause from None
-        return await self._call.read()
-
-    def cancel(self) -> None:
-        self._call.cancel()
+    False means that another check has meanwhile given one of them to another value, so this one must run again.
+    """
+    known = chat.get("pseudonyms")
+    if known is None or decision.blocked:
+        return True
+    return all(known.setdefault(placeholder, value) == value for placeholder, value in decision.pseudonyms.items())

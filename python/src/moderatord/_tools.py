@@ -1,17 +1,21 @@
 """The tool loop, for both clients."""
 
+from __future__ import annotations
+
 import json
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import grpc
 
-from ._core import Core
 from ._errors import Error, NeedsAsyncClient, is_past_limit
 from ._pseudonyms import hide
 from ._types import Chat, Message, Reply, ToolCall
+
+if TYPE_CHECKING:
+    from ._async import AsyncClient
 
 Tools = Mapping[str, Callable[..., Any]]
 
@@ -19,8 +23,8 @@ _NO_SUCH_TOOL = "The call was not run: there is no such tool."
 _log = logging.getLogger("moderatord")
 
 
-async def run_tools(core: Core, reply: Reply, tools: Tools, chat: Chat) -> list[Message]:
-    admitted = [await _admit(core, call, tools, chat) for call in reply.tool_calls if not reply.replaced]
+async def run_tools(client: AsyncClient, reply: Reply, tools: Tools, chat: Chat) -> list[Message]:
+    admitted = [await _admit(client, call, tools, chat) for call in reply.tool_calls if not reply.replaced]
     pseudonyms = dict(chat.get("pseudonyms") or {})
     hidden = tuple(replace(call, arguments=hide(call.arguments, pseudonyms)) for call, _ in admitted)
     messages = [replace(reply, tool_calls=hidden).message]
@@ -31,12 +35,12 @@ async def run_tools(core: Core, reply: Reply, tools: Tools, chat: Chat) -> list[
         if refusal is None and call.decision is not None and _meaning(call) in native:
             answer = "The call was not run: it repeats one above."
         else:
-            answer = await _run(core, call, tools, chat) if refusal is None else refusal
+            answer = await _run(client, call, tools, chat) if refusal is None else refusal
         messages.append({"role": "tool", "tool_call_id": call.id, "content": answer})
     return messages
 
 
-async def _admit(core: Core, call: ToolCall, tools: Tools, chat: Chat) -> tuple[ToolCall, str | None]:
+async def _admit(client: AsyncClient, call: ToolCall, tools: Tools, chat: Chat) -> tuple[ToolCall, str | None]:
     """Returns the call with its checked arguments and, unless it may run, what to tell the model."""
     # Providers refuse a history with broken arguments.
     refused = call if _is_object(call.arguments) else replace(call, arguments="{}")
@@ -44,7 +48,7 @@ async def _admit(core: Core, call: ToolCall, tools: Tools, chat: Chat) -> tuple[
     if decision is None:
         try:
             # A call to an unknown tool is checked too, so that the attempt is recorded.
-            decision = await core.check_tool_call(call.name, call.arguments, chat)
+            decision = await client.check_tool_call(call.name, call.arguments, **chat)
         except Error as error:
             if is_past_limit(error):
                 return refused, "The call was not run: its arguments are too large to check."
@@ -61,9 +65,9 @@ async def _admit(core: Core, call: ToolCall, tools: Tools, chat: Chat) -> tuple[
     return replace(call, arguments=arguments), None
 
 
-async def _run(core: Core, call: ToolCall, tools: Tools, chat: Chat) -> str:
+async def _run(client: AsyncClient, call: ToolCall, tools: Tools, chat: Chat) -> str:
     try:
-        result = await core.transport.resolve(tools[call.name](**json.loads(call.arguments)))
+        result = await client._transport.resolve(tools[call.name](**json.loads(call.arguments)))
         if isinstance(result, bytes):
             result = result.decode(errors="replace")
         text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False, default=str)
@@ -74,7 +78,7 @@ async def _run(core: Core, call: ToolCall, tools: Tools, chat: Chat) -> str:
         _log.warning("tool %s raised %s", call.name, type(failure).__name__)
         text = f"The tool failed: {type(failure).__name__}: {failure}"
     try:
-        return (await core.check_tool_result(call.name, text, chat)).text
+        return (await client.check_tool_result(call.name, text, **chat)).text
     except Error as error:
         if is_past_limit(error):
             return "The tool ran, but its result is too large to check. Ask for less."
