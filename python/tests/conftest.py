@@ -18,25 +18,24 @@ def binary(tmp_path_factory):
     return path
 
 
+def starter(binary, tmp_path_factory, request):
+    def start(*flags, config=None):
+        server = Server(binary, tmp_path_factory.mktemp("server"), *flags, config=config)
+        request.addfinalizer(server.kill)
+        return server
+
+    return start
+
+
+start = pytest.fixture(starter, name="start")
+start_for_module = pytest.fixture(starter, name="start_for_module", scope="module")
+
+
 @pytest.fixture(scope="session")
-def server(binary, tmp_path_factory):
-    server = Server(binary, tmp_path_factory.mktemp("server"))
+def server(binary, tmp_path_factory, request):
+    server = starter(binary, tmp_path_factory, request)()
     server.publish("shop", RULES)
-    yield server
-    server.kill()
-
-
-@pytest.fixture
-def start(binary, tmp_path_factory):
-    servers = []
-
-    def start(*flags):
-        servers.append(Server(binary, tmp_path_factory.mktemp("server"), *flags))
-        return servers[-1]
-
-    yield start
-    for server in servers:
-        server.kill()
+    return server
 
 
 class Awaited:

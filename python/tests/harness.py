@@ -1,5 +1,6 @@
 """The real server and a scripted model, on loopback."""
 
+import hashlib
 import json
 import os
 import re
@@ -15,6 +16,7 @@ import pytest
 import moderatord
 
 PHONE = "13812345678"
+ENVELOPE = {"id": "r1", "created": 1, "model": "theirs"}
 RULES = """rules:
 - {builtin: dsml}
 - {builtin: dangerous_commands}
@@ -51,9 +53,16 @@ def native_call(name, arguments, call_id=""):
     return {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
 
 
+def key(secret, role="check", **rights):
+    return {"name": secret, "sha256": hashlib.sha256(secret.encode()).hexdigest(), "role": role, **rights}
+
+
 class Server:
-    def __init__(self, binary, folder, *flags):
+    def __init__(self, binary, folder, *flags, config=None):
         log = folder / "log"
+        if config:
+            (folder / "config.yaml").write_text(json.dumps(config))
+            flags += (f"--config={folder}/config.yaml",)
         command = [binary, "--grpc-addr=127.0.0.1:0", "--http-addr=127.0.0.1:0", f"--store={folder}/store", *flags]
         environment = {name: value for name, value in os.environ.items() if not name.startswith("MODERATORD_")}
         with log.open("wb") as output:
@@ -119,3 +128,16 @@ def completion(**message):
 
 def chunk(**delta):
     return {"choices": [{"index": 0, "delta": delta}]}
+
+
+def as_chat(message, streamed):
+    """A completion, or chunks of one character each."""
+    parts, usage = [], {"usage": {"prompt_tokens": 3, "completion_tokens": 4, "total_tokens": 7}}
+    for name in ("reasoning_content", "content"):
+        parts += [chunk(**{name: character}) for character in message.get(name) or ""]
+    for index, call in enumerate(message.get("tool_calls") or ()):
+        parts.append(chunk(tool_calls=[native_call(call["function"]["name"], "", call["id"]) | {"index": index}]))
+        for character in call["function"]["arguments"]:
+            parts.append(chunk(tool_calls=[{"index": index, "function": {"arguments": character}}]))
+    parts += [{"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]}, {"choices": []} | usage]
+    return [ENVELOPE | part for part in (parts if streamed else [completion(**message) | usage])]

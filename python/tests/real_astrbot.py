@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from websockets.sync.client import connect
 
-from harness import PHONE, Server, serve_model
+from harness import PHONE, serve_model
 from programs import ATTACK, RULES, Model, free_port, run
 
 TOOLS = f'''
@@ -84,17 +84,11 @@ def write(path, text):
 
 
 @pytest.fixture(scope="module", params=["base URL", "plugin"])
-def running(request, binary, tmp_path_factory):
-    folder, model, port, has_plugin = (
-        tmp_path_factory.mktemp("astrbot"),
-        Model(),
-        free_port(),
-        request.param == "plugin",
-    )
+def running(request, start_for_module, tmp_path_factory):
+    folder, model, port = tmp_path_factory.mktemp("astrbot"), Model(), free_port()
+    has_plugin = request.param == "plugin"
     with serve_model(model) as model_url:
-        write(folder / "config.yaml", {"models": {"chat": {"url": model_url, "model": "scripted", "proxy": True}}})
-        server = Server(binary, tmp_path_factory.mktemp("server"), f"--config={folder}/config.yaml")
-        request.addfinalizer(server.kill)
+        server = start_for_module(config={"models": {"chat": {"url": model_url, "model": "scripted", "proxy": True}}})
         server.publish("default", RULES)
         source = {"id": "api", "type": "openai_chat_completion", "provider_type": "chat_completion", "key": ["none"]}
         platform = {"id": "qq", "type": "aiocqhttp", "ws_reverse_host": "127.0.0.1", "ws_reverse_port": port}

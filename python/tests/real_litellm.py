@@ -9,7 +9,7 @@ import anthropic
 import openai
 import pytest
 
-from harness import PHONE, Server, native_call, serve_model
+from harness import PHONE, native_call, serve_model
 from programs import ATTACK, CARD, RULES, Model, free_port, run
 
 MANUAL = (Path(__file__).parents[2] / "docs/proxy.md").read_text("utf-8")
@@ -34,10 +34,9 @@ class Proxy:
 
 
 @pytest.fixture(scope="module")
-def running(request, binary, tmp_path_factory):
+def running(start_for_module, tmp_path_factory):
     folder, model, port = tmp_path_factory.mktemp("litellm"), Model(), free_port()
-    server = Server(binary, tmp_path_factory.mktemp("server"))
-    request.addfinalizer(server.kill)
+    server = start_for_module()
     server.publish("default", RULES + "strikes: {limit: 2, within: 1h, ban: 1h}")
     guardrails = re.search(r"```yaml\n(guardrails:.*?)```", MANUAL, re.DOTALL)[1]
     with serve_model(model) as model_url:

@@ -1,20 +1,10 @@
-import hashlib
-import json
-
 import pytest
 import trustme
 
 import moderatord
-from harness import fails
+from harness import fails, key
 
 KEY = "the-bots-key"
-
-
-def configured(folder, key_options=None, **settings):
-    key = {"name": "bot", "sha256": hashlib.sha256(KEY.encode()).hexdigest(), "role": "check", **(key_options or {})}
-    path = folder / "config.yaml"
-    path.write_text(json.dumps({"keys": [key], **settings}))
-    return f"--config={path}"
 
 
 def calls(client):
@@ -35,27 +25,27 @@ def assert_refused(client, code, reason=""):
             call()
 
 
-def test_key_goes_with_every_call(connect, start, tmp_path):
-    address = start(configured(tmp_path, {"rule_sets": ["default"]})).address
+def test_key_goes_with_every_call(connect, start):
+    address = start(config={"keys": [key(KEY, rule_sets=["default"])]}).address
     assert_served(connect(address, api_key=KEY + "\n"))
     assert_refused(connect(address), "UNAUTHENTICATED", "KEY_MISSING")
     assert_refused(connect(address, api_key="another"), "UNAUTHENTICATED", "KEY_UNKNOWN")
     assert_refused(connect(address, api_key=KEY, rule_set="shop"), "PERMISSION_DENIED", "RULE_SET_NOT_ALLOWED")
 
 
-def test_refusal_that_races_a_streams_first_write_keeps_its_reason(connect, start, tmp_path):
-    client = connect(start(configured(tmp_path)).address)
+def test_refusal_that_races_a_streams_first_write_keeps_its_reason(connect, start):
+    client = connect(start(config={"keys": [key(KEY)]}).address)
     # Too large for the server's window, so the write is still going on when the refusal comes.
     for _ in range(20):
         with fails("UNAUTHENTICATED", "KEY_MISSING"):
             list(client.stream(["a" * 500_000]))
 
 
-def test_rate_limit_is_waited_out(connect, start, tmp_path):
-    address = start(configured(tmp_path, {"rate_limit": 10, "burst": 1})).address
+def test_rate_limit_is_waited_out(connect, start):
+    address = start(config={"keys": [key(KEY, rate_limit=10, burst=1)]}).address
     assert_served(connect(address, api_key=KEY, connect_timeout=60))
 
-    address = start(configured(tmp_path, {"rate_limit": 0.001, "burst": 3})).address
+    address = start(config={"keys": [key(KEY, rate_limit=0.001, burst=3)]}).address
     assert_served(connect(address, api_key=KEY))
     assert_refused(connect(address, api_key=KEY, connect_timeout=0.05), "RESOURCE_EXHAUSTED", "RATE_LIMITED")
 
@@ -72,11 +62,13 @@ def pem(tmp_path):
     return tmp_path
 
 
-SERVER_FILES = {"cert_file": "server.pem", "key_file": "server.key"}
+def with_tls(pem, **more):
+    files = {"cert_file": "server.pem", "key_file": "server.key", **more}
+    return {"keys": [key(KEY)], "tls": {name: str(pem / file) for name, file in files.items()}}
 
 
 def test_tls(connect, start, pem):
-    address = start(configured(pem, tls=SERVER_FILES)).address
+    address = start(config=with_tls(pem)).address
     for name in (None, "moderatord.test"):
         assert_served(connect(address, api_key=KEY, tls=moderatord.TLS(ca_file=pem / "ca.pem", server_name=name)))
     wrong_name = moderatord.TLS(ca_file=pem / "ca.pem", server_name="other.test")
@@ -85,7 +77,7 @@ def test_tls(connect, start, pem):
 
 
 def test_mutual_tls(connect, start, pem):
-    address = start(configured(pem, tls={**SERVER_FILES, "client_ca_file": "ca.pem"})).address
+    address = start(config=with_tls(pem, client_ca_file="ca.pem")).address
     tls = moderatord.TLS(ca_file=pem / "ca.pem", cert_file=pem / "bot.pem", key_file=pem / "bot.key")
     assert_served(connect(f"{address}, {address}", api_key=KEY, tls=tls))
     anonymous = connect(address, api_key=KEY, tls=moderatord.TLS(ca_file=pem / "ca.pem"))

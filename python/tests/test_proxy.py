@@ -1,6 +1,5 @@
 """The OpenAI-compatible endpoints of the real server, through the official client."""
 
-import hashlib
 import json
 from types import SimpleNamespace
 
@@ -8,52 +7,24 @@ import openai
 import pytest
 from openai.lib.streaming.chat import ChatCompletionStreamState
 
-from harness import PHONE, RULES, Server, chunk, completion, dsml_call, native_call, serve_model, wait_for
+from harness import ENVELOPE, PHONE, RULES, as_chat, chunk, dsml_call, key, native_call, serve_model, wait_for
 
-KEYS = {"admin": "role: admin", "bot": "role: check, rule_sets: [shop]", "reader": "role: audit"}
+KEYS = [key("admin", "admin"), key("bot", rule_sets=["shop"]), key("reader", "audit")]
 TOOLS = [{"type": "function", "function": {"name": name, "parameters": {"type": "object"}}} for name in ("dial", "sh")]
-USAGE = {"prompt_tokens": 3, "completion_tokens": 4, "total_tokens": 7}
-ENVELOPE = {"id": "r1", "created": 1, "model": "theirs"}
-
-
-def as_chunks(message):
-    """Streams a message one character at a time."""
-    for key in ("reasoning_content", "content"):
-        for character in message.get(key, ""):
-            yield chunk(**{key: character})
-    for index, call in enumerate(message.get("tool_calls", [])):
-        yield chunk(tool_calls=[native_call(call["function"]["name"], "", call["id"]) | {"index": index}])
-        for character in call["function"]["arguments"]:
-            yield chunk(tool_calls=[{"index": index, "function": {"arguments": character}}])
-    yield {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]}
-    yield {"choices": [], "usage": USAGE}
 
 
 @pytest.fixture(scope="module")
-def running(binary, tmp_path_factory):
+def running(start_for_module):
     model = SimpleNamespace(replies=[], requests=[])
 
     def answer(request):
         model.requests.append(request)
         reply = model.replies.pop(0)
-        if isinstance(reply, list):
-            parts = reply
-        else:
-            parts = as_chunks(reply) if request.get("stream") else [completion(**reply) | {"usage": USAGE}]
-        return (ENVELOPE | part for part in parts)
+        return reply if isinstance(reply, list) else as_chat(reply, request.get("stream"))
 
-    folder = tmp_path_factory.mktemp("proxy")
     with serve_model(answer) as url:
-        config = f"models:\n  chat: {{url: '{url}', model: theirs, proxy: true}}\n"
-        config += f"  judge: {{url: '{url}', model: small}}\nkeys:\n"
-        for name, rights in KEYS.items():
-            config += f"- {{name: {name}, sha256: '{hashlib.sha256(name.encode()).hexdigest()}', {rights}}}\n"
-        (folder / "config.yaml").write_text(config)
-        server = Server(binary, folder, f"--config={folder}/config.yaml")
-        try:
-            yield server, model
-        finally:
-            server.kill()
+        models = {"chat": {"url": url, "model": "theirs", "proxy": True}, "judge": {"url": url, "model": "small"}}
+        yield start_for_module(config={"models": models, "keys": KEYS}), model
 
 
 @pytest.fixture(scope="module")
@@ -187,7 +158,7 @@ def test_errors_raise_the_clients_own_exceptions(ask, model):
     ("ending", "says"), [([], "broke off"), ([{"error": {"message": "Overloaded"}}], "Overloaded")]
 )
 def test_a_broken_stream_raises(client_for, model, ending, says):
-    model.replies.append([chunk(content="请拨打电话，138123"), *ending])
+    model.replies.append([ENVELOPE | part for part in [chunk(content="请拨打电话，138123"), *ending]])
     shown = ""
     with pytest.raises(openai.APIError, match=says):
         messages = [{"role": "user", "content": "Hi"}]
@@ -196,14 +167,33 @@ def test_a_broken_stream_raises(client_for, model, ending, says):
     assert shown and "请拨打电话，".startswith(shown)
 
 
-@pytest.mark.parametrize("header", [{"X-Api-Key": "bot"}, {"Authorization": "Bearer bot"}])
-def test_anthropic_clients_send_the_key_either_way(running, header):
-    def status(headers):
-        with openai.DefaultHttpxClient(trust_env=False) as http:
-            body = {"model": "none", "messages": [{"role": "user", "content": "Hi"}]}
-            return http.post(running[0].url + "/v1/messages", json=body, headers=headers).json()["error"]["type"]
+@pytest.fixture
+def post(running, client_for):
+    """Posts JSON with no SDK, once client_for has published the rule sets."""
+    with openai.DefaultHttpxClient(trust_env=False) as http:
+        yield lambda path, body, headers: http.post(running[0].url + path, json=body, headers=headers)
 
-    assert (status(header), status({})) == ("not_found_error", "authentication_error")
+
+@pytest.mark.parametrize("header", [{"X-Api-Key": "bot"}, {"Authorization": "Bearer bot"}])
+def test_anthropic_clients_send_the_key_either_way(post, header):
+    body = {"model": "none", "messages": [{"role": "user", "content": "Hi"}]}
+    errors = [post("/v1/messages", body, headers).json()["error"]["type"] for headers in (header, {})]
+    assert errors == ["not_found_error", "authentication_error"]
+
+
+def test_hooks_take_keys_as_their_gateways_send_them(post):
+    """Their contracts are tested in Go, and in real_litellm.py."""
+    litellm, request = "/beta/litellm_basic_guardrail_api", {"input_type": "request", "texts": [f"Call {PHONE}"]}
+    assert post(litellm, request, {"x-api-key": "bot"}).json()["texts"] == ["Call [PHONE]"]
+    assert post(litellm, request, {"x-api-key": "wrong"}).status_code == 401
+
+    dify, bearer = "/v1/dify", {"Authorization": "Bearer bot"}
+    assert post(dify, {"point": "ping"}, bearer).json() == {"result": "pong"}
+    assert post(dify, {"point": "ping"}, {}).status_code == 401
+    assert post(dify + "?rule_set=other", {"point": "ping"}, bearer).status_code == 403
+    # The server refuses this before the hook reads it, and Dify would show the reply after an error.
+    refused = post(dify, {"point": "app.moderation.output", "params": {"text": "a" * (17 << 20)}}, bearer)
+    assert (refused.status_code, refused.json()["flagged"], refused.json()["action"]) == (200, True, "direct_output")
 
 
 def test_only_open_models_are_listed(client_for):

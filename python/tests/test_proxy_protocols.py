@@ -9,7 +9,7 @@ import anthropic
 import openai
 import pytest
 
-from harness import PHONE, RULES, Server, chunk, completion, native_call, serve_model
+from harness import PHONE, RULES, as_chat, native_call, serve_model
 
 # The Agents SDK would send its traces to OpenAI.
 agents.set_tracing_disabled(True)
@@ -27,13 +27,9 @@ def dial(to, thought=None):
     return SimpleNamespace(text=None, thought=thought, arguments=json.dumps({"to": to}))
 
 
-def as_chat(step, streamed):
-    envelope = {"id": "r1", "created": 1, "model": "theirs"}
-    calls = step.arguments and [native_call("dial", step.arguments, "call-1") | {"index": 0}]
-    if not streamed:
-        return [envelope | completion(content=step.text, tool_calls=calls)]
-    ending = {"choices": [{"index": 0, "delta": {"tool_calls": calls}, "finish_reason": "stop"}]}
-    return [envelope | part for part in [*(chunk(content=piece) for piece in step.text or ""), ending]]
+def as_completion(step, streamed):
+    calls = step.arguments and [native_call("dial", step.arguments, "call-1")]
+    return as_chat({"content": step.text, "tool_calls": calls}, streamed)
 
 
 def as_response(step, streamed):
@@ -88,31 +84,27 @@ def as_message(step, streamed):
 
 
 @pytest.fixture(scope="module")
-def running(binary, tmp_path_factory):
+def running(start_for_module):
     model = SimpleNamespace()
 
     def answer(request):
         model.requests.append(json.dumps(request, ensure_ascii=False))
         if request["model"] == "embed":
             return [{"object": "list", "model": "embed", "data": [{"index": 0, "embedding": [0.5]}]}]
-        spell = as_message if request["model"] == "claude" else as_response if "input" in request else as_chat
+        spell = as_message if request["model"] == "claude" else as_response if "input" in request else as_completion
         return spell(model.steps.pop(0), request.get("stream"))
 
-    folder = tmp_path_factory.mktemp("protocols")
     with serve_model(answer) as url:
-        (folder / "config.yaml").write_text(
-            f"models:\n  chat: {{url: '{url}', model: theirs, proxy: true}}\n"
-            f"  embed: {{url: '{url}', model: embed, proxy: true}}\n"
-            f"  claude: {{url: '{url}', model: claude, api: anthropic, proxy: true}}\n"
-        )
-        server = Server(binary, folder, f"--config={folder}/config.yaml")
-        try:
-            server.publish("default", RULES.partition("review:")[0])
-            server.publish("reversible", "rules: [{builtin: pii, action: pseudonymize}]")
-            model.url = server.url
-            yield model
-        finally:
-            server.kill()
+        models = {
+            "chat": {"url": url, "model": "theirs", "proxy": True},
+            "embed": {"url": url, "model": "embed", "proxy": True},
+            "claude": {"url": url, "model": "claude", "api": "anthropic", "proxy": True},
+        }
+        server = start_for_module(config={"models": models})
+        server.publish("default", RULES.partition("review:")[0])
+        server.publish("reversible", "rules: [{builtin: pii, action: pseudonymize}]")
+        model.url = server.url
+        yield model
 
 
 @pytest.fixture
