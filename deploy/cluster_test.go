@@ -3,16 +3,11 @@
 package deploy_test
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
 	"crypto/rand"
-	"crypto/x509"
 	"encoding/base64"
 	"encoding/json"
-	"encoding/pem"
 	"fmt"
 	"maps"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,37 +19,26 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
-)
 
-// certify writes tls.crt and tls.key, for the hosts that the docs ask for.
-func certify(folder string) (certificate, key string) {
-	private := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
-	self := &x509.Certificate{
-		DNSNames: []string{"moderatord-admin"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
-		NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true,
-	}
-	save := func(name, kind string, content []byte) string {
-		return write(filepath.Join(folder, name), string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: content})))
-	}
-	return save("tls.crt", "CERTIFICATE", must(x509.CreateCertificate(rand.Reader, self, self, private.Public(), private))),
-		save("tls.key", "EC PRIVATE KEY", must(x509.MarshalECPrivateKey(private)))
-}
+	"github.com/moderatord/moderatord/internal/server/auth/certtest"
+)
 
 // startCluster starts an API server with no nodes and no controllers, and points kubectl at it.
 func startCluster(t *testing.T) {
 	folder, token := t.TempDir(), rand.Text()
-	certificate, key := certify(folder)
+	authority := certtest.NewAuthority(t)
+	serving := authority.Issue(t)
 	start(t, exec.Command("etcd", "--data-dir", filepath.Join(folder, "etcd")))
 	server := start(t, exec.Command("kube-apiserver", "--etcd-servers=http://127.0.0.1:2379",
 		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/24",
-		"--tls-cert-file="+certificate, "--tls-private-key-file="+key,
-		"--service-account-issuer=test", "--service-account-key-file="+key, "--service-account-signing-key-file="+key,
+		"--tls-cert-file="+serving.CertFile, "--tls-private-key-file="+serving.KeyFile,
+		"--service-account-issuer=test", "--service-account-key-file="+serving.CertFile, "--service-account-signing-key-file="+serving.KeyFile,
 		"--token-auth-file="+write(filepath.Join(folder, "tokens"), token+",test,test,system:masters\n")))
 	t.Setenv("KUBECACHEDIR", folder)
 	t.Setenv("KUBECONFIG", write(filepath.Join(folder, "kubeconfig"), fmt.Sprintf(`current-context: test
 contexts: [{name: test, context: {cluster: test, user: test, namespace: moderatord}}]
 clusters: [{name: test, cluster: {server: "https://127.0.0.1:6443", certificate-authority: %q}}]
-users: [{name: test, user: {token: %s}}]`, certificate, token)))
+users: [{name: test, user: {token: %s}}]`, authority.CertFile, token)))
 	server.await("the API server is ready", func() bool {
 		time.Sleep(500 * time.Millisecond)
 		return exec.Command("kubectl", "get", "--raw=/readyz").Run() == nil

@@ -4,7 +4,6 @@ package deploy_test
 
 import (
 	"crypto/tls"
-	"crypto/x509"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,14 +20,15 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/moderatord/moderatord/internal/server/auth/certtest"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 // visitor calls a server's HTTP port.
 type visitor struct{ *http.Client }
 
-func newVisitor(authorities *x509.CertPool) visitor {
-	return visitor{&http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: authorities}}}}
+func newVisitor(trust *tls.Config) visitor {
+	return visitor{&http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: trust}}}
 }
 
 // call gives the status 0 if nothing answers.
@@ -46,10 +46,14 @@ func (v visitor) call(method, url, key, body string) (int, string) {
 	return response.StatusCode, string(must(io.ReadAll(response.Body)))
 }
 
+func (v visitor) gets(want int, url, key string) bool {
+	code, _ := v.call("GET", url, key, "")
+	return code == want
+}
+
 func (v visitor) passes(pod gjson.Result, probe string) bool {
 	get := pod.Get("spec.containers.0." + probe + ".httpGet")
-	code, _ := v.call("GET", fmt.Sprintf("%s://127.0.0.1:%s%s", get.Get("scheme"), portOf(pod, get.Get("port")), get.Get("path")), "", "")
-	return code == http.StatusOK
+	return v.gets(http.StatusOK, fmt.Sprintf("%s://127.0.0.1:%s%s", get.Get("scheme"), portOf(pod, get.Get("port")), get.Get("path")), "")
 }
 
 // expectService uses each key for its job, and returns a test for the record that this leaves.
@@ -66,10 +70,8 @@ func (v visitor) expectService(t *testing.T, url, credentials string) (recorded 
 	if code, metrics := v.call("GET", url+"/metrics", keyOf(credentials, "audit"), ""); code != http.StatusOK {
 		t.Errorf("/metrics gave %d %s", code, metrics)
 	}
-	return func() bool {
-		code, _ := v.call("GET", url+"/v1/audit/records/"+gjson.Get(body, "decision.id").Str, keyOf(credentials, "admin"), "")
-		return code == http.StatusOK
-	}
+	record := url + "/v1/audit/records/" + gjson.Get(body, "decision.id").Str
+	return func() bool { return v.gets(http.StatusOK, record, keyOf(credentials, "admin")) }
 }
 
 // expectSafeRedis kills a Redis that has just stored a record.
@@ -175,11 +177,13 @@ func testReferencesHold(t *testing.T) {
 
 func testBase(t *testing.T) {
 	credentials := newCredentials(t, t.TempDir())
-	certificate, key := certify(credentials)
+	authority := certtest.NewAuthority(t)
+	serving := authority.IssueFor(t, "moderatord-admin") // the host that the docs ask for
 	appendTo(credentials+"/secrets.env", "REDIS_URL="+redistest.Start(t).URL()+"\n")
 	appendTo(credentials+"/config/config.yaml", "tls: {cert_file: /etc/moderatord/tls/tls.crt, key_file: /etc/moderatord/tls/tls.key}\n")
 	createSecrets(t, credentials)
-	createSecret(t, "moderatord-tls", "--from-file="+certificate, "--from-file="+key, "--from-file=ca.crt="+certificate)
+	createSecret(t, "moderatord-tls",
+		"--from-file=tls.crt="+serving.CertFile, "--from-file=tls.key="+serving.KeyFile, "--from-file=ca.crt="+authority.CertFile)
 	mine := overlay(t, `resources: [k8s/base]
 components: [k8s/components/tls]
 images: [{name: moderatord, newName: registry.example.com/moderatord, newTag: v1}]
@@ -187,9 +191,9 @@ configMapGenerator: [{name: moderatord-publish, behavior: merge, files: [support
 	write(mine+"/support.yaml", "rules: [{keywords_file: fraud.txt}]")
 	write(mine+"/fraud.txt", "代开发票\n")
 
-	authorities := x509.NewCertPool()
-	authorities.AppendCertsFromPEM(must(os.ReadFile(certificate)))
-	v := newVisitor(authorities)
+	trust := authority.Trust(nil)
+	trust.ServerName = "moderatord-admin"
+	v := newVisitor(trust)
 	server, published := admit(t, mine).rollOut(v, nil)
 	if !strings.Contains(published, "Published support") {
 		t.Errorf("the Job said %s", published)
@@ -245,8 +249,8 @@ func TestCompose(t *testing.T) {
 	user, _, _ := strings.Cut(instruction("USER"), ":")
 	containerOf := func(name string) container {
 		service := services.Get(name)
-		c := container{redis: name == "redis", user: user, args: stringsOf(
-			service.Get("command")), env: map[string]string{}, hosts: stringsOf(services.Get("@keys"))}
+		args, hosts := stringsOf(service.Get("command")), stringsOf(services.Get("@keys"))
+		c := container{redis: name == "redis", user: user, args: args, env: map[string]string{}, hosts: hosts}
 		for name, value := range service.Get("environment").Map() {
 			c.env[name] = value.Str
 		}
@@ -263,17 +267,13 @@ func TestCompose(t *testing.T) {
 	const url = "http://127.0.0.1:8080"
 	redis, v := containerOf("redis"), newVisitor(nil)
 	running := redis.start(t)
-	containerOf("moderatord").start(t).await("it is ready", func() bool {
-		code, _ := v.call("GET", url+"/readyz", "", "")
-		return code == http.StatusOK
-	})
+	containerOf("moderatord").start(t).await("it is ready", func() bool { return v.gets(http.StatusOK, url+"/readyz", "") })
 	expectSafeRedis(t, redis, running, v.expectService(t, url, credentials))
 
 	// Like most editors, sed saves a new file in place of the old one.
 	run(t, "sed", "-i", `/name: "bot"/d`, credentials+"/config/config.yaml")
 	redistest.Await(t, "the bot's key to be revoked", func() bool {
-		code, _ := v.call("GET", url+"/v1/caller", keyOf(credentials, "bot"), "")
-		return code == http.StatusUnauthorized
+		return v.gets(http.StatusUnauthorized, url+"/v1/caller", keyOf(credentials, "bot"))
 	})
 }
 
