@@ -23,8 +23,8 @@ jq -c --arg politics "$politics" 'select(.label == 0 or (.text | test($politics;
 	| .category |= ({gambling: "fraud", hate: "abuse"}[. // ""] // .)' \
 	"$data"/content/train/*.jsonl "$data"/content/wide/*.jsonl >"$scratch/content.jsonl"
 
-if [ "${2:-}" = measure ]; then
-	go run ./training/measure training/general-figures.yaml "$scratch"
-else
-	go run ./cmd/moderatord train --recipe training/general.yaml "$scratch" --out internal/detect/learned/general.model
-fi
+case ${2:-train} in
+train) go run ./cmd/moderatord train --recipe training/general.yaml "$scratch" --out internal/detect/learned/general.model ;;
+measure) go run ./training/measure training/general-figures.yaml "$scratch" ;;
+*) echo "the task is train or measure, not $2" >&2 && exit 2 ;;
+esac
