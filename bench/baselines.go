@@ -40,7 +40,7 @@ func (s *session) release() {
 		{"2 KB of JSON from a tool", decision.StageToolResult, s.texts.results(2000, 128), s.span / 2},
 	}
 	times := medians(func() []float64 {
-		return append(ask[[]float64](workloads, s.program("timeengine")), ask[[]float64](workloads, s.program("timeengine-release"))...)
+		return append(ask[[]float64](workloads, program("timeengine")), ask[[]float64](workloads, program("timeengine-release"))...)
 	})
 	for i, w := range workloads {
 		ours, theirs := times[i], times[len(workloads)+i]
@@ -82,8 +82,8 @@ func (s *session) gitleaks() {
 	rules, source := write("rules.yaml", []byte("rules: [{builtin: secrets, action: flag}]")), write("source.jsonl", rows.Bytes())
 	times := medians(func() []float64 {
 		return []float64{
-			seconds(s.program("moderatord"), "scan", "--rules", rules, "--stage", "tool_result", source),
-			seconds(s.program("gitleaks"), "dir", "--exit-code=0", filepath.Join(folder, "source")),
+			seconds(program("moderatord"), "scan", "--rules", rules, "--stage", "tool_result", source),
+			seconds(program("gitleaks"), "dir", "--exit-code=0", filepath.Join(folder, "source")),
 		}
 	})
 	s.report("Secrets in 10 MB of source code: speed against gitleaks",
@@ -94,6 +94,6 @@ func (s *session) presidio() {
 	texts := s.texts.sized(2000, 32)
 	e := compiled(ruleset.Source{Text: "rules: [{builtin: secrets}, {builtin: pii}]"})
 	ours := s.compare(texts, checker(e))[0]
-	theirs := ask[float64](texts, s.program("presidio/bin/python"), "time_presidio.py")
+	theirs := ask[float64](texts, program("presidio/bin/python"), "time_presidio.py")
 	s.report("Secrets and personal data in 2 KB: speed against Presidio", micros(ours), micros(theirs), theirs/ours, "×")
 }

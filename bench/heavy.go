@@ -45,10 +45,10 @@ func newHeavy(t *texts) *heavy {
 			h.knownTexts = append(h.knownTexts, h.chinese(20+h.rng.IntN(40)))
 		}
 	}
+	defaults := strings.Replace(engine.Default().Text, "name: default", "name: heavy", 1)
 	h.source = ruleset.Source{
 		Text: fmt.Sprintf("%s  - keywords_file: words.txt\n  - regex: %s\n  - similar: {to: %s}\n",
-			strings.Replace(engine.Default().Text, "name: default", "name: heavy",
-				1), must(json.Marshal(h.regexes)), must(json.Marshal(h.knownTexts))),
+			defaults, must(json.Marshal(h.regexes)), must(json.Marshal(h.knownTexts))),
 		Files: map[string][]byte{"words.txt": []byte(strings.Join(h.keywords, "\n"))},
 	}
 	return h

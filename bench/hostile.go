@@ -94,8 +94,8 @@ func (s *session) growth() {
 	var slowest, largest string
 	for _, h := range append(hostileTexts(), hostileText{"clean", strings.Join(s.texts.sized(2000, 64), "\n")}) {
 		for way, job := range ways {
-			smallTime, smallMemory := cost(job, h.sized(large/10), 3)
-			time, memory := cost(job, h.sized(large), 3)
+			smallTime, smallMemory := cost(job, h.sized(large/10))
+			time, memory := cost(job, h.sized(large))
 			log.Printf("  %4.1f× time, %4.1f× memory (%4.0f ms, %3.0f MB) %s, %s",
 				time/smallTime, memory/smallMemory, time*1e3, memory/1e6, h.name, way)
 			if time/smallTime > worstTime {
@@ -110,10 +110,10 @@ func (s *session) growth() {
 	s.report("1 MiB against a tenth of it: worst allocation ("+largest+")", "", "", worstMemory, "×")
 }
 
-// cost returns the least CPU seconds and bytes allocated of some runs, each with empty pools.
-func cost(job func(string), text string, runs int) (seconds, bytes float64) {
+// cost returns the least CPU seconds and bytes allocated of three runs, each with empty pools.
+func cost(job func(string), text string) (seconds, bytes float64) {
 	seconds, bytes = math.Inf(1), math.Inf(1)
-	for range runs {
+	for range 3 {
 		before, start := memory().TotalAlloc, cpuTime()
 		job(text)
 		seconds = min(seconds, (cpuTime() - start).Seconds())

@@ -19,7 +19,6 @@ import (
 
 // A session is one run's settings and inputs.
 type session struct {
-	bin string
 	// span is the length of one timed round.
 	span  time.Duration
 	texts *texts
@@ -30,7 +29,6 @@ type session struct {
 func main() {
 	log.SetFlags(0)
 	s := &session{table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	flag.StringVar(&s.bin, "bin", "../bin", "the folder with moderatord and the baselines")
 	flag.DurationVar(&s.span, "span", 200*time.Millisecond, "the length of one timed round")
 	only := flag.String("only", "", "a regex for the groups to run")
 	echo := flag.Bool("echo", false, "be the echo server")
@@ -68,7 +66,7 @@ func (s *session) report(measure, ours, baseline string, result float64, unit st
 }
 
 // program returns the path of something that make bench has built.
-func (s *session) program(name string) string { return filepath.Join(s.bin, name) }
+func program(name string) string { return filepath.Join("../bin", name) }
 
 func check(err error) {
 	if err != nil {

@@ -58,8 +58,8 @@ func launchRedis() (url string) {
 
 const grpcLine = `gRPC +(\S+)`
 
-func (s *session) launchServer(store string) (conn *grpc.ClientConn, pid int) {
-	address, pid := launch(grpcLine, s.program("moderatord"), "--grpc-addr=127.0.0.1:0", "--http-addr=127.0.0.1:0", "--store="+store)
+func launchServer(store string) (conn *grpc.ClientConn, pid int) {
+	address, pid := launch(grpcLine, program("moderatord"), "--grpc-addr=127.0.0.1:0", "--http-addr=127.0.0.1:0", "--store="+store)
 	return dial(address), pid
 }
 

@@ -31,7 +31,7 @@ func load(client pb.ModerationServiceClient, ruleSet string, texts []string, inF
 func (s *session) rpc() {
 	defer stopProcesses()
 	store := launchRedis()
-	conn, _ := s.launchServer(store)
+	conn, _ := launchServer(store)
 	ours, echo, writingEcho := pb.NewModerationServiceClient(conn), launchEcho(), launchEcho("-echo-store", store)
 	publish := func(name string) {
 		source := s.heavy.source
@@ -82,7 +82,7 @@ func (s *session) start() {
 	for range rounds {
 		folder, remove := scratchFolder()
 		start := time.Now()
-		conn, pid := s.launchServer(folder)
+		conn, pid := launchServer(folder)
 		must(pb.NewModerationServiceClient(conn).CheckInput(context.Background(), &pb.CheckInputRequest{Text: "hello 你好"}))
 		seconds = append(seconds, time.Since(start).Seconds())
 		time.Sleep(s.span)
