@@ -23,22 +23,7 @@ const century = 100 * 365 * 24 * time.Hour
 
 // The files in testdata/format1 stand for users' data: never write them anew.
 // Each .txt holds what its store said when it was saved.
-func TestSavedStoresOfFormat1Open(t *testing.T) {
-	for name, locate := range map[string]func(t *testing.T, folder string) string{
-		"bolt":  func(_ *testing.T, folder string) string { return folder },
-		"redis": func(t *testing.T, folder string) string { return redistest.Start(t, "--dir", folder).URL() },
-	} {
-		t.Run(name, func(t *testing.T) {
-			folder := t.TempDir()
-			storetest.Is(t, os.CopyFS(folder, os.DirFS("testdata/format1")), nil)
-			s := storetest.Must(Open(t.Context(), locate(t, folder)))
-			defer s.Close()
-			storetest.Equal(t, describe(t, s), string(storetest.Must(os.ReadFile(filepath.Join(folder, name+".txt")))))
-		})
-	}
-}
-
-func TestRecordsOfFormat1AreFoundByUserAndErased(t *testing.T) {
+func TestSavedStoresOfFormat1OpenAndAreSearchedAndErased(t *testing.T) {
 	for name, file := range map[string]string{"bolt": "moderatord.db", "redis": "dump.rdb"} {
 		t.Run(name, func(t *testing.T) {
 			folder := t.TempDir()
@@ -50,6 +35,8 @@ func TestRecordsOfFormat1AreFoundByUserAndErased(t *testing.T) {
 			}
 			s := storetest.Must(Open(t.Context(), location))
 			defer s.Close()
+			storetest.Equal(t, describe(t, s), string(storetest.Must(os.ReadFile(filepath.Join(folder, name+".txt")))))
+
 			log := audit.New(s, audit.Options{Logger: slog.New(slog.DiscardHandler), MaxAge: century})
 			defer log.Close(t.Context())
 			list := func(filter audit.Filter) []decision.Record {
