@@ -76,12 +76,13 @@ func prefixed(prefix string, names []string) []string {
 	return keys
 }
 
-// Pack returns the blobs that a store keeps for a change, by key.
-func Pack(change Change, src ruleset.Source) (map[string][]byte, error) {
-	blobs := map[string][]byte{}
-	if change.Deleted() {
-		return blobs, nil
+// Pack returns what a store keeps for a change: its entry in the history, and its blobs by key.
+func Pack(change Change, src ruleset.Source) (entry []byte, blobs map[string][]byte, err error) {
+	entry, err = json.Marshal(change)
+	if err != nil || change.Deleted() {
+		return entry, nil, err
 	}
+	blobs = map[string][]byte{}
 	add := func(content []byte) string {
 		sum := sha256.Sum256(content)
 		hash := hex.EncodeToString(sum[:])
@@ -92,9 +93,8 @@ func Pack(change Change, src ruleset.Source) (map[string][]byte, error) {
 	for name, content := range src.Files {
 		parts.Files[name] = add(content)
 	}
-	encoded, err := json.Marshal(parts)
-	blobs[revisionPrefix+change.Revision] = encoded
-	return blobs, err
+	blobs[revisionPrefix+change.Revision], err = json.Marshal(parts)
+	return entry, blobs, err
 }
 
 // ReadSource returns a revision from a rule set's history.

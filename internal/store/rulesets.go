@@ -21,7 +21,7 @@ type RuleSets interface {
 	// History returns up to limit changes, newest first, whose sequence is
 	// below before. Zero starts at the head.
 	History(ctx context.Context, name string, before int64, limit int) ([]Change, error)
-	// Changes signals commits until ctx ends. Signals may be lost, so poll too.
+	// Changes signals a Shared store's commits until ctx ends. Signals may be lost, so poll too.
 	Changes(ctx context.Context) <-chan struct{}
 
 	// Blobs returns those of a rule set's blobs that exist, by key.

@@ -14,6 +14,7 @@ type Users interface {
 	DeleteUserState(ctx context.Context, key string, version int64) error
 	// UserStates returns the states that were put since an earlier call returned
 	// cursor. For an empty cursor, or one that the store has lost, it returns all.
+	// So does a store that is not Shared.
 	UserStates(ctx context.Context, cursor string) (UserChanges, error)
 
 	// AddStrike returns how many unexpired strikes the user now has under the rule set.

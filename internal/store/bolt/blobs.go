@@ -13,7 +13,7 @@ import (
 // Blobs implements store.Store.
 func (s *Store) Blobs(_ context.Context, name string, keys []string) (map[string][]byte, error) {
 	found := map[string][]byte{}
-	err := s.viewBlobs(name, func(blobs *bbolt.Bucket) error {
+	err := s.viewBucket(bucketPath{blobsBucket, []byte(name)}, func(blobs *bbolt.Bucket) error {
 		for _, key := range keys {
 			if blob := blobs.Get([]byte(key)); blob != nil {
 				found[key] = bytes.Clone(blob)
@@ -26,7 +26,7 @@ func (s *Store) Blobs(_ context.Context, name string, keys []string) (map[string
 
 // BlobKeys implements store.Store.
 func (s *Store) BlobKeys(_ context.Context, name string) (keys []string, err error) {
-	err = s.viewBlobs(name, func(blobs *bbolt.Bucket) error {
+	err = s.viewBucket(bucketPath{blobsBucket, []byte(name)}, func(blobs *bbolt.Bucket) error {
 		return blobs.ForEach(func(key, _ []byte) error {
 			keys = append(keys, string(key))
 			return nil
@@ -35,24 +35,15 @@ func (s *Store) BlobKeys(_ context.Context, name string) (keys []string, err err
 	return keys, err
 }
 
-func (s *Store) viewBlobs(name string, view func(*bbolt.Bucket) error) error {
-	return s.view(func(tx *bbolt.Tx) error {
-		if blobs := tx.Bucket(blobsBucket).Bucket([]byte(name)); blobs != nil {
-			return view(blobs)
-		}
-		return nil
-	})
-}
-
 // Rewrite implements store.Store.
 func (s *Store) Rewrite(_ context.Context, r store.Rewrite) error {
 	name := []byte(r.Name)
-	return s.update(func(tx *bbolt.Tx) error {
+	return s.updateBucket(bucketPath{blobsBucket, name}, func(blobs *bbolt.Bucket) error {
+		tx := blobs.Tx()
 		head, err := readHead(tx, r.Name)
 		if err != nil {
 			return err
 		}
-		blobs := tx.Bucket(blobsBucket).Bucket(name)
 		if head.Token != r.Token || !bytes.Equal(blobs.Get([]byte(store.IndexKey)), r.Index) {
 			return store.ErrConflict
 		}

@@ -41,7 +41,11 @@ var (
 	headsBucket   = []byte("heads")
 	historyBucket = []byte("history")
 	blobsBucket   = []byte("blobs")
+	// recordsBucket is apart from streamsBucket, where the first release takes every stream for format 1.
+	recordsBucket = []byte("records")
 	streamsBucket = []byte("streams")
+	usersBucket   = []byte("users")
+	strikesBucket = []byte("strikes")
 	talliesBucket = []byte("tallies")
 	formatKey     = []byte("format")
 )
@@ -50,8 +54,6 @@ var (
 type Store struct {
 	db   *bbolt.DB
 	path string
-	// subscribers holds the channels that Changes returned, as keys.
-	subscribers sync.Map
 	// readers is read-locked during each view, so that Scrub can outlast them.
 	readers sync.RWMutex
 }

@@ -8,6 +8,42 @@ import (
 	"go.etcd.io/bbolt"
 )
 
+// bucketPath names a bucket, after the buckets that hold it.
+type bucketPath [][]byte
+
+// find returns nil if the bucket is not there.
+func (p bucketPath) find(tx *bbolt.Tx) *bbolt.Bucket {
+	bucket := tx.Bucket(p[0])
+	for i := 1; i < len(p) && bucket != nil; i++ {
+		bucket = bucket.Bucket(p[i])
+	}
+	return bucket
+}
+
+// viewBucket reads nothing if the bucket is not there.
+func (s *Store) viewBucket(p bucketPath, read func(*bbolt.Bucket) error) error {
+	return s.view(func(tx *bbolt.Tx) error {
+		if bucket := p.find(tx); bucket != nil {
+			return read(bucket)
+		}
+		return nil
+	})
+}
+
+// updateBucket creates the bucket if need be.
+func (s *Store) updateBucket(p bucketPath, write func(*bbolt.Bucket) error) error {
+	return s.update(func(tx *bbolt.Tx) error {
+		bucket, err := tx.CreateBucketIfNotExists(p[0])
+		for i := 1; i < len(p) && err == nil; i++ {
+			bucket, err = bucket.CreateBucketIfNotExists(p[i])
+		}
+		if err != nil {
+			return err
+		}
+		return write(bucket)
+	})
+}
+
 // numbered returns n followed by rest.
 func numbered(n int64, rest []byte) []byte {
 	return append(binary.BigEndian.AppendUint64(make([]byte, 0, 8+len(rest)), uint64(n)), rest...)

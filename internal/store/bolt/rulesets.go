@@ -9,27 +9,19 @@ import (
 
 	"go.etcd.io/bbolt"
 
-	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/store"
 )
 
 // Commit implements store.Store.
 func (s *Store) Commit(_ context.Context, change store.Change, src ruleset.Source, previous string) error {
-	encoded, err := json.Marshal(change)
-	if err != nil {
-		return err
-	}
-	blobs, err := store.Pack(change, src)
+	encoded, blobs, err := store.Pack(change, src)
 	if err != nil {
 		return err
 	}
 	name, sequence := []byte(change.Name), numbered(change.Sequence, nil)
-	err = s.update(func(tx *bbolt.Tx) error {
-		history, err := tx.Bucket(historyBucket).CreateBucketIfNotExists(name)
-		if err != nil {
-			return err
-		}
+	return s.updateBucket(bucketPath{historyBucket, name}, func(history *bbolt.Bucket) error {
+		tx := history.Tx()
 		head, err := readHead(tx, change.Name)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
@@ -42,10 +34,6 @@ func (s *Store) Commit(_ context.Context, change store.Change, src ruleset.Sourc
 		}
 		return errors.Join(putBlobs(tx, name, blobs), history.Put(sequence, encoded), tx.Bucket(headsBucket).Put(name, encoded))
 	})
-	if err == nil {
-		s.signal()
-	}
-	return err
 }
 
 func readHead(tx *bbolt.Tx, name string) (head store.Change, err error) {
@@ -82,11 +70,7 @@ func (s *Store) History(_ context.Context, name string, before int64, limit int)
 	if before <= 0 {
 		before = math.MaxInt64
 	}
-	err = s.view(func(tx *bbolt.Tx) error {
-		history := tx.Bucket(historyBucket).Bucket([]byte(name))
-		if history == nil {
-			return nil
-		}
+	err = s.viewBucket(bucketPath{historyBucket, []byte(name)}, func(history *bbolt.Bucket) error {
 		cursor := history.Cursor()
 		for key, encoded := seekDown(cursor, before-1); key != nil && len(changes) < limit; key, encoded = cursor.Prev() {
 			var change store.Change
@@ -100,16 +84,5 @@ func (s *Store) History(_ context.Context, name string, before int64, limit int)
 	return changes, err
 }
 
-// Changes implements store.Store.
-func (s *Store) Changes(ctx context.Context) <-chan struct{} {
-	signals := make(chan struct{}, 1)
-	s.subscribers.Store(signals, nil)
-	context.AfterFunc(ctx, func() { s.subscribers.Delete(signals) })
-	return signals
-}
-
-func (s *Store) signal() {
-	for signals := range s.subscribers.Range {
-		wait.Signal(signals.(chan struct{}))
-	}
-}
+// Changes signals nothing: the one process that holds the file knows its own commits.
+func (s *Store) Changes(context.Context) <-chan struct{} { return nil }

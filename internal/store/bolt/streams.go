@@ -12,22 +12,11 @@ import (
 // trimStep bounds a trimming transaction, since appends wait behind it.
 const trimStep = 4096
 
-// recordsBucket is apart from streamsBucket, where the first release takes every stream for format 1.
-var recordsBucket = []byte("records")
-
-func parentOf(stream store.Stream) []byte {
+func streamPath(stream store.Stream) bucketPath {
 	if stream.Format1() {
-		return streamsBucket
+		return bucketPath{streamsBucket, []byte(stream)}
 	}
-	return recordsBucket
-}
-
-// streamBucket returns nil for a stream that is not there.
-func streamBucket(tx *bbolt.Tx, stream store.Stream) *bbolt.Bucket {
-	if parent := tx.Bucket(parentOf(stream)); parent != nil {
-		return parent.Bucket([]byte(stream))
-	}
-	return nil
+	return bucketPath{recordsBucket, []byte(stream)}
 }
 
 // Append implements store.Store.
@@ -35,11 +24,7 @@ func (s *Store) Append(_ context.Context, entries []store.Entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
-	return s.update(func(tx *bbolt.Tx) error {
-		parent, err := tx.CreateBucketIfNotExists(recordsBucket)
-		if err != nil {
-			return err
-		}
+	return s.updateBucket(bucketPath{recordsBucket}, func(parent *bbolt.Bucket) error {
 		ends := map[store.Stream]store.Position{}
 		for _, entry := range entries {
 			bucket, err := parent.CreateBucketIfNotExists([]byte(entry.Stream))
@@ -92,7 +77,7 @@ func (s *Store) Read(_ context.Context, ranges []store.Range) ([][]store.Entry, 
 	found := make([][]store.Entry, len(ranges))
 	err := s.view(func(tx *bbolt.Tx) error {
 		for i, r := range ranges {
-			if bucket := streamBucket(tx, r.Stream); bucket != nil {
+			if bucket := streamPath(r.Stream).find(tx); bucket != nil {
 				found[i] = readRange(bucket.Cursor(), r)
 			}
 		}
@@ -125,12 +110,12 @@ func (s *Store) Trim(ctx context.Context, stream store.Stream, before store.Posi
 	for ctx.Err() == nil {
 		examined := 0
 		err := s.update(func(tx *bbolt.Tx) error {
-			bucket := streamBucket(tx, stream)
+			bucket := streamPath(stream).find(tx)
 			if bucket == nil {
 				return nil
 			}
 			if last, _ := bucket.Cursor().Last(); last == nil || number(last) < int64(before) {
-				return tx.Bucket(parentOf(stream)).DeleteBucket([]byte(stream))
+				return tx.Bucket(streamPath(stream)[0]).DeleteBucket([]byte(stream))
 			}
 			return deleteWhile(bucket, func(key, _ []byte) bool {
 				examined++
@@ -147,7 +132,7 @@ func (s *Store) Trim(ctx context.Context, stream store.Stream, before store.Posi
 // Delete implements store.Store.
 func (s *Store) Delete(_ context.Context, stream store.Stream, positions []store.Position) error {
 	return s.update(func(tx *bbolt.Tx) error {
-		bucket := streamBucket(tx, stream)
+		bucket := streamPath(stream).find(tx)
 		if bucket == nil {
 			return nil
 		}

@@ -10,15 +10,13 @@ import (
 	"github.com/moderatord/moderatord/internal/store"
 )
 
-func widthKey(width time.Duration) []byte { return numbered(int64(width/time.Second), nil) }
+func talliesPath(width time.Duration) bucketPath {
+	return bucketPath{talliesBucket, numbered(int64(width/time.Second), nil)}
+}
 
 // PutTally implements store.Store. It also clears out the expired tallies.
 func (s *Store) PutTally(_ context.Context, tally store.Tally, expires time.Time) error {
-	return s.update(func(tx *bbolt.Tx) error {
-		bucket, err := tx.Bucket(talliesBucket).CreateBucketIfNotExists(widthKey(tally.Width))
-		if err != nil {
-			return err
-		}
+	return s.updateBucket(talliesPath(tally.Width), func(bucket *bbolt.Bucket) error {
 		if err := deleteWhile(bucket, func(_, value []byte) bool { return expired(value) }); err != nil {
 			return err
 		}
@@ -30,11 +28,7 @@ func expired(value []byte) bool { return number(value) <= time.Now().Unix() }
 
 // Tallies implements store.Store.
 func (s *Store) Tallies(_ context.Context, width time.Duration, from, to time.Time) (tallies []store.Tally, err error) {
-	err = s.view(func(tx *bbolt.Tx) error {
-		bucket := tx.Bucket(talliesBucket).Bucket(widthKey(width))
-		if bucket == nil {
-			return nil
-		}
+	err = s.viewBucket(talliesPath(width), func(bucket *bbolt.Bucket) error {
 		cursor := bucket.Cursor()
 		for key, value := cursor.Seek(numbered(max(0, from.Unix()), nil)); key != nil; key, value = cursor.Next() {
 			start := time.Unix(number(key), 0).UTC()

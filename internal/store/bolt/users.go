@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -13,33 +12,15 @@ import (
 	"github.com/moderatord/moderatord/internal/store"
 )
 
-var (
-	usersBucket   = []byte("users")
-	strikesBucket = []byte("strikes")
-)
-
 // sweepStep is how many other strikes each new one checks for expiry. Keys begin
 // with a hash, so those are a random sample, and few expired ones remain.
 const sweepStep = 16
 
-func (s *Store) updateBucket(name []byte, write func(*bbolt.Bucket) error) error {
-	return s.update(func(tx *bbolt.Tx) error {
-		bucket, err := tx.CreateBucketIfNotExists(name)
-		if err != nil {
-			return err
-		}
-		return write(bucket)
-	})
-}
-
 // PutUserState implements store.Store.
 func (s *Store) PutUserState(_ context.Context, state store.UserState) error {
-	return s.updateBucket(usersBucket, func(bucket *bbolt.Bucket) error {
+	return s.updateBucket(bucketPath{usersBucket}, func(bucket *bbolt.Bucket) error {
 		if stored := bucket.Get([]byte(state.Key)); stored != nil && number(stored) >= state.Version {
 			return nil
-		}
-		if _, err := bucket.NextSequence(); err != nil {
-			return err
 		}
 		return bucket.Put([]byte(state.Key), numbered(state.Version, state.Body))
 	})
@@ -47,7 +28,7 @@ func (s *Store) PutUserState(_ context.Context, state store.UserState) error {
 
 // DeleteUserState implements store.Store.
 func (s *Store) DeleteUserState(_ context.Context, key string, version int64) error {
-	return s.updateBucket(usersBucket, func(bucket *bbolt.Bucket) error {
+	return s.updateBucket(bucketPath{usersBucket}, func(bucket *bbolt.Bucket) error {
 		if stored := bucket.Get([]byte(key)); stored == nil || number(stored) > version {
 			return nil
 		}
@@ -55,20 +36,13 @@ func (s *Store) DeleteUserState(_ context.Context, key string, version int64) er
 	})
 }
 
-// UserStates implements store.Store. It returns all after any change: the one
-// process that holds the file knows its own changes, and asks only at its start.
-func (s *Store) UserStates(_ context.Context, cursor string) (changes store.UserChanges, err error) {
-	err = s.view(func(tx *bbolt.Tx) error {
-		bucket := tx.Bucket(usersBucket)
-		changes.Cursor = "0"
-		if bucket != nil {
-			changes.Cursor = strconv.FormatUint(bucket.Sequence(), 10)
-		}
-		changes.All = changes.Cursor != cursor
-		if changes.All {
-			for key, value := range withPrefix(bucket, "") {
-				changes.States = append(changes.States, store.UserState{Key: key, Version: number(value), Body: bytes.Clone(value[8:])})
-			}
+// UserStates implements store.Store. The one process that holds the file knows
+// its own changes, and asks only at its start.
+func (s *Store) UserStates(context.Context, string) (store.UserChanges, error) {
+	changes := store.UserChanges{All: true, Cursor: "start"}
+	err := s.viewBucket(bucketPath{usersBucket}, func(bucket *bbolt.Bucket) error {
+		for key, value := range withPrefix(bucket, "") {
+			changes.States = append(changes.States, store.UserState{Key: key, Version: number(value), Body: bytes.Clone(value[8:])})
 		}
 		return nil
 	})
@@ -78,7 +52,7 @@ func (s *Store) UserStates(_ context.Context, cursor string) (changes store.User
 // AddStrike implements store.Store.
 func (s *Store) AddStrike(_ context.Context, strike store.Strike) (count int, err error) {
 	prefix, now := strike.User+" "+strike.RuleSet+" ", time.Now().UnixMilli()
-	err = s.updateBucket(strikesBucket, func(bucket *bbolt.Bucket) error {
+	err = s.updateBucket(bucketPath{strikesBucket}, func(bucket *bbolt.Bucket) error {
 		if err := bucket.Put([]byte(prefix+strike.ID), numbered(strike.Expires.UnixMilli(), nil)); err != nil {
 			return err
 		}
@@ -102,7 +76,7 @@ func (s *Store) AddStrike(_ context.Context, strike store.Strike) (count int, er
 
 // ClearStrikes implements store.Store.
 func (s *Store) ClearStrikes(_ context.Context, user string, ruleSets []string) error {
-	return s.updateBucket(strikesBucket, func(bucket *bbolt.Bucket) error {
+	return s.updateBucket(bucketPath{strikesBucket}, func(bucket *bbolt.Bucket) error {
 		var keys []string
 		for key := range withPrefix(bucket, user+" ") {
 			ruleSet, _, _ := strings.Cut(key[len(user)+1:], " ")

@@ -48,11 +48,7 @@ return 1`)
 
 // Commit implements store.Store.
 func (s *Store) Commit(ctx context.Context, change store.Change, src ruleset.Source, previous string) error {
-	encoded, err := json.Marshal(change)
-	if err != nil {
-		return err
-	}
-	blobs, err := store.Pack(change, src)
+	encoded, blobs, err := store.Pack(change, src)
 	if err != nil {
 		return err
 	}

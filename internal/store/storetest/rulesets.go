@@ -128,6 +128,9 @@ func historyPagesAndKeepsTombstones(t *testing.T, s store.Store) {
 }
 
 func commitsAreSignalled(t *testing.T, s store.Store) {
+	if !s.Shared() {
+		t.Skip("there is no other process to tell")
+	}
 	signals := s.Changes(t.Context())
 	head := store.Change{Name: "a"}
 	// Subscribing takes a moment and may itself signal, so ask for several.

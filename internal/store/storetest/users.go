@@ -38,7 +38,9 @@ func followerSeesEveryUserState(t *testing.T, s store.Store) {
 			seen[state.Key] = state.Version
 		}
 		Equal(t, seen, put)
-		Equal(t, Must(s.UserStates(t.Context(), changes.Cursor)), store.UserChanges{Cursor: changes.Cursor})
+		if s.Shared() {
+			Equal(t, Must(s.UserStates(t.Context(), changes.Cursor)), store.UserChanges{Cursor: changes.Cursor})
+		}
 	}
 	unknown := Must(s.UserStates(t.Context(), "1-1"))
 	Equal(t, []any{unknown.All, len(unknown.States)}, []any{true, len(put)})
@@ -49,9 +51,8 @@ func strikesCountOnceAndExpire(t *testing.T, s store.Store) {
 		return Must(s.AddStrike(t.Context(), store.Strike{User: user, RuleSet: ruleSet, ID: id, Expires: time.Now().Add(life)}))
 	}
 	Equal(t, []int{
-		add("u", "shop", "old", -time.Second), add("u", "shop", "1",
-			time.Hour), add("u", "shop", "1", time.Hour), add("u", "shop", "2", time.Hour),
-		add("u", "shop2", "3", time.Hour), add("uu", "shop", "4", time.Hour),
+		add("u", "shop", "old", -time.Second), add("u", "shop", "1", time.Hour), add("u", "shop", "1", time.Hour),
+		add("u", "shop", "2", time.Hour), add("u", "shop2", "3", time.Hour), add("uu", "shop", "4", time.Hour),
 	}, []int{0, 1, 1, 2, 1, 1})
 
 	Is(t, s.ClearStrikes(t.Context(), "u", []string{"shop", "other"}), nil)
