@@ -24,14 +24,15 @@ type replica struct {
 	*Registry
 	t     *testing.T
 	rules *ruleset.RuleSet
+	cut   *cutOff
 	stop  func()
 }
 
 func start(t *testing.T, location string, patience time.Duration) *replica {
 	quiet := slog.New(slog.DiscardHandler)
-	s := storetest.Must(backend.Open(t.Context(), location))
+	s := &cutOff{Store: storetest.Must(backend.Open(t.Context(), location))}
 	log := audit.New(s, audit.Options{Logger: quiet, Patience: patience})
-	r := &replica{Registry: New(s, log, Options{Logger: quiet, Patience: patience}), t: t}
+	r := &replica{Registry: New(s, log, Options{Logger: quiet, Patience: patience}), t: t, cut: s}
 	r.rules = &ruleset.RuleSet{TrustedUsers: []string{"owner"}, Strikes: ruleset.Strikes{Limit: 3, Within: time.Hour, Ban: time.Hour}}
 	r.stop = func() {
 		r.Close()
@@ -307,69 +308,57 @@ func TestBansUnbansAndErasuresThatRedisLosesArePutBack(t *testing.T) {
 	redistest.Await(t, "the erasure", func() bool { return len(late.records(audit.Filter{User: audit.HashUser("erased")})) == 0 })
 }
 
-// cutOff is a store whose audit log cannot be written until its channel is closed.
+// cutOff is a store whose audit log cannot be written, or whose bans cannot be read, while a flag is set.
 type cutOff struct {
 	store.Store
-	restored chan struct{}
+	records, states atomic.Bool
 }
 
-func (c cutOff) AppendAfter(ctx context.Context, writer store.Writer, previous store.Position, entries []store.Entry) error {
-	select {
-	case <-c.restored:
-		return c.Store.AppendAfter(ctx, writer, previous, entries)
-	default:
+func (c *cutOff) AppendAfter(ctx context.Context, writer store.Writer, previous store.Position, entries []store.Entry) error {
+	if c.records.Load() {
 		return os.ErrDeadlineExceeded
 	}
+	return c.Store.AppendAfter(ctx, writer, previous, entries)
+}
+
+func (c *cutOff) UserStates(ctx context.Context, cursor string) (store.UserChanges, error) {
+	if c.states.Load() {
+		return store.UserChanges{}, os.ErrDeadlineExceeded
+	}
+	return c.Store.UserStates(ctx, cursor)
 }
 
 func TestErasureReachesAnotherReplicasBuffer(t *testing.T) {
 	t.Parallel()
-	eraser := start(t, redistest.Start(t).URL(), time.Minute)
-	s := cutOff{eraser.store, make(chan struct{})}
-	log := audit.New(s, audit.Options{Logger: eraser.opts.Logger, Patience: time.Millisecond})
-	other := &replica{Registry: New(s, log, eraser.opts), t: t, rules: eraser.rules}
-	t.Cleanup(func() { other.Close(); _ = log.Close(t.Context()) })
+	location := redistest.Start(t).URL()
+	eraser, other := start(t, location, time.Minute), start(t, location, time.Millisecond)
 	<-other.loaded
+	other.cut.records.Store(true)
 	other.decide(4, allowed("u"))
 	other.decide(1, allowed("another"))
 
 	_, _, err := eraser.Erase(t.Context(), Erasure{UserID: "u"})
 	storetest.Is(t, err, nil)
 	other.decide(1, blocked("u", "shop"))
-	redistest.Await(t, "the buffer to shrink", func() bool { return log.Status().Backlog == 2 })
-	close(s.restored)
-	redistest.Await(t, "the replay", func() bool { return log.Status().Backlog == 0 })
+	redistest.Await(t, "the buffer to shrink", func() bool { return other.audit.Status().Backlog == 2 })
+	other.cut.records.Store(false)
+	redistest.Await(t, "the replay", func() bool { return other.audit.Status().Backlog == 0 })
 	kept := eraser.records(audit.Filter{User: audit.HashUser("u")})
 	storetest.Equal(t, []any{len(kept), kept[0].Verdict}, []any{1, decision.VerdictBlock})
 }
 
-// partitioned is a store whose bans and strikes cannot be reached while a flag is set.
-type partitioned struct {
-	store.Store
-	cut *atomic.Bool
-}
-
-func (p partitioned) UserStates(ctx context.Context, cursor string) (store.UserChanges, error) {
-	if p.cut.Load() {
-		return store.UserChanges{}, os.ErrDeadlineExceeded
-	}
-	return p.Store.UserStates(ctx, cursor)
-}
-
 func TestErasureReachesABanThatAnotherReplicaHadNotShared(t *testing.T) {
 	t.Parallel()
-	eraser := start(t, redistest.Start(t).URL(), time.Minute)
-	s := partitioned{eraser.store, new(atomic.Bool)}
-	other := &replica{Registry: New(s, eraser.audit, eraser.opts), t: t, rules: eraser.rules}
-	t.Cleanup(other.Close)
+	location := redistest.Start(t).URL()
+	eraser, other := start(t, location, time.Minute), start(t, location, time.Minute)
 	<-other.loaded
-	s.cut.Store(true)
+	other.cut.states.Store(true)
 	redistest.Await(t, "the outage", other.down.Load)
 	other.decide(3, blocked("u", "shop"))
 
 	_, _, err := eraser.Erase(t.Context(), Erasure{UserID: "u"})
 	storetest.Is(t, err, nil)
-	s.cut.Store(false)
+	other.cut.states.Store(false)
 	eraser.await(true, "u")
 	ban, _ := eraser.banOf("u", "shop")
 	storetest.Equal(t, ban.UserID, "")
