@@ -56,7 +56,7 @@ func TestKeysAreMadeUsedAndReplacedWithoutARestart(t *testing.T) {
 
 	admits := func(key string) bool { return statusWithKey(nil, server.URL+"/v1/caller", key) == http.StatusOK }
 	must(0, os.WriteFile(config, []byte("keys: []"), 0o600))
-	redistest.Await(t, "the refusal", func() bool { return strings.Contains(server.Output(), "a reload was refused") })
+	awaitOutput(t, server, "a reload was refused")
 	second := printKey(t)
 	if !admits(first) || admits(second.Key) {
 		t.Error("a file with no keys changed who is let in")
@@ -113,8 +113,8 @@ func TestMutualTLSOnBothPortsAndItsRenewal(t *testing.T) {
 	if got := list("--tls-ca", next.CertFile, "--tls-cert", bot.CertFile, "--tls-key", bot.KeyFile); !strings.Contains(got.Stdout, "default") {
 		t.Errorf("with the new authority: %+v", got)
 	}
-	if got := list("--tls-ca", authority.CertFile, "--tls-cert", bot.CertFile, "--tls-key",
-		bot.KeyFile); !strings.Contains(got.Stderr, "unknown authority") {
+	got := list("--tls-ca", authority.CertFile, "--tls-cert", bot.CertFile, "--tls-key", bot.KeyFile)
+	if !strings.Contains(got.Stderr, "unknown authority") {
 		t.Errorf("with the old authority: %+v", got)
 	}
 }

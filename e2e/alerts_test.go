@@ -2,7 +2,6 @@ package e2e_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -11,17 +10,6 @@ import (
 	"github.com/moderatord/moderatord/internal/observe/alert/alerttest"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
-
-func awaitAlert(t *testing.T, receiver *alerttest.Receiver, path, value string) (found alerttest.Post) {
-	t.Helper()
-	redistest.Await(t, "an alert with "+value, func() bool {
-		return slices.ContainsFunc(receiver.Posts(), func(post alerttest.Post) bool {
-			found = post
-			return strings.Contains(post.Get(path).String(), value)
-		})
-	})
-	return found
-}
 
 func TestInjectionAlertsByDefaultAndAStuckTargetHoldsUpNothing(t *testing.T) {
 	t.Parallel()
@@ -53,41 +41,13 @@ func TestInjectionAlertsByDefaultAndAStuckTargetHoldsUpNothing(t *testing.T) {
 	}
 }
 
-func TestAStoreOutageIsAlertedAndCounted(t *testing.T) {
-	t.Parallel()
-	redis, receiver := redistest.StartDurable(t), alerttest.New(t)
-	config := fmt.Sprintf("alerts: [{type: webhook, url: %q, burst: 100}]", receiver.URL)
-	server := e2e.Start(t, "--config", e2e.WriteFile(t, "config.yaml", config), "--store", redis.URL())
-	redis.Kill()
-	must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "你好"}))
-	awaitAlert(t, receiver, "data.kind", "store_outage")
-	series := scrapeSeries(t, server)
-	for _, name := range []string{
-		"audit_outage", "audit_backlog_records", "audit_backlog_bytes", "audit_spilled_total", `troubles_total{kind="store_outage"}`,
-	} {
-		if series["moderatord_"+name] < 1 {
-			t.Errorf("%s is 0 in an outage", name)
-		}
-	}
-
-	redis.Restart()
-	awaitAlert(t, receiver, "data.kind", "store_recovered")
-	redistest.Await(t, "an empty backlog", func() bool {
-		series := scrapeSeries(t, server)
-		return series["moderatord_audit_backlog_records"]+series["moderatord_audit_outage"] == 0
-	})
-}
-
 func TestRedisSettingsAreCheckedEvenIfItStartsLate(t *testing.T) {
 	t.Parallel()
 	redis := redistest.Start(t, "--maxmemory-policy", "allkeys-lru")
 	redis.Kill()
 	server := e2e.Start(t, "--store", redis.URL(), "--log-level", "debug")
-	redistest.Await(t, "a failed look at the settings", func() bool {
-		return strings.Contains(server.Output(), "cannot read the store's settings")
-	})
+	awaitOutput(t, server, "cannot read the store's settings")
 	redis.Restart()
-	redistest.Await(t, "both warnings", func() bool {
-		return strings.Contains(server.Output(), "maxmemory-policy allkeys-lru") && strings.Contains(server.Output(), "appendonly off")
-	})
+	awaitOutput(t, server, "maxmemory-policy allkeys-lru")
+	awaitOutput(t, server, "appendonly off")
 }

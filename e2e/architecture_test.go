@@ -14,7 +14,7 @@ import (
 // layers gives each top-level package its row in the architecture's table.
 func layers(t *testing.T) map[string]int {
 	t.Helper()
-	_, table, _ := strings.Cut(read(t, "../docs/architecture.md"), "| Layer |")
+	_, table, _ := strings.Cut(read("../docs/architecture.md"), "| Layer |")
 	table, _, _ = strings.Cut(table, "\n\n")
 	rows, name := map[string]int{}, regexp.MustCompile("`(\\w+)`")
 	for row, line := range strings.Split(table, "\n") {

@@ -6,8 +6,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"strconv"
-	"strings"
 	"sync"
 	"testing"
 
@@ -15,8 +13,6 @@ import (
 	tracepb "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
-
-	"github.com/moderatord/moderatord/e2e"
 )
 
 // collector receives OTLP traces on loopback.
@@ -74,33 +70,4 @@ func (c *collector) spans() (spans []*tracepb.Span) {
 		}
 	}
 	return spans
-}
-
-// exchange makes an HTTP call, with headers in pairs of name and value.
-func exchange(t *testing.T, method, url, body string, headers ...string) (status int, answer string) {
-	t.Helper()
-	request := must(http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body)))
-	request.Header.Set("Content-Type", "application/json")
-	for i := 0; i < len(headers); i += 2 {
-		request.Header.Set(headers[i], headers[i+1])
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	return response.StatusCode, string(must(io.ReadAll(response.Body)))
-}
-
-// scrapeSeries returns each series, written as /metrics writes it, with its value.
-func scrapeSeries(t *testing.T, server *e2e.Server) map[string]float64 {
-	t.Helper()
-	_, page := exchange(t, http.MethodGet, server.URL+"/metrics", "")
-	series := map[string]float64{}
-	for line := range strings.Lines(page) {
-		if at := strings.LastIndexByte(line, ' '); line[0] != '#' {
-			series[line[:at]] = must(strconv.ParseFloat(strings.TrimSpace(line[at:]), 64))
-		}
-	}
-	return series
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/moderatord/moderatord/e2e"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
+	"github.com/moderatord/moderatord/internal/observe/alert/alerttest"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
@@ -48,15 +49,12 @@ func TestFaultFloodOfFlagsSparesBlocksAndRaisesAnAlert(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			alerts := startPager(t)
-			server := e2e.Start(t, append(flags(t), alerts.flag)...)
+			alerts := alerttest.New(t)
+			server := e2e.Start(t, append(flags(t), alertOfTrouble(t, alerts))...)
 			server.Publish("default", flaggingRules)
-			block := func() string {
-				return must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: fraud})).GetDecision().GetId()
-			}
 
-			ids := []string{block(), floodWithFlags(t, server), block()}
-			alerts.await("audit_size_limit")
+			ids := []string{say(t, server, "", fraud).GetId(), floodWithFlags(t, server), say(t, server, "", fraud).GetId()}
+			awaitAlert(t, alerts, "data", "audit_size_limit")
 			awaitStored(t, server, ids)
 		})
 	}
@@ -153,7 +151,7 @@ func TestFaultTailMissesNothingAcrossARestartAndAFrozenRedis(t *testing.T) {
 	must(0, tail.Start())
 	t.Cleanup(func() { _, _ = tail.Process.Kill(), tail.Wait() })
 	await := func(text string) {
-		redistest.Await(t, text, func() bool { return strings.Contains(read(t, path), text) })
+		redistest.Await(t, text, func() bool { return strings.Contains(read(path), text) })
 	}
 	var ids []string
 	block := func() {
@@ -175,7 +173,7 @@ func TestFaultTailMissesNothingAcrossARestartAndAFrozenRedis(t *testing.T) {
 	redis.Thaw()
 	await(ids[len(ids)-1])
 	for _, id := range ids {
-		if count := strings.Count(read(t, path), id); count != 1 {
+		if count := strings.Count(read(path), id); count != 1 {
 			t.Errorf("%s was printed %d times", id, count)
 		}
 	}

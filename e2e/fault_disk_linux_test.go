@@ -1,56 +1,22 @@
 package e2e_test
 
 import (
-	"strings"
 	"testing"
 	"time"
 
 	"golang.org/x/sys/unix"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/internal/observe/alert/alerttest"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
-
-func TestFaultEmbeddedStoreIsKilledAgainAndAgain(t *testing.T) {
-	t.Parallel()
-	folder := t.TempDir()
-	server := e2e.Start(t, "--store", folder)
-	revision := server.Publish("default", fraudRules)
-	for range 3 {
-		load := startTraffic(t, server, server, server, server)
-		load.goOn(200)
-		server.Kill()
-		server = reopen(t, folder, server, load, revision)
-	}
-}
-
-// reopen starts a server in place of a killed one, and counts the killed one's
-// answers against the store and its process log.
-func reopen(t *testing.T, folder string, killed *e2e.Server, load *traffic, revision string) *e2e.Server {
-	t.Helper()
-	answered, failed := load.end()
-	for _, c := range failed {
-		if status.Code(c.err) != codes.Unavailable {
-			t.Fatalf("a call failed with %v, want UNAVAILABLE", c.err)
-		}
-	}
-	expectFraudRules(t, answered, revision)
-	server := e2e.Start(t, "--store", folder)
-	expectRecordedOnce(t, server, idsOf(answered), killed)
-	awaitRevision(t, server, revision)
-	t.Logf("%d decisions, %d of them in the process log; %d calls failed",
-		len(answered), strings.Count(killed.Output(), `"msg":"audit record"`), len(failed))
-	return server
-}
 
 // A limit on the size of files stands for a full disk, since making a small
 // disk takes privileges. It stops the store first, and later the process log.
 func TestFaultDiskIsFull(t *testing.T) {
 	t.Parallel()
-	folder, alerts := t.TempDir(), startPager(t)
-	server := e2e.Start(t, "--store", folder, alerts.flag)
+	folder, alerts := t.TempDir(), alerttest.New(t)
+	server := e2e.Start(t, "--store", folder, alertOfTrouble(t, alerts))
 	revision := server.Publish("default", fraudRules)
 	fill := func() *traffic {
 		limitFiles(t, server, 128<<10)
@@ -63,9 +29,9 @@ func TestFaultDiskIsFull(t *testing.T) {
 	}
 
 	load := fill()
-	alerts.await("store_full")
+	awaitAlert(t, alerts, "data", "store_full")
 	limitFiles(t, server, unix.RLIM_INFINITY)
-	alerts.await("store_recovered")
+	awaitAlert(t, alerts, "data", "store_recovered")
 	load.goOn(50)
 	answered, refused := load.end()
 	stored := awaitStored(t, server, idsOf(answered))

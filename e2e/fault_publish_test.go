@@ -2,8 +2,6 @@ package e2e_test
 
 import (
 	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -25,11 +23,8 @@ func numberedRules(n int) string {
 // liveHeapMiB reads the collector's goal, which is twice what it last found alive.
 func liveHeapMiB(t *testing.T, server *e2e.Server) (mib, collections float64) {
 	t.Helper()
-	_, metrics := httpGet(t, server.URL+"/metrics")
-	value := func(name string) float64 {
-		return must(strconv.ParseFloat(regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindStringSubmatch(metrics)[1], 64))
-	}
-	return value("go_memstats_next_gc_bytes") / 2 / (1 << 20), value("go_gc_duration_seconds_count")
+	series := scrapeSeries(t, server)
+	return series["go_memstats_next_gc_bytes"] / 2 / (1 << 20), series["go_gc_duration_seconds_count"]
 }
 
 func TestFaultThousandPublishesDuringTraffic(t *testing.T) {

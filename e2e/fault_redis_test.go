@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/moderatord/moderatord/e2e"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/audit"
+	"github.com/moderatord/moderatord/internal/observe/alert/alerttest"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
@@ -32,29 +34,49 @@ func TestFaultRedisTakesNoRecordsForTenSeconds(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			redis, alerts := redistest.StartDurable(t), startPager(t)
-			server := e2e.Start(t, "--store", redis.URL(), alerts.flag)
+			redis, alerts := redistest.StartDurable(t), alerttest.New(t)
+			server := e2e.Start(t, "--store", redis.URL(), alertOfTrouble(t, alerts))
 			revision := server.Publish("default", fraudRules)
 			load := startTraffic(t, server)
 			load.goOn(50)
 
 			fault.begin(redis)
 			began, tenSeconds := time.Now(), time.After(10*time.Second)
-			alerts.await(fault.alert)
+			awaitAlert(t, alerts, "data", fault.alert)
 			load.goOn(100)
 			<-tenSeconds
 			expectNoWaiting(t, load.since(began))
-			if code, body := httpGet(t, server.URL+"/readyz"); code != http.StatusOK {
-				t.Errorf("/readyz = %d %s, which would take every replica out of service", code, body)
+			if code := statusOf(t, server.URL+"/readyz"); code != http.StatusOK {
+				t.Errorf("/readyz = %d, which would take every replica out of service", code)
 			}
+			expectOutageOnView(t, server, load.since(began))
 
 			fault.end(redis)
-			alerts.await("store_recovered")
+			awaitAlert(t, alerts, "data", "store_recovered")
 			load.goOn(50)
 			answered := load.endAllAnswered()
 			expectFraudRules(t, answered, revision)
 			expectExactlyStored(t, server, idsOf(answered))
+			redistest.Await(t, "an empty backlog", func() bool {
+				series := scrapeSeries(t, server)
+				return series["moderatord_audit_backlog_records"]+series["moderatord_audit_outage"] == 0
+			})
 		})
+	}
+}
+
+func expectOutageOnView(t *testing.T, server *e2e.Server, calls []call) {
+	t.Helper()
+	if id := calls[len(calls)-1].GetId(); !strings.Contains(server.Output(), id) {
+		t.Errorf("decision %s is not in the process log", id)
+	}
+	series := scrapeSeries(t, server)
+	for _, name := range []string{
+		"audit_outage", "audit_backlog_records", "audit_backlog_bytes", "audit_spilled_total", `troubles_total{kind="store_outage"}`,
+	} {
+		if series["moderatord_"+name] < 1 {
+			t.Errorf("%s is 0 in an outage", name)
+		}
 	}
 }
 
@@ -71,8 +93,8 @@ func expectNoWaiting(t *testing.T, calls []call) {
 
 func TestFaultRedisComesBackEmpty(t *testing.T) {
 	t.Parallel()
-	redis, alerts := redistest.Start(t), startPager(t)
-	first := e2e.Start(t, "--store", redis.URL(), alerts.flag)
+	redis, alerts := redistest.Start(t), alerttest.New(t)
+	first := e2e.Start(t, "--store", redis.URL(), alertOfTrouble(t, alerts))
 	revision := first.Publish("default", fraudRules)
 	first.Publish("shop", "rules: [{keywords: [刷单]}]")
 	first.Publish("old", "rules: [{keywords: [旧词]}]")
@@ -85,7 +107,7 @@ func TestFaultRedisComesBackEmpty(t *testing.T) {
 	redis.Restart()
 	late := e2e.Start(t, "--store", redis.URL())
 	lateLoad := startTraffic(t, late)
-	alerts.await("rule_set_lost")
+	awaitAlert(t, alerts, "data", "rule_set_lost")
 	awaitRevision(t, late, revision)
 	redistest.Await(t, "shop to be put back", func() bool {
 		_, err := late.CheckInput(t.Context(), &pb.CheckInputRequest{RuleSet: "shop"})
@@ -104,8 +126,8 @@ func TestFaultRedisComesBackEmpty(t *testing.T) {
 
 func TestFaultFailoverToALaggingReplica(t *testing.T) {
 	t.Parallel()
-	redis, alerts := redistest.StartSentinel(t), startPager(t)
-	busy, idle := e2e.Start(t, "--store", redis.URL(), alerts.flag), e2e.Start(t, "--store", redis.URL())
+	redis, alerts := redistest.StartSentinel(t), alerttest.New(t)
+	busy, idle := e2e.Start(t, "--store", redis.URL(), alertOfTrouble(t, alerts)), e2e.Start(t, "--store", redis.URL())
 	revision := busy.Publish("default", fraudRules)
 	ids := awaitRevision(t, idle, revision)
 	load := startTraffic(t, busy)
@@ -119,7 +141,7 @@ func TestFaultFailoverToALaggingReplica(t *testing.T) {
 	redis.Primary.Kill()
 	redis.Monitor.Do("sentinel", "failover", "main")
 
-	alerts.await("audit_records_lost")
+	awaitAlert(t, alerts, "data", "audit_records_lost")
 	load.goOn(50)
 	answered := load.endAllAnswered()
 	expectFraudRules(t, answered, revision)
@@ -137,26 +159,22 @@ func TestFaultReplicaStartsWhileRedisIsDown(t *testing.T) {
 	server := e2e.Start(t, "--store", redis.URL())
 	load := startTraffic(t, server)
 	load.goOn(50)
-	alive, _ := httpGet(t, server.URL+"/healthz")
-	ready, _ := httpGet(t, server.URL+"/readyz")
+	alive, ready := statusOf(t, server.URL+"/healthz"), statusOf(t, server.URL+"/readyz")
 	health := must(grpc_health_v1.NewHealthClient(server.Conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{})).GetStatus()
 	if alive != http.StatusOK || ready != http.StatusServiceUnavailable || health != grpc_health_v1.HealthCheckResponse_NOT_SERVING {
 		t.Errorf("/healthz = %d, /readyz = %d, health = %v; want alive and not ready", alive, ready, health)
 	}
+	if list := server.Run("audit", "list"); list.ExitCode != 2 || !strings.Contains(list.Stderr, "the store could not be used") {
+		t.Errorf("audit list = %+v", list)
+	}
 
 	redis.Restart()
-	redistest.Await(t, "readiness", func() bool {
-		ready, _ = httpGet(t, server.URL+"/readyz")
-		return ready == http.StatusOK
-	})
+	redistest.Await(t, "readiness", func() bool { return statusOf(t, server.URL+"/readyz") == http.StatusOK })
 	load.goOn(50)
 	answered, refused := load.end()
-	for _, c := range refused {
-		if status.Code(c.err) != codes.Unavailable {
-			t.Fatalf("a call failed with %v, want UNAVAILABLE", c.err)
-		}
+	if len(refused) < 50 {
+		t.Errorf("a replica with no rules refused only %d calls", len(refused))
 	}
-	t.Logf("%d calls were refused", len(refused))
 	expectFraudRules(t, answered, revision)
 	expectExactlyStored(t, server, idsOf(answered))
 }

@@ -98,10 +98,7 @@ func TestFaultUnreadyReplicaAnswersDuringTheDrainDelay(t *testing.T) {
 	t.Parallel()
 	server := e2e.Start(t, "--drain-delay=10m")
 	server.Terminate()
-	redistest.Await(t, "readiness to end", func() bool {
-		code, _ := httpGet(t, server.URL+"/readyz")
-		return code == http.StatusServiceUnavailable
-	})
+	redistest.Await(t, "readiness to end", func() bool { return statusOf(t, server.URL+"/readyz") == http.StatusServiceUnavailable })
 	beginReply(t, server)()
 	response, err := http.Post(server.URL+"/v1/check/input", "application/json", strings.NewReader(`{"text": "hello"}`))
 	if err != nil {
@@ -128,4 +125,46 @@ func TestFaultAgedConnectionsFailNoCallAndCutNoStream(t *testing.T) {
 	load := startTraffic(t, client)
 	redistest.Await(t, "the third connection", func() bool { return dials.Load() >= 3 })
 	expectExactlyStored(t, server, append(idsOf(load.endAllAnswered()), finish()))
+}
+
+func TestFaultEmbeddedStoreIsKilledAgainAndAgain(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	server := e2e.Start(t, "--store", folder)
+	revision := server.Publish("default", fraudRules)
+	for range 3 {
+		load := startFlood(t, server)
+		load.goOn(500)
+		server.Kill()
+		server = reopen(t, folder, server, load, revision)
+	}
+}
+
+func TestFaultReplicasAreKilled(t *testing.T) {
+	t.Parallel()
+	location := redistest.Start(t).URL()
+	first, second := e2e.Start(t, "--store", location), e2e.Start(t, "--store", location)
+	revision := first.Publish("default", fraudRules)
+	awaitRevision(t, second, revision)
+	firstLoad, secondLoad := startFlood(t, first), startFlood(t, second)
+	firstLoad.goOn(500)
+	first.Kill()
+	firstLoad.stop()
+	secondLoad.goOn(500)
+	second.Kill()
+	reopen(t, location, second, secondLoad, revision)
+	reopen(t, location, first, firstLoad, revision)
+}
+
+// reopen starts a server in place of a killed one, and counts the killed one's
+// answers against the store and its process log.
+func reopen(t *testing.T, location string, killed *e2e.Server, load *traffic, revision string) *e2e.Server {
+	t.Helper()
+	answered, failed := load.end()
+	expectFraudRules(t, answered, revision)
+	server := e2e.Start(t, "--store", location)
+	expectRecordedOnce(t, server, idsOf(answered), killed)
+	awaitRevision(t, server, revision)
+	t.Logf("%d decisions, %d of them in the process log; %d calls failed", len(answered), len(logLines(killed, "audit record")), len(failed))
+	return server
 }

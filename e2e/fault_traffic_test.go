@@ -5,14 +5,14 @@ package e2e_test
 
 import (
 	"context"
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/moderatord/moderatord/e2e"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
@@ -47,16 +47,25 @@ type traffic struct {
 
 // startTraffic sends fraud and ordinary talk, by turns, to the default rule set.
 func startTraffic(t *testing.T, clients ...pb.ModerationServiceClient) *traffic {
+	return startCallers(t, callerPause, slices.Repeat(clients, callersEach))
+}
+
+// startFlood never pauses, so a kill is sure to find records on their way to the store.
+func startFlood(t *testing.T, client pb.ModerationServiceClient) *traffic {
+	return startCallers(t, 0, slices.Repeat([]pb.ModerationServiceClient{client}, 16))
+}
+
+func startCallers(t *testing.T, pause time.Duration, clients []pb.ModerationServiceClient) *traffic {
 	running, cancel := context.WithCancel(t.Context())
 	var callers sync.WaitGroup
 	tr := &traffic{t: t, stop: func() { cancel(); callers.Wait() }}
 	t.Cleanup(tr.stop)
-	for _, client := range slices.Repeat(clients, callersEach) {
+	for _, client := range clients {
 		callers.Go(func() {
 			for i := 0; running.Err() == nil; i++ {
 				took := tr.check(client, []string{fraud, "什么时候发货？"}[i%2])
 				// On a busy machine the load gives way, and so cannot starve its own test.
-				time.Sleep(callerPause + 2*min(took, 10*callerPause))
+				time.Sleep(pause + 2*min(took, 10*pause))
 			}
 		})
 	}
@@ -94,14 +103,18 @@ func (tr *traffic) goOn(count int) {
 	redistest.Await(tr.t, "more calls", func() bool { return len(tr.since(from)) >= count })
 }
 
-// end stops the traffic, and returns the calls that were answered and the rest.
+// end stops the traffic, and returns the calls that were answered and the rest, which must have been UNAVAILABLE.
 func (tr *traffic) end() (answered, failed []call) {
+	tr.t.Helper()
 	tr.stop()
 	for _, c := range tr.calls {
-		if c.err == nil {
+		switch status.Code(c.err) {
+		case codes.OK:
 			answered = append(answered, c)
-		} else {
+		case codes.Unavailable:
 			failed = append(failed, c)
+		default:
+			tr.t.Fatalf("a call failed with %v, want UNAVAILABLE", c.err)
 		}
 	}
 	return answered, failed
@@ -134,28 +147,49 @@ func expectFraudRules(t *testing.T, answered []call, revision string) {
 	}
 }
 
-// awaitStored waits until the store itself has a record of each id, and returns
-// the ids of all its records, none of which may be there twice.
+// storedIDs returns the ids of all the store's records. No id may be twice among them, or among the answered.
+func storedIDs(t *testing.T, reader *e2e.Server, answered []string) map[string]bool {
+	t.Helper()
+	if distinct := slices.Compact(slices.Sorted(slices.Values(answered))); len(answered) == 0 || len(distinct) != len(answered) {
+		t.Fatalf("%d decisions have %d ids", len(answered), len(distinct))
+	}
+	stored := map[string]bool{}
+	for _, record := range reader.Records() {
+		if stored[record.GetId()] {
+			t.Fatalf("record %s is in the log twice", record.GetId())
+		}
+		stored[record.GetId()] = true
+	}
+	return stored
+}
+
+// awaitStored waits until the store itself has a record of each id, and returns the ids of all its records.
 func awaitStored(t *testing.T, reader *e2e.Server, ids []string) (stored map[string]bool) {
 	t.Helper()
-	if distinct := slices.Compact(slices.Sorted(slices.Values(ids))); len(ids) == 0 || len(distinct) != len(ids) {
-		t.Fatalf("%d decisions have %d ids", len(ids), len(distinct))
-	}
 	redistest.Await(t, "a record of every decision", func() bool {
 		time.Sleep(200 * time.Millisecond)
 		if _, err := reader.ListRecords(t.Context(), &pb.ListRecordsRequest{PageSize: 1}); err != nil {
 			return false
 		}
-		stored = map[string]bool{}
-		for _, record := range reader.Records() {
-			if stored[record.GetId()] {
-				t.Fatalf("record %s is in the log twice", record.GetId())
-			}
-			stored[record.GetId()] = true
-		}
+		stored = storedIDs(t, reader, ids)
 		return !slices.ContainsFunc(ids, func(id string) bool { return !stored[id] })
 	})
 	return stored
+}
+
+// expectRecordedOnce allows for a machine so busy that the writer took the store
+// for down: a record that it had not yet replayed is then in its process log.
+func expectRecordedOnce(t *testing.T, reader *e2e.Server, answered []string, writer *e2e.Server) {
+	t.Helper()
+	stored, logged := storedIDs(t, reader, answered), writer.Output()
+	if len(stored) == 0 {
+		t.Error("the store has no record")
+	}
+	for _, id := range answered {
+		if !stored[id] && !strings.Contains(logged, id) {
+			t.Errorf("decision %s was answered, and is not in the log", id)
+		}
+	}
 }
 
 // expectExactlyStored also fails for a record that repeats one under another id.
@@ -178,45 +212,4 @@ func awaitRevision(t *testing.T, server *e2e.Server, revision string) (ids []str
 		return response.GetDecision().GetRevision() == revision
 	})
 	return ids
-}
-
-func httpGet(t *testing.T, url string) (code int, body string) {
-	t.Helper()
-	response, err := http.Get(url)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	return response.StatusCode, string(must(io.ReadAll(response.Body)))
-}
-
-// pager receives a server's alerts of trouble.
-type pager struct {
-	t *testing.T
-	// flag has a server send them here.
-	flag     string
-	mu       sync.Mutex
-	received []byte
-}
-
-func startPager(t *testing.T) *pager {
-	p := &pager{t: t}
-	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body) // a killed server may leave one unfinished
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.received = append(p.received, body...)
-	}))
-	t.Cleanup(receiver.Close)
-	p.flag = "--config=" + e2e.WriteFile(t, "config.yaml", "alerts: [{type: webhook, findings: false, burst: 100, url: '"+receiver.URL+"'}]")
-	return p
-}
-
-func (p *pager) await(trouble string) {
-	p.t.Helper()
-	redistest.Await(p.t, "an alert of "+trouble, func() bool {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		return strings.Contains(string(p.received), `"`+trouble+`"`)
-	})
 }

@@ -24,15 +24,6 @@ func pages(t *testing.T) []string {
 	return append(docs, readmes...)
 }
 
-func read(t *testing.T, path string) string {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(content)
-}
-
 var fenced = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
 
 func blocks(page, language string) (found []string) {
@@ -49,14 +40,12 @@ func blocks(page, language string) (found []string) {
 func TestReadmeCommandsPrintWhatItShows(t *testing.T) {
 	t.Parallel()
 	for _, path := range readmes {
-		page, server := read(t, path), e2e.Start(t)
+		page, server := read(path), e2e.Start(t)
 		if !strings.HasPrefix(blocks(page, "sh")[0], "go run ./cmd/moderatord ") {
 			t.Errorf("%s starts the server in a way that is not tested", path)
 		}
 		folder, installed := filepath.Dir(e2e.WriteFile(t, "support.yaml", blocks(page, "yaml")[0])), e2e.Command(t)
-		if err := os.Symlink(installed.Path, filepath.Join(folder, "moderatord")); err != nil {
-			t.Fatal(err)
-		}
+		must(0, os.Symlink(installed.Path, filepath.Join(folder, "moderatord")))
 		for _, step := range strings.Split("\n"+strings.Join(blocks(page, "console"), ""), "\n$ ")[1:] {
 			line, shown, _ := strings.Cut(step, "\n")
 			if line == "go install ./cmd/moderatord" {
@@ -82,11 +71,11 @@ func TestEveryRuleSetInTheManualLoads(t *testing.T) {
 	samples := map[string]string{
 		"keywords": "代开发票\n",
 		"to":       "You have won a cruise, send us your bank details to claim it\n",
-		"model":    read(t, "../internal/detect/learned/injection.model"),
+		"model":    read("../internal/detect/learned/injection.model"),
 	}
 	loaded := 0
 	for _, path := range pages(t) {
-		for _, block := range blocks(read(t, path), "yaml") {
+		for _, block := range blocks(read(path), "yaml") {
 			if !isRuleSet.MatchString(block) {
 				continue
 			}
@@ -112,7 +101,7 @@ func TestEveryRuleSetInTheManualLoads(t *testing.T) {
 func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 	link, notInAnchor := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`), regexp.MustCompile(`[^\pL\pN _\n#-]`)
 	for _, path := range pages(t) {
-		for _, found := range link.FindAllStringSubmatch(fenced.ReplaceAllString(read(t, path), ""), -1) {
+		for _, found := range link.FindAllStringSubmatch(fenced.ReplaceAllString(read(path), ""), -1) {
 			target := path
 			if found[1] != "" {
 				target = filepath.Join(filepath.Dir(path), found[1])
@@ -120,7 +109,7 @@ func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", path, err)
 			} else if found[2] != "" {
-				headings := strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(read(t, target)), ""), " ", "-")
+				headings := strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(read(target)), ""), " ", "-")
 				if !strings.Contains(headings, "#-"+found[2]+"\n") {
 					t.Errorf("%s: %s has no heading %s", path, target, found[2])
 				}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -105,7 +104,7 @@ func TestAlertingRulesAndDocsNameRealMetrics(t *testing.T) {
 	series := slices.Collect(maps.Keys(scrapeSeries(t, server)))
 	selector, equality := regexp.MustCompile(`(moderatord_\w+)(\{.*?\})?`), regexp.MustCompile(`\w+="[^"]*"`)
 
-	used := selector.FindAllStringSubmatch(string(must(os.ReadFile("../deploy/prometheus/rules.yaml"))), -1)
+	used := selector.FindAllStringSubmatch(read("../deploy/prometheus/rules.yaml"), -1)
 	if len(used) == 0 {
 		t.Error("the rules name no metric")
 	}
@@ -127,8 +126,7 @@ func TestAlertingRulesAndDocsNameRealMetrics(t *testing.T) {
 		slices.Sort(found)
 		return slices.Compact(found)
 	}
-	served, documented := names(`# TYPE (moderatord_\w+)`,
-		page), names("`(moderatord_\\w+)`", string(must(os.ReadFile("../docs/observability.md"))))
+	served, documented := names(`# TYPE (moderatord_\w+)`, page), names("`(moderatord_\\w+)`", read("../docs/observability.md"))
 	if !slices.Equal(served, documented) {
 		t.Errorf("the server has %q\nthe docs have  %q", served, documented)
 	}
@@ -154,8 +152,8 @@ func TestStatsCoverEveryReplica(t *testing.T) {
 		})
 		got := fmt.Sprint(total.GetAllowed(), total.GetBlocked(), total.GetHits(),
 			total.GetShadowHits(), total.GetJudgeCalls(), total.GetPromptTokens())
-		if want := fmt.Sprint("4 4 map[fraud:2 medicine:2] map[trial:2] 2 ",
-			2*llmtest.PromptTokens); got != want || total.GetLatencyP99().AsDuration() <= 0 {
+		want := fmt.Sprint("4 4 map[fraud:2 medicine:2] map[trial:2] 2 ", 2*llmtest.PromptTokens)
+		if got != want || total.GetLatencyP99().AsDuration() <= 0 {
 			t.Errorf("the total is %v, want %s", total, want)
 		}
 	}

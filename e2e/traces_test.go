@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/metadata"
 
@@ -19,16 +18,6 @@ import (
 const callersTrace, callersSpan = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
 
 func traceparent(flags string) string { return "00-" + callersTrace + "-" + callersSpan + "-" + flags }
-
-// logLines returns a server's log entries that have the given message.
-func logLines(server *e2e.Server, message string) (entries []gjson.Result) {
-	for line := range strings.Lines(server.Output()) {
-		if gjson.Valid(line) && gjson.Get(line, "msg").Str == message {
-			entries = append(entries, gjson.Parse(line))
-		}
-	}
-	return entries
-}
 
 func TestSpansJoinTheCallersTrace(t *testing.T) {
 	t.Parallel()

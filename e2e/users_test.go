@@ -5,15 +5,10 @@ import (
 	"testing"
 
 	"github.com/moderatord/moderatord/e2e"
-	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 const strikeRules = fraudRules + "\nstrikes: {limit: 3, within: 1h, ban: 24h}\ntrusted_users: [owner]"
-
-func say(t *testing.T, server *e2e.Server, user, text string) *pb.Decision {
-	return must(server.CheckInput(t.Context(), &pb.CheckInputRequest{UserId: user, Text: text})).GetDecision()
-}
 
 func awaitBan(t *testing.T, banned bool, user string, servers ...*e2e.Server) {
 	t.Helper()

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
@@ -44,9 +45,7 @@ func start(t testing.TB, s store.Store, opts Options) *replica {
 	if opts.Logger == nil {
 		opts.Logger = slog.New(slog.NewJSONHandler(r, &slog.HandlerOptions{Level: slog.LevelError}))
 	}
-	if opts.Patience == 0 {
-		opts.Patience = time.Minute
-	}
+	opts.Patience = cmp.Or(opts.Patience, time.Minute)
 	opts.OnTrouble = func(trouble store.Trouble) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -77,19 +76,15 @@ func (r *replica) awaitReplay(t *testing.T) {
 	redistest.Await(t, "the replay", func() bool { return r.Status().Backlog == 0 })
 }
 
-func (r *replica) spilled() []decision.Record {
+func (r *replica) spilled() (records []decision.Record) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return spilledIn(r.output.Bytes())
-}
-
-func spilledIn(output []byte) (records []decision.Record) {
-	for line := range bytes.Lines(output) {
+	for line := range bytes.Lines(r.output.Bytes()) {
 		var parsed struct {
 			Msg    string
 			Record decision.Record
 		}
-		if json.Unmarshal(line, &parsed) == nil && parsed.Msg == SpillMessage {
+		if json.Unmarshal(line, &parsed) == nil && parsed.Msg == spillMessage {
 			records = append(records, parsed.Record)
 		}
 	}

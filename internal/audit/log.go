@@ -31,8 +31,8 @@ const (
 	DefaultPatience    = 250 * time.Millisecond
 )
 
-// SpillMessage is the message of a process-log line that holds a record.
-const SpillMessage = "audit record"
+// spillMessage is the message of a process-log line that holds a record.
+const spillMessage = "audit record"
 
 // Callers test for these with errors.Is.
 var (
@@ -189,7 +189,7 @@ func (l *Log) Replace(ctx context.Context, partialID string, records ...*decisio
 // spill goes to the handler itself, because a Logger hides a failed write.
 func (l *Log) spill(ctx context.Context, records []*decision.Record) error {
 	for _, record := range records {
-		line := slog.NewRecord(record.Time, slog.LevelWarn, SpillMessage, 0)
+		line := slog.NewRecord(record.Time, slog.LevelWarn, spillMessage, 0)
 		line.AddAttrs(slog.Any("record", logged{record}))
 		if err := l.opts.Logger.Handler().Handle(ctx, line); err != nil {
 			return fmt.Errorf("%w: the store is down and the process log failed: %w", ErrUnrecorded, err)
