@@ -47,24 +47,21 @@ type blockWriter interface {
 	// newText and newCall make the blocks that the gateway adds.
 	newText() *block
 	newCall(*guard.Call) *block
-	openText(context.Context, *block) error
+	openText(context.Context, *block)
 	writeText(piece string)
 	closeText(*block)
 	// writeBlock sends any other block. Its side texts are withheld if they were signed and did not pass.
-	writeBlock(ctx context.Context, b *block, withheld bool) error
+	writeBlock(ctx context.Context, b *block, withheld bool)
 	// end closes the reply, once usage is the sum with that of any retries.
-	end(context.Context, guard.Outcome) error
+	end(context.Context, guard.Outcome)
 }
 
 // A sequence is a reply that is a list of blocks. Its text blocks are checked as one text, since clients join
 // them, and are sent as they become safe. Any other block is sent whole, and calls wait for the end.
 type sequence struct {
-	*exchange
-	gatherer
+	relay
 	guard.Reply
-	writer blockWriter
-	// envelope has all of the reply but its blocks.
-	envelope *node
+	writer   blockWriter
 	blocks   []*block
 	lastText *block
 	// next is the first block that has not been sent whole.
@@ -81,7 +78,6 @@ type sequence struct {
 }
 
 func (s *sequence) drafts() []*guard.Reply { return []*guard.Reply{&s.Reply} }
-func (s *sequence) usage() *node           { return s.envelope.Get("usage") }
 func (s *sequence) base() *sequence        { return s }
 
 func (s *sequence) adopt(_ int, retry reply) {
@@ -134,20 +130,20 @@ func (s *sequence) release(ctx context.Context) (halted bool, err error) {
 			break // the run may go on
 		}
 		if b.isText {
-			err = s.releaseText(ctx, b)
+			s.releaseText(ctx, b)
 		} else if b.complete && b.call == nil {
-			err = s.sendBlock(ctx, b)
+			s.sendBlock(ctx, b)
 		}
-		if err != nil || !b.complete || b.call != nil || b.isText && (s.diverged || s.offset < b.end) {
+		if !b.complete || b.call != nil || b.isText && (s.diverged || s.offset < b.end) {
 			break
 		}
 	}
-	return false, err
+	return false, s.failed
 }
 
 // releaseText sends a text block its share of what is safe. Once a mask has changed
 // the block, its end can no longer be told, so the blocks after it wait for the decision.
-func (s *sequence) releaseText(ctx context.Context, b *block) error {
+func (s *sequence) releaseText(ctx context.Context, b *block) {
 	unsent, piece := s.Text.String()[s.offset:b.end], s.safe
 	if b != s.lastText {
 		piece = piece[:min(len(piece), len(unsent))]
@@ -157,35 +153,30 @@ func (s *sequence) releaseText(ctx context.Context, b *block) error {
 	} else if b == s.lastText {
 		s.diverged = true
 	} else {
-		return nil
+		return
 	}
 	s.safe = s.safe[len(piece):]
-	return s.sendText(ctx, b, piece)
+	s.sendText(ctx, b, piece)
 }
 
 // sendText opens a block with its first text, since a provider refuses an empty one when it comes back.
-func (s *sequence) sendText(ctx context.Context, b *block, piece string) error {
+func (s *sequence) sendText(ctx context.Context, b *block, piece string) {
 	if piece == "" {
-		return nil
+		return
 	}
 	if s.open != b {
-		if err := s.closeOpenText(ctx); err != nil {
-			return err
-		}
-		if err := s.writer.openText(ctx, b); err != nil {
-			return err
-		}
+		s.closeOpenText(ctx)
+		s.writer.openText(ctx, b)
 		s.open = b
 	}
 	s.shown.WriteString(piece)
 	s.writer.writeText(piece)
-	return nil
 }
 
-func (s *sequence) closeOpenText(ctx context.Context) error {
+func (s *sequence) closeOpenText(ctx context.Context) {
 	b, text := s.open, s.shown.String()
 	if b == nil {
-		return nil
+		return
 	}
 	s.open = nil
 	s.shown.Reset()
@@ -193,41 +184,34 @@ func (s *sequence) closeOpenText(ctx context.Context) error {
 		b.node.Delete(tokenMembers...)
 	}
 	b.node.Delete("text")
-	if err := cmp.Or(s.checkTokens(ctx, &s.gatherer, b.node), s.checkFields(ctx, &s.gatherer, b.node)); err != nil {
-		return err
-	}
+	s.checkTokens(ctx, b.node)
+	s.checkFields(ctx, b.node)
 	b.node.Set("text", text)
 	s.claim(b.node)
 	s.writer.closeText(b)
-	return nil
 }
 
-func (s *sequence) sendBlock(ctx context.Context, b *block) error {
+func (s *sequence) sendBlock(ctx context.Context, b *block) {
 	run := cmp.Or(b.run, &signedRun{})
 	for _, text := range run.undecided {
-		if err := s.Decide(ctx, text); err != nil {
-			return err
-		}
+		s.checkSideText(ctx, text)
 		run.withheld = run.withheld || text.Changed()
 	}
 	run.undecided = nil
-	for _, a := range b.sideTexts {
-		if err := s.Decide(ctx, a.text); err != nil {
-			return err
-		}
-		run.withheld = run.withheld || b.signed && a.text.Changed()
-		if !a.text.Blank() {
-			a.node.Text = a.text.Take()
+	for _, side := range b.sideTexts {
+		s.checkSideText(ctx, side.text)
+		run.withheld = run.withheld || b.signed && side.text.Changed()
+		if !side.text.Blank() {
+			side.node.Text = side.text.Take()
 		}
 	}
 	if b.call != nil && s.Offers(b.call.Name) {
 		s.claim(b.node.Get("name"))
 	}
-	if err := cmp.Or(s.closeOpenText(ctx), s.checkFields(ctx, &s.gatherer, b.node)); err != nil {
-		return err
-	}
+	s.closeOpenText(ctx)
+	s.checkFields(ctx, b.node)
 	s.claim(b.node)
-	return s.writer.writeBlock(ctx, b, run.withheld)
+	s.writer.writeBlock(ctx, b, run.withheld)
 }
 
 func (s *sequence) finish(ctx context.Context, outcomes []guard.Outcome) error {
@@ -253,23 +237,18 @@ func (s *sequence) finish(ctx context.Context, outcomes []guard.Outcome) error {
 	}
 	texts := s.divideText(rest)
 	for i, b := range slices.Insert(rest, firstCall, nil) {
-		var err error
 		switch {
 		case i == firstCall:
-			err = s.sendText(ctx, cmp.Or(s.open, s.writer.newText()), o.Notice)
+			s.sendText(ctx, cmp.Or(s.open, s.writer.newText()), o.Notice)
 		case b.isText:
-			err = s.sendText(ctx, b, texts[b])
+			s.sendText(ctx, b, texts[b])
 		case b.call == nil || !b.call.Dropped:
-			err = s.sendBlock(ctx, b)
-		}
-		if err != nil {
-			return err
+			s.sendBlock(ctx, b)
 		}
 	}
-	if err := s.closeOpenText(ctx); err != nil {
-		return err
-	}
-	return s.writer.end(ctx, o)
+	s.closeOpenText(ctx)
+	s.writer.end(ctx, o)
+	return s.failed
 }
 
 // divideText shares the rest of the checked text among the text blocks that have not been sent whole.

@@ -19,7 +19,7 @@ var signedMembers = []string{"reasoning_details", "thinking_blocks"}
 // chat is OpenAI's Chat Completions.
 var chat = protocol{
 	path: "chat/completions", textType: "text", read: readChat, retry: retryChat, newReply: newChatReply,
-	errorBody: (*failure).forOpenAI, sendError: func(out *events, f *failure) { out.send(f.forOpenAI()) },
+	errorBody: (*failure).forOpenAI,
 }
 
 // ChatCompletions serves POST /v1/chat/completions.

@@ -3,7 +3,6 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"slices"
 	"time"
 
@@ -14,16 +13,14 @@ import (
 // A chatReply sends only texts early. All else waits for the end of the stream, and
 // not for a finish_reason, since some providers go on after that.
 type chatReply struct {
-	*exchange
-	gatherer
-	// envelope has all but the choices, which are in the order of their indexes.
-	envelope *node
-	choices  []*choice
+	relay
+	// choices are in the order of their indexes.
+	choices []*choice
 	// touched are those of the latest chunk.
 	touched []*choice
 }
 
-func newChatReply(x *exchange) reply { return &chatReply{exchange: x, envelope: newObject()} }
+func newChatReply(x *exchange) reply { return &chatReply{relay: newRelay(x)} }
 
 func (r *chatReply) add(data *node, whole bool) error {
 	r.touched = r.touched[:0]
@@ -63,8 +60,6 @@ func (r *chatReply) adopt(i int, retry reply) {
 	c.index, r.choices[i] = r.choices[i].index, c
 }
 
-func (r *chatReply) usage() *node { return r.envelope.Get("usage") }
-
 func (r *chatReply) standIn(decisionID string) {
 	r.envelope = jsontree.New(object{
 		"id": "chatcmpl-" + decisionID, "object": "chat.completion", "created": int(time.Now().Unix()), "model": r.model,
@@ -77,20 +72,18 @@ func (r *chatReply) standIn(decisionID string) {
 
 func (r *chatReply) release(ctx context.Context) (halted bool, err error) {
 	for _, c := range r.touched {
-		err = cmp.Or(r.Advance(&c.reasoning), r.Advance(&c.refusal), r.Advance(&c.Text))
+		r.failed = cmp.Or(r.failed, r.Advance(&c.reasoning), r.Advance(&c.refusal), r.Advance(&c.Text))
 		// What was held of the reasoning goes first. Clients would show it after the text, as a second thought.
-		if err == nil && !c.answering && !c.Text.Blank() {
-			c.answering, err = true, r.Decide(ctx, &c.reasoning)
+		if !c.answering && !c.Text.Blank() {
+			c.answering = true
+			r.checkSideText(ctx, &c.reasoning)
 			r.sendDelta(c, c.takeSideTexts(newObject()))
-		}
-		if err != nil {
-			return false, err
 		}
 		delta := c.takeSideTexts(newObject())
 		setText(delta, "content", c.Text.Take())
 		r.sendDelta(c, delta)
 	}
-	return len(r.choices) >= max(r.body.Get("n").Int(), 1) && all(r.choices, func(c *choice) bool { return c.Text.Halted() }), nil
+	return len(r.choices) >= max(r.body.Get("n").Int(), 1) && all(r.choices, func(c *choice) bool { return c.Text.Halted() }), r.failed
 }
 
 func (c *choice) takeSideTexts(message *node) *node {
@@ -132,35 +125,30 @@ func (r *chatReply) heading() *node {
 func (r *chatReply) sendChunk(envelope *node, choices ...*node) {
 	envelope.Set("object", "chat.completion.chunk")
 	envelope.Set("choices", choices)
-	r.out.send(envelope)
+	r.emit(envelope)
 }
 
 func (r *chatReply) finish(ctx context.Context, outcomes []guard.Outcome) error {
-	ended := make([]*node, len(r.choices))
+	var ended []*node
 	for i, c := range r.choices {
-		if err := r.finishChoice(ctx, c, outcomes[i]); err != nil {
-			return err
-		}
-		ended[i] = c.others
+		r.finishChoice(ctx, c, outcomes[i])
+		ended = append(ended, c.others)
 	}
-	usageApart := r.stream && r.body.Get("stream_options", "include_usage").True()
-	if usageApart {
+	if r.failed == nil && r.stream && r.body.Get("stream_options", "include_usage").True() {
 		r.sendChunk(r.heading(), ended...)
 		ended = nil
 		r.awaitUsage()
 	}
 	r.addRetries(r.usage())
-	if err := r.checkFields(ctx, &r.gatherer, r.envelope); err != nil {
-		return err
-	}
-	if r.stream {
+	r.checkFields(ctx, r.envelope)
+	if !r.stream {
+		r.envelope.Set("choices", ended)
+		r.respond(r.envelope)
+	} else if r.failed == nil {
 		r.sendChunk(r.envelope, ended...)
 		r.out.write("data: [DONE]\n\n")
-	} else {
-		r.envelope.Set("choices", ended)
-		writeJSON(r.out.w, http.StatusOK, r.envelope)
 	}
-	return nil
+	return r.failed
 }
 
 // awaitUsage reads nothing else of the rest of a halted stream.
@@ -173,11 +161,11 @@ func (r *chatReply) awaitUsage() {
 }
 
 // finishChoice sends a stream the rest of a choice's message, and makes c.others the choice as it ends.
-func (r *chatReply) finishChoice(ctx context.Context, c *choice, o guard.Outcome) error {
+func (r *chatReply) finishChoice(ctx context.Context, c *choice, o guard.Outcome) {
 	if o.Replaced {
 		c.message, c.others, c.calls, c.finishReason = jsontree.New(object{"content": o.Notice}), newObject(), nil, ""
-	} else if err := r.finishMessage(ctx, c, o); err != nil {
-		return err
+	} else {
+		r.finishMessage(ctx, c, o)
 	}
 	finishReason := cmp.Or(putCalls(c.message, c.calls, r.stream), "stop")
 	if o.Blocked {
@@ -198,12 +186,11 @@ func (r *chatReply) finishChoice(ctx context.Context, c *choice, o guard.Outcome
 		c.message.Set("role", "assistant")
 		c.others.Set("message", c.message)
 	}
-	return nil
 }
 
 // finishMessage checks all that the guard has not read of a choice, and then puts in the rest of its texts.
-func (r *chatReply) finishMessage(ctx context.Context, c *choice, o guard.Outcome) error {
-	withheld, err := r.checkSigned(ctx, c)
+func (r *chatReply) finishMessage(ctx context.Context, c *choice, o guard.Outcome) {
+	withheld := r.checkSigned(ctx, c)
 	if withheld || !o.Unchanged {
 		c.message.Delete(tokenMembers...)
 		c.others.Delete(tokenMembers...)
@@ -226,9 +213,8 @@ func (r *chatReply) finishMessage(ctx context.Context, c *choice, o guard.Outcom
 	if details := c.message.Get("reasoning_details"); details.Is(jsontree.List) {
 		r.claim(details) // its entries stand for it, so that their ids are known as such
 	}
-	if err := cmp.Or(err, r.checkTokens(ctx, &r.gatherer, c.others), r.checkFields(ctx, &r.gatherer, unread...)); err != nil {
-		return err
-	}
+	r.checkTokens(ctx, c.others)
+	r.checkFields(ctx, unread...)
 	for _, call := range c.calls {
 		call.ID, call.Name = call.others.Get("id").Str(), cmp.Or(call.others.Get("name").Str(), call.Name)
 		call.others.Delete("name")
@@ -240,11 +226,10 @@ func (r *chatReply) finishMessage(ctx context.Context, c *choice, o guard.Outcom
 	if text := c.Text.Take() + o.Notice; text != "" || len(c.calls) == 0 && c.refusal.Blank() {
 		c.message.Set("content", text)
 	}
-	return nil
 }
 
 // checkSigned passes the signed copies of a choice's reasoning whole, or withdraws them.
-func (r *chatReply) checkSigned(ctx context.Context, c *choice) (withheld bool, err error) {
+func (r *chatReply) checkSigned(ctx context.Context, c *choice) (withheld bool) {
 	for _, key := range signedMembers {
 		signed := guard.Text{Signed: true}
 		for _, entry := range c.message.Get(key).All() {
@@ -258,12 +243,12 @@ func (r *chatReply) checkSigned(ctx context.Context, c *choice) (withheld bool, 
 		if signed.String() == c.reasoning.String() && !r.Pseudonymizes() {
 			withheld = withheld || c.reasoning.Changed()
 		} else {
-			err = cmp.Or(err, r.Decide(ctx, &signed))
+			r.checkSideText(ctx, &signed)
 			withheld = withheld || signed.Changed()
 		}
 	}
 	if withheld {
 		withdrawReasoning(c.message)
 	}
-	return withheld, err
+	return withheld
 }

@@ -94,11 +94,10 @@ func (g *Gateway) guardDify(from *http.Request, body *node) (object, error) {
 // checkDifyInput checks the query and each variable, all of which the user fills in. Dify takes either all of them back or none.
 func checkDifyInput(ctx context.Context, x *guard.Exchange, query, inputs *node) (object, error) {
 	values := []*node{query}
-	inputs.Walk(func(value *node) bool {
+	inputs.Walk(func(value *node) {
 		if value.Kind == jsontree.String || value.Kind == jsontree.Literal && value.Key != "" && madeOf(value.Text, digits) {
 			values = append(values, value)
 		}
-		return true
 	})
 	typed := make([]string, len(values))
 	for i, value := range values {

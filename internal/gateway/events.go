@@ -17,10 +17,12 @@ const heartbeat = 10 * time.Second
 // which is how its handler learns of it.
 type events struct {
 	w http.ResponseWriter
+	// named says that each event is named by its type. Anthropic's SDKs drop one that is not.
+	named bool
 
 	writing sync.Mutex
 	opened  bool
-	// count is the number of named events so far.
+	// count is the number of events so far.
 	count int
 }
 
@@ -37,12 +39,13 @@ func (e *events) write(format string, args ...any) {
 	_ = http.NewResponseController(e.w).Flush()
 }
 
-func (e *events) send(data *node) { e.write("data: %s\n\n", data.Encode()) }
-
-// sendNamed also names an event by its type. Anthropic's SDKs drop one that has no name.
-func (e *events) sendNamed(data *node) {
+func (e *events) send(data *node) {
 	e.count++
-	e.write("event: %s\ndata: %s\n\n", data.Get("type").Str(), data.Encode())
+	if e.named {
+		e.write("event: %s\ndata: %s\n\n", data.Get("type").Str(), data.Encode())
+	} else {
+		e.write("data: %s\n\n", data.Encode())
+	}
 }
 
 // keepAlive sends comments, for the times when text is held back, until stop returns.

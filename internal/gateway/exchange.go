@@ -36,11 +36,11 @@ type protocol struct {
 	mend func(body *node, refusal string) bool
 	// newReply is nil where the model writes no text.
 	newReply func(*exchange) reply
-	// lastEvents are the types of those that end a stream.
+	// lastEvents are the types of those that end a stream. It is nil where events have no types.
 	lastEvents []string
 	errorBody  func(*failure) *node
-	// sendError ends a stream that has begun.
-	sendError func(*events, *failure)
+	// errorEvent, if set, takes the place of errorBody in a stream that has begun.
+	errorEvent func(f *failure, sequenceNumber int) *node
 }
 
 // A reply gathers what the model writes, and writes the caller's answer from what the guard lets through.
@@ -89,7 +89,7 @@ type exchange struct {
 func (g *Gateway) serve(p *protocol, w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeoutCause(r.Context(), longestCall, errTooSlow)
 	defer cancel()
-	x := &exchange{gateway: g, protocol: p, out: &events{w: w}}
+	x := &exchange{gateway: g, protocol: p, out: &events{w: w, named: p.lastEvents != nil}}
 	blocked, err := x.admit(ctx, r)
 	switch {
 	case err != nil:
@@ -105,13 +105,20 @@ func (g *Gateway) serve(p *protocol, w http.ResponseWriter, r *http.Request) {
 	}
 	f := g.explain(ctx, err)
 	// A provider's error can quote what the model wrote, as Groq's failed_generation does.
-	if f.passed != nil && x.checkFields(ctx, &gatherer{}, f.passed) != nil {
-		f.passed = nil
+	if f.passed != nil {
+		quoted := newRelay(x)
+		quoted.checkFields(ctx, f.passed)
+		if quoted.failed != nil {
+			f.passed = nil
+		}
 	}
-	if x.out.opened {
-		p.sendError(x.out, f)
-	} else {
+	switch {
+	case !x.out.opened:
 		writeJSON(w, f.status, p.errorBody(f))
+	case p.errorEvent != nil:
+		x.out.send(p.errorEvent(f, x.out.count))
+	default:
+		x.out.send(p.errorBody(f))
 	}
 }
 
@@ -176,13 +183,13 @@ func (x *exchange) forward(ctx context.Context, blocked *guard.Turn) error {
 	}
 	defer response.close()
 	data, err := response.whole(ctx, maxVectorBytes)
-	if err == nil {
-		err = x.checkFields(ctx, &gatherer{}, data)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		writeJSON(x.out.w, http.StatusOK, data)
-	}
-	return err
+	r := newRelay(x)
+	r.checkFields(ctx, data)
+	r.respond(data)
+	return r.failed
 }
 
 // refuse answers with the notice, in the form of an ordinary reply.

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"context"
 	"encoding/base64"
 	"slices"
 	"strings"
@@ -99,47 +98,4 @@ func (r *reader) stringFields(at place, source guard.Source, value *node) (field
 		field.Label = at.key
 	}
 	return append(fields, field)
-}
-
-// checkFields has the guard check what is left of some objects in a reply.
-func (x *exchange) checkFields(ctx context.Context, g *gatherer, objects ...*node) error {
-	var fields []guard.Field
-	for _, o := range objects {
-		fields = append(fields, g.fields(o, guard.Model)...)
-	}
-	if err := g.err(); err != nil {
-		return err
-	}
-	defer g.applyEdits()
-	return x.CheckFields(ctx, fields)
-}
-
-// checkTokens removes an object's logprobs unless they pass whole. They spell out a text that has
-// passed, but a provider could put anything there, and a check for each token would find nothing.
-func (x *exchange) checkTokens(ctx context.Context, g *gatherer, holder *node) error {
-	logprobs := holder.Get("logprobs")
-	if logprobs.Empty() {
-		return nil
-	}
-	var chosen, others strings.Builder
-	for _, token := range slices.Concat(logprobs.All(), logprobs.Get("content").All(), logprobs.Get("refusal").All()) {
-		chosen.WriteString(token.Get("token").Str())
-	}
-	const longestToken = 10
-	logprobs.Walk(func(value *node) bool {
-		for _, text := range []string{value.Key, value.Str()} {
-			if len(text) > longestToken && text != "top_logprobs" {
-				others.WriteString("\n" + text)
-			}
-		}
-		return true
-	})
-	spelled := chosen.String() + others.String()
-	checked := spelled
-	err := x.CheckFields(ctx, []guard.Field{{Text: &checked}})
-	if checked != spelled {
-		holder.Delete("logprobs")
-	}
-	g.claim(logprobs)
-	return err
 }

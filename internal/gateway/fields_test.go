@@ -18,11 +18,10 @@ import (
 func plant(random *rand.Rand, document, secret string) string {
 	root := must(jsontree.Parse([]byte(document)))
 	var places []*node
-	root.Walk(func(n *node) bool {
+	root.Walk(func(n *node) {
 		if n.Kind == jsontree.Object || n.Kind == jsontree.String {
 			places = append(places, n)
 		}
-		return true
 	})
 	place, text := places[random.IntN(len(places))], []string{secret, "Use " + secret + " here"}[random.IntN(2)]
 	keys := []string{"new", "reasoning_text", "thinking", "annotations", "data", "url", "note", "status", "logprobs"}
@@ -64,9 +63,8 @@ func chatEvents(reply string) (events []string) {
 func spelled(document string) string {
 	byKey, all := map[string]string{}, document
 	if root, err := jsontree.Parse([]byte(document)); err == nil {
-		root.Walk(func(n *node) bool {
+		root.Walk(func(n *node) {
 			byKey[n.Key] += n.Str()
-			return true
 		})
 	}
 	for _, text := range byKey {
@@ -159,9 +157,8 @@ func damage(random *rand.Rand, document string) string {
 		return document
 	}
 	var values []*node
-	root.Walk(func(n *node) bool {
+	root.Walk(func(n *node) {
 		values = append(values, n)
-		return true
 	})
 	value := values[random.IntN(len(values))]
 	other := jsontree.New([]any{nil, -1, 1, "", "a", object{}, []any{}, []any{nil}, []object{{}}}[random.IntN(9)])
@@ -196,6 +193,20 @@ func TestDamagedBodyGetsAnAnswerOrAClearError(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestNothingIsSentOnceACheckFails(t *testing.T) {
+	f := start(t, shopRules)
+	tooMany := `"new":[` + strings.Repeat(`"`+card+`",`, maxItems) + `"a"],"title":"a"`
+	for path, p := range samples() {
+		reply := strings.NewReplacer(`"title":"a"`, tooMany, `"output":"a"`, tooMany, `"model":"m"}`, tooMany+"}").Replace(p.reply)
+		f.model.Script(either(reply, p.events))
+		for _, streamed := range []bool{false, p.events != nil} {
+			got := f.post(path, must(sjson.Set(p.request, "stream", streamed))).body
+			f.lacks(got, card, "id-find", done)
+			f.same(strings.Contains(got, "the limit of 50,000 strings"), true)
+		}
 	}
 }
 

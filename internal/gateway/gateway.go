@@ -3,7 +3,8 @@
 //
 // The policy is in package guard. This one has a thin adapter for each wire
 // protocol, and translates none into another. An adapter claims the strings that
-// it knows, and every other one is checked as a field. Keys, rate limits and the size of a request are the server's job.
+// it knows, and every other one is checked as a field. Keys, rate limits and the
+// size of a request are the server's job.
 package gateway
 
 import (

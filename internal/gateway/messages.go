@@ -13,8 +13,7 @@ import (
 // messages is Anthropic's Messages.
 var messages = protocol{
 	api: llm.Anthropic, path: "messages", textType: "text", read: readMessages, retry: retryMessages, newReply: newMessagesReply,
-	lastEvents: []string{"message_stop"},
-	errorBody:  (*failure).forAnthropic, sendError: func(out *events, f *failure) { out.sendNamed(f.forAnthropic()) },
+	lastEvents: []string{"message_stop"}, errorBody: (*failure).forAnthropic,
 }
 
 var countTokens = protocol{

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -24,7 +23,7 @@ type messagesReply struct {
 
 func newMessagesReply(x *exchange) reply {
 	r := &messagesReply{streamed: map[int]*block{}, inputs: map[*block]*node{}}
-	r.exchange, r.writer, r.envelope = x, r, newObject()
+	r.relay, r.writer = newRelay(x), r
 	return r
 }
 
@@ -151,38 +150,29 @@ func (r *messagesReply) newCall(call *guard.Call) *block {
 
 // send sends an event about the block that comes next in the content.
 func (r *messagesReply) send(kind, key string, value any) {
-	if !r.stream {
-		return
-	}
 	event := object{"type": kind, "index": len(r.content)}
 	if key != "" {
 		event[key] = value
 	}
-	r.out.sendNamed(jsontree.New(event))
+	r.emit(event)
 }
 
-func (r *messagesReply) start(ctx context.Context) error {
+func (r *messagesReply) start(ctx context.Context) {
 	if r.started || !r.stream {
-		return nil
+		return
 	}
 	r.started = true
-	if err := r.checkFields(ctx, &r.gatherer, r.envelope); err != nil {
-		return err
-	}
+	r.checkFields(ctx, r.envelope)
 	message := r.envelope.Copy()
 	message.Set("content", []*node{})
 	message.Set("stop_reason", nil)
 	message.Set("stop_sequence", nil)
-	r.out.sendNamed(jsontree.New(object{"type": "message_start", "message": message}))
-	return nil
+	r.emit(object{"type": "message_start", "message": message})
 }
 
-func (r *messagesReply) openText(ctx context.Context, _ *block) error {
-	if err := r.start(ctx); err != nil {
-		return err
-	}
+func (r *messagesReply) openText(ctx context.Context, _ *block) {
+	r.start(ctx)
 	r.send("content_block_start", "content_block", object{"type": "text", "text": ""})
-	return nil
 }
 
 func (r *messagesReply) writeText(piece string) {
@@ -197,9 +187,10 @@ func (r *messagesReply) closeText(b *block) {
 	r.content = append(r.content, b.node)
 }
 
-func (r *messagesReply) writeBlock(ctx context.Context, b *block, withheld bool) error {
-	if err := r.start(ctx); err != nil || withheld {
-		return err
+func (r *messagesReply) writeBlock(ctx context.Context, b *block, withheld bool) {
+	r.start(ctx)
+	if withheld {
+		return
 	}
 	opening, deltas := b.node.Copy(), []object{}
 	switch kind := b.node.Get("type").Str(); {
@@ -221,13 +212,11 @@ func (r *messagesReply) writeBlock(ctx context.Context, b *block, withheld bool)
 	}
 	r.send("content_block_stop", "", nil)
 	r.content = append(r.content, b.node)
-	return nil
 }
 
-func (r *messagesReply) end(ctx context.Context, o guard.Outcome) error {
-	if err := cmp.Or(r.start(ctx), r.checkFields(ctx, &r.gatherer, r.envelope)); err != nil {
-		return err
-	}
+func (r *messagesReply) end(ctx context.Context, o guard.Outcome) {
+	r.start(ctx)
+	r.checkFields(ctx, r.envelope)
 	reason := cmp.Or(r.envelope.Get("stop_reason").Str(), "end_turn")
 	// A caller must still learn that the model was cut short.
 	if o.Replaced || reason == "end_turn" || reason == "tool_use" {
@@ -242,8 +231,8 @@ func (r *messagesReply) end(ctx context.Context, o guard.Outcome) error {
 	r.envelope.Set("stop_reason", reason)
 	if !r.stream {
 		r.envelope.Set("content", r.content)
-		writeJSON(r.out.w, http.StatusOK, r.envelope)
-		return nil
+		r.respond(r.envelope)
+		return
 	}
 	event := object{"type": "message_delta", "usage": cmp.Or(r.usage(), jsontree.New(object{"output_tokens": 0}))}
 	if edits := r.envelope.Get("context_management"); edits != nil {
@@ -251,7 +240,6 @@ func (r *messagesReply) end(ctx context.Context, o guard.Outcome) error {
 	}
 	r.envelope.Delete("id", "type", "role", "model", "usage", "context_management")
 	event["delta"] = r.envelope
-	r.out.sendNamed(jsontree.New(event))
-	r.out.sendNamed(jsontree.New(object{"type": "message_stop"}))
-	return nil
+	r.emit(event)
+	r.emit(object{"type": "message_stop"})
 }

@@ -19,7 +19,7 @@ const ownResponse, ownMessage = "resp_moderatord_", "msg_moderatord_"
 var responses = protocol{
 	path: "responses", textType: "input_text", read: readResponses, retry: retryResponses, newReply: newResponsesReply,
 	mend: answerDroppedCall, lastEvents: []string{"response.completed", "response.incomplete"},
-	errorBody: (*failure).forOpenAI, sendError: sendResponsesError,
+	errorBody: (*failure).forOpenAI, errorEvent: responsesError,
 }
 
 // Responses serves POST /v1/responses.
@@ -182,12 +182,11 @@ func retryResponses(body *node, retry guard.Retry) {
 	body.Set("input", addRetry(inputItems(body), retry))
 }
 
-// sendResponsesError writes the error twice: the API has it at the top of the event, and the SDKs raise for a member named error.
-func sendResponsesError(out *events, f *failure) {
+// responsesError has the error twice: the API has it at the top of the event, and the SDKs raise for a member named error.
+func responsesError(f *failure, sequenceNumber int) *node {
 	details := f.forOpenAI().Get("error")
-	event := object{
-		"type": "error", "sequence_number": out.count, "error": details, "code": details.Get("code"), "param": details.Get("param"),
-	}
-	event["message"] = cmp.Or(details.Get("message").Str(), details.Str(), f.message)
-	out.sendNamed(jsontree.New(event))
+	return jsontree.New(object{
+		"type": "error", "sequence_number": sequenceNumber, "error": details, "code": details.Get("code"), "param": details.Get("param"),
+		"message": cmp.Or(details.Get("message").Str(), details.Str(), f.message),
+	})
 }

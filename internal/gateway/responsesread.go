@@ -44,7 +44,7 @@ type outputItem struct {
 
 func newResponsesReply(x *exchange) reply {
 	r := &responsesReply{streamed: map[itemKey]*outputItem{}, byType: map[string][]*outputItem{}}
-	r.exchange, r.writer, r.envelope = x, r, newObject()
+	r.relay, r.writer = newRelay(x), r
 	return r
 }
 

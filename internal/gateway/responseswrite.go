@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"maps"
-	"net/http"
 
 	"github.com/moderatord/moderatord/internal/gateway/guard"
 	"github.com/moderatord/moderatord/internal/gateway/jsontree"
@@ -39,14 +38,11 @@ func (r *responsesReply) newCall(call *guard.Call) *block {
 }
 
 func (r *responsesReply) send(kind string, members ...object) {
-	if !r.stream {
-		return
-	}
 	event := object{"type": "response." + kind, "sequence_number": r.out.count}
 	for _, more := range members {
 		maps.Copy(event, more)
 	}
-	r.out.sendNamed(jsontree.New(event))
+	r.emit(event)
 }
 
 // place addresses the next part of the open message.
@@ -55,71 +51,61 @@ func (r *responsesReply) place() object {
 }
 
 // response returns the checked envelope, with the output so far.
-func (r *responsesReply) response(ctx context.Context) (*node, error) {
+func (r *responsesReply) response(ctx context.Context) *node {
 	for _, key := range echoedMembers {
 		if sent := r.body.Get(key); sent != nil {
 			r.claim(r.envelope.Set(key, sent))
 		}
 	}
-	err := r.checkFields(ctx, &r.gatherer, r.envelope)
+	r.checkFields(ctx, r.envelope)
 	response := r.envelope.Copy()
 	response.Set("output", r.output)
-	return response, err
+	return response
 }
 
-func (r *responsesReply) start(ctx context.Context) error {
+func (r *responsesReply) start(ctx context.Context) {
 	if r.started || !r.stream {
-		return nil
+		return
 	}
-	response, err := r.response(ctx)
-	if err != nil {
-		return err
-	}
+	response := r.response(ctx)
 	// Clients raise if the id changes.
 	r.started, r.id = true, response.Get("id").Str()
 	response.Set("status", "in_progress")
 	response.Set("usage", nil)
 	r.send("created", object{"response": response})
 	r.send("in_progress", object{"response": response})
-	return nil
 }
 
 // enter closes the open message unless the next block is in it too, and opens that block's message if it has one.
-func (r *responsesReply) enter(ctx context.Context, message *node) error {
-	if err := r.start(ctx); err != nil || message == r.message {
-		return err
+func (r *responsesReply) enter(ctx context.Context, message *node) {
+	r.start(ctx)
+	if message == r.message {
+		return
 	}
 	if r.message != nil {
-		item, err := r.messageItem(ctx)
-		if err != nil {
-			return err
-		}
+		item := r.messageItem(ctx)
 		if item.Get("status").Str() != "incomplete" {
 			item.Set("status", "completed")
 		}
 		r.addItem(item)
 	}
 	r.message, r.messageID, r.parts = message, "", nil
-	if message == nil {
-		return nil
-	}
-	item, err := r.messageItem(ctx)
-	if err == nil {
+	if message != nil {
+		item := r.messageItem(ctx)
 		item.Set("status", "in_progress")
 		r.send("output_item.added", object{"output_index": len(r.output), "item": item})
 	}
-	return err
 }
 
-func (r *responsesReply) messageItem(ctx context.Context) (*node, error) {
+func (r *responsesReply) messageItem(ctx context.Context) *node {
 	item := r.message.Copy()
 	item.Delete("content")
-	err := r.checkFields(ctx, &r.gatherer, item)
+	r.checkFields(ctx, item)
 	r.messageID = cmp.Or(r.messageID, item.Get("id").Str(), ownMessage+rand.Text())
 	item.Set("id", r.messageID)
 	item.Set("role", "assistant")
 	item.Set("content", r.parts)
-	return item, err
+	return item
 }
 
 func (r *responsesReply) addItem(item *node) {
@@ -127,12 +113,9 @@ func (r *responsesReply) addItem(item *node) {
 	r.output = append(r.output, item)
 }
 
-func (r *responsesReply) openText(ctx context.Context, b *block) error {
-	if err := r.enter(ctx, b.item); err != nil {
-		return err
-	}
+func (r *responsesReply) openText(ctx context.Context, b *block) {
+	r.enter(ctx, b.item)
 	r.send("content_part.added", r.place(), object{"part": object{"type": "output_text", "text": "", "annotations": []*node{}}})
-	return nil
 }
 
 func (r *responsesReply) writeText(piece string) {
@@ -153,13 +136,11 @@ func (r *responsesReply) addPart(part *node) {
 	r.parts = append(r.parts, part)
 }
 
-func (r *responsesReply) writeBlock(ctx context.Context, b *block, withheld bool) error {
-	if err := r.enter(ctx, b.item); err != nil {
-		return err
-	}
+func (r *responsesReply) writeBlock(ctx context.Context, b *block, withheld bool) {
+	r.enter(ctx, b.item)
 	if b.item != nil {
 		r.writePart(b.node)
-		return nil
+		return
 	}
 	if withheld {
 		withdrawSummary(b.node)
@@ -185,7 +166,6 @@ func (r *responsesReply) writeBlock(ctx context.Context, b *block, withheld bool
 		added()
 	}
 	r.addItem(item)
-	return nil
 }
 
 // writePart sends a message's part that is not its answer, such as a refusal.
@@ -218,15 +198,9 @@ func (r *responsesReply) writeReasoning(item *node, place object) {
 }
 
 // end gives a blocked reply the status completed unless the caller asks otherwise, since the SDKs raise for any other.
-func (r *responsesReply) end(ctx context.Context, o guard.Outcome) error {
-	if err := r.enter(ctx, nil); err != nil {
-		return err
-	}
-	response, err := r.response(ctx)
-	if err != nil {
-		return err
-	}
-	status := "completed"
+func (r *responsesReply) end(ctx context.Context, o guard.Outcome) {
+	r.enter(ctx, nil)
+	response, status := r.response(ctx), "completed"
 	if o.Blocked && r.blockReason == "content_filter" {
 		status = "incomplete"
 		response.Set("incomplete_details", object{"reason": "content_filter"})
@@ -237,10 +211,6 @@ func (r *responsesReply) end(ctx context.Context, o guard.Outcome) error {
 	}
 	response.Set("status", status)
 	setText(response, "id", r.id)
-	if r.stream {
-		r.send(status, object{"response": response})
-	} else {
-		writeJSON(r.out.w, http.StatusOK, response)
-	}
-	return nil
+	r.send(status, object{"response": response})
+	r.respond(response)
 }

@@ -84,8 +84,7 @@ func dropRouting(body *node) {
 }
 
 func dropModels(settings *node) {
-	settings.Walk(func(value *node) bool {
+	settings.Walk(func(value *node) {
 		value.Items = slices.DeleteFunc(value.Items, routes)
-		return true
 	})
 }

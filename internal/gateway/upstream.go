@@ -218,12 +218,11 @@ func (x *exchange) providerError(status int, body []byte) *failure {
 		f.message = cmp.Or(engine.Quote(hide(string(body))), http.StatusText(status))
 		return f
 	}
-	f.passed.Walk(func(value *node) bool {
+	f.passed.Walk(func(value *node) {
 		if hidden := hide(value.Text); hidden != value.Text {
 			value.Kind, value.Text = jsontree.String, hidden
 		}
 		value.Key = hide(value.Key)
-		return true
 	})
 	return f
 }

@@ -66,9 +66,8 @@ func hideRestored(pseudonyms decision.Pseudonyms, stage decision.Stage, text str
 	}
 	// One search of it all leaves few values to look for in each string.
 	var all strings.Builder
-	document.Walk(func(value *jsontree.Node) bool {
+	document.Walk(func(value *jsontree.Node) {
 		all.WriteString(value.Key + "\n" + value.Text + "\n")
-		return true
 	})
 	present := maps.Clone(pseudonyms)
 	maps.DeleteFunc(present, func(_, value string) bool {
@@ -77,13 +76,12 @@ func hideRestored(pseudonyms decision.Pseudonyms, stage decision.Stage, text str
 	if stage == decision.StageOutput || err != nil || len(present) == 0 {
 		return present.Hide(text)
 	}
-	document.Walk(func(value *jsontree.Node) bool {
+	document.Walk(func(value *jsontree.Node) {
 		value.Key = present.Hide(value.Key)
 		// A number gives way only if all of it is a value.
 		if hidden := present.Hide(value.Text); value.Kind == jsontree.String || hidden != value.Text && present[hidden] == value.Text {
 			value.Kind, value.Text = jsontree.String, hidden
 		}
-		return true
 	})
 	return string(document.Encode())
 }

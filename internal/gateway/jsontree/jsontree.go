@@ -145,11 +145,13 @@ func (n *Node) Delete(keys ...string) {
 	}
 }
 
-// Walk visits a value, and then all inside it unless visit returns false.
-func (n *Node) Walk(visit func(*Node) bool) {
-	if n != nil && visit(n) {
-		for _, item := range n.Items {
-			item.Walk(visit)
-		}
+// Walk visits a value, and then all inside it.
+func (n *Node) Walk(visit func(*Node)) {
+	if n == nil {
+		return
+	}
+	visit(n)
+	for _, item := range n.Items {
+		item.Walk(visit)
 	}
 }
