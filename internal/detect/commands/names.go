@@ -108,27 +108,19 @@ const (
 	commentRole
 )
 
-var roles = func() map[string]role {
-	byWord := map[string]role{}
-	for r, words := range map[role]string{
-		commandRole:   "command cmd cmdline commandline exec execute run executable program binary entrypoint shell bash sh powershell 命令 指令",
-		scriptRole:    "commands cmds script scripts 脚本",
-		codeRole:      "code source snippet cell expression python javascript js 代码",
-		argumentsRole: "args arguments argv params parameters flags options 参数",
-		directoryRole: "cwd workdir dir directory",
-		languageRole:  "language lang runtime interpreter",
-		inputRole:     "stdin input",
-		contentRole: "query q text content contents body message messages prompt " +
-			"question answer topic details feedback data value str string html markdown 内容 查询 问题",
-		commentRole: `description explanation reason reasoning justification thought thoughts summary title subject comment note notes
-			purpose label pattern regex keyword keywords term terms diff patch output stdout stderr example examples caption 说明 描述 标题`,
-	} {
-		for word := range lex.SetOf(words) {
-			byWord[word] = r
-		}
-	}
-	return byWord
-}()
+var roles = lex.ByWord(map[role]string{
+	commandRole:   "command cmd cmdline commandline exec execute run executable program binary entrypoint shell bash sh powershell 命令 指令",
+	scriptRole:    "commands cmds script scripts 脚本",
+	codeRole:      "code source snippet cell expression python javascript js 代码",
+	argumentsRole: "args arguments argv params parameters flags options 参数",
+	directoryRole: "cwd workdir dir directory",
+	languageRole:  "language lang runtime interpreter",
+	inputRole:     "stdin input",
+	contentRole: "query q text content contents body message messages prompt " +
+		"question answer topic details feedback data value str string html markdown 内容 查询 问题",
+	commentRole: `description explanation reason reasoning justification thought thoughts summary title subject comment note notes
+		purpose label pattern regex keyword keywords term terms diff patch output stdout stderr example examples caption 说明 描述 标题`,
+})
 
 // roleOf goes by the last word that has a role, except that command_string and
 // the like are commands.

@@ -8,6 +8,8 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 // IsDigit reports whether b is 0 to 9.
@@ -47,6 +49,17 @@ func SetOf(words string) Set {
 	return set
 }
 
+// ByWord turns lists of words, split at white space, into a map from each word to its list's key.
+func ByWord[K comparable](lists map[K]string) map[string]K {
+	keys := map[string]K{}
+	for key, words := range lists {
+		for word := range strings.FieldsSeq(words) {
+			keys[word] = key
+		}
+	}
+	return keys
+}
+
 // HasAny reports whether one of the words is in the set.
 func (s Set) HasAny(words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return s[word] })
@@ -54,14 +67,8 @@ func (s Set) HasAny(words []string) bool {
 
 // NextDigit returns the first offset from i that holds a digit, or else the text's end.
 func NextDigit(text string, i int) int {
-	const ones, highBits = 0x0101010101010101, 0x8080808080808080
-	// Eight bytes at a time: after the XOR a digit is under 10, and only then does adding 118 leave its high bit clear.
 	for ; i+8 <= len(text); i += 8 {
-		b := text[i : i+8]
-		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		word ^= '0' * ones
-		if found := ^(word&^highBits + 118*ones | word) & highBits; found != 0 {
+		if found := fold.Between(fold.EightAt(text, i), '0', '9'); found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
 	}

@@ -39,8 +39,8 @@ const (
 const topicWords = `order orders invoice ticket transaction receipt confirmation booking reservation shipment parcel waybill
 	item case patent policy 订单 运单 工单 流水 批次 交易 发票 `
 
-// cueWords are in lower case and simplified script.
-var cueWords = map[cue]string{
+// cueOf has its words in lower case and simplified script.
+var cueOf = lex.ByWord(map[cue]string{
 	cuePhone: `phone phones telephone tel mobile mob cellphone landline fax hotline helpline whatsapp msisdn ph
 		phonenumber wx vx telefon telefono telefone 电话 手机 座机 固话 传真 热线 致电 拨打 联系方式 手提 回电 来电`,
 	cueCall: `call called calls calling dial dialed ring contact contacted reach reached text texted sms cell
@@ -64,17 +64,7 @@ var cueWords = map[cue]string{
 	cueAccount: `account acct routing passport license licence qq 账号 账户 帐号 护照`,
 	cueLink:    `at on to me us my the s security home work office 的 到 至`,
 	cueFiller:  `number numbers num no nr is was are code value str 号 码 是 为 就`,
-}
-
-var cueOf = func() map[string]cue {
-	words := map[string]cue{}
-	for kind, list := range cueWords {
-		for word := range strings.FieldsSeq(list) {
-			words[word] = kind
-		}
-	}
-	return words
-}()
+})
 
 // A context is the cue nearest before a number.
 type context struct {

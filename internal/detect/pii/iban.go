@@ -33,20 +33,12 @@ var iban = &kind{
 const longestIBAN = 44
 
 // ibanLengths follows the ISO 13616 registry.
-var ibanLengths = func() map[string]int {
-	lengths := map[string]int{}
-	for length, countries := range map[int]string{
-		15: "NO", 16: "BE", 18: "DK FI FK FO GL NL SD", 19: "MK SI", 20: "AT BA EE KZ LT LU MN XK", 21: "CH HR LI LV",
-		22: "BG BH CR DE GB GE IE ME RS VA", 23: "AE GI IL IQ OM SO TL", 24: "AD CZ ES MD PK RO SA SE SK TN VG",
-		25: "LY PT ST", 26: "IS TR", 27: "BI DJ FR GR IT MC MR SM", 28: "AL AZ BY CY DO GT HN HU LB NI PL SV",
-		29: "BR EG PS QA UA", 30: "JO KW MU YE", 31: "MT SC", 32: "LC", 33: "RU",
-	} {
-		for country := range strings.FieldsSeq(countries) {
-			lengths[strings.ToLower(country)] = length
-		}
-	}
-	return lengths
-}()
+var ibanLengths = lex.ByWord(map[int]string{
+	15: "no", 16: "be", 18: "dk fi fk fo gl nl sd", 19: "mk si", 20: "at ba ee kz lt lu mn xk", 21: "ch hr li lv",
+	22: "bg bh cr de gb ge ie me rs va", 23: "ae gi il iq om so tl", 24: "ad cz es md pk ro sa se sk tn vg",
+	25: "ly pt st", 26: "is tr", 27: "bi dj fr gr it mc mr sm", 28: "al az by cy do gt hn hu lb ni pl sv",
+	29: "br eg ps qa ua", 30: "jo kw mu ye", 31: "mt sc", 32: "lc", 33: "ru",
+})
 
 func refineIBAN(view string, m match.Match, yield func(start, end int)) {
 	if end := ibanEnd(view, m.Start); end > 0 {

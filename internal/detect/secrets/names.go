@@ -54,25 +54,17 @@ var chineseNames = []struct {
 	kind kind
 }{{"密码", password}, {"口令", password}, {"密钥", secret}, {"秘钥", secret}, {"私钥", secret}, {"令牌", secret}, {"授权码", secret}}
 
-var wordKinds = func() map[string]kind {
-	kinds := map[string]kind{}
-	for k, list := range map[kind]string{
-		password:      "password passwd passphrase passcode pwd requirepass masterauth storepass keypass dbpass pgpass sshpass",
-		maybePassword: "pass pw psw pswd auth passwords",
-		secret:        "secret secrets psk sk ak jsessionid phpsessid sessdata bduss",
-		authorization: "authorization",
-		token:         "token tokens credential credentials creds",
-		cookie:        "cookie cookies",
-		session:       "session sessionid",
-		signature:     "sig",
-		anyKey:        "key keys",
-	} {
-		for word := range strings.FieldsSeq(list) {
-			kinds[word] = k
-		}
-	}
-	return kinds
-}()
+var wordKinds = lex.ByWord(map[kind]string{
+	password:      "password passwd passphrase passcode pwd requirepass masterauth storepass keypass dbpass pgpass sshpass",
+	maybePassword: "pass pw psw pswd auth passwords",
+	secret:        "secret secrets psk sk ak jsessionid phpsessid sessdata bduss",
+	authorization: "authorization",
+	token:         "token tokens credential credentials creds",
+	cookie:        "cookie cookies",
+	session:       "session sessionid",
+	signature:     "sig",
+	anyKey:        "key keys",
+})
 
 var (
 	// secretQualifiers make a secret of a key or a token, and publicQualifiers the opposite.
