@@ -37,6 +37,11 @@ func HasAnySuffix(s string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(p string) bool { return strings.HasSuffix(s, p) })
 }
 
+// ContainsAny reports whether s holds one of the parts.
+func ContainsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(p string) bool { return strings.Contains(s, p) })
+}
+
 // Set is a set of words.
 type Set map[string]bool
 
@@ -122,6 +127,16 @@ func ClassOf(ranges string) *Class {
 
 // HasAll reports whether every byte of s is in the class.
 func (c *Class) HasAll(s string) bool { return c.Prefix(s) == len(s) }
+
+// Count returns how many bytes of s are in the class.
+func (c *Class) Count(s string) (n int) {
+	for _, b := range []byte(s) {
+		if c[b] {
+			n++
+		}
+	}
+	return n
+}
 
 // Prefix returns how many bytes at the start of s are in the class.
 func (c *Class) Prefix(s string) int {

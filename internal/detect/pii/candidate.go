@@ -44,9 +44,7 @@ func (c *candidate) read(text string, r run, pos int) {
 	n := 0
 	for pos < r.end && c.available < maxGroups {
 		start := pos
-		for pos < r.end && lex.IsDigit(text[pos]) {
-			pos++
-		}
+		pos += digitBytes.Prefix(text[pos:r.end])
 		if n+pos-start > maxDigits {
 			if c.available == 0 {
 				c.groups[0] = group{start: start, end: pos}
@@ -56,9 +54,7 @@ func (c *candidate) read(text string, r run, pos int) {
 		n += copy(digits[n:], text[start:pos])
 		c.groups[c.available] = group{start, pos, n}
 		c.available++
-		for pos < r.end && !lex.IsDigit(text[pos]) {
-			pos++
-		}
+		pos += separators.Prefix(text[pos:r.end])
 	}
 	c.allDigits = text[c.groups[0].start:c.groups[0].end]
 	if c.available > 1 {
@@ -73,9 +69,9 @@ func joinsDigits(text string, i int) bool {
 }
 
 // nextBoundary returns the first offset after which another value could start.
-func (c *candidate) nextBoundary(r run) int {
+func (c *candidate) nextBoundary() int {
 	pos := c.groups[0].end
-	for pos < r.end && (lex.IsDigit(c.text[pos]) || joinsDigits(c.text, pos)) {
+	for pos < c.run.end && (lex.IsDigit(c.text[pos]) || joinsDigits(c.text, pos)) {
 		pos++
 	}
 	return pos
@@ -113,9 +109,9 @@ func (c *candidate) group(i int) string { return c.text[c.groups[i].start:c.grou
 func (c *candidate) gap(i int) string { return c.text[c.groups[i].end:c.groups[i+1].start] }
 
 // joinedBy reports whether every gap holds only the given characters.
-func (c *candidate) joinedBy(separators string) bool {
+func (c *candidate) joinedBy(characters string) bool {
 	for i := range c.count - 1 {
-		if strings.Trim(c.gap(i), separators) != "" {
+		if strings.Trim(c.gap(i), characters) != "" {
 			return false
 		}
 	}

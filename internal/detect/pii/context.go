@@ -115,7 +115,7 @@ func contextOf(before string) context {
 			return context{kind, adjacent}
 		case kind <= cueAccount && adjacent && !separated:
 			// "The card on the order is" still speaks of a card.
-			found = (context{kind, true})
+			found = context{kind, true}
 			if next != "is" && next != "was" {
 				return found
 			}
@@ -144,20 +144,13 @@ func endsSentence(s string) bool {
 	}
 	rest, ok := strings.CutSuffix(s, ". ")
 	const longestAbbreviation = 3
-	for i := range longestAbbreviation + 1 {
-		ok = ok && lex.IsLetter(at(rest, len(rest)-1-i))
-	}
-	return ok
+	return ok && letterBytes.Suffix(rest, longestAbbreviation+1) > longestAbbreviation
 }
 
 // endsInTopic reports whether s ends in a mere topic, such as "invoice", with no
 // 号, "No.", # or sign of a field's name to make a label of it.
 func endsInTopic(s string) bool {
-	s = strings.TrimRight(s, " \t:.!?~*+-<>()[]")
-	if s == "" {
-		return false
-	}
-	word, kind := lastWord(s)
+	word, kind := lastWord(strings.TrimRight(s, " \t:.!?~*+-<>()[]"))
 	return kind == cueVersion || kind == cueOther && topics.HasFold(word)
 }
 
@@ -165,11 +158,7 @@ var topics = lex.SetOf(topicWords)
 
 // namesIdentity reports whether the word "card" after s means an ID card.
 func namesIdentity(s string) bool {
-	s = strings.TrimRight(s, " _-")
-	if s == "" {
-		return false
-	}
-	_, kind := lastWord(s)
+	_, kind := lastWord(strings.TrimRight(s, " _-"))
 	return kind == cueID || kind == cueResidentID
 }
 
@@ -179,7 +168,7 @@ var possessives = lex.SetOf("my his her our your their")
 // other character that s ends in.
 func lastWord(s string) (word string, kind cue) {
 	start := len(s)
-	if lex.IsLetter(s[start-1]) {
+	if lex.IsLetter(at(s, start-1)) {
 		for start--; lex.IsLetter(at(s, start-1)) && (!lex.IsUpper(s[start]) || lex.IsUpper(s[start-1])); {
 			start--
 		}
@@ -206,7 +195,7 @@ func endsInLabel(s string) bool {
 		return true
 	}
 	s = strings.TrimSuffix(s, "号")
-	if s == "" || strings.HasSuffix(s, "号码") {
+	if strings.HasSuffix(s, "号码") {
 		return false
 	}
 	_, kind := lastWord(s)

@@ -9,19 +9,14 @@ import (
 	"github.com/moderatord/moderatord/internal/text/match"
 )
 
+const mailbox, domain = `\w[\w.+'-]*`, `(?P<value>(?:[A-Za-z0-9][A-Za-z0-9-]*\.)+(?:xn--[a-z0-9]+|[A-Za-z]{2,}))`
+
 var email = &kind{
-	name: "email", label: newLabel("email", "e-mail address"),
-	patterns: func() []detect.Pattern {
-		const mailbox, domain = `\w[\w.+'-]*`, `(?P<value>(?:[A-Za-z0-9][A-Za-z0-9-]*\.)+(?:xn--[a-z0-9]+|[A-Za-z]{2,}))`
-		// As one regex, this would be tried at every full stop.
-		return []detect.Pattern{
-			{Regex: detect.MustCompile(mailbox + `@` + domain), Refine: refineEmail, Lookahead: len(":/")},
-			{Regex: detect.MustCompile(mailbox + `(?:\[at\]|\(at\))` + domain), Refine: refineEmail},
-		}
-	},
-	prefilter: func(text string) bool {
-		return strings.Contains(text, "@") || strings.Contains(text, "[at]") || strings.Contains(text, "(at)")
-	},
+	name: "email",
+	// As one regex, this would be tried at every full stop.
+	patterns: newPatterns(newLabel("email", "e-mail address"), mayHoldEmail,
+		detect.Pattern{Regex: detect.MustCompile(mailbox + `@` + domain), Refine: refineEmail, Lookahead: len(":/")},
+		detect.Pattern{Regex: detect.MustCompile(mailbox + `(?:\[at\]|\(at\))` + domain), Refine: refineEmail}),
 	match: []string{
 		"请发到«mira.holt@example.org»或", "<«o'neil+news@mail.example.co.uk»>.", "«13900001234@example.com»", "'«a_b@example.io»'",
 		"«ｍｉｒａ＠ｅｘａｍｐｌｅ．ｏｒｇ»", "«josé@example.es»，«li@example.cn»", "«mira@example.org»:Xk29fjq1", `Hi\n«mira@example.org»`,
@@ -34,6 +29,8 @@ var email = &kind{
 		"rsync -a dist/ www@web1.example.com:site", "ssh -i key.pem -p 22 ops@db.example.com",
 	},
 }
+
+func mayHoldEmail(text string) bool { return lex.ContainsAny(text, "@", "[at]", "(at)") }
 
 // notDomain matches versions, and names that end as a file or systemd unit does.
 var notDomain = regexp.MustCompile(
@@ -67,7 +64,7 @@ func isRemoteLogin(before, after string) bool {
 	if at(after, 0) == ':' {
 		return lex.HasAnyPrefix(after, ":/", ":~") || remoteCopy.MatchString(line)
 	}
-	return (strings.Contains(line, "sh") || strings.Contains(line, "sftp")) && remoteShell.MatchString(line)
+	return lex.ContainsAny(line, "sh", "sftp") && remoteShell.MatchString(line)
 }
 
 // inAuthority reports whether before ends between a URL's :// and its host.

@@ -9,16 +9,10 @@ import (
 )
 
 var iban = &kind{
-	name: "iban", label: newLabel("iban", "IBAN"),
-	patterns: func() []detect.Pattern {
-		// The country sets the length, so the regex finds only where one starts.
-		return []detect.Pattern{{Regex: detect.MustCompile(`\b[A-Za-z]{2}\d\d`), Refine: refineIBAN, Lookahead: longestIBAN}}
-	},
-	prefilter: func(text string) bool {
-		return anyNumber(text, func(start, end int) bool {
-			return end-start >= 2 && lex.IsLetter(at(text, start-2)) && !lex.IsAlnum(at(text, start-3)) && ibanEnd(text, start-2) > 0
-		})
-	},
+	name: "iban",
+	// The country sets the length, so the regex finds only where one starts.
+	patterns: newPatterns(newLabel("iban", "IBAN"), mayHoldIBAN,
+		detect.Pattern{Regex: detect.MustCompile(`\b[A-Za-z]{2}\d\d`), Refine: refineIBAN, Lookahead: longestIBAN}),
 	match: []string{
 		"«DE89370400440532013000»", "to «DE89 3704 0044 0532 0130 00» by May", "«NL91ABNA0417164300» «GB29-NWBK-6016-1331-9268-19»",
 		"账户«fr1420041010050500013m02606»。", "«BE68 5390 0754 7034» BIC GKCCBEBB", "IBAN: «DE00 3704 0044 0532 0130 00»",
@@ -39,6 +33,12 @@ var ibanLengths = lex.ByWord(map[int]string{
 	25: "ly pt st", 26: "is tr", 27: "bi dj fr gr it mc mr sm", 28: "al az by cy do gt hn hu lb ni pl sv",
 	29: "br eg ps qa ua", 30: "jo kw mu ye", 31: "mt sc", 32: "lc", 33: "ru",
 })
+
+func mayHoldIBAN(text string) bool {
+	return anyNumber(text, func(start, end int) bool {
+		return end-start >= 2 && lex.IsLetter(at(text, start-2)) && !lex.IsAlnum(at(text, start-3)) && ibanEnd(text, start-2) > 0
+	})
+}
 
 func refineIBAN(view string, m match.Match, yield func(start, end int)) {
 	if end := ibanEnd(view, m.Start); end > 0 {

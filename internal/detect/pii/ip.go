@@ -11,20 +11,10 @@ import (
 )
 
 var ip = &kind{
-	name: "ip", label: newLabel("ip", "IP address"),
-	patterns: func() []detect.Pattern {
-		return []detect.Pattern{
-			{Regex: detect.MustCompile(`\d+\.\d+\.\d+(?:\.\d+)+`), Refine: refineIPv4, Lookahead: len(" 系统")},
-			{Regex: detect.MustCompile(`[[:xdigit:]]*:[[:xdigit:]]*:[[:xdigit:]:]*`), Refine: refineIPv6, Lookahead: 2},
-		}
-	},
-	// An address of either version has a digit near a dot or two colons.
-	prefilter: func(text string) bool {
-		return anyNumber(text, func(start, end int) bool {
-			near := text[max(0, start-len("::ffff")):min(len(text), end+len("fff:ffff:"))]
-			return at(text, start-1) == '.' && at(text, end) == '.' || strings.Contains(near, ":") && strings.Count(near, ":") >= 2
-		})
-	},
+	name: "ip",
+	patterns: newPatterns(newLabel("ip", "IP address"), mayHoldIP,
+		detect.Pattern{Regex: detect.MustCompile(`\d+\.\d+\.\d+(?:\.\d+)+`), Refine: refineIPv4, Lookahead: len(" 系统")},
+		detect.Pattern{Regex: detect.MustCompile(`[[:xdigit:]]*:[[:xdigit:]]*:[[:xdigit:]:]*`), Refine: refineIPv6, Lookahead: 2}),
 	match: []string{
 		"from «203.0.113.7».", "http://«192.168.1.20»:8080/", "«10.0.0.1»-«10.0.0.9»", "root@«198.51.100.4»", "«8.8.8.8»", "IP是«1.2.3.4»",
 		"«172.16.0.0»/12", "«192.168.001.020»", "::ffff:«203.0.113.7»", "phone «203.100.113.207»", "«5.9.1.10»:443", "banned «5.9.1.10»",
@@ -37,6 +27,14 @@ var ip = &kind{
 		"256.1.1.1", "127.0.0.1", "0.0.0.0", "255.255.255.0", "升级到 6.1.76.1", "手机 14.0.23.11 更新后很卡", "手机 14.2.23.41 系统",
 		"::1", "12:30:45", "00:1a:2b:3c:4d:5e", "00:1a:2b:3c:4d:5e:6f:70", "std::vector", "Face::add", "xs[1::2]", "xs[2000::2]",
 	},
+}
+
+// mayHoldIP looks for a digit between dots or near two colons, which an address of either version has.
+func mayHoldIP(text string) bool {
+	return anyNumber(text, func(start, end int) bool {
+		near := text[max(0, start-len("::ffff")):min(len(text), end+len("fff:ffff:"))]
+		return at(text, start-1) == '.' && at(text, end) == '.' || strings.Contains(near, ":") && strings.Count(near, ":") >= 2
+	})
 }
 
 func refineIPv4(view string, m match.Match, yield func(start, end int)) {

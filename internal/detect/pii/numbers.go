@@ -26,9 +26,7 @@ const (
 // A run is a stretch of digits and separators, from its first digit to its last.
 type run struct{ start, end, digits int }
 
-func isSeparator(b byte) bool {
-	return b == ' ' || b == '-' || b == '.' || b == '(' || b == ')' || b == '/'
-}
+var separators = lex.ClassOf(" .()/-")
 
 // Find implements detect.Detector. Rules that want different kinds share the pass too.
 func (n numbers) Find(s *detect.Subject) []detect.Hit {
@@ -106,7 +104,7 @@ func (w *numberWatcher) read(view *fold.View, complete bool) (values []value) {
 			}
 			w.open.end = i + 1
 			w.open.digits++
-		} else if !isSeparator(b) || i-w.open.end >= maxGap {
+		} else if !separators[b] || i-w.open.end >= maxGap {
 			w.close(text)
 			if complete {
 				values = w.readClosed(values, view, complete)
@@ -125,9 +123,7 @@ func (w *numberWatcher) readClosed(values []value, view *fold.View, complete boo
 	for ; done < len(w.closed) && (complete || w.closed[done].end+lookahead < len(text)); done++ {
 		r := w.closed[done]
 		// Cutting the text makes a stream's answer the same as a whole text's.
-		w.eachValue(text[:min(len(text), r.end+lookahead)], r, func(k *kind, label *detect.Label, start, end int) {
-			values = append(values, value{detect.ExactHit(view, start, end, label), k})
-		})
+		values = w.appendValues(values, view, text[:min(len(text), r.end+lookahead)], r)
 	}
 	w.closed = slices.Delete(w.closed, 0, done)
 	return values
@@ -156,9 +152,9 @@ func opening(before string) string {
 	return ""
 }
 
-// eachValue yields the values in a run, which may list several, or hold one
+// appendValues adds the values in a run, which may list several, or hold one
 // between a date and a price.
-func (w *numberWatcher) eachValue(text string, r run, yield func(k *kind, label *detect.Label, start, end int)) {
+func (w *numberWatcher) appendValues(values []value, view *fold.View, text string, r run) []value {
 	c := &w.candidate
 	for pos := r.start; pos < r.end; {
 		c.read(text, r, pos)
@@ -166,7 +162,7 @@ func (w *numberWatcher) eachValue(text string, r run, yield func(k *kind, label 
 		switch {
 		case k != nil:
 			if !insideIBAN(text, pos) {
-				yield(k, k.label, c.start, c.end)
+				values = append(values, value{detect.ExactHit(view, c.start, c.end, k.label), k})
 			}
 			if k == card {
 				w.cardEnd = c.end
@@ -175,12 +171,13 @@ func (w *numberWatcher) eachValue(text string, r run, yield func(k *kind, label 
 			pos = lex.NextDigit(text, c.end)
 			r = run{pos, r.end, r.digits - len(c.digits)}
 		case c.isSecurityCode(w.cardEnd):
-			yield(card, securityCodeLabel, pos, c.groups[0].end)
+			values = append(values, value{detect.ExactHit(view, pos, c.groups[0].end, securityCodeLabel), card})
 			fallthrough
 		default:
-			pos = lex.NextDigit(text, c.nextBoundary(r))
+			pos = lex.NextDigit(text, c.nextBoundary())
 		}
 	}
+	return values
 }
 
 // A recognizer says whether a candidate is a value of its kind, and may widen it.

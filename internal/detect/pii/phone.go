@@ -86,11 +86,11 @@ func isNational(c *candidate) bool {
 	if len(c.digits) < 10 || len(c.digits) > 13 {
 		return false
 	}
-	known := isChineseMobile(c) || isNorthAmerican(c) || hasTrunkPrefix(c) || hasAreaInBrackets(c)
-	if known && c.isTableCells(true) && !c.near(cuePhone) && !isChineseMobile(c) {
-		return false
+	if isChineseMobile(c) {
+		return (!c.labelledAsOther() || endsInTopic(c.before())) && !c.startsWithDate() && c.widenToPhone()
 	}
-	return known && (!c.labelledAsOther() || isChineseMobile(c) && endsInTopic(c.before())) && !c.startsWithDate() && c.widenToPhone()
+	return (isNorthAmerican(c) || hasTrunkPrefix(c) || hasAreaInBrackets(c)) && (!c.isTableCells(true) || c.near(cuePhone)) &&
+		!c.labelledAsOther() && !c.startsWithDate() && c.widenToPhone()
 }
 
 func isChineseMobile(c *candidate) bool {
@@ -207,15 +207,15 @@ func (c *candidate) groupedAsPhone() bool {
 // labelledAfter reports whether the words after the candidate call it a phone,
 // or it continues a list of phones.
 func (c *candidate) labelledAfter() bool {
-	if lex.HasAnyPrefix(strings.TrimLeft(c.after(), " ,"), "is my phone", "is my number",
-		"is my cell", "is my mobile", "(mobile)", "(cell)", "(phone)", "是我的电话", "是我的手机", "是我电话", "是我手机") {
+	if lex.HasAnyPrefix(strings.TrimLeft(c.after(), " ,"), "is my phone", "is my number", "is my cell", "is my mobile",
+		"(mobile)", "(cell)", "(phone)", "是我的电话", "是我的手机", "是我电话", "是我手机") {
 		return true
 	}
 	before := c.before()
 	before = before[max(0, len(before)-contextBytes):]
 	list := strings.TrimRight(before, "0123456789-,、/ ")
-	return len(before)-len(list) > len(c.digits) && len(c.digits) >= 8 && lex.HasAnySuffix(before, ",",
-		", ", "、", "/") && contextOf(list) == context{cuePhone, true}
+	return len(before)-len(list) > len(c.digits) && len(c.digits) >= 8 &&
+		lex.HasAnySuffix(before, ",", ", ", "、", "/") && contextOf(list) == context{cuePhone, true}
 }
 
 // isFieldValue reports whether the candidate has a label of its own.
@@ -226,7 +226,7 @@ func (c *candidate) isFieldValue() bool {
 		return false
 	}
 	name := strings.TrimRight(before, `:= "'`)
-	if name == "" || !lex.IsLetter(name[len(name)-1]) {
+	if !lex.IsLetter(at(name, len(name)-1)) {
 		return false
 	}
 	word, kind := lastWord(name)

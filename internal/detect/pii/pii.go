@@ -9,7 +9,6 @@ package pii
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
@@ -30,12 +29,10 @@ var reasons = map[string]i18n.Template{
 
 // A kind is one type of personal data, under the name that rule sets give it.
 type kind struct {
-	name  string
-	label *detect.Label
-	// patterns is nil for the kinds that are a run of digits: see numbers.
-	patterns func() []detect.Pattern
-	// prefilter reports whether the patterns could match a text at all.
-	prefilter func(text string) bool
+	name string
+	// A kind has patterns, or else it is a run of digits, which numbers finds and gives the label.
+	patterns detect.Streamer
+	label    *detect.Label
 	// In the examples that match, « and » mark each value.
 	match, pass []string
 }
@@ -48,40 +45,25 @@ func newLabel(name, entry string) *detect.Label {
 	}
 }
 
-// detectors holds one detector for each set of kinds, by bit mask.
-var detectors sync.Map
+var everyKind = detectorOf(kinds)
 
 // New returns the detector for the named kinds, or for all if there are none.
 // Other names select nothing. A value has the same type whichever are asked for.
 func New(types []string) detect.Streamer {
-	selected := 0
-	for i, k := range kinds {
-		if len(types) == 0 || slices.Contains(types, k.name) {
-			selected |= 1 << i
-		}
+	if len(types) == 0 {
+		return everyKind
 	}
-	cached, ok := detectors.Load(selected)
-	if !ok {
-		cached, _ = detectors.LoadOrStore(selected, build(selected))
-	}
-	detector, _ := cached.(detect.Streamer)
-	return detector
+	return detectorOf(slices.DeleteFunc(slices.Clone(kinds), func(k *kind) bool { return !slices.Contains(types, k.name) }))
 }
 
-func build(selected int) detect.All {
+func detectorOf(selected []*kind) detect.Streamer {
 	var all detect.All
 	var wanted numbers
-	for i, k := range kinds {
-		switch {
-		case selected&(1<<i) == 0:
-		case k.patterns == nil:
+	for _, k := range selected {
+		if k.patterns == nil {
 			wanted = append(wanted, k)
-		default:
-			patterns := k.patterns()
-			for i := range patterns {
-				patterns[i].Label = k.label
-			}
-			all = append(all, prefiltered{detect.NewPatterns(fold.Normalized, patterns), k.prefilter})
+		} else {
+			all = append(all, k.patterns)
 		}
 	}
 	if len(wanted) > 0 {
@@ -94,6 +76,13 @@ func build(selected int) detect.All {
 type prefiltered struct {
 	detect.Streamer
 	couldMatch func(text string) bool
+}
+
+func newPatterns(label *detect.Label, couldMatch func(text string) bool, patterns ...detect.Pattern) prefiltered {
+	for i := range patterns {
+		patterns[i].Label = label
+	}
+	return prefiltered{detect.NewPatterns(fold.Normalized, patterns), couldMatch}
 }
 
 // Find implements detect.Detector.

@@ -33,8 +33,8 @@ func isLabelledResidentID(c *candidate) bool {
 		return hasProvince(c.digits) && isMonthAndDay(c.digits[8:12]) && c.near(cueResidentID)
 	}
 	_, ok := c.checkCharacter()
-	return ok && (c.labelled(cueResidentID) || hasProvince(c.digits) &&
-		hasBirthDate(c.digits) && (c.near(cueResidentID) || c.labelled(cueID))) &&
+	return ok && (c.labelled(cueResidentID) ||
+		hasProvince(c.digits) && hasBirthDate(c.digits) && (c.near(cueResidentID) || c.labelled(cueID))) &&
 		c.widenToCheckCharacter()
 }
 

@@ -69,6 +69,5 @@ func (c *candidate) isSecurityCode(cardEnd int) bool {
 		return expiry.MatchString(between)
 	}
 	// In a table, the header names the code.
-	header := strings.ToLower(c.text[max(0, cardEnd-2*codeReach):cardEnd])
-	return strings.Contains(header, "cvv") || strings.Contains(header, "cvc")
+	return lex.ContainsAny(strings.ToLower(c.text[max(0, cardEnd-2*codeReach):cardEnd]), "cvv", "cvc")
 }

@@ -8,9 +8,10 @@ import (
 )
 
 var (
-	digitBytes = lex.ClassOf("0-9")
-	hexBytes   = lex.ClassOf("0-9a-fA-F")
-	linkBytes  = lex.ClassOf("A-Za-z0-9./:_@~-")
+	digitBytes  = lex.ClassOf("0-9")
+	letterBytes = lex.ClassOf("A-Za-z")
+	hexBytes    = lex.ClassOf("0-9a-fA-F")
+	linkBytes   = lex.ClassOf("A-Za-z0-9./:_@~-")
 )
 
 // standsAlone reports whether the candidate is a number of its own, and no part
@@ -108,11 +109,7 @@ func isAmount(before, after string) bool {
 		return true
 	}
 	after = strings.TrimPrefix(after, " ")
-	word := 0
-	for lex.IsLetter(at(after, word)) {
-		word++
-	}
-	return units.HasFold(after[:word]) ||
+	return units.HasFold(after[:letterBytes.Prefix(after)]) ||
 		lex.HasAnyPrefix(after, "= ", "元", "美元", "字节", "毫秒", "公里", "千米", "光年", "除以", "乘以", "* ", "× ", "÷ ")
 }
 
