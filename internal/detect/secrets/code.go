@@ -183,10 +183,8 @@ func isPattern(value string) bool {
 	if !strings.ContainsAny(value, ".[({\\") {
 		return false
 	}
-	for _, sign := range [...]string{"[^", "(.*", "(.+", "(?:", "[a-z", "[A-Z", "[0-9", `\w+`, `\S+`, `\s*`, "{{ "} {
-		if strings.Contains(value, sign) {
-			return true
-		}
+	if lex.ContainsAny(value, "[^", "(.*", "(.+", "(?:", "[a-z", "[A-Z", "[0-9", `\w+`, `\S+`, `\s*`, "{{ ") {
+		return true
 	}
 	if open := strings.IndexByte(value, '{'); open >= 0 {
 		name, _, closed := strings.Cut(value[open+1:], "}")

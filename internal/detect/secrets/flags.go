@@ -131,8 +131,7 @@ func (s *scanner) readPipedPassword(at int) {
 	switch {
 	case strings.Contains(command, "chpasswd") && colon >= 0:
 		s.reportLogin(value, colon)
-	case strings.Contains(command, "--password-stdin"), strings.Contains(command, "passwd --stdin"), strings.Contains(command, "sudo -S"),
-		strings.Contains(command, "--with-token"):
+	case lex.ContainsAny(command, "--password-stdin", "passwd --stdin", "sudo -S", "--with-token"):
 		s.reportValue(value, commandLabel)
 	}
 }

@@ -40,12 +40,13 @@ var (
 
 // readURL reads scheme://user:password@host.
 func (s *scanner) readURL(at int) {
-	colon := s.skip(at+len("://"), userBytes, maxJudged)
+	login := at + len("://")
+	colon := s.skip(login, userBytes, maxJudged)
 	if s.at(colon) != ':' {
 		// A token may stand as the user. Sentry's is public.
-		user, host, _ := strings.Cut(s.text[at+len("://"):colon], "@")
+		user, host, _ := strings.Cut(s.text[login:colon], "@")
 		if host != "" && len(user) >= 20 && isToken(user) && !strings.Contains(host, "sentry") {
-			s.report(at+len("://"), at+len("://")+len(user), urlLabel)
+			s.report(login, login+len(user), urlLabel)
 		}
 		return
 	}
@@ -56,16 +57,13 @@ func (s *scanner) readURL(at int) {
 	}
 	authority := s.text[start:s.skip(start, authorityBytes, unlimited)]
 	end := start + strings.LastIndexByte(authority, '@')
-	if end > start+2 && (identifierBytes[s.at(end+1)] || s.at(end+1) == '[') && !isSampleLogin(s.text[at+len("://"):end]) &&
-		!isPlaceholder(s.text[start:end]) {
+	if end > start+2 && (identifierBytes[s.at(end+1)] || s.at(end+1) == '[') && !isSampleLogin(s.text[login:end]) && !isPlaceholder(s.text[start:end]) {
 		s.report(start, end, urlLabel)
 	}
 }
 
-var sampleLogin = regexp.MustCompile(`^(scott[:/]tiger|[A-Z_]+:[A-Z]+(_[A-Z]+)+)$`)
-
 // isSampleLogin knows the account that database manuals use, and a manual's names for the parts, as in ACCOUNT:ACCESS_KEY.
-func isSampleLogin(login string) bool { return sampleLogin.MatchString(login) }
+var isSampleLogin = regexp.MustCompile(`^(scott[:/]tiger|[A-Z_]+:[A-Z]+(_[A-Z]+)+)$`).MatchString
 
 var dsnBytes = lex.ClassOf("!#-&(-9;-_a-~")
 

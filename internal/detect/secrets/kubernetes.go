@@ -9,11 +9,11 @@ import (
 // readSecretData reads the values of a Kubernetes Secret, whatever their names.
 // kubectl prints the kind after the data, and people write it before.
 func (s *scanner) readSecretData(at int) {
-	i := at + len("data:")
-	if key := s.text[at-letters.Suffix(s.text[:at], maxName) : i]; key != "data:" && key != "stringData:" || !s.atLineEnd(i) {
+	keyStart, i := at-letters.Suffix(s.text[:at], maxName), at+len("data:")
+	if key := s.text[keyStart:i]; key != "data:" && key != "stringData:" || !s.atLineEnd(i) {
 		return
 	}
-	indent := len(s.lineBefore(at - letters.Suffix(s.text[:at], maxName)))
+	indent := len(s.lineBefore(keyStart))
 	var values []literal
 	for {
 		start := s.skip(i, spaces, maxName)

@@ -87,7 +87,7 @@ func (s *scanner) skipClosers(n name) int {
 
 // operatorEnd returns the offset after the operator at i, or else i.
 func (s *scanner) operatorEnd(i int) int {
-	if s.has(i, "::") || s.has(i, "://") {
+	if s.hasAny(i, "::", "://") {
 		return i
 	}
 	return s.skipAny(i, ":=", ":", "===", "==", "=>", "=", "?=", "+=", "||=", "??=", "!==", "!=", "<- ", "-> ", "- ")
@@ -96,9 +96,7 @@ func (s *scanner) operatorEnd(i int) int {
 // readAssignment reads name = value in all its spellings, with or without a type.
 func (s *scanner) readAssignment(n name, closed int) bool {
 	start := s.skipBlanks(closed)
-	if typed := s.skipType(start, start > closed); typed > start {
-		start = typed
-	}
+	start = s.skipType(start, start > closed)
 	end := s.operatorEnd(start)
 	if end == start {
 		return false

@@ -49,10 +49,19 @@ var nameStems = []string{
 	"码", "钥", "令", "牌",
 }
 
-var chineseNames = []struct {
-	text string
-	kind kind
-}{{"密码", password}, {"口令", password}, {"密钥", secret}, {"秘钥", secret}, {"私钥", secret}, {"令牌", secret}, {"授权码", secret}}
+// chineseName returns the Chinese term that text ends in, if any.
+func chineseName(text string) name {
+	for _, term := range [...]name{
+		{text: "密码", kind: password}, {text: "口令", kind: password}, {text: "密钥", kind: secret}, {text: "秘钥", kind: secret},
+		{text: "私钥", kind: secret}, {text: "令牌", kind: secret}, {text: "授权码", kind: secret},
+	} {
+		if strings.HasSuffix(text, term.text) {
+			term.start, term.end = len(text)-len(term.text), len(text)
+			return term
+		}
+	}
+	return name{}
+}
 
 var wordKinds = lex.ByWord(map[kind]string{
 	password:      "password passwd passphrase passcode pwd requirepass masterauth storepass keypass dbpass pgpass sshpass",
@@ -99,13 +108,7 @@ func (s *scanner) readName(at int) {
 
 func (s *scanner) nameAround(at int) name {
 	if s.text[at] >= utf8.RuneSelf {
-		end := at + len("码")
-		for _, term := range chineseNames {
-			if strings.HasSuffix(s.text[:end], term.text) {
-				return name{text: term.text, start: end - len(term.text), end: end, kind: term.kind}
-			}
-		}
-		return name{}
+		return chineseName(s.text[:at+len("码")])
 	}
 	start, end := at-nameBytes.Suffix(s.text[:at], maxName), s.skip(at, nameBytes, maxName)
 	if end-start >= maxName {

@@ -74,10 +74,9 @@ func (s *scanner) readKeyLines(start int) {
 // readPuTTY reads the private half of a .ppk file.
 func (s *scanner) readPuTTY(at int) {
 	b := s.blockAt(s.skip(at+len("private-lines: "), digits, 4), true)
-	if b.lines == nil {
-		return
+	if b.lines != nil {
+		s.add(finding{b.lines[0].start, b.lines[len(b.lines)-1].end, puttyLabel})
 	}
-	s.add(finding{b.lines[0].start, b.lines[len(b.lines)-1].end, puttyLabel})
 }
 
 // blockAt reads the lines from i on. It ends at an armor line, or where the next line should have been.
@@ -152,13 +151,8 @@ func (s *scanner) isLastLine(b block, run span) bool {
 // isKeyLine tells base64 from a path or a hash, which a line's prefix may hold.
 func isKeyLine(run string) bool {
 	run = run[:min(len(run), maxJudged)]
-	upper := 0
-	for i := range len(run) {
-		if capitals[run[i]] {
-			upper++
-		}
-	}
-	return len(run) >= shortestLine && 6*upper >= len(run) && strings.ContainsFunc(run, isLower) && !isMasked(run) && !isWordy(run) ||
+	mixed := 6*capitals.Count(run) >= len(run) && strings.ContainsFunc(run, isLower)
+	return len(run) >= shortestLine && mixed && !isMasked(run) && !isWordy(run) ||
 		len(run) >= 64 && strings.Count(run, "A") > len(run)/4
 }
 
@@ -207,7 +201,7 @@ func startsPrivateKey(line string) bool {
 		(content[2] == 0 && (content[3] == integer || content[3] == sequence) || content[2] == 1 && content[3] == octets)
 }
 
-var keyFiles = []string{"key.pem", ".key:", ".key-", "id_rsa", "id_ed25519", "id_ecdsa"}
+var asciiBytes = lex.ClassOf("\x00-\x7f")
 
 // isMiddleOfKey reports whether lines with neither start nor end are a key's:
 // a key file's name stands before them, or they are as wide as a key's and pure noise.
@@ -224,17 +218,10 @@ func (s *scanner) isMiddleOfKey(b block) bool {
 			return false
 		}
 		full++
-		for _, d := range decoded {
-			if d < 0x80 {
-				text++
-			}
-		}
+		text += asciiBytes.Count(string(decoded[:]))
 	}
 	before := s.lineBefore(b.lines[0].start)
-	named := false
-	for _, file := range keyFiles {
-		named = named || strings.Contains(before, file) && !strings.Contains(before, "pub")
-	}
+	named := lex.ContainsAny(before, "key.pem", ".key:", ".key-", "id_rsa", "id_ed25519", "id_ecdsa") && !strings.Contains(before, "pub")
 	// Half of random bytes are under 0x80, and most of those in a certificate or a text.
 	return full > 0 && named || full >= 3 && full >= len(b.lines)-1 && 3*text < 2*48*full && !strings.HasSuffix(before, "sha384-")
 }

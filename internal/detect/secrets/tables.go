@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"cmp"
 	"iter"
 	"strings"
 	"unicode"
@@ -70,7 +71,7 @@ func (s *scanner) readHeader(n name) {
 		if t.columns == maxColumns || len(title) > maxName || strings.Count(title, " ") > 3 {
 			return
 		}
-		if column := classifyTitle(title); column.kind >= token && !column.suffixed {
+		if column := cmp.Or(chineseName(title), classify(title, "")); column.kind >= token && !column.suffixed {
 			t.kinds[t.columns] = column.kind
 		}
 		if strings.ContainsFunc(title, unicode.IsLetter) {
@@ -81,15 +82,6 @@ func (s *scanner) readHeader(n name) {
 	if titles > 1 && end > n.start {
 		s.table = t
 	}
-}
-
-func classifyTitle(title string) name {
-	for _, term := range chineseNames {
-		if strings.HasSuffix(title, term.text) {
-			return name{kind: term.kind}
-		}
-	}
-	return classify(title, "")
 }
 
 // delimiterBeside returns the delimiter that makes the name the end of a cell, if any.

@@ -140,13 +140,7 @@ var keySizes = lex.SetOf("12 16 32 64 128 160 192 224 256 384 509 512 521 1024 2
 
 // hasManyCapitals tells from a name the random key that happens to read like words.
 func hasManyCapitals(value string) bool {
-	count := 0
-	for i := range len(value) {
-		if capitals[value[i]] {
-			count++
-		}
-	}
-	return 5*count >= len(value) && strings.ContainsFunc(value, isLower) && strings.Count(value, "_") < 2
+	return 5*capitals.Count(value) >= len(value) && strings.ContainsFunc(value, isLower) && strings.Count(value, "_") < 2
 }
 
 // isWordy reports whether value is words and numbers with separators, like a name or a path.
