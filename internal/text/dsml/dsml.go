@@ -72,7 +72,9 @@ func (p *Parser) Close() (prose string) {
 	p.readOn(true)
 	end := p.text.Len()
 	if p.inTag {
-		p.tag.cut(p.text.String())
+		if p.tag.state == inWord {
+			p.tag.endWord(p.text.String(), 0)
+		}
 		p.endTag()
 	}
 	if p.marker.looksCutShort() {
@@ -117,7 +119,7 @@ func (p *Parser) read(text string, r rune, at, end int) {
 	if p.marker.active {
 		if p.marker.read(r) {
 			if p.marker.complete {
-				p.tag, p.inTag = newTag(p.marker, end), true
+				p.tag, p.inTag = tag{marker: p.marker, end: end}, true
 				p.marker = marker{}
 			}
 			return

@@ -45,8 +45,6 @@ type tag struct {
 	malformed bool
 }
 
-func newTag(m marker, end int) tag { return tag{marker: m, end: end} }
-
 func isWordCharacter(r rune) bool {
 	return r == '▁' || r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-')
 }
@@ -80,11 +78,10 @@ func (t *tag) read(text string, r rune, at, end int) bool {
 		case isWordCharacter(r):
 			t.state, t.valueStart, t.end = inBareValue, at, end
 			return true
-		}
-		t.malformed = t.malformed || !isPadding(r)
-		if isPadding(r) {
+		case isPadding(r):
 			return true
 		}
+		t.malformed = true
 	case inWord:
 		if isWordCharacter(r) {
 			t.word.End = end
@@ -136,13 +133,6 @@ func (t *tag) endWord(text string, next rune) bool {
 	}
 	t.end = t.word.End
 	return true
-}
-
-// cut ends the tag at the end of the text.
-func (t *tag) cut(text string) {
-	if t.state == inWord {
-		t.endWord(text, 0)
-	}
 }
 
 // startsAny reports whether word is one of the names, perhaps cut short.

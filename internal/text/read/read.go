@@ -121,16 +121,9 @@ func (r *Reader) At(level Level) Reading {
 
 // String decodes the escapes of one valid JSON string, and keeps its quotes.
 func String(quoted string) *Reading {
-	g := &Reading{layers: []layer{{in: quoted}}}
-	l := &g.layers[0]
-	for strings.Contains(quoted[l.read:], `\`) {
-		at := l.read + strings.IndexByte(quoted[l.read:], '\\')
-		c := readChar(quoted, at, 1)
-		l.replace(at, c.end, string(c.r))
-	}
-	l.settle(len(quoted))
-	g.Text = l.out
-	return g
+	layers := []layer{{in: quoted}}
+	layers[0].settle(layers[0].unescape(`\`, true))
+	return &Reading{Text: layers[0].out, layers: layers}
 }
 
 // Origin returns where the character at an offset starts in the text as typed.
