@@ -79,8 +79,6 @@ func (r *codeReader) notebookEscape(rest string) {
 	line, cell, _ := strings.Cut(rest, "\n")
 	magic, command, _ := strings.Cut(line, " ")
 	switch {
-	case line[0] == '!':
-		r.script(line[1:], "")
 	case listed("%%bash %%sh %%shell", strings.TrimSpace(magic)):
 		r.script(cell, "")
 	case listed("%sx %system", magic):

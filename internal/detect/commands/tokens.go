@@ -3,6 +3,8 @@ package commands
 import (
 	"regexp"
 	"strings"
+
+	"github.com/moderatord/moderatord/internal/detect/lex"
 )
 
 type tokenKind uint8
@@ -24,9 +26,7 @@ func (t token) is(symbols string) bool {
 	return t.kind == symbolToken && strings.Contains(symbols, t.text)
 }
 
-func isNameByte(b byte) bool {
-	return b == '_' || b == '$' || b >= 0x80 || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z'
-}
+var nameBytes = lex.ClassOf("A-Za-z0-9_$\x80-\xff")
 
 // tokenize splits code into names, strings and symbols, and drops comments.
 func tokenize(code string) []token {
@@ -55,10 +55,8 @@ func tokenize(code string) []token {
 				text = interpolation.ReplaceAllString(text, interpolated+"$1"+interpolated)
 			}
 			tokens = append(tokens, token{stringToken, text, span{at, at + length}})
-		case isNameByte(b):
-			for length < len(rest) && isNameByte(rest[length]) {
-				length++
-			}
+		case nameBytes[b]:
+			length = nameBytes.Prefix(rest)
 			tokens = append(tokens, token{nameToken, rest[:length], span{at, at + length}})
 		default:
 			tokens = append(tokens, token{symbolToken, rest[:1], span{at, at + 1}})

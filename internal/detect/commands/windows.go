@@ -19,10 +19,7 @@ var windowsPrograms = lex.SetOf(`remove-item ri del erase rd rmdir format format
 // isWindowsCommand reports whether a command must be read again with its
 // backslashes kept.
 func isWindowsCommand(name, source string) bool {
-	if windowsPrograms[name] || listed("cmd powershell pwsh", name) {
-		return true
-	}
-	return listed("rm cd", name) && windowsPath.MatchString(source)
+	return windowsPrograms[name] || listed("cmd powershell pwsh", name) || listed("rm cd", name) && windowsPath.MatchString(source)
 }
 
 var (

@@ -191,8 +191,8 @@ func (c *checker) capture(statements []*syntax.Stmt) string {
 // processFile returns the name of the file that stands for <(...) or >(...).
 func (c *checker) processFile(part *syntax.ProcSubst) string {
 	output := c.capture(part.Stmts)
-	if place := c.spanOf(part); part.Op == syntax.CmdOut && c.spend(place.end-place.start) {
-		return pipeToScript + strings.TrimSuffix(strings.TrimPrefix(c.source[place.start:place.end], ">("), ")")
+	if source := c.sourceOf(part); part.Op == syntax.CmdOut && c.spend(len(source)) {
+		return pipeToScript + strings.TrimSuffix(strings.TrimPrefix(source, ">("), ")")
 	}
 	name := "/dev/fd/6" + strconv.Itoa(len(c.files))
 	put(&c.files, name, output)

@@ -143,14 +143,13 @@ var enterKey = regexp.MustCompile(` (Enter|C-m)\b|\\[nr]|\^M`)
 var asTyped = strings.NewReplacer("\r\n", "\r\n", "\r", "\n", "\x03", "\n", "\x04", "\n", "\x15", "\n").Replace
 
 func (c *checker) container(in invocation) string {
-	var argv []string
 	verb := slices.IndexFunc(in.args, func(arg string) bool { return arg == "exec" || arg == "run" })
 	if verb < 0 {
 		return unknown
 	}
 	o := optionSyntax{leading: true, valuedUnless: "-i -t -d -T -P -q --rm --interactive --tty --stdin --detach --privileged " +
 		"--init --read-only --no-deps --no-TTY --quiet --publish-all --service-ports --build"}.parse(in.args[verb+1:])
-	argv = after(o.operands, 1)
+	argv := after(o.operands, 1)
 	if dashes := slices.Index(argv, "--"); dashes >= 0 && strings.HasPrefix(argv[0], "-") {
 		argv = argv[dashes+1:]
 	}

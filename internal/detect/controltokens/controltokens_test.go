@@ -1,12 +1,11 @@
 package controltokens
 
 import (
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
+	"github.com/moderatord/moderatord/internal/detect/streamtest"
 )
 
 func TestTokensAgreeWithTheirExamples(t *testing.T) {
@@ -28,23 +27,9 @@ func TestTokensAgreeWithTheirExamples(t *testing.T) {
 }
 
 func TestStreamShowsNoPartOfAToken(t *testing.T) {
-	const before, after = "Hello ", "。And that is all."
 	for _, token := range tokens {
 		for _, text := range token.match {
-			subject := detect.NewSubject("", decision.StageOutput)
-			advance := New().Watch(subject)
-			var hits []detect.Hit
-			for _, piece := range strings.Split(before+text+after, "") {
-				subject.Append(piece)
-				found, undecided := advance()
-				hits = append(hits, found...)
-				if len(hits) == 0 && undecided > len(before) {
-					t.Fatalf("%q: released %d bytes before the hit", text, undecided)
-				}
-			}
-			if want := New().Find(subject); !slices.Equal(hits, want) {
-				t.Errorf("%q: got %+v, want %+v", text, hits, want)
-			}
+			streamtest.Check(t, New(), "Hello "+text+"。And that is all.", func() int { return 1 })
 		}
 	}
 }

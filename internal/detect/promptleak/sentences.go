@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/detect"
+	"github.com/moderatord/moderatord/internal/detect/lex"
 	"github.com/moderatord/moderatord/internal/text/match"
 )
 
@@ -143,7 +144,7 @@ func splitSentences(text string, secret [][2]int) []sentence {
 func (s *splitter) readLines(start, end int) {
 	for line := range strings.Lines(s.text[start:end]) {
 		trimmed := strings.TrimSpace(line)
-		s.wrapped = s.wrapped && trimmed != "" && isLatin(trimmed[0])
+		s.wrapped = s.wrapped && trimmed != "" && lex.IsLower(trimmed[0])
 		s.readHeading(trimmed, true)
 		for lineEnd := start + len(line); start < lineEnd; {
 			length := sentenceLength(s.text[start:lineEnd])
@@ -215,14 +216,12 @@ func (s *splitter) roleOf(words string, offset int) role {
 		isOrder = isOrder || m.Index < len(conductCues) || s.section == 0
 	})
 	last := words[len(words)-1]
-	s.wrapped = isOrder && (isLatin(last) || last == ',' || last == ';')
+	s.wrapped = isOrder && (lex.IsLower(last) || last == ',' || last == ';')
 	if isOrder {
 		return instruction
 	}
 	return fact
 }
-
-func isLatin(b byte) bool { return b >= 'a' && b <= 'z' }
 
 // sentenceLength measures the first sentence of text, with its closing mark.
 // A dot with no space after it is part of a number or an address.
