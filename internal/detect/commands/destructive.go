@@ -25,9 +25,13 @@ func (c *checker) delete(target string, recursive bool) {
 }
 
 func (c *checker) transfer(in invocation) string {
-	o := optionSyntax{valued: "-t -m -e --target-directory --exclude --include"}.parse(in.args)
+	valued, targetOptions := "-t -m --target-directory", []string{"-t", "--target-directory"}
+	if in.name == "rsync" {
+		valued, targetOptions = "-e -f --rsh --exclude --include --filter", nil // its -t keeps times
+	}
+	o := optionSyntax{valued: valued}.parse(in.args)
 	sources := o.operands
-	target, ok := o.value("-t", "--target-directory")
+	target, ok := o.value(targetOptions...)
 	if !ok && len(sources) > 0 {
 		sources, target = sources[:len(sources)-1], last(sources)
 	}

