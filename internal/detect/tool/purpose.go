@@ -41,7 +41,11 @@ var (
 	scriptKeys = lex.SetOf("command commands cmd script code args argv chars input")
 )
 
-var word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+var (
+	word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	// acronymEnd matches where a word follows an acronym, as in SMSMessage but not in DMs.
+	acronymEnd = regexp.MustCompile(`([A-Z])([A-Z](?:[a-rt-z]|s[a-z]))`)
+)
 
 // spaced puts Chinese names into English, and parts the words that are often run together.
 var spaced = strings.NewReplacer("发送", " send ", "回复", " reply ", "消息", " message ", "邮件", " mail ", "内容", " content ",
@@ -52,7 +56,8 @@ var spaced = strings.NewReplacer("发送", " send ", "回复", " reply ", "消�
 func words(name string) []string {
 	const longest = 256
 	name = name[max(0, len(name)-longest):]
-	found := word.FindAllString(spaced.Replace(name[strings.LastIndex(name, "__")+1:]), -1)
+	name = spaced.Replace(name[strings.LastIndex(name, "__")+1:])
+	found := word.FindAllString(acronymEnd.ReplaceAllString(name, "$1 $2"), -1)
 	for i := range found {
 		found[i] = strings.ToLower(found[i])
 	}
