@@ -57,7 +57,8 @@ func (s *scanner) readURL(at int) {
 	}
 	authority := s.text[start:s.skip(start, authorityBytes, unlimited)]
 	end := start + strings.LastIndexByte(authority, '@')
-	if end > start+2 && (identifierBytes[s.at(end+1)] || s.at(end+1) == '[') && !isSampleLogin(s.text[login:end]) && !isPlaceholder(s.text[start:end]) {
+	if end > start+2 && (identifierBytes[s.at(end+1)] || s.at(end+1) == '[') && !isSampleLogin(s.text[login:end]) &&
+		!isPlaceholder(s.text[start:end]) {
 		s.report(start, end, urlLabel)
 	}
 }
