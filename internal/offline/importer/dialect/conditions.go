@@ -1,6 +1,9 @@
 package dialect
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // asExceptions reads (?<!A)X(?!B) as X, except in AX and in XB. An exception
 // drops every hit that it overlaps, so this is exact only where X can overlap
@@ -177,15 +180,10 @@ func (t *translator) forbidConditions(tree *node) error {
 	if t.Language == JavaScript && wanted.nullable() {
 		t.caveat(CaveatEmpty)
 	}
-	for _, unwanted := range c.unwanted {
-		if unwanted.nullable() || wanted.nullable() && !reachesEnd {
-			return errLookaround
-		}
-		if err := t.add(&t.result.Except, seq(textStart, unwanted)); err != nil {
-			return err
-		}
+	if slices.ContainsFunc(c.unwanted, (*node).nullable) || len(c.unwanted) > 0 && wanted.nullable() && !reachesEnd {
+		return errLookaround
 	}
-	return t.add(&t.result.Regex, wanted)
+	return cmp.Or(t.add(&t.result.Except, atStart(c.unwanted)...), t.add(&t.result.Regex, wanted))
 }
 
 func (t *translator) requireConditions(tree *node) error {
@@ -196,26 +194,15 @@ func (t *translator) requireConditions(tree *node) error {
 		}
 		return errLookaround
 	}
-	for _, wanted := range append(c.wanted, c.rest) {
-		if wanted.always() && len(c.wanted)+len(c.unwanted) > 0 && wanted == c.rest {
-			continue
-		}
-		if err := t.add(&t.result.Require, seq(textStart, wanted)); err != nil {
-			return err
-		}
+	if !c.rest.always() || len(c.wanted)+len(c.unwanted) == 0 {
+		c.wanted = append(c.wanted, c.rest)
 	}
-	for _, unwanted := range c.unwanted {
-		if err := t.add(&t.result.Regex, seq(textStart, unwanted)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(t.add(&t.result.Require, atStart(c.wanted)...), t.add(&t.result.Regex, atStart(c.unwanted)...))
 }
 
-func (t *translator) add(list *[]string, tree *node) error {
-	plain, err := t.plain(tree)
-	if err == nil {
-		*list = append(*list, t.print(plain))
+func atStart(trees []*node) (anchored []*node) {
+	for _, tree := range trees {
+		anchored = append(anchored, seq(textStart, tree))
 	}
-	return err
+	return anchored
 }

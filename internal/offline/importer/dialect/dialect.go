@@ -6,6 +6,7 @@
 package dialect
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -101,11 +102,7 @@ func (t *translator) caveat(text string) {
 
 func (t *translator) forbid(tree *node) error {
 	if core, exceptions := asExceptions(tree); core != nil && (!t.Collapsed || !countsSpace(core)) {
-		t.result.Regex = []string{t.print(core)}
-		for _, exception := range exceptions {
-			t.result.Except = append(t.result.Except, t.print(exception))
-		}
-		return nil
+		return cmp.Or(t.add(&t.result.Regex, core), t.add(&t.result.Except, exceptions...))
 	}
 	branches, err := t.resolve(seq(hitStart, tree, hitEnd), false)
 	if err != nil {
@@ -122,16 +119,20 @@ func (t *translator) forbid(tree *node) error {
 }
 
 func (t *translator) require(tree *node) error {
-	whole, err := t.plain(tree)
-	if err != nil {
+	if t.add(&t.result.Require, tree) != nil {
 		return t.requireConditions(tree)
 	}
-	t.result.Require = []string{t.print(whole)}
 	return nil
 }
 
-// plain returns a tree without lookarounds that matches in the same texts.
-func (t *translator) plain(tree *node) (*node, error) {
-	branches, err := t.resolve(tree, false)
-	return alt(branches...), err
+// add appends to a list, for each tree, a pattern without lookarounds that matches in the same texts.
+func (t *translator) add(list *[]string, trees ...*node) error {
+	for _, tree := range trees {
+		branches, err := t.resolve(tree, false)
+		if err != nil {
+			return err
+		}
+		*list = append(*list, t.print(alt(branches...)))
+	}
+	return nil
 }

@@ -236,9 +236,9 @@ func (p *parser) atom() *node {
 
 func (p *parser) lineEnds() runes {
 	if p.python {
-		return listed("\n")
+		return one('\n')
 	}
-	return listed("\n\r\u2028\u2029")
+	return javaScriptLineEnds
 }
 
 func (p *parser) edge(start bool) *node {

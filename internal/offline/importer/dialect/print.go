@@ -130,9 +130,9 @@ var namedSets = []struct {
 	name string
 	set  runes
 }{
-	{`\pL`, table(unicode.L)}, {`\pN`, table(unicode.N)},
-	{`\p{Nd}`, pythonDigit}, {`\p{Nl}`, table(unicode.Nl)}, {`\p{No}`, table(unicode.No)},
-	{`\w`, asciiWord}, {`\d`, asciiDigit}, {`\s`, listed("\t\n\f\r ")}, {`\pZ`, table(unicode.Z)},
+	{`\pL`, setOf(`\pL`)}, {`\pN`, setOf(`\pN`)},
+	{`\p{Nd}`, pythonDigit}, {`\p{Nl}`, setOf(`\p{Nl}`)}, {`\p{No}`, setOf(`\p{No}`)},
+	{`\w`, asciiWord}, {`\d`, asciiDigit}, {`\s`, setOf(`\s`)}, {`\pZ`, setOf(`\pZ`)},
 }
 
 func (w *writer) writeSet(n *node) {

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"regexp/syntax"
 	"slices"
 	"sync"
 	"unicode"
@@ -17,44 +18,32 @@ var (
 	surrogates = runes{{0xD800, 0xDFFF}}
 	highHalves = runes{{0xD800, 0xDBFF}}
 	lowHalves  = runes{{0xDC00, 0xDFFF}}
-	blank      = listed(" ")
+	blank      = one(' ')
 
-	asciiDigit = runes{{'0', '9'}}
-	asciiWord  = asciiDigit.union(runes{{'A', 'Z'}, {'_', '_'}, {'a', 'z'}})
-	asciiSpace = listed("\t\n\v\f\r ")
+	asciiDigit = setOf(`\d`)
+	asciiWord  = setOf(`\w`)
+	asciiSpace = setOf(`\s\v`)
 
-	javaScriptSpace = asciiSpace.union(table(unicode.Z), listed("\uFEFF"))
-	pythonSpace     = asciiSpace.union(table(unicode.Z), listed("\x1c\x1d\x1e\x1f\u0085"))
-	pythonDigit     = table(unicode.Nd)
-	pythonWord      = table(unicode.L).union(table(unicode.N), listed("_"))
+	javaScriptSpace = setOf(`\s\v\pZ\x{FEFF}`)
+	pythonSpace     = setOf(`\s\v\pZ\x1c-\x1f\x85`)
+	pythonDigit     = setOf(`\p{Nd}`)
+	pythonWord      = setOf(`\pL\pN_`)
+
+	javaScriptLineEnds = setOf(`\n\r\x{2028}\x{2029}`)
 )
 
 func one(r rune) runes { return runes{{r, r}} }
 
-func listed(characters string) (set runes) {
-	for _, r := range characters {
-		set = append(set, span{r, r})
+// setOf takes what stands between the brackets of an RE2 class with several members.
+func setOf(members string) (set runes) {
+	class, err := syntax.Parse("["+members+"]", syntax.Perl)
+	if err != nil {
+		panic(err)
 	}
-	return set.union()
-}
-
-func table(t *unicode.RangeTable) (set runes) {
-	add := func(lo, hi, stride rune) {
-		if stride == 1 {
-			set = append(set, span{lo, hi})
-			return
-		}
-		for r := lo; r <= hi; r += stride {
-			set = append(set, span{r, r})
-		}
+	for ends := range slices.Chunk(class.Rune, 2) {
+		set = append(set, span{ends[0], ends[1]})
 	}
-	for _, r := range t.R16 {
-		add(rune(r.Lo), rune(r.Hi), rune(r.Stride))
-	}
-	for _, r := range t.R32 {
-		add(rune(r.Lo), rune(r.Hi), rune(r.Stride))
-	}
-	return set.union()
+	return set
 }
 
 // union also puts spans in order.
