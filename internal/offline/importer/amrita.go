@@ -23,19 +23,11 @@ var (
 )
 
 func readAmrita(d *draft, text string) error {
-	var keys mapping
-	keys.text("builtin", "injection")
-	keys.raw("threshold", strconv.FormatFloat(amritaThreshold(d, text), 'g', -1, 64))
-	d.add("injection", "The threshold is for copies of known attacks: a higher one catches less.", keys)
-	for _, b := range []struct{ name, comment string }{
-		{"control_tokens", "DSML tags and chat-template tokens in what users and tools send."},
-		{"dsml", "Removes DSML from replies, and returns its calls."},
-		{"dangerous_commands", "Checks those calls before your bot runs them."},
-	} {
-		keys = nil
-		keys.text("builtin", b.name)
-		d.add(b.name, b.comment, keys)
-	}
+	d.add("injection", "The threshold is for copies of known attacks: a higher one catches less.",
+		mapping{{"builtin", "injection"}, {"threshold", amritaThreshold(d, text)}})
+	d.add("control_tokens", "DSML tags and chat-template tokens in what users and tools send.", mapping{{"builtin", "control_tokens"}})
+	d.add("dsml", "Removes DSML from replies, and returns its calls.", mapping{{"builtin", "dsml"}})
+	d.add("dangerous_commands", "Checks those calls before your bot runs them.", mapping{{"builtin", "dangerous_commands"}})
 	d.note("moderatord runs no tool: your bot gets DSML calls as tool_calls, each with its own decision, and runs those that are not blocked")
 	d.noteConfig("Amrita told its administrator of attacks; for the same, add to the server's --config file",
 		"alerts", "- {type: onebot, url_env: ONEBOT_URL, user_id: QQ_NUMBER}")

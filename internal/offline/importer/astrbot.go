@@ -20,7 +20,7 @@ func readAstrBot(d *draft, text string) error {
 	}
 	s.skip("enable_console_logging")
 	if !s.flag("enabled", true) {
-		d.head.text("mode", "off")
+		d.head = append(d.head, field{"mode", "off"})
 		d.note("the plugin was not enabled, so the mode is off and nothing is checked; remove that line to enforce the rules")
 	} else if !s.has("enabled") {
 		d.note("the file does not set enabled, which the plugin takes for false, so none of this was in force; add mode: off to keep it so")
@@ -31,7 +31,7 @@ func readAstrBot(d *draft, text string) error {
 			trusted = append(trusted, id)
 		}
 	}
-	d.head.list("trusted_users", trusted)
+	d.head = append(d.head, field{"trusted_users", trusted})
 
 	retries := s.object("retry_settings")
 	readFastReview(d, s.object("fast_review_settings"))
@@ -72,30 +72,23 @@ func readDeepReview(d *draft, s *settings, strict bool) {
 			d.note("the custom rule is left out, since custom_rule_prompt is empty; write it and import again")
 			continue
 		}
-		var question, keys mapping
-		comment := ""
-		question.text("model", provider)
+		question := mapping{{"model", provider}}
 		if dimension.readyMade {
-			question.text("dimension", dimension.id)
+			question = append(question, field{"dimension", dimension.id})
 		}
-		question.textIfAny("prompt", prompt)
-		question.number("context", exchanges)
-		question.raw("timeout", milliseconds(longestJudgeWait))
+		question = append(question,
+			field{"prompt", unless(prompt, "")}, field{"context", exchanges}, field{"timeout", milliseconds(longestJudgeWait)})
 		if !strict {
-			question.text("on_error", "allow")
+			question = append(question, field{"on_error", "allow"})
 		}
+		comment, shared := "", any(raw("*reviewer"))
 		if len(d.rules) == before {
-			comment = "Deep review. These rules share one call."
-			if template != "" {
-				question = append(question, field{key: "template", syntax: "&reviewer", text: &template})
-			}
-		} else if template != "" {
-			question.raw("template", "*reviewer")
+			comment, shared = "Deep review. These rules share one call.", anchored{"reviewer", template}
 		}
-		keys.nest("judge", question)
-		keys.text("scope", "output")
-		keys.textIfAny("guidance", undoubled.Replace(advice))
-		d.add(dimension.id, comment, keys)
+		if template != "" {
+			question = append(question, field{"template", shared})
+		}
+		d.add(dimension.id, comment, mapping{{"judge", question}, {"scope", "output"}, {"guidance", unless(undoubled.Replace(advice), "")}})
 	}
 	levels.close()
 	guidance.close()
@@ -125,7 +118,7 @@ func judgeTemplate(prompt string) string {
 
 func readRetries(d *draft, s, retries *settings) {
 	most := retries.count("max_retries", 3, ruleset.MaxRetries)
-	d.review.number("max_retries", most)
+	d.review = mapping{{"max_retries", most}}
 
 	fallback := retries.modelName("fallback_provider_id", "fallback")
 	multimodal := retries.flag("fallback_provider_is_multimodal", false)
@@ -135,9 +128,7 @@ func readRetries(d *draft, s, retries *settings) {
 		d.note("the fallback provider %s is left out, since switch_provider_after_retries never lets it write; "+
 			"to use it, set fallback_model and fallback_from under review", shown(fallback))
 	default:
-		d.review.text("fallback_model", fallback)
-		d.review.number("fallback_from", from)
-		d.review.flag("fallback_multimodal", multimodal, !multimodal)
+		d.review = append(d.review, field{"fallback_model", fallback}, field{"fallback_from", from}, field{"fallback_multimodal", multimodal})
 		why := "your bot or the proxy writes the retries, and turns to " + shown(fallback) +
 			" when Review says use_fallback; for the server to write them, set model under review and have both models in its --config file"
 		if len(d.models) > 0 && d.models[0] == fallback {
@@ -147,8 +138,9 @@ func readRetries(d *draft, s, retries *settings) {
 		}
 	}
 
-	d.review.textIfAny("system_prompt", s.text("retry_system_prompt"))
-	d.review.textIfAny("instruction", undoubled.Replace(s.text("retry_instruction_prompt")))
+	d.review = append(d.review,
+		field{"system_prompt", unless(s.text("retry_system_prompt"), "")},
+		field{"instruction", unless(undoubled.Replace(s.text("retry_instruction_prompt")), "")})
 	messages := s.object("user_facing_messages")
 	for _, m := range []struct{ key, from, switchKey string }{
 		{"failure_text", "final_failure", "send_failure_message_on_max_retries"},
@@ -156,9 +148,9 @@ func readRetries(d *draft, s, retries *settings) {
 	} {
 		text := messages.text(m.from)
 		if !retries.flag(m.switchKey, true) {
-			d.review.text(m.key, "")
+			d.review = append(d.review, field{m.key, ""})
 		} else if messages.has(m.from) {
-			d.review.text(m.key, text)
+			d.review = append(d.review, field{m.key, text})
 		}
 	}
 	messages.close()

@@ -35,9 +35,8 @@ func readRegexList(
 				"it runs here with ready-made guidance, so remove it if it was meant to be off", shown(name), list)
 		}
 		for _, m := range d.regexMatchers(name, pattern, tr, err) {
-			m.text("scope", "output")
-			m.textIfAny("guidance", asGuidance(prompt))
-			d.add(name+m.suffix, rewrittenFrom(dialect.Python, pattern, tr), m.mapping)
+			keys := append(m.keys, field{"scope", "output"}, field{"guidance", unless(asGuidance(prompt), "")})
+			d.add(m.id, rewrittenFrom(dialect.Python, pattern, tr), keys)
 		}
 	}
 	for _, name := range prompts.names {

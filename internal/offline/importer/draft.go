@@ -61,17 +61,13 @@ func (d *draft) add(id, comment string, keys mapping) {
 	if free != id {
 		d.note("rule %s is called %s here, since ids must differ and be short", shown(id), shown(free))
 	}
-	r := rule{comment: comment}
-	r.text("id", free)
-	r.mapping = append(r.mapping, keys...)
-	d.rules = append(d.rules, r)
+	d.rules = append(d.rules, rule{comment, append(mapping{{"id", free}}, keys...)})
 }
 
-// A matcher is the keys that say what a rule looks for.
+// A matcher is the keys that say what a rule looks for, and that rule's id.
 type matcher struct {
-	mapping
-	// suffix tells the ids apart where one original takes two rules.
-	suffix string
+	id   string
+	keys mapping
 }
 
 // regexMatchers returns the rules that a regex takes, or notes why there are none.
@@ -83,22 +79,13 @@ func (d *draft) regexMatchers(id, pattern string, tr dialect.Translation, err er
 	for _, caveat := range tr.Caveats {
 		d.note("rule %s differs slightly: %s", shown(id), caveat)
 	}
+	cased := field{"case_sensitive", unless(tr.CaseSensitive, false)}
 	if len(tr.Require) > 0 {
-		var m matcher
-		m.list("require", tr.Require)
-		m.flag("case_sensitive", tr.CaseSensitive, false)
-		matchers = append(matchers, m)
+		matchers = append(matchers, matcher{id, mapping{{"require", tr.Require}, cased}})
+		id += "-not"
 	}
 	if len(tr.Regex) > 0 {
-		var m matcher
-		if len(matchers) > 0 {
-			m.suffix = "-not"
-		}
-		m.list("regex", tr.Regex)
-		m.list("except_regex", tr.Except)
-		m.flag("normalize", false, true)
-		m.flag("case_sensitive", tr.CaseSensitive, false)
-		matchers = append(matchers, m)
+		matchers = append(matchers, matcher{id, mapping{{"regex", tr.Regex}, {"except_regex", tr.Except}, {"normalize", false}, cased}})
 	}
 	return matchers
 }

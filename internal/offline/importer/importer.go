@@ -67,8 +67,7 @@ func Import(format string, data []byte, options Options) (Result, error) {
 	if len(data) > MaxFileBytes {
 		return Result{}, fmt.Errorf("the file is larger than the limit of %d bytes; split it", MaxFileBytes)
 	}
-	d := &draft{options: options, data: data, origin: known.origin, ids: map[string]int{}}
-	d.head.text("name", options.Name)
+	d := &draft{options: options, data: data, origin: known.origin, head: mapping{{"name", options.Name}}, ids: map[string]int{}}
 	if err := known.read(d); err != nil {
 		return Result{}, err
 	}

@@ -129,11 +129,7 @@ func FuzzTextStaysText(f *testing.F) {
 		d := &draft{ids: map[string]int{}}
 		d.note("%s", text)
 		// Known texts may hold anything, which regexes and keywords may not.
-		var similar, keys mapping
-		similar.list("to", []string{"a" + text, "b"})
-		keys.nest("similar", similar)
-		keys.text("replacement", text)
-		d.add("one", text, keys)
+		d.add("one", text, mapping{{"similar", mapping{{"to", []string{"a" + text, "b"}}}}, {"replacement", text}})
 		source := d.source()
 		set, problems := ruleset.Parse(source, builtins.Catalogue())
 		if len(problems) > 0 || len(set.Rules) != 1 || set.Mode != ruleset.ModeEnforce ||

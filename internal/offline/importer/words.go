@@ -42,14 +42,12 @@ func readWords(d *draft) error {
 	const how = "Blocks input and output. Sees through disguises; a Latin entry hits only as a whole word."
 	if size > largestInline {
 		path := cmp.Or(d.options.Path, "words.txt")
-		var keys mapping
-		keys.text("keywords_file", path)
-		keys.textIfAny("encoding", d.options.Encoding)
-		keys.textIfAny("separator", d.options.Separator)
-		if d.options.Columns != nil {
-			keys.list("column", d.options.Columns)
-		}
-		d.add("words", how, keys)
+		d.add("words", how, mapping{
+			{"keywords_file", path},
+			{"encoding", unless(d.options.Encoding, "")},
+			{"separator", unless(d.options.Separator, "")},
+			{"column", d.options.Columns},
+		})
 		d.files = map[string][]byte{path: d.data}
 		d.note("the list is too large to stand in a rule set, so the rule names the file %s; "+
 			"keep the list there, and rules put sends it along", yamltext.Quote(path))
@@ -65,8 +63,6 @@ func readWords(d *draft) error {
 
 func (d *draft) addWords(id, comment string, words []string) {
 	if len(words) > 0 {
-		var keys mapping
-		keys.list("keywords", words)
-		d.add(id, comment, keys)
+		d.add(id, comment, mapping{{"keywords", words}})
 	}
 }

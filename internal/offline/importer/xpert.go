@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/moderatord/moderatord/internal/ruleset"
@@ -62,12 +61,8 @@ func (d *draft) addXpert(id, comment string, looksFor mapping, o xpertOutcome) {
 		d.addXpert(id+"-output", "The same, with the notice for replies.", looksFor, o)
 		return
 	}
-	keys := slices.Clone(looksFor)
-	keys.text("scope", o.scope)
-	keys.text("severity", o.severity)
-	keys.text("action", o.action)
-	keys.text("replacement", o.replacement)
-	d.add(id, comment, keys)
+	d.add(id, comment, append(looksFor,
+		field{"scope", o.scope}, field{"severity", o.severity}, field{"action", o.action}, field{"replacement", o.replacement}))
 }
 
 func readXpertPack(d *draft, s *settings) {
@@ -76,14 +71,11 @@ func readXpertPack(d *draft, s *settings) {
 	if !s.flag("enabled", false) {
 		return
 	}
-	var keys mapping
-	keys.text("builtin", "general")
-	keys.text("profile", profile)
 	outcome := xpertOutcome{scope: "both", severity: "medium", action: "rewrite"}
 	if profile == "strict" {
 		outcome.action = "block"
 	}
-	d.addXpert("general", "In place of generalPack.", keys, outcome)
+	d.addXpert("general", "In place of generalPack.", mapping{{"builtin", "general"}, {"profile", profile}}, outcome)
 	d.note("generalPack became the general builtin, which has a lexicon of its own; list any word that you miss under keywords")
 	d.note("Xpert 0.1.0 ignores generalPack, so with that version it was not in force; remove the rule general to keep it so")
 }
@@ -97,15 +89,15 @@ func readXpertJudge(d *draft, s *settings) {
 	methods := map[string]string{"functionCalling": "function_calling", "jsonSchema": "json_schema"}
 	timeout := s.count("timeoutMs", 0, longestJudgeWait)
 
-	var question, keys mapping
-	question.text("model", cmp.Or(name, "judge"))
-	question.text("prompt", prompt)
-	question.textIfAny("method", methods[s.choice("outputMethod", "jsonMode", "jsonMode", "functionCalling", "jsonSchema")])
-	question.number("context", 0)
-	question.raw("timeout", milliseconds(cmp.Or(timeout, longestJudgeWait)))
-	question.text("on_error", "rewrite")
-	question.textIfAny("error_text", s.text("errorRewriteText"))
-	keys.nest("judge", question)
+	question := mapping{
+		{"model", cmp.Or(name, "judge")},
+		{"prompt", prompt},
+		{"method", unless(methods[s.choice("outputMethod", "jsonMode", "jsonMode", "functionCalling", "jsonSchema")], "")},
+		{"context", 0},
+		{"timeout", milliseconds(cmp.Or(timeout, longestJudgeWait))},
+		{"on_error", "rewrite"},
+		{"error_text", unless(s.text("errorRewriteText"), "")},
+	}
 	outcome := xpertOutcome{s.choice("scope", "both", "input", "output", "both"), "medium", "rewrite", s.text("rewriteFallbackText")}
 	if onError := s.text("onLlmError"); s.text("blockMessage") != "" || onError != "" && onError != "rewrite" {
 		d.note("llm.onLlmError and llm.blockMessage are left out, " +
@@ -115,7 +107,7 @@ func readXpertJudge(d *draft, s *settings) {
 		d.note("the judge is left out, since llm has no rulePrompt; write what it must forbid there and import again")
 		return
 	}
-	d.addXpert("llm", "A hit gives the judge's rewrite, or the replacement if there is none.", keys, outcome)
+	d.addXpert("llm", "A hit gives the judge's rewrite, or the replacement if there is none.", mapping{{"judge", question}}, outcome)
 	if timeout == 0 {
 		d.note("Xpert waited for its judge without limit; the timeout here is the longest allowed, so lower it if your model is quick")
 	}
@@ -130,11 +122,11 @@ func readXpertJudge(d *draft, s *settings) {
 	d.noteConfig(why, "models", modelEntry(d.models[0], cmp.Or(name, "MODEL"), "JUDGE_KEY", false))
 }
 
-func milliseconds(n int) string {
+func milliseconds(n int) raw {
 	if n%1000 == 0 {
-		return fmt.Sprintf("%ds", n/1000)
+		return raw(fmt.Sprintf("%ds", n/1000))
 	}
-	return fmt.Sprintf("%dms", n)
+	return raw(fmt.Sprintf("%dms", n))
 }
 
 func readXpertAlerts(d *draft, s *settings) {

@@ -37,17 +37,15 @@ func readXpertRules(d *draft, s *settings) {
 	}
 	for _, r := range rules {
 		if r.keywords != nil {
-			var keys mapping
-			keys.list("keywords", r.keywords)
-			keys.flag("normalize", false, true)
-			keys.flag("whole_word", false, true)
-			keys.flag("case_sensitive", !options.IgnoreCase, false)
+			keys := mapping{
+				{"keywords", r.keywords}, {"normalize", false}, {"whole_word", false}, {"case_sensitive", unless(!options.IgnoreCase, false)},
+			}
 			d.addXpert(r.id, "", keys, r.xpertOutcome)
 			continue
 		}
 		tr, err := dialect.Forbid(r.regex, options)
 		for _, m := range d.regexMatchers(r.id, r.regex, tr, err) {
-			d.addXpert(r.id+m.suffix, cmp.Or(r.comment, rewrittenFrom(options.Language, r.regex, tr)), m.mapping, r.xpertOutcome)
+			d.addXpert(m.id, cmp.Or(r.comment, rewrittenFrom(options.Language, r.regex, tr)), m.keys, r.xpertOutcome)
 		}
 	}
 	if len(d.rules) > 0 {

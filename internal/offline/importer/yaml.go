@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,39 +17,23 @@ const lineWidth = 100
 // A mapping is keys with their values, in order.
 type mapping []field
 
+// A field's value is a text, a list of texts, a mapping, an anchored text, a
+// number, a boolean or raw YAML. A field with nil or an empty list is left out.
 type field struct {
-	key string
-	// syntax is YAML that stands before the value, or in its place.
-	syntax string
-	text   *string
-	list   []string
-	inner  mapping
+	key   string
+	value any
 }
 
-func (m *mapping) raw(key, syntax string) { *m = append(*m, field{key: key, syntax: syntax}) }
-func (m *mapping) text(key, text string)  { *m = append(*m, field{key: key, text: &text}) }
-func (m *mapping) number(key string, n int) {
-	m.raw(key, strconv.Itoa(n))
-}
+type raw string
 
-func (m *mapping) nest(key string, inner mapping) { *m = append(*m, field{key: key, inner: inner}) }
+type anchored struct{ anchor, text string }
 
-func (m *mapping) textIfAny(key, text string) {
-	if text != "" {
-		m.text(key, text)
+// unless leaves out a value that needs no saying.
+func unless[T comparable](value, usual T) any {
+	if value == usual {
+		return nil
 	}
-}
-
-func (m *mapping) flag(key string, value, usual bool) {
-	if value != usual {
-		m.raw(key, strconv.FormatBool(value))
-	}
-}
-
-func (m *mapping) list(key string, items []string) {
-	if len(items) > 0 {
-		*m = append(*m, field{key: key, list: items})
-	}
+	return value
 }
 
 type writer struct{ strings.Builder }
@@ -56,24 +41,37 @@ type writer struct{ strings.Builder }
 // mapping starts its first line with opening, and the others with indent.
 func (w *writer) mapping(opening, indent string, m mapping) {
 	for _, f := range m {
+		if list, isList := f.value.([]string); f.value == nil || isList && len(list) == 0 {
+			continue
+		}
 		w.WriteString(opening + f.key + ":")
 		opening = indent
-		if f.syntax != "" {
-			w.WriteString(" " + f.syntax)
-		}
-		switch {
-		case f.text != nil:
-			w.text(indent+"  ", *f.text)
-		case len(f.list) == 1:
-			w.WriteString(" " + scalar(f.list[0]) + "\n")
-		default:
+		switch value := f.value.(type) {
+		case string:
+			w.text(indent+"  ", value)
+		case anchored:
+			w.WriteString(" &" + value.anchor)
+			w.text(indent+"  ", value.text)
+		case []string:
+			w.list(indent+"  ", value)
+		case mapping:
 			w.WriteString("\n")
-			for _, item := range f.list {
-				w.WriteString(indent + "  - " + scalar(item) + "\n")
-			}
-			w.mapping(indent+"  ", indent+"  ", f.inner)
+			w.mapping(indent+"  ", indent+"  ", value)
+		default:
+			fmt.Fprintf(w, " %v\n", value)
 		}
 	}
+}
+
+func (w *writer) list(indent string, items []string) {
+	before := "\n" + indent + "- "
+	if len(items) == 1 {
+		before = " "
+	}
+	for _, item := range items {
+		w.WriteString(before + scalar(item))
+	}
+	w.WriteString("\n")
 }
 
 func (w *writer) text(indent, text string) {
