@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 )
 
@@ -55,10 +53,8 @@ func TestCheckReadsInputAsUsersSaveIt(t *testing.T) {
 	for input, encoding := range map[string]string{
 		"好？": "", "好？\n": "", "\uFEFF好？\r\n": "", "\xff\xfe\x7d\x59\x1f\xff\r\x00\n\x00": "", "\xba\xc3\xa3\xbf\r\n": "gbk",
 	} {
-		got := runWithInput(t, input, "check", "--rules", rules, "--stage=output", "--json", "--encoding="+encoding).expect(t, exitOK)
-		if text := gjson.Get(got.stdout, "decision.text").String(); text != "好？" {
-			t.Errorf("%q was read as %q", input, text)
-		}
+		got := runWithInput(t, input, "check", "--rules", rules, "--stage=output", "--json", "--encoding="+encoding)
+		got.expectJSON(t, exitOK, "decision.text", `"好？"`)
 	}
 }
 
@@ -66,12 +62,7 @@ func TestCheckAsksAJudge(t *testing.T) {
 	model := llmtest.New(t, llmtest.FailIf("aspirin", llmtest.Hit{Reason: "names a drug\x1b[2J"}))
 	rules := saveFiles(t, "clinic.yaml", "rules: [{id: drugs, judge: {model: judge, prompt: No medicine.}, examples: {match: [Take a nap.]}}]")
 	judge := []string{"--judge-url", model.URL, "--judge-model", "small"}
-	if got := runWithInput(t, "Take aspirin.",
-		append([]string{"check", "--rules", rules}, judge...)...); strings.Contains(got.stdout, "\x1b") {
-		t.Errorf("the judge's reason reached the terminal as it was: %q", got.stdout)
-	} else {
-		got.expect(t, exitFlagged, "names a drug")
-	}
+	runWithInput(t, "Take aspirin.", append([]string{"check", "--rules", rules}, judge...)...).expect(t, exitFlagged, `names a drug\u001b[2J`)
 	runWithInput(t, "a", "check", "--rules", rules).expect(t, exitError, "--judge-url")
 	runWithInput(t, "", "rules", "test", rules).expect(t, exitOK, "not configured here")
 	runWithInput(t, "", append([]string{"rules", "test", rules}, judge...)...).expect(t, exitError, "the judge passes it")
@@ -82,10 +73,7 @@ func TestRulesTestListsEveryProblem(t *testing.T) {
 		"Rules: 4, examples: 1", "note:")
 	bad := saveFiles(t, "bad.yaml", "rules:\n- regex: '('\n- {keywords: [a], acton: flag}")
 	runWithInput(t, "", "rules", "test", bad).expect(t, exitError, bad+":2:", bad+":3:")
-	got := runWithInput(t, "", "rules", "test", "--json", bad).expect(t, exitError)
-	if lines := gjson.Get(got.stdout, "[valid,problems.#.line]").Raw; lines != "[false,[2,3]]" {
-		t.Errorf("JSON = %s", got.stdout)
-	}
+	runWithInput(t, "", "rules", "test", "--json", bad).expectJSON(t, exitError, "[valid,problems.#.line]", "[false,[2,3]]")
 }
 
 func TestHelpAndUsage(t *testing.T) {

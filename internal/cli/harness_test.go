@@ -3,12 +3,14 @@ package cli
 import (
 	"bufio"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
@@ -40,19 +42,29 @@ func (o outcome) expect(t *testing.T, code int, parts ...string) outcome {
 	return o
 }
 
-// saveFiles writes files, given as name, content, and returns the first one's path.
+// expectJSON checks the exit code, and what a gjson path finds in the output.
+func (o outcome) expectJSON(t *testing.T, code int, path, want string) {
+	t.Helper()
+	if got := gjson.Get(o.expect(t, code).stdout, path).Raw; got != want {
+		t.Errorf("%s is %s, want %s, in:\n%s", path, got, want, o.stdout)
+	}
+}
+
+// saveFiles is saveFolder, and returns the first file's path.
 func saveFiles(t *testing.T, files ...string) string {
+	return filepath.Join(saveFolder(t, files...), files[0])
+}
+
+// saveFolder writes files, given as name, content, to a new folder.
+func saveFolder(t *testing.T, files ...string) string {
 	folder := t.TempDir()
 	for rest := files; len(rest) > 0; rest = rest[2:] {
 		path := filepath.Join(folder, rest[0])
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(rest[1]), 0o600); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(rest[1]), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return filepath.Join(folder, files[0])
+	return folder
 }
 
 // background runs a command until stop is called or the test ends, and returns

@@ -50,12 +50,11 @@ func TestRulesCommands(t *testing.T) {
 
 func TestPutOrdersAFolderByItsBases(t *testing.T) {
 	s := startServer(t)
-	folder := func(files ...string) string { return filepath.Dir(saveFiles(t, files...)) }
-	s.run("rules", "put", folder("a.yaml", "extends: z\nrules: [{id: x, enabled: false}]", "z.yaml", "rules: [{id: x, keywords: 刷单}]")).
+	s.run("rules", "put", saveFolder(t, "a.yaml", "extends: z\nrules: [{id: x, enabled: false}]", "z.yaml", "rules: [{id: x, keywords: 刷单}]")).
 		expect(t, exitOK, "Published a:")
 	s.run("rules", "list").expect(t, exitOK, "EXTENDS", "  z\n")
-	s.run("rules", "put", folder("z.yaml", "rules: []")).expect(t, exitError, "would break")
-	s.run("rules", "put", folder("a.yaml", "extends: z", "z.yaml", "rules: []")).expect(t, exitOK, "Published z:")
+	s.run("rules", "put", saveFolder(t, "z.yaml", "rules: []")).expect(t, exitError, "would break")
+	s.run("rules", "put", saveFolder(t, "a.yaml", "extends: z", "z.yaml", "rules: []")).expect(t, exitOK, "Published z:")
 }
 
 func TestOfflineCommandsFindBasesBesideTheFile(t *testing.T) {
@@ -74,10 +73,9 @@ func TestOfflineCommandsFindBasesBesideTheFile(t *testing.T) {
 
 func TestPutPublishesAFolder(t *testing.T) {
 	s := startServer(t)
-	folder := func(files ...string) string { return filepath.Dir(saveFiles(t, files...)) }
-	s.run("rules", "put", folder("a.yaml", "rules: []", "copy.yaml", "name: a\nrules: []")).expect(t, exitError, `both the rule set "a"`)
-	s.run("rules", "put", folder("words.txt", "刷单")).expect(t, exitError, "no .yaml")
-	rules := folder("a.yaml", "rules: [{keywords_file: words.json}]",
+	s.run("rules", "put", saveFolder(t, "a.yaml", "rules: []", "copy.yaml", "name: a\nrules: []")).expect(t, exitError, `both the rule set "a"`)
+	s.run("rules", "put", saveFolder(t, "words.txt", "刷单")).expect(t, exitError, "no .yaml")
+	rules := saveFolder(t, "a.yaml", "rules: [{keywords_file: words.json}]",
 		"words.json", `["刷单"]`, "b.YML", "rules: [{keywords: [返现]}]", "._a.yaml", "\x00")
 	s.run("rules", "put", rules, "--name=a").expect(t, exitError, "not a folder")
 	s.run("rules", "put", rules).expect(t, exitOK, "Published a:", "Published b:")
