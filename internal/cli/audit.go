@@ -74,14 +74,12 @@ func parseMoment(text string, now time.Time) (time.Time, error) {
 	return time.Time{}, fmt.Errorf("%q is not a time; write an age such as 90m or 7d, or a date such as 2026-03-01", text)
 }
 
-func listRecords(
-	ctx context.Context, client moderatorv1.AuditServiceClient, f recordFilter, when timeFilter, pageSize int32,
-) iter.Seq2[*moderatorv1.Record, error] {
-	return pages(func(token string) ([]*moderatorv1.Record, string, error) {
-		page, err := client.ListRecords(ctx, &moderatorv1.ListRecordsRequest{
+func (r *remote) records(ctx context.Context, f recordFilter, when timeFilter, limit int32) iter.Seq2[*moderatorv1.Record, error] {
+	return pages(limit, func(token string) ([]*moderatorv1.Record, string, error) {
+		page, err := r.audit.ListRecords(ctx, &moderatorv1.ListRecordsRequest{
 			RuleSet: f.RuleSet, Verdict: f.verdict(), Stage: f.stage(), RuleId: f.Rule, UserId: f.User, ConversationId: f.Conversation,
 			Action: f.action(), Category: f.Category, StartTime: when.Since.at, EndTime: when.Until.at,
-			PageSize: pageSize, PageToken: token,
+			PageSize: limit, PageToken: token,
 		})
 		return page.GetRecords(), page.GetNextPageToken(), err
 	})
@@ -130,8 +128,7 @@ func (c *auditListCommand) Run(ctx context.Context, t *terminal) error {
 	if c.Limit < 1 {
 		return errors.New("--limit must be at least 1; audit export prints every record")
 	}
-	newest := firstItems(listRecords(ctx, c.audit, c.recordFilter, c.timeFilter, c.Limit), c.Limit)
-	return printList(t, newest, c.JSON, recordHeader, recordRow)
+	return printList(t, c.records(ctx, c.recordFilter, c.timeFilter, c.Limit), c.JSON, recordHeader, recordRow)
 }
 
 type auditGetCommand struct {

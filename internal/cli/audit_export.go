@@ -23,7 +23,7 @@ type auditExportCommand struct {
 }
 
 func (c *auditExportCommand) Run(ctx context.Context, t *terminal) error {
-	records := listRecords(ctx, c.audit, c.recordFilter, c.timeFilter, 1000)
+	records := c.records(ctx, c.recordFilter, c.timeFilter, everyItem)
 	if c.Format == "csv" && !c.JSON {
 		return writeRecordsCSV(t.out, records)
 	}

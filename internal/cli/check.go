@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/server"
 	"github.com/moderatord/moderatord/internal/text/textfile"
@@ -64,22 +65,18 @@ func (c *checkCommand) readText(ctx context.Context, t *terminal) (string, error
 	if isTerminal(t.in) {
 		fmt.Fprintln(t.err, "Type the text, then press Ctrl-D.")
 	}
-	type result struct {
-		text string
-		err  error
-	}
 	// A read cannot be interrupted, but the wait for it can.
-	read := make(chan result, 1)
+	var text string
+	var err error
+	read := make(chan struct{})
 	go func() {
-		text, err := readMessage(t.in, c.Encoding)
-		read <- result{text, err}
+		defer close(read)
+		text, err = readMessage(t.in, c.Encoding)
 	}()
-	select {
-	case r := <-read:
-		return r.text, r.err
-	case <-ctx.Done():
+	if !wait.On(ctx, read) {
 		return "", ctx.Err()
 	}
+	return text, err
 }
 
 // readMessage drops the line break that echo and editors put at the end.

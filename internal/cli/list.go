@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"math"
 	"strings"
 )
 
-// pages yields the items of one page after another, and ends at an error.
-func pages[T any](fetch func(token string) (items []T, next string, err error)) iter.Seq2[T, error] {
+// everyItem is the limit of a list that has none.
+const everyItem = math.MaxInt32
+
+// pages yields the items of one page after another, up to limit, and ends at an error.
+func pages[T any](limit int32, fetch func(token string) (items []T, next string, err error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		for token := ""; ; {
+		for token, left := "", limit; ; {
 			items, next, err := fetch(token)
 			if err != nil {
 				var none T
@@ -18,25 +22,13 @@ func pages[T any](fetch func(token string) (items []T, next string, err error)) 
 				return
 			}
 			for _, item := range items {
-				if !yield(item, nil) {
+				left--
+				if !yield(item, nil) || left == 0 {
 					return
 				}
 			}
 			token = next
 			if token == "" {
-				return
-			}
-		}
-	}
-}
-
-// firstItems yields at most count items, and asks for no more.
-func firstItems[T any](items iter.Seq2[T, error], count int32) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		left := count
-		for item, err := range items {
-			left--
-			if !yield(item, err) || left == 0 {
 				return
 			}
 		}

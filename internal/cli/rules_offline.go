@@ -7,13 +7,15 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
+	"github.com/moderatord/moderatord/internal/offline/evaluate"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
 type rulesTestCommand struct {
-	File string `arg:"" help:"The rule set, in YAML or JSON."`
-	JSON bool   `help:"Print the result as JSON."`
-	againstFlags
+	File    string   `arg:"" help:"The rule set, in YAML or JSON."`
+	JSON    bool     `help:"Print the result as JSON."`
+	Against []string `placeholder:"FILE" sep:"none" help:"Show which entries fire most on these messages: lines, JSON Lines or CSV."`
+	corpusFlags
 	modelFlags
 }
 
@@ -78,8 +80,12 @@ func (c *rulesTestCommand) test(ctx context.Context, t *terminal) (testResult, e
 	}
 	err = inFile(c.File, compiled.RunExamples(ctx))
 	result.Valid = err == nil
-	if result.Valid {
-		result.Against, err = c.tally(ctx, t, compiled)
+	if !result.Valid || len(c.Against) == 0 {
+		return result, err
 	}
+	var tally evaluate.Tally
+	b := &batch{terminal: t, paths: c.Against, options: c.corpusOptions()}
+	err = b.run(ctx, compiled, func(r *evaluate.Result) error { tally.Add(r); return nil })
+	result.Against = newSummary(&tally)
 	return result, err
 }

@@ -91,7 +91,7 @@ type rulesListCommand struct {
 }
 
 func (c *rulesListCommand) Run(ctx context.Context, t *terminal) error {
-	sets := pages(func(token string) ([]*moderatorv1.RuleSet, string, error) {
+	sets := pages(everyItem, func(token string) ([]*moderatorv1.RuleSet, string, error) {
 		page, err := c.rules.ListRuleSets(ctx, &moderatorv1.ListRuleSetsRequest{PageToken: token, Deleted: c.Deleted})
 		return page.GetRuleSets(), page.GetNextPageToken(), err
 	})
@@ -111,7 +111,7 @@ type rulesHistoryCommand struct {
 }
 
 func (c *rulesHistoryCommand) Run(ctx context.Context, t *terminal) error {
-	changes := pages(func(token string) ([]*moderatorv1.Revision, string, error) {
+	changes := pages(everyItem, func(token string) ([]*moderatorv1.Revision, string, error) {
 		page, err := c.rules.ListRevisions(ctx, &moderatorv1.ListRevisionsRequest{Name: c.Name, PageToken: token})
 		return page.GetRevisions(), page.GetNextPageToken(), err
 	})

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/offline/evaluate"
 )
 
@@ -66,25 +65,6 @@ type summary struct {
 
 func newSummary(tally *evaluate.Tally) *summary {
 	return &summary{tally, tally.Busiest(busiestEntries)}
-}
-
-// againstFlags let `rules test` try a rule set on the user's own messages.
-type againstFlags struct {
-	Against []string `placeholder:"FILE" sep:"none" help:"Show which entries fire most on these messages: lines, JSON Lines or CSV."`
-	corpusFlags
-}
-
-// tally returns nil if no file was named.
-func (f againstFlags) tally(ctx context.Context, t *terminal, rules *engine.Engine) (*summary, error) {
-	if len(f.Against) == 0 {
-		return nil, nil
-	}
-	var tally evaluate.Tally
-	b := &batch{terminal: t, paths: f.Against, options: f.corpusOptions()}
-	if err := b.run(ctx, rules, func(r *evaluate.Result) error { tally.Add(r); return nil }); err != nil {
-		return nil, err
-	}
-	return newSummary(&tally), nil
 }
 
 func printTally(t *terminal, s *summary) error {

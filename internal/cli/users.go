@@ -34,7 +34,7 @@ func (c *usersListCommand) Run(ctx context.Context, t *terminal) error {
 	if c.Limit < 1 {
 		return errors.New("--limit must be at least 1")
 	}
-	users := pages(func(token string) ([]*moderatorv1.User, string, error) {
+	users := pages(c.Limit, func(token string) ([]*moderatorv1.User, string, error) {
 		page, err := c.users.ListUsers(ctx, &moderatorv1.ListUsersRequest{
 			RuleSet: c.RuleSet, StartTime: c.Since.at, EndTime: c.Until.at, BannedOnly: c.Banned, PageSize: c.Limit, PageToken: token,
 		})
@@ -43,7 +43,7 @@ func (c *usersListCommand) Run(ctx context.Context, t *terminal) error {
 		}
 		return page.GetUsers(), page.GetNextPageToken(), err
 	})
-	return printList(t, firstItems(users, c.Limit), c.JSON, []string{"USER", "BLOCKED", "LAST BLOCK", "RULE SETS", "BANNED"}, userRow)
+	return printList(t, users, c.JSON, []string{"USER", "BLOCKED", "LAST BLOCK", "RULE SETS", "BANNED"}, userRow)
 }
 
 func userRow(user *moderatorv1.User) []string {
