@@ -58,9 +58,7 @@ func (t *Trainer) scoreNegatives(ctx context.Context, output, channel int) (scor
 	}
 	o := &t.outputs[output]
 	negatives := slices.DeleteFunc(slices.Clone(t.samples[output]), func(s sample) bool { return s.Positive || s.derived })
-	if ofOther := func(s sample) bool { return o.channel(s.Stage) != channel }; slices.ContainsFunc(negatives, not(ofOther)) {
-		negatives = slices.DeleteFunc(negatives, ofOther)
-	}
+	hasOwn := slices.ContainsFunc(negatives, func(s sample) bool { return o.channel(s.Stage) == channel })
 	for fold, file := range t.heldOut {
 		data, err := file.Bytes()
 		if err != nil {
@@ -71,7 +69,7 @@ func (t *Trainer) scoreNegatives(ctx context.Context, output, channel int) (scor
 			return scores, err
 		}
 		for _, s := range negatives {
-			if s.fold != fold {
+			if s.fold != fold || hasOwn && o.channel(s.Stage) != channel {
 				continue
 			}
 			if o.Stages == ToolResults {
@@ -86,8 +84,6 @@ func (t *Trainer) scoreNegatives(ctx context.Context, output, channel int) (scor
 	}
 	return scores, nil
 }
-
-func not(test func(sample) bool) func(sample) bool { return func(s sample) bool { return !test(s) } }
 
 // levels fills in those that limits leaves open.
 func (n negativeScores) levels(limits Limits) classify.Levels {

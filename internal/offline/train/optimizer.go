@@ -59,12 +59,14 @@ type visit struct {
 	lastError float64
 }
 
-// fit stops early, with weights that are of no use, if ctx ends.
-func fit(ctx context.Context, output *Output, v *vocabulary, samples []*sample) []parameter {
+// fit learns from the samples outside a fold. It stops early, with weights that are of no use, if ctx ends.
+func fit(ctx context.Context, output *Output, v *vocabulary, samples []sample, without int) []parameter {
 	o := optimizer{Output: output, vocabulary: v, random: rand.New(rand.NewPCG(2, 2)), parameters: make([]parameter, len(v.hashes))}
-	visits := make([]visit, len(samples))
+	var visits []visit
 	for i, s := range samples {
-		visits[i] = visit{sample: s, lastError: 1}
+		if without == noFold || s.fold != without {
+			visits = append(visits, visit{sample: &samples[i], lastError: 1})
+		}
 	}
 	for epoch := 0; epoch < output.Epochs && ctx.Err() == nil; epoch++ {
 		o.random.Shuffle(len(visits), func(i, j int) { visits[i], visits[j] = visits[j], visits[i] })

@@ -6,10 +6,8 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/decision"
@@ -73,11 +71,11 @@ func bit(b bool) int {
 // Train returns the file of a model that has seen every example. Levels that
 // the recipe does not fix come from cross-validation.
 func (t *Trainer) Train(ctx context.Context) ([]byte, error) {
-	files, err := t.fitWithout(ctx, []int{noFold})
+	file, err := t.fitWithout(ctx, noFold)
 	if err != nil {
 		return nil, err
 	}
-	return t.withLevels(ctx, files[0])
+	return t.withLevels(ctx, file)
 }
 
 // CrossValidate visits each fold's examples, as they were read, with the file
@@ -99,42 +97,26 @@ func (t *Trainer) CrossValidate(ctx context.Context, visit func(model []byte, un
 	return nil
 }
 
-func (t *Trainer) fitFolds(ctx context.Context) (err error) {
-	if t.heldOut == nil {
-		all := make([]int, t.folds.count)
-		for i := range all {
-			all[i] = i
+func (t *Trainer) fitFolds(ctx context.Context) error {
+	for fold := len(t.heldOut); fold < t.folds.count; fold++ {
+		file, err := t.fitWithout(ctx, fold)
+		if err != nil {
+			return err
 		}
-		t.heldOut, err = t.fitWithout(ctx, all)
+		t.heldOut = append(t.heldOut, file)
 	}
-	return err
+	return nil
 }
 
-// fitWithout returns, for each of the folds, a model that has not seen it and has no levels yet.
-func (t *Trainer) fitWithout(ctx context.Context, folds []int) ([]*classify.File, error) {
-	var files []*classify.File
-	for _, fold := range folds {
-		fitted := make([][]parameter, len(t.outputs))
-		var group errgroup.Group
-		group.SetLimit(runtime.GOMAXPROCS(0))
-		for i := range t.outputs {
-			var samples []*sample
-			for j := range t.samples[i] {
-				if s := &t.samples[i][j]; fold == noFold || s.fold != fold {
-					samples = append(samples, s)
-				}
-			}
-			group.Go(func() error {
-				fitted[i] = fit(ctx, &t.outputs[i], t.vocabulary, samples)
-				return ctx.Err()
-			})
-		}
-		if err := group.Wait(); err != nil {
-			return nil, err
-		}
-		files = append(files, t.quantize(fitted))
+// fitWithout returns a model that has not seen a fold, and has no levels yet.
+func (t *Trainer) fitWithout(ctx context.Context, fold int) (*classify.File, error) {
+	fitted := make([][]parameter, len(t.outputs))
+	var fitting sync.WaitGroup
+	for i, samples := range t.samples {
+		fitting.Go(func() { fitted[i] = fit(ctx, &t.outputs[i], t.vocabulary, samples, fold) })
 	}
-	return files, nil
+	fitting.Wait()
+	return t.quantize(fitted), ctx.Err()
 }
 
 // columns returns the output's columns, in the order of the channels that train them.
