@@ -54,6 +54,7 @@ func Extend(own, base *RuleSet) Extension {
 	all := slices.Concat(base.Rules, own.Rules)
 	places := map[string]int{}
 	for i := range base.Rules {
+		// A rule with no id of its own may be named as rule-1 or as base/rule-1.
 		places[all[i].ID] = i
 		all[i].inherit(own.Extends.Text, base.Mode)
 		places[all[i].ID] = i

@@ -195,8 +195,8 @@ func splitRemarks(lines []string) (rows [][]string) {
 
 var (
 	quoted = regexp.MustCompile(`^(?:"(?:[^"]|"")*"|'[^']+'|“[^“”]+”|` + "`[^`]+`" + `)$`)
-	// starred is in bold, or has a wildcard at an end. Stars inside, as in f**k, are part of an entry.
-	// So do a regex's \bscam\b and SQL's %scam%.
+	// starred is in bold, has a wildcard at an end, or is a regex's \bscam\b or SQL's %scam%.
+	// Stars inside, as in f**k, are part of an entry.
 	starred = regexp.MustCompile(`^\*\*([^*]+)\*\*$|^\\b([\pL\pN ]+)\\b$|^%(\pL[\pL\pN ]*)%$|` +
 		`^(?:\.?\*)?((?:\p{Han}|[\pL\pN][^*])[^*]*[\pL\pN])(?:\.?\*)?$`)
 )
