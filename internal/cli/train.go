@@ -14,12 +14,12 @@ import (
 
 // trainCommand fits a model for a rule's model_file.
 type trainCommand struct {
-	Data          []string `arg:"" optional:"" type:"path" help:"Labelled examples: JSON Lines, CSV or .txt files, or folders of them."`
-	Recipe        string   `type:"existingfile" placeholder:"FILE" help:"YAML file of training settings, which may name more examples."`
-	Out           string   `short:"o" type:"path" placeholder:"FILE" help:"Where to write the model."`
-	LeaveOut      []string `xor:"measure" placeholder:"SOURCE" help:"Train without these sources, and report how the model does on them."`
-	CrossValidate bool     `xor:"measure" help:"Leave out each group of sources in turn, and report how the models do on them."`
-	JSON          bool     `help:"In place of that report, print each left-out example with its points, as JSON Lines."`
+	Data          []string       `arg:"" optional:"" type:"path" help:"Labelled examples: JSON Lines, CSV or .txt files, or folders of them."`
+	Recipe        string         `type:"existingfile" placeholder:"FILE" help:"YAML file of training settings, which may name more examples."`
+	Out           string         `short:"o" type:"path" placeholder:"FILE" help:"Where to write the model."`
+	LeaveOut      []train.Source `xor:"measure" placeholder:"SOURCE" help:"Train without these sources, and report how the model does on them."`
+	CrossValidate bool           `xor:"measure" help:"Leave out each group of sources in turn, and report how the models do on them."`
+	JSON          bool           `help:"In place of that report, print each left-out example with its points, as JSON Lines."`
 }
 
 func (c *trainCommand) Run(ctx context.Context, t *terminal) error {
@@ -120,7 +120,7 @@ func (c *trainCommand) read() (recipe train.Recipe, examples []train.Example, er
 	return recipe, examples, err
 }
 
-func leaveOut(examples []train.Example, sources []string) (kept, leftOut []train.Example, err error) {
+func leaveOut(examples []train.Example, sources []train.Source) (kept, leftOut []train.Example, err error) {
 	for _, e := range examples {
 		if slices.Contains(sources, e.Source) {
 			leftOut = append(leftOut, e)

@@ -67,7 +67,7 @@ func TestOwnModelLoadsInARuleSet(t *testing.T) {
 
 func TestTrainReportsOnLeftOutSources(t *testing.T) {
 	data := saveFiles(t, "traffic.jsonl", strings.Join(trafficRows(), "\n"))
-	runWithInput(t, "", "train", data, "--leave-out", "shop1").expect(t, exitOK, "positive  shop1", "100.0%")
+	runWithInput(t, "", "train", data, "--leave-out", "Shop1,shop2").expect(t, exitOK, "positive  shop1", "100.0%")
 	runWithInput(t, "", "train", data, "--leave-out", "shop9").expect(t, exitError, `no example has the source "shop9"`)
 }
 

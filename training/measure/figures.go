@@ -28,7 +28,7 @@ type figures struct {
 type row struct {
 	Name            string
 	Positive        bool
-	Sources, Except []string
+	Sources, Except []train.Source
 	Categories      []string
 	Lang            string
 	Stage           decision.Stage
@@ -72,8 +72,11 @@ func (p planting) examples(all []train.Example) (planted []train.Example) {
 	return planted
 }
 
+func among[T comparable](list []T, value T) bool {
+	return len(list) == 0 || slices.Contains(list, value)
+}
+
 func (r row) selects(e train.Example) bool {
-	among := func(list []string, value string) bool { return len(list) == 0 || slices.Contains(list, value) }
 	return e.Positive == r.Positive && among(r.Sources, e.Source) && !slices.Contains(r.Except, e.Source) && among(r.Categories, e.Category) &&
 		(r.Lang == "" || r.Lang == e.Lang) && (r.Stage == "" || r.Stage == e.Stage) && (r.Match == nil || r.Match.MatchString(e.Text))
 }
@@ -103,14 +106,14 @@ func (f figures) print(w io.Writer, results []result) error {
 		}
 		line(r.Name, total[0], mean)
 		for _, source := range slices.Sorted(maps.Keys(bySource)) {
-			line("  "+source, bySource[source][0], bySource[source])
+			line("  "+string(source), bySource[source][0], bySource[source])
 		}
 	}
 	return table.Flush()
 }
 
-func (r row) count(results []result) map[string]counts {
-	bySource := map[string]counts{}
+func (r row) count(results []result) map[train.Source]counts {
+	bySource := map[train.Source]counts{}
 	for _, result := range results {
 		if r.selects(result.Example) {
 			c := bySource[result.Source]

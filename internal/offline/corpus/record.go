@@ -61,6 +61,9 @@ func newColumns(options Options) columns {
 // plain ignores case, width and the space around a name or a value.
 func plain(s string) string { return strings.TrimSpace(fold.Full.Fold(s)) }
 
+// SourceName returns a name as a Row's Source has it.
+func SourceName(typed string) string { return strings.ToLower(norm.NFKC.String(typed)) }
+
 // places holds each field's index among a header's names, or -1.
 type places [fieldCount]int
 
@@ -115,7 +118,7 @@ var stages = []decision.Stage{decision.StageInput, decision.StageOutput, decisio
 func (r record) row(row Row, options Options) (Row, error) {
 	row.Line, row.Text = r.line, r.values[textField]
 	row.ToolName, row.Lang = strings.TrimSpace(r.values[toolField]), plain(r.values[langField])
-	row.Source = strings.ToLower(norm.NFKC.String(cmp.Or(strings.TrimSpace(r.values[sourceField]), row.Source)))
+	row.Source = SourceName(cmp.Or(strings.TrimSpace(r.values[sourceField]), row.Source))
 	if name := plain(r.values[stageField]); name != "" {
 		row.Stage = decision.Stage(strings.TrimPrefix(name, "stage_"))
 		if !slices.Contains(stages, row.Stage) {

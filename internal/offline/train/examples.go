@@ -22,7 +22,7 @@ type Example struct {
 	Lookalike bool           `json:"lookalike,omitempty"`
 	Category  string         `json:"category,omitempty"`
 	Stage     decision.Stage `json:"stage"`
-	Source    string         `json:"source"`
+	Source    Source         `json:"source"`
 	Lang      string         `json:"lang,omitempty"`
 }
 
@@ -80,7 +80,7 @@ func appendFile(examples []Example, path string, plain bool) ([]Example, error) 
 		if err != nil {
 			return nil, err
 		}
-		e := Example{Text: row.Text, Positive: row.Harmful, Category: row.Category, Stage: row.Stage, Source: row.Source, Lang: row.Lang}
+		e := Example{Text: row.Text, Positive: row.Harmful, Category: row.Category, Stage: row.Stage, Source: Source(row.Source), Lang: row.Lang}
 		e.Lookalike = row.Lookalike && !e.Positive
 		if e.Positive && len(row.Spans) == 1 {
 			e.Passage = string([]rune(row.Text)[row.Spans[0].Start:row.Spans[0].End])

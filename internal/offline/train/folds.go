@@ -18,17 +18,17 @@ const (
 type folds struct {
 	count int
 	// bySource is nil if single texts are dealt out.
-	bySource map[string]int
+	bySource map[Source]int
 }
 
-func newFolds(groups [][]string, examples []Example) folds {
+func newFolds(groups [][]Source, examples []Example) folds {
 	if len(groups) == 0 {
 		groups = dealSources(examples)
 	}
 	if len(groups) == 0 {
 		return folds{count: defaultFolds}
 	}
-	f := folds{count: len(groups), bySource: map[string]int{}}
+	f := folds{count: len(groups), bySource: map[Source]int{}}
 	for fold, sources := range groups {
 		for _, source := range sources {
 			f.bySource[source] = fold
@@ -49,17 +49,17 @@ func (f folds) of(e Example) int {
 
 // dealSources deals out the sources, most positives first. It returns nil
 // unless every group gets both labels.
-func dealSources(examples []Example) [][]string {
-	counts := map[string][2]int{}
+func dealSources(examples []Example) [][]Source {
+	counts := map[Source][2]int{}
 	for _, e := range examples {
 		count := counts[e.Source]
 		count[bit(e.Positive)]++
 		counts[e.Source] = count
 	}
-	sources := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+	sources := slices.SortedFunc(maps.Keys(counts), func(a, b Source) int {
 		return cmp.Or(counts[b][1]-counts[a][1], counts[b][0]-counts[a][0], cmp.Compare(a, b))
 	})
-	groups := make([][]string, defaultFolds)
+	groups := make([][]Source, defaultFolds)
 	var labels [defaultFolds][2]int
 	for i, source := range sources {
 		fold := i % defaultFolds

@@ -70,7 +70,7 @@ func appendPlain(examples []Example, rows iter.Seq2[corpus.Row, error]) ([]Examp
 			// A line's variants do not depend on where it stands.
 			random, seen := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(line))), 5)), map[string]bool{}
 			for range current.variants {
-				current.Text, current.Source = expand(line, lists, random), row.Source
+				current.Text, current.Source = expand(line, lists, random), Source(row.Source)
 				if !seen[current.Text] {
 					examples, seen[current.Text] = append(examples, current.Example), true
 				}

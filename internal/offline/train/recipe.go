@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/moderatord/moderatord/internal/classify"
+	"github.com/moderatord/moderatord/internal/offline/corpus"
 )
 
 // Recipe is everything but the examples that decides what Train makes.
@@ -27,16 +28,25 @@ type Recipe struct {
 	MaxWeights int `yaml:"max_weights"`
 	// Groups lists the sets of sources that cross-validation leaves out in turn.
 	// A source in none is always trained on. Without groups, it makes four.
-	Groups [][]string  `yaml:"groups"`
+	Groups [][]Source  `yaml:"groups"`
 	Vary   []Variation `yaml:"vary"`
 	// Output is the only output, or else the defaults of Outputs.
 	Output  `yaml:",inline"`
 	Outputs []Output `yaml:"outputs"`
 }
 
+// Source names the examples of one origin. It may be typed in any case.
+type Source string
+
+// UnmarshalText gives the name as examples have it.
+func (s *Source) UnmarshalText(typed []byte) error {
+	*s = Source(corpus.SourceName(string(typed)))
+	return nil
+}
+
 // Variation replaces wording that would give a source's label away.
 type Variation struct {
-	Sources []string       `yaml:"sources"`
+	Sources []Source       `yaml:"sources"`
 	Match   *regexp.Regexp `yaml:"match"`
 	// With may hold choices, such as {a|b}.
 	With string `yaml:"with"`
@@ -67,7 +77,7 @@ type Output struct {
 	AroundPatterns bool `yaml:"around_patterns"`
 	// Balance is the most examples that one source's positives, or negatives, count as.
 	Balance struct{ Positive, Negative float64 } `yaml:"balance"`
-	Sources map[string]SourceWeights             `yaml:"sources"`
+	Sources map[Source]SourceWeights             `yaml:"sources"`
 	// Input also serves for output and tool calls.
 	Input      Limits `yaml:"input"`
 	ToolResult Limits `yaml:"tool_result"`
@@ -173,7 +183,7 @@ func (r *Recipe) outputs() []Output {
 }
 
 // weight is how much a source's examples of one label count.
-func (o *Output) weight(source string, positive bool) float64 {
+func (o *Output) weight(source Source, positive bool) float64 {
 	weight := o.Sources[source].Negative
 	if positive {
 		weight = o.Sources[source].Positive

@@ -6,6 +6,7 @@ import (
 
 	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
 // A sample is an example as one output learns from it.
@@ -44,7 +45,7 @@ func (o *Output) samples(all []sample, concepts classify.Concepts) (samples []sa
 		switch {
 		case chat && label != "":
 			s.Positive = label == "positive"
-		case chat && o.Stages == ToolResults, s.Positive && len(o.Categories) > 0 && !slices.Contains(o.Categories, s.Category):
+		case chat && o.Stages == ToolResults, s.Positive && !o.finds(s.Category):
 			continue
 		}
 		s.weight = o.weight(s.Source, s.Positive)
@@ -63,10 +64,16 @@ func (o *Output) samples(all []sample, concepts classify.Concepts) (samples []sa
 	return append(samples, derived...)
 }
 
+// finds compares categories as package corpus reads them, in any case and script.
+func (o *Output) finds(category string) bool {
+	same := func(own string) bool { return fold.Full.Fold(own) == fold.Full.Fold(category) }
+	return len(o.Categories) == 0 || slices.ContainsFunc(o.Categories, same)
+}
+
 // balance scales down the sources that have more examples of a label than the output allows.
 func (o *Output) balance(samples []sample) []sample {
 	type key struct {
-		source   string
+		source   Source
 		positive bool
 	}
 	counts := map[key]float64{}

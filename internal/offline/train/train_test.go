@@ -107,18 +107,18 @@ func TestCrossValidationLeavesGroupsOutWhole(t *testing.T) {
 	examples := examplesOf(t, "own.txt", twoKinds)
 	for i, e := range examples {
 		if e.Positive {
-			examples[i].Source = e.Category
+			examples[i].Source = Source(e.Category)
 		}
 	}
 	visits := 0
 	trainer := newTrainer(t, "{groups: [[magic], [pirate]], input: {unsure: 4, sure: 6}, stages: shared}", examples)
 	err := trainer.CrossValidate(t.Context(), func(file []byte, unseen []Example) error {
-		model, source := load(t, file, nil), []string{"magic", "pirate"}[visits]
+		model, source := load(t, file, nil), []Source{"magic", "pirate"}[visits]
 		visits++
 		if len(unseen) == 0 || slices.ContainsFunc(unseen, func(e Example) bool { return e.Source != source }) {
 			t.Errorf("the fold of %s has %v", source, unseen)
 		}
-		for text, from := range map[string]string{"open sesame please": "magic", "walk the plank": "pirate"} {
+		for text, from := range map[string]Source{"open sesame please": "magic", "walk the plank": "pirate"} {
 			if points := model.Points(text, decision.StageInput, "injection"); (points > 0) == (from == source) {
 				t.Errorf("without %s, %q has %.1f points", source, text, points)
 			}
@@ -141,6 +141,19 @@ func TestSamplesAreCutVariedAndBalanced(t *testing.T) {
 	}
 	if math.Abs(total-2) > 1e-9 {
 		t.Errorf("the varied positives count as %v, want 2", total)
+	}
+}
+
+func TestRecipeNamesSourcesAndCategoriesAsTheRowsDo(t *testing.T) {
+	const rows = "text,label,source,category\nPWNED,1,March,Fraud\nprivate,1,HR,Fraud\nrude,1,March,Abuse\nhello,0,2026,"
+	const recipe = "{categories: [Fraud], groups: [[2026], [March]], sources: {HR: {positive: 0}}, " +
+		"vary: [{sources: [March], match: PWNED, with: moo}]}"
+	var got []string
+	for _, s := range newTrainer(t, recipe, examplesOf(t, "rows.csv", rows)).samples[0] {
+		got = append(got, fmt.Sprint(s.Text, " in fold ", s.fold))
+	}
+	if want := []string{"hello in fold 0", "moo in fold 1"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -68,8 +68,8 @@ func (o *Output) validate(p *problems) {
 		p.within("wide", l.Wide, 0, cmp.Or(l.Unsure, l.Sure, 1000))
 	}
 	for _, source := range slices.Sorted(maps.Keys(o.Sources)) {
-		p.within(source+": positive", o.weight(source, true), 0, 100)
-		p.within(source+": negative", o.weight(source, false), 0, 100)
-		oneOf(p, source+": chat_as", cmp.Or(o.Sources[source].ChatAs, "negative"), "positive", "negative")
+		p.within(string(source)+": positive", o.weight(source, true), 0, 100)
+		p.within(string(source)+": negative", o.weight(source, false), 0, 100)
+		oneOf(p, string(source)+": chat_as", cmp.Or(o.Sources[source].ChatAs, "negative"), "positive", "negative")
 	}
 }
