@@ -2,11 +2,11 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/offline/train"
@@ -57,7 +57,10 @@ func (c *trainCommand) Run(ctx context.Context, t *terminal) error {
 	if c.JSON || len(leftOut) == 0 && !c.CrossValidate {
 		return nil
 	}
-	return report.Print(t.out)
+	var table strings.Builder
+	_ = report.Print(&table) // a Builder takes every write
+	_, err = fmt.Fprint(t.out, printableLines(table.String()))
+	return err
 }
 
 // keep writes the model if asked to, and prints its levels.
@@ -89,7 +92,6 @@ func (c *trainCommand) measure(t *terminal, report *train.Report, file []byte, u
 	if err != nil {
 		return err
 	}
-	lines := json.NewEncoder(t.out)
 	for _, e := range unseen {
 		row := struct {
 			train.Example
@@ -98,7 +100,7 @@ func (c *trainCommand) measure(t *terminal, report *train.Report, file []byte, u
 		if !c.JSON {
 			continue
 		}
-		if err := lines.Encode(row); err != nil {
+		if err := t.printJSON(row); err != nil {
 			return err
 		}
 	}

@@ -71,6 +71,12 @@ func TestTrainReportsOnLeftOutSources(t *testing.T) {
 	runWithInput(t, "", "train", data, "--leave-out", "shop9").expect(t, exitError, `no example has the source "shop9"`)
 }
 
+func TestTrainPrintsExamplesInert(t *testing.T) {
+	data := saveFiles(t, "traffic.jsonl", strings.Join(trafficRows(), "\n")+"\n"+`{"text": "a\u009b\u202e", "label": 0, "source": "b\u001b"}`)
+	runWithInput(t, "", "train", data, "--leave-out", "b\x1b").expect(t, exitOK, `b\u001b`)
+	runWithInput(t, "", "train", data, "--leave-out", "b\x1b", "--json").expect(t, exitOK, `a\u009b\u202e`)
+}
+
 func TestTrainNamesWhatIsWrong(t *testing.T) {
 	for rows, want := range map[string]string{
 		"":                              "no examples",
