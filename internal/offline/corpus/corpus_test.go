@@ -49,6 +49,8 @@ func TestReadsFilesAsPeopleSaveThem(t *testing.T) {
 		{"typed.csv", "text, label\nhe said \"hi\", yes\n\n\"a,b\", no", labelled, `2:he said "hi"!|4:a,b`},
 		{"column.csv", "内容\na, b\n\"c,d\"", Options{}, "2:a, b|3:c,d"},
 		{"joined.csv", "text,label\na,1\ntext,label\nb,0", labelled, "2:a!|4:b"},
+		{"joined with marks.csv", "\uFEFFtext,label\na,1\n\uFEFF\"text\",label\nb,0", labelled, "2:a!|4:b"},
+		{"joined with marks.jsonl", "\uFEFF\"a\"\n\uFEFF\"b\"", Options{}, "1:a|2:b"},
 		{"named.tsv", "Body\tbad\na\t是", Options{Labelled: true, TextColumn: "body", LabelColumn: "Bad"}, "2:a!"},
 		{"pasted.csv", "```csv\ntext,label\na,1E+00\n```", labelled, "3:a!"},
 		{"unused.csv", "text,label\na,billing", Options{}, "2:a"},

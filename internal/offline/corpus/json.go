@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -15,8 +14,6 @@ var errNotJSON = errors.New(`the line is not a JSON object; JSON Lines has one w
 // parseJSON reads an object, or a string that is the text.
 func parseJSON(line string, number int, columns columns) (record, error) {
 	rec := record{line: number}
-	// Files that were joined end to end keep their byte order marks.
-	line = strings.TrimPrefix(line, "\uFEFF")
 	object := gjson.Parse(line)
 	if !json.Valid([]byte(line)) || !object.IsObject() && object.Type != gjson.String {
 		return rec, errNotJSON

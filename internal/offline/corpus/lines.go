@@ -59,7 +59,8 @@ func (l *lineReader) next() (string, error) {
 	}
 	l.number++
 	scanned := l.scanner.Scan()
-	l.line = l.scanner.Text()
+	// Files that were joined end to end keep their byte order marks.
+	l.line = strings.TrimPrefix(l.scanner.Text(), "\uFEFF")
 	switch err := l.scanner.Err(); {
 	case strings.ContainsRune(l.line, 0):
 		l.err = errors.New("this is not text; save a spreadsheet as CSV, or name the encoding, such as --encoding utf-16le")
