@@ -157,6 +157,15 @@ func TestRecipeNamesSourcesAndCategoriesAsTheRowsDo(t *testing.T) {
 	}
 }
 
+func TestOrderOfATextsSpansDoesNotMatter(t *testing.T) {
+	examples := []Example{{Text: "a b", Passage: "a", Positive: true}, {Text: "a b", Passage: "b", Positive: true}, {Text: "c"}}
+	first := newTrainer(t, "", examples).examples
+	slices.Reverse(examples)
+	if second := newTrainer(t, "", examples).examples; !slices.Equal(first, second) {
+		t.Errorf("trained on %v, and then on %v", first, second)
+	}
+}
+
 func TestBadRecipesAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"outputs: [{name: a, windw: 3}]":    "windw",
