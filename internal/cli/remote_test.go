@@ -73,7 +73,8 @@ func TestOfflineCommandsFindBasesBesideTheFile(t *testing.T) {
 
 func TestPutPublishesAFolder(t *testing.T) {
 	s := startServer(t)
-	s.run("rules", "put", saveFolder(t, "a.yaml", "rules: []", "copy.yaml", "name: a\nrules: []")).expect(t, exitError, `both the rule set "a"`)
+	twins := saveFolder(t, "a.yaml", "rules: []", "copy.yaml", "name: a\nrules: []")
+	s.run("rules", "put", twins).expect(t, exitError, `both the rule set "a"`)
 	s.run("rules", "put", saveFolder(t, "words.txt", "刷单")).expect(t, exitError, "no .yaml")
 	rules := saveFolder(t, "a.yaml", "rules: [{keywords_file: words.json}]",
 		"words.json", `["刷单"]`, "b.YML", "rules: [{keywords: [返现]}]", "._a.yaml", "\x00")

@@ -42,7 +42,8 @@ func New(recipe Recipe, examples []Example) (*Trainer, error) {
 	t := &Trainer{recipe: recipe, outputs: recipe.outputs(), vocabulary: newVocabulary(recipe.kinds(), concepts)}
 	t.examples = slices.SortedFunc(slices.Values(examples), func(a, b Example) int {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Text, b.Text), cmp.Compare(a.Stage, b.Stage),
-			cmp.Compare(a.Category, b.Category), bit(a.Positive)-bit(b.Positive), bit(a.Lookalike)-bit(b.Lookalike), cmp.Compare(a.Passage, b.Passage))
+			cmp.Compare(a.Category, b.Category), bit(a.Positive)-bit(b.Positive), bit(a.Lookalike)-bit(b.Lookalike),
+			cmp.Compare(a.Passage, b.Passage))
 	})
 	t.folds = newFolds(recipe.Groups, t.examples)
 	all := t.baseSamples()
