@@ -173,6 +173,13 @@ func TestMessagesRequestIsGuarded(t *testing.T) {
 	f.same(len(f.model.Requests()), 1)
 }
 
+func TestJudgeIsShownImagesAndNoOtherFile(t *testing.T) {
+	f := start(t, `rules: [{scope: input, judge: {model: judge, prompt: No medicine.}}]`)
+	const source = `"source":{"type":"url","url":"https://example.org/a"}`
+	f.message(`,"messages":[{"role":"user","content":[{"type":"image",` + source + `},{"type":"document",` + source + `}]}]`)
+	f.same(strings.Contains(f.judge.Requests()[0].Text(), "has 1 image(s)"), true)
+}
+
 func TestWithheldThinkingDoesNotBreakTheNextTurn(t *testing.T) {
 	f := start(t, shopRules, whole(messageOf("end_turn", textBlock("Hello."))))
 	for opening, want := range map[string][]string{

@@ -118,8 +118,11 @@ func (r *request) image(part *node) string {
 	if image := r.get(part, "image_url"); image != nil {
 		return cmp.Or(image.Str(), r.text(image, "url"))
 	}
+	if part.Get("type").Str() != "image" {
+		return "" // a document has a source too, and a judge would refuse it
+	}
 	source := part.Get("source")
-	if part.Get("type").Str() != "image" || source.Get("data") == nil {
+	if source.Get("data") == nil {
 		return source.Get("url").Str()
 	}
 	return "data:" + source.Get("media_type").Str() + ";base64," + source.Get("data").Str()
