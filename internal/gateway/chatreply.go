@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/moderatord/moderatord/internal/gateway/guard"
-	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+	"github.com/moderatord/moderatord/internal/text/jsontree"
 )
 
 // A chatReply sends only texts early. All else waits for the end of the stream, and

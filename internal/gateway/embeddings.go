@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"github.com/moderatord/moderatord/internal/gateway/guard"
-	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+	"github.com/moderatord/moderatord/internal/text/jsontree"
 )
 
 // maxInputs is OpenAI's limit on a batch. It also bounds the records and the judge calls that one request can cause.

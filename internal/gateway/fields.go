@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/gateway/guard"
-	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+	"github.com/moderatord/moderatord/internal/text/jsontree"
 )
 
 // documentKeys hold whole texts.

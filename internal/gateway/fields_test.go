@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+	"github.com/moderatord/moderatord/internal/text/jsontree"
 )
 
 // plant puts a secret in a random place: in a string that is there, or in a new member or its key.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/moderatord/moderatord/internal/gateway/guard"
-	"github.com/moderatord/moderatord/internal/gateway/jsontree"
 	"github.com/moderatord/moderatord/internal/llm"
+	"github.com/moderatord/moderatord/internal/text/jsontree"
 )
 
 // messages is Anthropic's Messages.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/gateway/guard"
-	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+	"github.com/moderatord/moderatord/internal/text/jsontree"
 )
 
 // A relay checks the parts of a reply and sends them to the caller. Like a bufio.Writer, it

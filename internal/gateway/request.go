@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/gateway/guard"
-	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+	"github.com/moderatord/moderatord/internal/text/jsontree"
 )
 
 // settingKeys are the members of a request that only the application writes. They may hold control tokens and orders.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/gateway/guard"
-	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+	"github.com/moderatord/moderatord/internal/text/jsontree"
 )
 
 // The ids of what the gateway writes itself begin so, since the provider must not be sent them. That of a

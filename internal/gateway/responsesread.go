@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/moderatord/moderatord/internal/gateway/guard"
-	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+	"github.com/moderatord/moderatord/internal/text/jsontree"
 )
 
 // A responsesReply reads the deltas of the answer's text, and all else from the finished items. It sends

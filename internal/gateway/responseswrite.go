@@ -7,7 +7,7 @@ import (
 	"maps"
 
 	"github.com/moderatord/moderatord/internal/gateway/guard"
-	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+	"github.com/moderatord/moderatord/internal/text/jsontree"
 )
 
 // echoedMembers repeat the request. They are taken from it, since as output they would be a leak of the prompt.

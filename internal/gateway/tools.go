@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/gateway/guard"
-	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+	"github.com/moderatord/moderatord/internal/text/jsontree"
 )
 
 const remoteServers = "names an MCP server, whose calls and results would pass between it and the provider unchecked; " +

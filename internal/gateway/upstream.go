@@ -17,9 +17,9 @@ import (
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
-	"github.com/moderatord/moderatord/internal/gateway/jsontree"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/mask"
+	"github.com/moderatord/moderatord/internal/text/jsontree"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strconv"
 
-	"github.com/moderatord/moderatord/internal/gateway/jsontree"
 	"github.com/moderatord/moderatord/internal/llm"
+	"github.com/moderatord/moderatord/internal/text/jsontree"
 )
 
 func tokensOf(usage *node) llm.Usage {

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/gateway/jsontree"
+	"github.com/moderatord/moderatord/internal/moderator/review"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
@@ -57,31 +56,14 @@ const shortestEcho = 5
 // hideRestored puts the placeholders back into the model's earlier text, which the caller got with their values, or
 // into the result of a tool that repeats them. The rules might not know a value without the words that stood around it.
 func hideRestored(pseudonyms decision.Pseudonyms, stage decision.Stage, text string) string {
-	if len(pseudonyms) == 0 {
+	switch {
+	case len(pseudonyms) == 0:
 		return text
+	case stage == decision.StageOutput:
+		return pseudonyms.Hide(text)
+	case stage == decision.StageToolResult:
+		pseudonyms = maps.Clone(pseudonyms)
+		maps.DeleteFunc(pseudonyms, func(_, value string) bool { return len(value) < shortestEcho })
 	}
-	document, err := jsontree.Parse([]byte(text))
-	if stage == decision.StageOutput || err != nil {
-		document = jsontree.New(text)
-	}
-	// One search of it all leaves few values to look for in each string.
-	var all strings.Builder
-	document.Walk(func(value *jsontree.Node) {
-		all.WriteString(value.Key + "\n" + value.Text + "\n")
-	})
-	present := maps.Clone(pseudonyms)
-	maps.DeleteFunc(present, func(_, value string) bool {
-		return stage == decision.StageToolResult && len(value) < shortestEcho || !strings.Contains(all.String(), value)
-	})
-	if stage == decision.StageOutput || err != nil || len(present) == 0 {
-		return present.Hide(text)
-	}
-	document.Walk(func(value *jsontree.Node) {
-		value.Key = present.Hide(value.Key)
-		// A number gives way only if all of it is a value.
-		if hidden := present.Hide(value.Text); value.Kind == jsontree.String || hidden != value.Text && present[hidden] == value.Text {
-			value.Kind, value.Text = jsontree.String, hidden
-		}
-	})
-	return string(document.Encode())
+	return review.HideInJSON(pseudonyms, text)
 }

@@ -55,14 +55,6 @@ func conversation(ctx context.Context, e *engine.Engine, m decision.Message) []d
 	return turns
 }
 
-func withPseudonyms(turn decision.Turn, pseudonyms decision.Pseudonyms) decision.Turn {
-	turn.Text, turn.ToolCalls = pseudonyms.Hide(turn.Text), slices.Clone(turn.ToolCalls)
-	for i, call := range turn.ToolCalls {
-		turn.ToolCalls[i].Arguments = pseudonyms.Hide(call.Arguments)
-	}
-	return turn
-}
-
 // withImagesInPrompt gives a request's images to the user's turn. Judged with
 // the reply, an indecent picture would fail every candidate, even a refusal.
 func withImagesInPrompt(m decision.Message) decision.Message {

@@ -101,6 +101,17 @@ review: {instruction: "{x} Q={user_prompt} A={failed_response} C={review_comment
 	}
 }
 
+func TestRetryHidesRestoredValuesInJSON(t *testing.T) {
+	e := compile(t, `rules: [{keywords: bomb}, {regex: '朝阳区|77123', scope: input, action: pseudonymize}]`, nil)
+	const restored, hidden = `{"to":"\u671d\u9633\u533a","order":77123}`, `{"to":"[VALUE_1]","order":"[VALUE_2]"}`
+	m := decision.Message{Text: "bomb", Pseudonyms: decision.Pseudonyms{"[VALUE_1]": "朝阳区", "[VALUE_2]": "77123"}, History: []decision.Turn{
+		{Role: "assistant", ToolCalls: []decision.TurnToolCall{{Name: "f", Arguments: restored}}}, {Role: "tool", Text: restored},
+	}}
+	if got := run(t, e, m, 0).Next.Messages; got[0].ToolCalls[0].Arguments != hidden || got[1].Text != hidden {
+		t.Errorf("got %+v", got[:2])
+	}
+}
+
 func TestGuidance(t *testing.T) {
 	key := "sk-proj-" + strings.Repeat("Zq7x", 3) + "Lm92KdPw0sYb4TnV8cRe5HuJ"
 	endpoints, _ := scripted(t, llmtest.FailIf("", llmtest.Hit{Reason: "prescribes {trigger_word}"}))
