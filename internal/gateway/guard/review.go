@@ -44,10 +44,6 @@ func (e *Exchange) review(ctx context.Context, r *Reply, w Writer) (*Reply, Outc
 	bounded, cancel := context.WithTimeoutCause(ctx, settings.Timeout, ErrReviewTimeout)
 	defer cancel()
 	candidate := decision.Candidate{}
-	check := func(ctx context.Context, m decision.Message) (decision.Decision, error) {
-		m.Candidate = new(candidate)
-		return e.checks.Check(ctx, m)
-	}
 	for !r.saysNothing() {
 		m := e.restoring(decision.StageOutput, r.Text.String())
 		if err := e.checkSize(m.Text); err != nil {
@@ -57,25 +53,24 @@ func (e *Exchange) review(ctx context.Context, r *Reply, w Writer) (*Reply, Outc
 			result, err := e.checks.Review(ctx, m, 0)
 			return r, r.conclude(result, len(result.Attempts) > 1), err
 		}
-		result, err := review.Step(ctx, e.checks.Rules(), check, m, candidate.Attempt)
+		result, err := review.Step(ctx, e.checks.Rules(), e.checks.Check, m, candidate)
 		if err != nil || result.Outcome != review.Retry {
 			return r, r.conclude(result, cmp.Or(candidate.Model, w.Model) != w.Model), err
 		}
-		next, usage := result.Next, llm.Usage{}
-		candidate = decision.Candidate{Attempt: next.Attempt, Model: w.Model}
+		next, writer, usage := result.Next, w.Model, llm.Usage{}
 		if next.UseFallback {
-			candidate.Model = cmp.Or(settings.FallbackModel.Text, w.Model)
+			writer = cmp.Or(settings.FallbackModel.Text, w.Model)
 		}
-		if candidate.Model == w.Model {
+		if writer == w.Model {
 			r, usage, err = w.Retry(bounded, Retry{settings.SystemPrompt, result.Decision.Rejected, next.Messages[len(next.Messages)-1].Text})
 		} else {
-			r, usage, err = e.askFallback(bounded, candidate.Model, next)
+			r, usage, err = e.askFallback(bounded, writer, next)
 		}
 		if err != nil {
 			o, err := e.giveUp(ctx, result.Decision, cmp.Or(context.Cause(bounded), err))
 			return nil, o, err
 		}
-		candidate.PromptTokens, candidate.CompletionTokens = usage.PromptTokens, usage.CompletionTokens
+		candidate = next.WrittenBy(writer, usage)
 	}
 	return r, Outcome{}, nil
 }

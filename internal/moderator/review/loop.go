@@ -28,36 +28,35 @@ func Run(ctx context.Context, e *engine.Engine, check Check, m decision.Message,
 	bounded, cancel := judge.Within(ctx, settings.Timeout)
 	defer cancel()
 	// The first check always gives a decision to report, whatever the timeout.
-	result, err := Step(ctx, e, check, m, attempt)
-	for candidate := m; err == nil && result.Outcome == Retry && writer != ""; {
+	result, err := Step(ctx, e, check, m, decision.Candidate{Attempt: attempt})
+	if err != nil {
+		return Result{}, err
+	}
+	for retry := m; result.Outcome == Retry && writer != ""; {
 		if result.Next.UseFallback {
 			writer = cmp.Or(settings.FallbackModel.Text, writer)
 		}
-		var reply llm.Reply
-		reply, err = Write(bounded, e.Model(writer), result.Next)
+		reply, err := Write(bounded, e.Model(writer), result.Next)
 		if err != nil {
 			cause := engine.Quote(err.Error(), decision.TextsOf(result.Next.Messages...)...)
 			return giveUp(result, errorText(settings, m), writerFailed.With(writer, cause)), ctx.Err()
 		}
-		candidate.Text = reply.Text
-		var step Result
-		step, err = stepFor(bounded, e, check, candidate, decision.Candidate{
-			Attempt: result.Next.Attempt, Model: writer,
-			PromptTokens: reply.Usage.PromptTokens, CompletionTokens: reply.Usage.CompletionTokens,
-		})
-		if err != nil {
-			if bounded.Err() != nil {
-				return giveUp(result, errorText(settings, m), outOfTime.With()), ctx.Err()
-			}
-			break
+		retry.Text = reply.Text
+		step, err := Step(bounded, e, check, retry, result.Next.WrittenBy(writer, reply.Usage))
+		if err != nil && bounded.Err() != nil {
+			return giveUp(result, errorText(settings, m), outOfTime.With()), ctx.Err()
+		} else if err != nil {
+			return Result{}, err
 		}
 		step.Attempts = append(result.Attempts, step.Attempts...)
 		result = step
 	}
-	if err != nil {
-		return Result{}, err
-	}
 	return result, nil
+}
+
+// WrittenBy describes the candidate that a model wrote for a retry.
+func (n *Next) WrittenBy(model string, usage llm.Usage) decision.Candidate {
+	return decision.Candidate{Attempt: n.Attempt, Model: model, PromptTokens: usage.PromptTokens, CompletionTokens: usage.CompletionTokens}
 }
 
 // Write has a model, which is nil if it is not configured, write the next candidate.

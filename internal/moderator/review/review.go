@@ -8,7 +8,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/moderatord/moderatord/internal/decision"
@@ -61,16 +60,8 @@ type Next struct {
 	UseFallback bool
 }
 
-// Step checks one candidate and never calls a model to write another. It
-// returns an error only for a negative attempt, or if check does.
-func Step(ctx context.Context, e *engine.Engine, check Check, m decision.Message, attempt int) (Result, error) {
-	if attempt < 0 {
-		return Result{}, fmt.Errorf("attempt is %d; send 0 for the first draft", attempt)
-	}
-	return stepFor(ctx, e, check, m, decision.Candidate{Attempt: attempt})
-}
-
-func stepFor(ctx context.Context, e *engine.Engine, check Check, m decision.Message, candidate decision.Candidate) (Result, error) {
+// Step checks one candidate and never calls a model to write another. It returns an error only if check does.
+func Step(ctx context.Context, e *engine.Engine, check Check, m decision.Message, candidate decision.Candidate) (Result, error) {
 	m, attempt := withImagesInPrompt(m), candidate.Attempt
 	m.Stage, m.Candidate = decision.StageOutput, &candidate
 	d, err := check(ctx, m)
@@ -85,7 +76,7 @@ func stepFor(ctx context.Context, e *engine.Engine, check Check, m decision.Mess
 	case unchecked(d):
 		result.Decision.Text = errorText(settings, m)
 	case attempt >= settings.MaxRetries:
-		result.Decision.Text = failureText(settings, m)
+		result.Decision.Text = *cmp.Or(settings.FailureText, &wordingFor(m).failure)
 	default:
 		result.Outcome, result.Next = Retry, next(ctx, e, m, d, attempt+1)
 	}
@@ -98,10 +89,6 @@ func rejects(f decision.Finding) bool { return !f.Shadow && f.Action.Replaces() 
 func unchecked(d decision.Decision) bool {
 	return !slices.ContainsFunc(d.Findings, rejects) ||
 		slices.ContainsFunc(d.Findings, func(f decision.Finding) bool { return f.Category == engine.CategoryJudgeError })
-}
-
-func failureText(settings *ruleset.Review, m decision.Message) string {
-	return *cmp.Or(settings.FailureText, &wordingFor(m).failure)
 }
 
 func errorText(settings *ruleset.Review, m decision.Message) string {
