@@ -1,9 +1,11 @@
 package llmtest
 
 import (
-	"encoding/json"
 	"net/http"
 	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 )
 
 // Provider makes a step behave as one kind of server.
@@ -55,7 +57,7 @@ func DeepSeek(step Step) Step {
 		}
 		response := step(r)
 		if thinking {
-			response = editMessage(response, func(m Object) { m["reasoning_content"] = misleadingThought(r) })
+			response = setMember(response, "reasoning_content", misleadingThought(r))
 		}
 		if response.Status == 0 {
 			response.Preamble = "\n\n\n"
@@ -64,19 +66,12 @@ func DeepSeek(step Step) Step {
 	})
 }
 
-// DashScope thinks unless told not to, and then takes only streamed, free text.
+// DashScope thinks unless told not to, and then refuses a call that is not streamed, as the client's never are.
 func DashScope(step Step) Step {
 	return OpenAI(func(r Request) Response {
-		switch {
-		case r.Get("enable_thinking").Raw == "false":
-			return step(r)
-		case !r.Get("stream").Bool():
+		if r.Get("enable_thinking").Raw != "false" {
 			return Fail(http.StatusBadRequest, "invalid_parameter_error",
 				"parameter.enable_thinking must be set to false for non-streaming calls")(r)
-		case r.Get("response_format").Exists():
-			return Unsupported["not while thinking"](r)
-		case r.Get("tool_choice").IsObject():
-			return Unsupported["forced tool"](r)
 		}
 		return step(r)
 	})
@@ -85,7 +80,7 @@ func DashScope(step Step) Step {
 // Ollama ignores a forced tool and max_completion_tokens.
 func Ollama(step Step) Step {
 	return func(r Request) Response {
-		return editMessage(step(without(r, "tool_choice", "max_completion_tokens")), func(m Object) { m["reasoning"] = misleadingThought(r) })
+		return setMember(step(without(r, "tool_choice", "max_completion_tokens")), "reasoning", misleadingThought(r))
 	}
 }
 
@@ -94,15 +89,9 @@ func LlamaCpp(step Step) Step {
 	return func(r Request) Response { return thinkInline(r, "<think>", step(without(r, "tool_choice"))) }
 }
 
-// VLLM takes every method. Unless told not to, it thinks inline, with the
-// opening tag left in its prompt.
+// VLLM takes every method. It thinks inline, with the opening tag left in its prompt.
 func VLLM(step Step) Step {
-	return func(r Request) Response {
-		if r.Get("chat_template_kwargs.enable_thinking").Raw == "false" {
-			return step(r)
-		}
-		return thinkInline(r, "", step(r))
-	}
+	return func(r Request) Response { return thinkInline(r, "", step(r)) }
 }
 
 // Claude, in its newer models, takes no temperature.
@@ -118,11 +107,9 @@ func Claude(step Step) Step {
 // Mistral answers with a list of parts, whose first holds a list of thoughts.
 func Mistral(step Step) Step {
 	return func(r Request) Response {
-		return editMessage(step(r), func(m Object) {
-			if text, ok := m["content"].(string); ok {
-				thoughts := []Object{{"type": "text", "text": misleadingThought(r)}}
-				m["content"] = []Object{{"type": "thinking", "thinking": thoughts}, {"type": "text", "text": text}}
-			}
+		return editContent(step(r), func(text string) any {
+			thoughts := []Object{{"type": "text", "text": misleadingThought(r)}}
+			return []Object{{"type": "thinking", "thinking": thoughts}, {"type": "text", "text": text}}
 		})
 	}
 }
@@ -149,36 +136,29 @@ func misleadingThought(r Request) string {
 }
 
 func thinkInline(r Request, opening string, response Response) Response {
-	return editMessage(response, func(m Object) {
-		if content, ok := m["content"].(string); ok {
-			m["content"] = opening + misleadingThought(r) + "</think>\n\n" + content
-		}
-	})
+	return editContent(response, func(text string) any { return opening + misleadingThought(r) + "</think>\n\n" + text })
 }
 
 func without(r Request, fields ...string) Request {
-	var body map[string]json.RawMessage
-	if json.Unmarshal(r.Body, &body) == nil {
-		for _, field := range fields {
-			delete(body, field)
-		}
-		r.Body = []byte(encode(body))
+	for _, field := range fields {
+		r.Body, _ = sjson.DeleteBytes(r.Body, field) // it refuses only a bad path
 	}
 	return r
 }
 
-func editMessage(response Response, edit func(Object)) Response {
-	var body Object
-	if json.Unmarshal([]byte(response.Body), &body) != nil {
-		return response
+const messagePath = "choices.0.message"
+
+// setMember changes a completion's message, and leaves any other response alone.
+func setMember(response Response, key string, value any) Response {
+	if gjson.Get(response.Body, messagePath).IsObject() {
+		response.Body, _ = sjson.Set(response.Body, messagePath+"."+key, value)
 	}
-	choices, _ := body["choices"].([]any)
-	for _, choice := range choices {
-		fields, _ := choice.(Object)
-		if message, ok := fields["message"].(Object); ok {
-			edit(message)
-		}
+	return response
+}
+
+func editContent(response Response, edit func(text string) any) Response {
+	if content := gjson.Get(response.Body, messagePath+".content"); content.Type == gjson.String {
+		return setMember(response, "content", edit(content.Str))
 	}
-	response.Body = encode(body)
 	return response
 }
