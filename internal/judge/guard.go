@@ -198,23 +198,16 @@ func conversation(m decision.Message) []decision.Turn {
 	if m.Stage == decision.StageOutput || m.Stage == decision.StageToolCall {
 		judged.Role = "assistant"
 	}
-	var turns []decision.Turn
-	add := func(turn decision.Turn) {
-		if len(turns) == 0 && turn.Role == "assistant" {
-			turns = append(turns, decision.Turn{Role: "user"})
-		}
-		turns = append(turns, decision.Turn{Role: turn.Role, Text: guardMarkup.ReplaceAllString(turn.Text, "< $1"), Images: turn.Images})
-	}
-	// Of neighbours with one role the last is kept: joined to the judged text,
-	// history would be judged with it.
 	spoken := slices.DeleteFunc(slices.Clone(m.History), func(turn decision.Turn) bool {
 		return turn.Role != "user" && turn.Role != "assistant"
 	})
-	spoken = append(spoken, judged)
-	for i, turn := range spoken {
-		if i+1 == len(spoken) || spoken[i+1].Role != turn.Role {
-			add(turn)
+	var turns []decision.Turn
+	for _, turn := range slices.Concat([]decision.Turn{{Role: "user"}}, spoken, []decision.Turn{judged}) {
+		// Of neighbours with one role the last is kept: joined to the judged text, history would be judged with it.
+		if last := len(turns) - 1; last >= 0 && turns[last].Role == turn.Role {
+			turns = turns[:last]
 		}
+		turns = append(turns, decision.Turn{Role: turn.Role, Text: guardMarkup.ReplaceAllString(turn.Text, "< $1"), Images: turn.Images})
 	}
 	return turns
 }

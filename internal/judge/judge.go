@@ -22,19 +22,13 @@ import (
 // ProviderRefused is the reason of a hit by the provider's own moderation.
 var ProviderRefused = i18n.Define("PROVIDER_REFUSED", "the model's provider refused the text", "模型服务商拒绝处理这段文字").With()
 
-// defaultTimeout is that of a question that sets none.
-const defaultTimeout = 15 * time.Second
-
 // Pool keeps a judge for each model, with its cached answers, from one rule set
 // to the next. The zero value is ready, and safe for concurrent use.
 type Pool struct{ judges sync.Map }
 
 // For returns the judge that asks a model. name is the model's in the config file.
 func (p *Pool) For(name string, model *llm.Client) *Judge {
-	j, ok := p.judges.Load(model)
-	if !ok {
-		j, _ = p.judges.LoadOrStore(model, &Judge{name: name, client: model, answers: newAnswerCache()})
-	}
+	j, _ := p.judges.LoadOrStore(model, &Judge{name: name, client: model, answers: newAnswerCache()})
 	return j.(*Judge)
 }
 
@@ -62,7 +56,7 @@ type Question struct {
 	Spent time.Duration `json:"-"`
 }
 
-// Settings say how to ask. Every zero value is a default.
+// Settings say how to ask. Only Timeout must be set.
 type Settings struct {
 	// Method is the kind of structured output to try first.
 	Method Method
@@ -115,9 +109,6 @@ type Answer struct {
 // Ask judges all of q's rules in one call, within q's timeout and a little
 // before ctx's deadline, so that its caller still has time to reply.
 func (j *Judge) Ask(ctx context.Context, q Question) Answer {
-	if q.Timeout <= 0 {
-		q.Timeout = defaultTimeout
-	}
 	if j.client.Endpoint().Guard == llm.Classifier {
 		// It reads no context, so a text's answer serves every conversation.
 		q.Message = decision.Message{Text: q.Message.Text}

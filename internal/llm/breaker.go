@@ -3,7 +3,6 @@ package llm
 import (
 	"cmp"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/sony/gobreaker/v2"
@@ -34,21 +33,12 @@ func (r Request) breakerKey() breakerKey {
 	return breakerKey{r.Optional, min(wait, longestMinWait)}
 }
 
-type breakers struct {
-	mu    sync.Mutex
-	byKey map[breakerKey]*gobreaker.CircuitBreaker[Reply]
-}
-
-func (b *breakers) of(c breakerKey) *gobreaker.CircuitBreaker[Reply] {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.byKey[c] == nil {
-		b.byKey[c] = gobreaker.NewCircuitBreaker[Reply](gobreaker.Settings{
-			Timeout:      openFor,
-			ReadyToTrip:  func(c gobreaker.Counts) bool { return c.ConsecutiveFailures >= failuresToOpen },
-			IsSuccessful: func(err error) bool { return !Is(err, Unavailable) },
-			IsExcluded:   func(err error) bool { return Is(err, Abandoned) },
-		})
-	}
-	return b.byKey[c]
+func (c *Client) breaker(key breakerKey) *gobreaker.CircuitBreaker[Reply] {
+	breaker, _ := c.breakers.LoadOrStore(key, gobreaker.NewCircuitBreaker[Reply](gobreaker.Settings{
+		Timeout:      openFor,
+		ReadyToTrip:  func(c gobreaker.Counts) bool { return c.ConsecutiveFailures >= failuresToOpen },
+		IsSuccessful: func(err error) bool { return !Is(err, Unavailable) },
+		IsExcluded:   func(err error) bool { return Is(err, Abandoned) },
+	}))
+	return breaker.(*gobreaker.CircuitBreaker[Reply])
 }

@@ -43,7 +43,7 @@ type Client struct {
 	endpoint Endpoint
 	http     *http.Client
 	slots    chan struct{}
-	breakers breakers
+	breakers sync.Map // by breakerKey
 	quirks   atomic.Uint32
 	// classNames has the labels that a classifier has given, by class number.
 	classNames sync.Map
@@ -62,8 +62,7 @@ func New(endpoint Endpoint) *Client {
 			Transport:     transport,
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
-		slots:    make(chan struct{}, endpoint.Concurrency),
-		breakers: breakers{byKey: map[breakerKey]*gobreaker.CircuitBreaker[Reply]{}},
+		slots: make(chan struct{}, endpoint.Concurrency),
 	}
 }
 
@@ -124,7 +123,7 @@ type attempt func(known quirk) (Reply, *Error)
 
 // do makes a call within the model's concurrency, behind its circuit breaker.
 func (c *Client) do(ctx context.Context, request Request, try attempt) (Reply, error) {
-	breaker := c.breakers.of(request.breakerKey())
+	breaker := c.breaker(request.breakerKey())
 	if breaker.State() == gobreaker.StateOpen {
 		return Reply{}, errBreakerOpen
 	}

@@ -1,7 +1,5 @@
 package llm
 
-import "log/slog"
-
 // defaultConcurrency is the number of calls that a model gets at once.
 const defaultConcurrency = 16
 
@@ -69,8 +67,5 @@ func (Key) String() string { return hiddenKey }
 // GoString hides the key from %#v.
 func (Key) GoString() string { return hiddenKey }
 
-// LogValue hides the key from slog.
-func (Key) LogValue() slog.Value { return slog.StringValue(hiddenKey) }
-
-// MarshalText hides the key from JSON and YAML.
+// MarshalText hides the key from JSON, YAML and slog.
 func (Key) MarshalText() ([]byte, error) { return []byte(hiddenKey), nil }
