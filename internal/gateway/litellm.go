@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -51,7 +52,7 @@ func (g *Gateway) guardLiteLLM(from *http.Request) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &liteLLMCheck{body: body, reply: object{}}
+	c := &liteLLMCheck{body: body, reply: object{"action": "NONE"}}
 	c.texts, c.calls = c.typed(body, "texts", jsontree.List, "a list").All(), c.list(body, "tool_calls")
 	if len(c.texts) > maxItems || !all(c.texts, func(text *node) bool { return text.Is(jsontree.String) }) {
 		c.complain("texts", "must be a list of at most %d strings", maxItems)
@@ -74,37 +75,35 @@ func (g *Gateway) guardLiteLLM(from *http.Request) (object, error) {
 		return nil, err
 	}
 	c.ConversationID = cmp.Or(c.ConversationID, trace)
-	texts, calls := encoded(body, "texts"), encoded(body, "tool_calls")
+	c.sendIfChanged("texts", body.Get("texts"))
+	c.sendIfChanged("tool_calls", body.Get("tool_calls"))
 	if err := check(from.Context()); err != nil {
 		return nil, err
 	}
 	if c.notice != nil {
 		return object{"action": "BLOCKED", "blocked_reason": *c.notice}, nil
 	}
-	c.sendIfChanged("texts", body.Get("texts"), texts)
-	c.sendIfChanged("tool_calls", body.Get("tool_calls"), calls)
-	if c.reply["action"] == nil {
-		c.reply["action"] = "NONE"
-	}
+	c.applyEdits()
 	return c.reply, nil
 }
 
 func (c *liteLLMCheck) block(notice string) { c.notice = cmp.Or(c.notice, &notice) }
 
-func encoded(holder *node, key string) string {
-	return string(cmp.Or(holder.Get(key), jsontree.New(nil)).Encode())
-}
-
-func (c *liteLLMCheck) sendIfChanged(key string, value *node, before string) {
-	if value != nil && string(value.Encode()) != before {
-		c.reply["action"], c.reply[key] = "GUARDRAIL_INTERVENED", value
-	}
+// sendIfChanged has the answer carry a value, if the check edits it.
+func (c *liteLLMCheck) sendIfChanged(key string, value *node) {
+	before := jsontree.New(value).Encode()
+	c.afterCheck(func() {
+		if !bytes.Equal(jsontree.New(value).Encode(), before) {
+			c.reply["action"], c.reply[key] = "GUARDRAIL_INTERVENED", value
+		}
+	})
 }
 
 // checkRequest reads structured_messages as a chat, since only they say whose each text is.
 func (c *liteLLMCheck) checkRequest(ctx context.Context) error {
 	body := jsontree.New(object{"messages": c.body.Get("structured_messages"), "tools": c.body.Get("tools")})
-	messages, tools := encoded(body, "messages"), encoded(body, "tools")
+	c.sendIfChanged("structured_messages", body.Get("messages"))
+	c.sendIfChanged("tools", body.Get("tools"))
 	r := &request{body: body}
 	if body.Get("messages").Empty() {
 		if err := c.checkBareTexts(ctx); err != nil || c.notice != nil {
@@ -135,15 +134,12 @@ func (c *liteLLMCheck) checkRequest(ctx context.Context) error {
 	if len(r.Tools) > 0 && body.Get("tools").Empty() {
 		c.block("Every tool of this request was blocked.")
 	}
-	c.sendIfChanged("structured_messages", body.Get("messages"), messages)
-	c.sendIfChanged("tools", body.Get("tools"), tools)
 	return nil
 }
 
 // linkTexts has each text follow the part of a turn that it repeats, for the routes where LiteLLM
 // applies only the texts. One that repeats none is checked as a document.
 func (r *request) linkTexts(texts []*node) {
-	var copies []func()
 	parts := map[string][]func() string{}
 	for _, t := range r.Turns {
 		for _, part := range t.Parts {
@@ -152,12 +148,12 @@ func (r *request) linkTexts(texts []*node) {
 	}
 	for _, text := range texts {
 		if same := parts[text.Text]; len(same) > 0 {
-			parts[text.Text], copies = same[1:], append(copies, func() { text.Text = same[0]() })
+			parts[text.Text] = same[1:]
+			r.afterCheck(func() { text.Text = same[0]() })
 		} else if text.Text != "" {
 			r.Fields = append(r.Fields, guard.Field{Source: guard.Document, Text: &text.Text})
 		}
 	}
-	r.edits = append(r.edits, copies...)
 }
 
 // checkBareTexts is for the routes that have no messages, such as embeddings.
@@ -229,12 +225,12 @@ func (c *liteLLMCheck) checkCalls(ctx context.Context) error {
 		if err := c.invalid(); err != nil {
 			return err
 		}
-		blocked, err := c.CheckCall(ctx, call)
+		d, err := c.CheckCall(ctx, call)
 		switch {
 		case err != nil:
 			return err
-		case blocked != nil:
-			c.block(blocked.Text)
+		case call.Dropped:
+			c.block(d.Text)
 		case call.Arguments != written && !c.masksCalls():
 			c.block("A tool call needs a mask, which this version of LiteLLM cannot apply.")
 		case call.Arguments != written:

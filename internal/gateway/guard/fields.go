@@ -34,11 +34,11 @@ const (
 	Document Source = "document"
 )
 
+const allRules decision.Subset = 0
+
 // dataMessage has none of the conversation, so that its result serves every conversation.
-func (e *Exchange) dataMessage(stage decision.Stage) decision.Message {
-	m := e.message(stage, "")
-	m.SystemPrompt, m.History = "", nil
-	return m
+func (e *Exchange) dataMessage(stage decision.Stage, only decision.Subset) decision.Message {
+	return decision.Message{Stage: stage, Only: only, UserID: e.UserID, ConversationID: e.ConversationID}
 }
 
 // applicationStage has the values in the application's text numbered as a tool's are, so that no user is shown them.
@@ -52,14 +52,15 @@ func (e *Exchange) applicationStage() decision.Stage {
 func (e *Exchange) fieldJobs(rules key, fields []Field, role Role) (jobs []*job) {
 	for _, f := range fields {
 		j := &job{key: rules.with(string(f.Source), string(role), f.Label, *f.Text), targets: []*string{f.Text}}
-		j.message = e.dataMessage(decision.StageToolResult)
 		switch f.Source {
 		case Application:
-			j.message.Stage, j.message.Only = e.applicationStage(), decision.PrivateMasks
+			j.message = e.dataMessage(e.applicationStage(), decision.PrivateMasks)
 		case Model:
-			j.message.Stage, j.message.Only = decision.StageOutput, decision.AllMasks
+			j.message = e.dataMessage(decision.StageOutput, decision.AllMasks)
 		case Data:
-			j.message.Only = decision.FragmentRules
+			j.message = e.dataMessage(decision.StageToolResult, decision.FragmentRules)
+		default:
+			j.message = e.dataMessage(decision.StageToolResult, allRules)
 		}
 		j.decide = func(ctx context.Context, j *job) (result, error) {
 			p, r, err := e.decideField(ctx, j.message, f)
@@ -120,30 +121,24 @@ func (e *Exchange) recordFindings(ctx context.Context, p moderator.Pending, err 
 	return err
 }
 
-func (e *Exchange) decideTool(ctx context.Context, j *job) (result, error) {
-	p, r, err := e.decideText(ctx, j.message, j.tool.Definition)
+// decideTargets decides a job's strings as one text, by the rules that its message names.
+func (e *Exchange) decideTargets(ctx context.Context, j *job) (result, error) {
+	p, r, err := e.decideParts(ctx, j.message, values(j.targets))
+	if j.message.Stage == decision.StageToolCall && (p.Replaced || errors.Is(err, jsondoc.ErrTooDeep)) {
+		return result{texts: []string{"{}"}}, nil
+	}
 	return r, e.recordFindings(ctx, p, err)
 }
 
 // maskJob blocks nothing. It is for system prompts, and for the model's turns, which may date from before a rule did.
 func (e *Exchange) maskJob(k key, targets []*string, stage decision.Stage, only decision.Subset) *job {
-	j := &job{key: k.with(string(stage)), targets: targets, message: e.dataMessage(stage)}
-	j.message.Only = only
-	j.decide = func(ctx context.Context, j *job) (result, error) {
-		p, r, err := e.decideParts(ctx, j.message, values(targets))
-		if stage == decision.StageToolCall && (p.Replaced || errors.Is(err, jsondoc.ErrTooDeep)) {
-			return result{texts: []string{"{}"}}, nil
-		}
-		return r, e.recordFindings(ctx, p, err)
-	}
-	return j
+	return &job{key: k.with(string(stage)), targets: targets, message: e.dataMessage(stage, only), decide: e.decideTargets}
 }
 
 func (e *Exchange) earlierCallJob(rules key, call *Call) *job {
 	if call.FreeText {
-		j := &job{key: rules.with("free text", call.Arguments), targets: []*string{&call.Arguments}}
-		j.message, j.decide = e.dataMessage(decision.StageToolResult), e.decideFreeText
-		return j
+		m := e.dataMessage(decision.StageToolResult, decision.FragmentRules)
+		return &job{key: rules.with("free text", call.Arguments), targets: []*string{&call.Arguments}, message: m, decide: e.decideFreeText}
 	}
 	return e.maskJob(rules.with(call.Arguments), []*string{&call.Arguments}, decision.StageToolCall, decision.AllMasks)
 }
@@ -151,7 +146,6 @@ func (e *Exchange) earlierCallJob(rules key, call *Call) *job {
 // decideFreeText masks the input of an earlier call, and also checks it as data: it is prose, which a caller can forge.
 func (e *Exchange) decideFreeText(ctx context.Context, j *job) (result, error) {
 	m := j.message
-	m.Only = decision.FragmentRules
 	p, r, err := e.decideText(ctx, m, *j.targets[0])
 	if err != nil || r.replaced {
 		return r, e.recordFindings(ctx, p, err)

@@ -50,12 +50,3 @@ func (e *Exchange) Unsettled(ctx context.Context, text, checked string) (int, er
 	settled, _ := e.checks.Rules().Stream(e.message(decision.StageOutput, "")).Write(text)
 	return utf8.RuneCountInString(strings.TrimPrefix(checked, settled)), nil
 }
-
-// CheckCall decides and records a call, and masks its arguments. It returns the decision if that blocks the call.
-func (e *Exchange) CheckCall(ctx context.Context, call *Call) (blocked *decision.Decision, err error) {
-	d, err := e.checkCall(ctx, call)
-	if err != nil || !blocks(d) {
-		return nil, err
-	}
-	return &d, nil
-}

@@ -38,10 +38,10 @@ func (e *Exchange) ruleKey() key {
 func (e *Exchange) plan(r *Request) (jobs []*job) {
 	rules := e.ruleKey()
 	for _, tool := range r.Tools {
-		m := e.dataMessage(decision.StageToolResult)
+		m := e.dataMessage(decision.StageToolResult, allRules)
 		m.ToolName = tool.Name
 		jobs = append(jobs, &job{
-			key: rules.with("tool", tool.Definition), targets: []*string{&tool.Definition}, message: m, decide: e.decideTool, tool: tool,
+			key: rules.with("tool", tool.Definition), targets: []*string{&tool.Definition}, message: m, decide: e.decideTargets, tool: tool,
 		})
 	}
 	firstFresh, lastUser := unanswered(r.Turns)

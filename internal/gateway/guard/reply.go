@@ -28,7 +28,7 @@ type Call struct {
 	ID, Name, Arguments string
 	// FreeText says that the arguments are not JSON.
 	FreeText bool
-	// Dropped is set by Finish for a call that must not be run.
+	// Dropped is set for a call that must not be run.
 	Dropped bool
 }
 
@@ -104,7 +104,7 @@ func (e *Exchange) finishCalls(ctx context.Context, r *Reply, inMarkup []decisio
 	}
 	err := Each(ctx, calls, func(ctx context.Context, i int, call *Call) (err error) {
 		if decisions[i].Verdict == "" {
-			decisions[i], err = e.checkCall(ctx, call)
+			decisions[i], err = e.CheckCall(ctx, call)
 		}
 		return err
 	})
@@ -132,7 +132,8 @@ func (e *Exchange) finishCalls(ctx context.Context, r *Reply, inMarkup []decisio
 	return err
 }
 
-func (e *Exchange) checkCall(ctx context.Context, call *Call) (d decision.Decision, err error) {
+// CheckCall decides and records a call. It masks its arguments, or marks it as dropped.
+func (e *Exchange) CheckCall(ctx context.Context, call *Call) (d decision.Decision, err error) {
 	if call.Name == "" || len(call.Name) > decision.MaxIDBytes {
 		return d, ReplyError("a tool call's name is missing or too long")
 	}
@@ -149,7 +150,7 @@ func (e *Exchange) checkCall(ctx context.Context, call *Call) (d decision.Decisi
 	if errors.Is(err, jsondoc.ErrTooDeep) {
 		return d, ReplyError(err.Error())
 	}
-	call.Arguments = d.Text
+	call.Arguments, call.Dropped = d.Text, blocks(d)
 	if call.FreeText {
 		call.Arguments = gjson.Get(d.Text, "0").Str
 	}
