@@ -3,7 +3,6 @@ package llm
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,8 +22,7 @@ type Rating struct {
 func (c *Client) Classify(ctx context.Context, request Request, texts []string) ([]Rating, Usage, error) {
 	var ratings []Rating
 	reply, err := c.do(ctx, request, func(quirk) (Reply, *Error) {
-		body := object{}
-		maps.Copy(body, c.endpoint.ExtraBody)
+		body := c.endpoint.withExtraBody(nil)
 		body["model"], body["input"] = c.endpoint.Model, texts
 		root, failure := c.exchange(ctx, body)
 		if failure == nil {

@@ -110,6 +110,10 @@ func TestBody(t *testing.T) {
 	if got := string(server.Requests()[0].Body); got != want {
 		t.Errorf("got %s", got)
 	}
+	_, _, _ = llm.New(endpoint).Classify(t.Context(), llm.Request{}, []string{"a"}) // only its request counts here
+	if got := string(server.Requests()[1].Body); got != `{"input":["a"],"max_tokens":99,"model":"test-model","top_k":1}` {
+		t.Errorf("a classifier got %s", got)
+	}
 }
 
 func TestAnthropicMessages(t *testing.T) {

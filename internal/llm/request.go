@@ -41,12 +41,16 @@ const (
 	wantsNoThinking
 )
 
-func (r Request) body(endpoint Endpoint, known quirk) (object, *Error) {
+func (e Endpoint) withExtraBody(fields object) object {
 	body := object{}
-	maps.Copy(body, r.Fields)
-	maps.Copy(body, endpoint.ExtraBody)
+	maps.Copy(body, fields)
+	maps.Copy(body, e.ExtraBody)
 	maps.DeleteFunc(body, func(_ string, value any) bool { return value == nil })
+	return body
+}
 
+func (r Request) body(endpoint Endpoint, known quirk) (object, *Error) {
+	body := endpoint.withExtraBody(r.Fields)
 	if _, set := body["max_completion_tokens"]; set {
 		delete(body, "max_tokens")
 	} else if limit, set := body["max_tokens"]; set && known&wantsCompletionTokens != 0 {
