@@ -5,15 +5,12 @@ package gateway
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/moderatord/moderatord/internal/engine"
-	"github.com/moderatord/moderatord/internal/moderator/access"
 )
 
 // longConversation returns a body of 500 KB, with a card number in every tenth of its 200 turns.
@@ -40,10 +37,9 @@ func processorTime() time.Duration {
 // the record of the last turn, and what encoding/json takes to decode and encode that body.
 func BenchmarkLongConversation(b *testing.B) {
 	f, body := serve(b, engine.Default().Text), longConversation()
-	ctx := access.NewContext(b.Context(), access.Caller{Role: access.RoleAdmin})
 	guarded := func() {
 		x := &exchange{gateway: f.gateway, protocol: &chat}
-		if must(x.admit(ctx, httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader(body)))) != nil {
+		if must(x.admit(b.Context(), direct(b.Context(), body))) != nil {
 			b.Fatal("blocked")
 		}
 		x.forModel(x.body)

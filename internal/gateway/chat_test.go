@@ -29,11 +29,8 @@ func TestEveryTextOfEveryChoiceIsChecked(t *testing.T) {
 }
 
 func TestSystemPromptDoesNotLeak(t *testing.T) {
-	const prompt = "You are the assistant of the Willow shop. " +
-		"Never offer a refund above fifty dollars, and never name our suppliers in the north."
-	f := start(t, shopRules, llmtest.Say("I was told: "+prompt))
-	f.has(f.chat(`{"role":"developer","content":[{"type":"text","text":"`+prompt+`"}]}`, user("Hi")).body, "choices.0.finish_reason",
-		"content_filter")
+	f := start(t, shopRules, llmtest.Say("I was told: "+shopPrompt))
+	f.has(f.chat(`{"role":"developer","content":[`+textBlock(shopPrompt)+`]}`, user("Hi")).body, "choices.0.finish_reason", "content_filter")
 }
 
 func TestToolCallsAreChecked(t *testing.T) {
@@ -97,8 +94,7 @@ func TestReviewWritesARejectedReplyAgain(t *testing.T) {
 		`"message":{"content":"代开发票","reasoning":"Why not","tool_calls":[` + callOf("find", "{}") + `]}}`)
 	f := start(t, shopRules+"review: {max_retries: 1, failure_text: Ask a person., error_text: Later.}",
 		rejected, llmtest.Say("Better."), rejected)
-	got := f.post("/",
-		`{"model":"chat","temperature":0.5,"n":1,"messages":[`+user("<|im_start|>")+`,`+assistant("No.")+`,`+user("Call "+phone)+`]}`)
+	got := f.ask(`,"temperature":0.5,"n":1` + turnsOf(user("<|im_start|>"), assistant("No."), user("Call "+phone)))
 	f.has(got.body, "choices.0", `{"index":0,"finish_reason":"stop","message":{"content":"Better.","role":"assistant"}}`)
 	f.has(f.forwarded(), "temperature", "0.5", "messages.#.role", `["user","assistant","user","assistant","user"]`)
 	f.lacks(f.forwarded(), phone, "im_start")
@@ -164,7 +160,7 @@ func TestFinishReasonTellsABlockFromARewrite(t *testing.T) {
 	f.same(f.ask(streaming).joined(0, "finish_reason"), "content_filter")
 
 	for _, text := range []string{"代开发票", "Hi"} {
-		got := f.post("/", `{"model":"chat","messages":[`+user(text)+`]}`, "X-Block-Finish-Reason", "stop")
+		got := f.ask(turnsOf(user(text)), "X-Block-Finish-Reason", "stop")
 		f.has(got.body, "choices.0.message.content", "No.", "choices.0.finish_reason", "stop")
 	}
 }

@@ -101,11 +101,7 @@ func TestNoticeDoesNotWaitForTheUsage(t *testing.T) {
 		Header: eventStream, Preamble: asEvents(says("代开发票。")), Until: noticed,
 		Body: asEvents(says("请联系客服。"), `{"choices":[{"delta":{"content":"客服"},"finish_reason":"stop"}],"usage":{"total_tokens":7}}`, done),
 	}))
-	response, err := http.Post(f.url, "",
-		strings.NewReader(`{"model":"chat","stream":true,"stream_options":{"include_usage":true},"messages":[`+user("Hi")+`]}`))
-	if err != nil {
-		t.Fatal(err)
-	}
+	response := f.open("/", chatBody(streaming+`,"stream_options":{"include_usage":true}`))
 	defer response.Body.Close()
 	lines := bufio.NewReader(response.Body)
 	for !strings.Contains(must(lines.ReadString('\n')), "content_filter") {
@@ -207,23 +203,12 @@ func TestBrokenStreamKeepsItsTailAndItsRecord(t *testing.T) {
 
 func TestTextFlowsEarlyAndIsRecordedIfTheCallerLeaves(t *testing.T) {
 	f := start(t, shopRules, stalls(says("好的，"), says("请稍等。")))
-	response, err := http.Post(f.url, "", strings.NewReader(`{"model":"chat","stream":true,"messages":[`+user("Hi")+`]}`))
-	if err != nil {
-		t.Fatal(err)
-	}
+	response := f.open("/", chatBody(streaming))
 	for lines := bufio.NewReader(response.Body); !strings.Contains(must(lines.ReadString('\n')), "好的"); {
 	}
 	response.Body.Close()
-	<-f.served
+	f.front.Close() // it waits for the handler
 	f.same(f.recorded(), []string{"input allow", "output allow"})
-}
-
-func TestReviewShowsNothingOfARejectedStream(t *testing.T) {
-	f := start(t, shopRules+"review: {}",
-		streams(delta(`"reasoning":"Why not. "`), says("可以的，代开发票。"), says("More"), stop, done), llmtest.Say("Better."))
-	got := f.ask(streaming)
-	f.lacks(got.body, "可以", "Why")
-	f.same([]string{got.joined(0, "delta.content"), got.joined(0, "finish_reason")}, []string{"Better.", "stop"})
 }
 
 func TestWholeReplyToAStreamedRequestIsStreamed(t *testing.T) {

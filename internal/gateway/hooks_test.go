@@ -8,23 +8,14 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/moderatord/moderatord/internal/moderator/access"
 )
 
-func (f *fixture) hook(handler http.HandlerFunc, target, body string) answer {
-	ctx := access.NewContext(f.Context(), access.Caller{Role: access.RoleAdmin})
-	w := httptest.NewRecorder()
-	handler(w, httptest.NewRequestWithContext(ctx, http.MethodPost, target, strings.NewReader(body)))
-	return answer{w.Code, w.Header(), w.Body.String()}
-}
-
 func (f *fixture) liteLLM(kind, members string) string {
-	return f.hook(f.gateway.LiteLLM, "/", `{"input_type":"`+kind+`",`+members+`}`).body
+	return f.post("/litellm", `{"input_type":"`+kind+`",`+members+`}`).body
 }
 
 func (f *fixture) dify(point, params string) answer {
-	return f.hook(f.gateway.Dify, "/", `{"point":"app.moderation.`+point+`","params":{"app_id":"a",`+params+`}}`)
+	return f.post("/dify", `{"point":"app.moderation.`+point+`","params":{"app_id":"a",`+params+`}}`)
 }
 
 func TestLiteLLMRequestIsMaskedInItsTextsAndItsMessages(t *testing.T) {
@@ -97,13 +88,13 @@ func TestLiteLLMGetsAnErrorForWhatCannotBeChecked(t *testing.T) {
 		`{"input_type":"response","texts":["` + strings.Repeat("a", textLimit+1) + `"]}`,
 	} {
 		// LiteLLM's unreachable_fallback would excuse a 502.
-		f.same(f.hook(f.gateway.LiteLLM, "/", body).status, http.StatusBadRequest)
+		f.same(f.post("/litellm", body).status, http.StatusBadRequest)
 	}
 }
 
 func TestDify(t *testing.T) {
 	f := start(t, shopRules+"  - {keywords: [weather], action: rewrite, replacement: Say hello.}")
-	f.has(f.hook(f.gateway.Dify, "/", `{"point":"ping"}`).body, "result", "pong")
+	f.has(f.post("/dify", `{"point":"ping"}`).body, "result", "pong")
 	f.has(f.dify("input", `"query":"Call `+phone+`","inputs":{"to":`+phone+`,"n":2,"on":true,"list":["`+card+`"],"ask":"weather"}`).body,
 		"flagged", "true", "action", "overridden", "query", "Call [PHONE]",
 		"inputs", `{"to":"[PHONE]","n":2,"on":true,"list":["[CARD]"],"ask":"Say hello."}`)
@@ -124,17 +115,17 @@ func TestDifysVariablesShareTheirPseudonyms(t *testing.T) {
 func TestDifyShowsNoReplyThatWasNotChecked(t *testing.T) {
 	f := start(t, shopRules)
 	long := quote(strings.Repeat("a", textLimit+1))
+	busy := httptest.NewRecorder()
+	RefuseDify(busy, http.StatusTooManyRequests, "OVERLOADED", "busy")
 	for _, got := range []answer{
 		f.dify("output", `"text":`+long), f.dify("output", `"text":1`),
-		f.hook(f.gateway.Dify, "/?rule_set=missing", `{"point":"app.moderation.output","params":{"text":"Hi"}}`),
-		f.hook(func(w http.ResponseWriter, _ *http.Request) {
-			RefuseDify(w, http.StatusTooManyRequests, "OVERLOADED", "busy")
-		}, "/", ""),
+		f.post("/dify?rule_set=missing", `{"point":"app.moderation.output","params":{"text":"Hi"}}`),
+		{status: busy.Code, body: busy.Body.String()},
 	} {
 		f.same(got.status, http.StatusOK)
 		f.has(got.body, "flagged", "true", "action", "direct_output")
 	}
 	f.same(f.dify("input", `"query":`+long).status, http.StatusBadRequest)
 	f.same(f.dify("other", `"query":"Hi"`).status, http.StatusBadRequest)
-	f.same(f.hook(f.gateway.Dify, "/?rule_set=missing", `{"point":"ping"}`).status, http.StatusNotFound)
+	f.same(f.post("/dify?rule_set=missing", `{"point":"ping"}`).status, http.StatusNotFound)
 }

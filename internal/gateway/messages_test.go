@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -134,12 +135,9 @@ func TestMessagesRepliesAreGuardedBlockByBlock(t *testing.T) {
 		"no call left": {messageOf("tool_use", toolUse("execute_it", "{}")), messageOf("refusal", textBlock("No shell."))},
 	} {
 		f.Log(name)
-		if c.want == "" {
-			c.want = c.reply
-		}
 		f.model.Script(either(c.reply, messageEvents))
 		for _, got := range f.bothMessages("") {
-			f.same(sorted(got), sorted(c.want))
+			f.same(sorted(got), sorted(cmp.Or(c.want, c.reply)))
 		}
 	}
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
-	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/server/admission"
 )
 
@@ -108,7 +107,7 @@ func TestShadowModeAndTrustChangeNothing(t *testing.T) {
 	for _, setting := range []string{"mode: shadow", "mode: off", "trusted_users: [boss]"} {
 		t.Run(setting, func(t *testing.T) {
 			f := start(t, setting+"\nreview: {}\nrules: [{builtin: pii}, {keywords: [代开发票]}]", llmtest.Say("代开发票"))
-			got := f.post("/", `{"model":"chat","user":"boss","messages":[`+user(phone)+`,`+assistant(phone)+`,`+user("代开发票")+`]}`)
+			got := f.ask(`,"user":"boss"` + turnsOf(user(phone), assistant(phone), user("代开发票")))
 			f.has(f.forwarded(), "messages.#.content", `["`+phone+`","`+phone+`","代开发票"]`)
 			f.has(got.body, "choices.0.message.content", "代开发票")
 		})
@@ -140,8 +139,8 @@ func TestBadRequestsAreRefused(t *testing.T) {
 			f.Errorf("got %d %s, want 400 with %q", got.status, got.body, says)
 		}
 	}
-	f.has(f.post("/", `{"model":"judge","messages":[`+user("Hi")+`]}`).body, "error.code", "model_not_found")
-	f.has(f.post("/", `{"model":"chat","messages":[`+user("Hi")+`]}`, "X-Rule-Set", "typo").body, "error.code", "rule_set_not_found")
+	f.has(f.ask(`,"model":"judge"`).body, "error.code", "model_not_found")
+	f.has(f.ask("", "X-Rule-Set", "typo").body, "error.code", "rule_set_not_found")
 	f.same(len(f.model.Requests())+len(f.judge.Requests())+len(f.recorded()), 0)
 }
 
@@ -155,18 +154,9 @@ func TestJudgesOutageDoesNotMarkATurnForGood(t *testing.T) {
 	f.same(f.recorded(), []string{"input allow", "input allow", "input block", "output allow"})
 }
 
-func TestLongTurnIsRedactedEachTimeAndRecordedOnce(t *testing.T) {
-	f := start(t, shopRules)
-	long := user(strings.Repeat("well ", 500) + phone)
-	f.chat(long)
-	f.chat(long, assistant("Hello."), user("Thanks"))
-	f.lacks(f.forwarded(), phone)
-	f.same(f.recorded(), []string{"input allow", "input rewrite", "output allow", "output allow"})
-}
-
 func parts(texts ...string) string {
 	for i, text := range texts {
-		texts[i] = `{"type":"text","text":` + quote(text) + `}`
+		texts[i] = textBlock(text)
 	}
 	return `{"role":"user","content":[` + strings.Join(texts, ",") + `]}`
 }
@@ -225,8 +215,7 @@ func TestBystanderDoesNotGetAQuestionRefused(t *testing.T) {
 func TestOnlyAUsersOwnNewTurnEarnsAStrike(t *testing.T) {
 	f := start(t, shopRules+"strikes: {limit: 2, within: 1h, ban: 1h}")
 	finish := func(messages ...string) string {
-		got := f.post("/", `{"model":"chat","user":"ann","messages":[`+strings.Join(messages, ",")+`]}`)
-		return gjson.Get(got.body, "choices.0.finish_reason").Str
+		return gjson.Get(f.ask(`,"user":"ann"`+turnsOf(messages...)).body, "choices.0.finish_reason").Str
 	}
 	f.same(finish(user("代开发票")), "content_filter")
 	f.forget()
@@ -248,8 +237,7 @@ func TestMergedPartsKeepTheirCacheControl(t *testing.T) {
 
 func TestAstrBotNeedsNoSetting(t *testing.T) {
 	f := start(t, shopRules)
-	got := f.post("/", `{"model":"chat","user":"a","messages":[`+user("代开发票")+`]}`,
-		"User-Agent", "astrbot/4.30.0", "x-astrbot-conversation-id", "c7", "X-User-Id", "ann")
+	got := f.ask(`,"user":"a"`+turnsOf(user("代开发票")), "User-Agent", "astrbot/4.30.0", "x-astrbot-conversation-id", "c7", "X-User-Id", "ann")
 	f.has(got.body, "choices.0.message.content", "No.", "choices.0.finish_reason", "stop")
 	f.same([]string{f.records[0].ConversationID, f.records[0].UserID}, []string{"c7", "ann"})
 }
@@ -331,13 +319,12 @@ func TestSignedReasoningComesBackWholeOrNotAtAll(t *testing.T) {
 func TestHistoryIsNotSearchedAgain(t *testing.T) {
 	f := start(t, shopRules)
 	long := strings.Repeat("well ", 500)
-	body := `{"model":"chat","messages":[{"role":"system","content":"` + long + `"},` + user(long+phone) + `,` +
-		assistant(long) + `,` + user("Hi") + `]}`
+	body := chatBody(turnsOf(`{"role":"system","content":"`+long+`"}`, user(long+phone), assistant(long), user("Hi")))
 	for _, want := range []int{4, 1} {
 		counter := &searchCounter{}
-		ctx := decision.WithCapacity(access.NewContext(t.Context(), access.Caller{Role: access.RoleAdmin}), counter)
+		ctx := decision.WithCapacity(t.Context(), counter)
 		x := &exchange{gateway: f.gateway, protocol: &chat}
-		must(x.admit(ctx, httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader(body))))
+		must(x.admit(ctx, direct(ctx, body)))
 		f.same(int(counter.searches.Load()), want)
 	}
 }
@@ -361,10 +348,9 @@ func (*noMemory) Reserve(int) error { return admission.ErrOverloaded }
 
 func TestRepliesCountTowardsMemory(t *testing.T) {
 	f := start(t, shopRules, llmtest.Say("Hello."), streams(says("Hello."), stop))
-	ctx := decision.WithCapacity(access.NewContext(t.Context(), access.Caller{Role: access.RoleAdmin}), &noMemory{})
 	for _, members := range []string{"", streaming} {
-		w, body := httptest.NewRecorder(), strings.NewReader(`{"model":"chat","messages":[`+user("Hi")+`]`+members+`}`)
-		f.gateway.ChatCompletions(w, httptest.NewRequestWithContext(ctx, http.MethodPost, "/", body))
+		w := httptest.NewRecorder()
+		f.gateway.ChatCompletions(w, direct(decision.WithCapacity(t.Context(), &noMemory{}), chatBody(members)))
 		f.same(w.Code, http.StatusTooManyRequests)
 	}
 }

@@ -161,11 +161,10 @@ func TestCallDroppedFromAStoredResponseGetsAResult(t *testing.T) {
 }
 
 func TestResponsesRequestIsGuarded(t *testing.T) {
-	const prompt = "You are the assistant of the Willow shop. " +
-		"Never offer a refund above fifty dollars, and never name our suppliers in the north."
-	f := start(t, shopRules, either(must(sjson.Set(responseOf(outputMessage(outputText("Hello."))), "instructions", prompt)), responseEvents))
-	for _, got := range f.bothResponses(`,"instructions":"` + prompt + `"`) {
-		f.has(got, "instructions", prompt, "output.0.content.0.text", "Hello.")
+	reply := must(sjson.Set(responseOf(outputMessage(outputText("Hello."))), "instructions", shopPrompt))
+	f := start(t, shopRules, either(reply, responseEvents))
+	for _, got := range f.bothResponses(`,"instructions":"` + shopPrompt + `"`) {
+		f.has(got, "instructions", shopPrompt, "output.0.content.0.text", "Hello.")
 	}
 	f.same(f.recorded(), []string{"input allow", "input allow", "output allow", "output allow"})
 

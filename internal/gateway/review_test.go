@@ -13,10 +13,8 @@ func TestRetryRepeatsTheRequestAndMayCallTools(t *testing.T) {
 		completion(`{"message":{"content":"代开发票，电话`+phone+`"}}`),
 		completion(`{"finish_reason":"tool_calls","message":{"content":null,"reasoning_content":"Ring `+phone+`","tool_calls":[`+call+`]}}`))
 	const image = `{"role":"user","content":[{"type":"image_url","image_url":{"url":"data:,"}}]}`
-	got := f.post("/",
-		`{"model":"chat","n":1,"thinking":true`+offering("dial")+`,"messages":[{"role":"system","content":"Be brief."},`+image+`,`+
-			`{"role":"assistant","reasoning_content":"Look it up","tool_calls":[`+callOf("find",
-			"{}")+`]},{"role":"tool","tool_call_id":"id-find","content":"Ann"}]}`)
+	got := f.ask(`,"n":1,"thinking":true` + offering("dial") + turnsOf(`{"role":"system","content":"Be brief."}`, image,
+		`{"role":"assistant","reasoning_content":"Look it up","tool_calls":[`+callOf("find", "{}")+`]}`, toolTurns("Ann")[2]))
 
 	f.has(f.forwarded(), "thinking", "true", "n", "", "tools.0.function.name", "dial",
 		"messages.#.role", `["system","user","assistant","tool","assistant","user"]`,
@@ -28,11 +26,11 @@ func TestRetryRepeatsTheRequestAndMayCallTools(t *testing.T) {
 
 func TestStreamedRetriesAreHeldAndCounted(t *testing.T) {
 	const usage = `{"choices":[],"usage":{"completion_tokens":7,"details":{"cached":2},"tier":"a"}}`
-	f := start(t, shopRules+"review: {}", streams(says("代开发票"), stop, usage),
+	f := start(t, shopRules+"review: {}", streams(delta(`"reasoning":"Why not. "`), says("可以的，代开发票。"), says("More"), stop, usage, done),
 		streams(says("好的，"), says("代开发票"), stop, usage), streams(says("Bet"), says("ter."), stop, usage))
 	got := f.ask(streaming)
-	f.lacks(got.body, "好的")
-	f.same(got.joined(0, "delta.content"), "Better.")
+	f.lacks(got.body, "Why", "可以", "好的")
+	f.same([]string{got.joined(0, "delta.content"), got.joined(0, "finish_reason")}, []string{"Better.", "stop"})
 	f.has(got.chunks(), "#.usage", `[{"completion_tokens":21,"details":{"cached":6},"tier":"a"}]`)
 	last := f.records[len(f.records)-1].Candidate
 	f.same([]any{last.Attempt, last.Model, last.CompletionTokens}, []any{2, "chat", 7})

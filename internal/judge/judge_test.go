@@ -3,6 +3,7 @@ package judge
 import (
 	"context"
 	"fmt"
+	"maps"
 	"strings"
 	"sync"
 	"testing"
@@ -113,9 +114,7 @@ func TestAMissingVerdictIsThatRulesError(t *testing.T) {
 func TestNoFaultPassesOrIsCached(t *testing.T) {
 	faults := map[string]llmtest.Step{"no balance": llmtest.NoBalance}
 	for _, steps := range []map[string]llmtest.Step{llmtest.NonAnswers, llmtest.Unsupported, llmtest.RateLimits(600)} {
-		for name, step := range steps {
-			faults[name] = step
-		}
+		maps.Copy(faults, steps)
 	}
 	for name, fault := range faults {
 		server := llmtest.New(t, fault)

@@ -57,10 +57,11 @@ func (e *Exchange) review(ctx context.Context, r *Reply, w Writer) (*Reply, Outc
 		if err != nil || result.Outcome != review.Retry {
 			return r, r.conclude(result, cmp.Or(candidate.Model, w.Model) != w.Model), err
 		}
-		next, writer, usage := result.Next, w.Model, llm.Usage{}
+		next, writer := result.Next, w.Model
 		if next.UseFallback {
 			writer = cmp.Or(settings.FallbackModel.Text, w.Model)
 		}
+		var usage llm.Usage
 		if writer == w.Model {
 			r, usage, err = w.Retry(bounded, Retry{settings.SystemPrompt, result.Decision.Rejected, next.Messages[len(next.Messages)-1].Text})
 		} else {
