@@ -3,12 +3,12 @@
 /** @import {Child} from "./lib/dom.js" */
 /** @import {Phrase} from "./lib/i18n.js" */
 import { auditPage } from "./audit/page.js";
-import { call, reasonOf } from "./lib/api.js";
+import { call, latestOnly, reasonOf } from "./lib/api.js";
 import { byId, fill, focusKey, h } from "./lib/dom.js";
 import { language, t } from "./lib/i18n.js";
 import { link, redraw, route, setAddress } from "./lib/route.js";
 import { may, session } from "./lib/session.js";
-import { button, empty, failure } from "./lib/ui.js";
+import { button, emptyCard, failure } from "./lib/ui.js";
 import { nameOf, roles } from "./lib/words.js";
 import { overviewPage } from "./overview/page.js";
 import { rulesPage } from "./rules/page.js";
@@ -33,13 +33,11 @@ const pages = [
   { name: "overview", title: "Overview", role: "audit", draw: overviewPage },
 ];
 
-let visit = new AbortController();
+const nextVisit = latestOnly();
 
 /** @returns {Promise<void>} */
 async function draw() {
-  visit.abort();
-  visit = new AbortController();
-  const left = visit.signal;
+  const left = nextVisit();
   for (const open of document.querySelectorAll("dialog")) open.remove();
   setAddress(route().page, route().params);
   byId("page").ariaBusy = "true";
@@ -68,7 +66,7 @@ async function drawPage(left) {
     needs: nameOf(roles, page.role),
   };
   const why = t("The key “{name}” has the role {has}, and this page needs {needs}.", values);
-  return h("div", "card", empty(t("Your key cannot open this page"), why, button(t("Use another key"), signOut)));
+  return emptyCard(t("Your key cannot open this page"), why, button(t("Use another key"), signOut));
 }
 
 /** @returns {void} */

@@ -4,7 +4,7 @@
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { remember } from "../lib/route.js";
-import { field, input, ruleSetFilter, sameLabels, select } from "../lib/ui.js";
+import { field, input, ruleSetFilter, select, valuesOf } from "../lib/ui.js";
 import { actions, categoryOptions, optionsOf, recordStages, verdicts } from "../lib/words.js";
 
 /**
@@ -14,29 +14,12 @@ import { actions, categoryOptions, optionsOf, recordStages, verdicts } from "../
  * @returns {{element: HTMLElement, read: () => Filter}}
  */
 export function filterForm(ruleSets, chosen, changed) {
-  /** @type {Record<string, () => string>} */
-  const readers = {};
-  /** @type {(control: HTMLInputElement | HTMLSelectElement) => HTMLElement} */
-  const plain = (control) => {
-    readers[control.name] = () => control.value.trim();
-    return control;
-  };
-  /** An address may hold a value that is not on offer. @type {(name: string, options: [string, string][]) => HTMLElement} */
-  const oneOf = (name, options) => {
-    const value = chosen[name] ?? "";
-    const others = options.some(([known]) => known === value) ? [] : sameLabels([value]);
-    return plain(select(name, [["", t("All")], ...options, ...others], value));
-  };
+  /** @type {(name: string, options: [string, string][]) => HTMLElement} */
+  const oneOf = (name, options) => select(name, [["", t("All")], ...options], chosen[name] ?? "");
   /** @type {(name: string) => HTMLElement} */
-  const text = (name) => plain(input(name, chosen[name], { type: "search", placeholder: t("All") }));
-  /** @type {(label: string, edge: Edge) => HTMLElement} */
-  const time = (label, edge) => {
-    const { element, read } = timeField(label, edge, chosen[`${edge}_time`] ?? "");
-    readers[`${edge}_time`] = read;
-    return element;
-  };
+  const text = (name) => input(name, chosen[name], { type: "search", placeholder: t("All") });
   const usual = [
-    field(t("Rule set"), plain(ruleSetFilter(ruleSets, chosen.rule_set ?? ""))),
+    field(t("Rule set"), ruleSetFilter(ruleSets, chosen.rule_set ?? "")),
     field(t("Verdict"), oneOf("verdict", optionsOf(verdicts, "VERDICT_"))),
     field(t("Action"), oneOf("action", optionsOf(actions, "ACTION_"))),
     field(t("Category"), oneOf("category", categoryOptions())),
@@ -46,43 +29,46 @@ export function filterForm(ruleSets, chosen, changed) {
     field(t("Rule"), text("rule_id")),
     field(t("User id"), text("user_id")),
     field(t("Conversation"), text("conversation_id")),
-    time(t("From"), "start"),
-    time(t("Until"), "end"),
+    timeField(t("From"), "start", chosen.start_time),
+    timeField(t("Until"), "end", chosen.end_time),
   ];
   const open = ["stage", "rule_id", "user_id", "conversation_id", "start_time", "end_time"].some((name) => chosen[name]);
-  const element = h(
-    "search",
-    "card stack tight",
+  const filters = h(
+    "form",
+    "stack tight",
     h("div", "filters", usual),
     h("details", { open }, h("summary", {}, t("More filters")), h("div", "filters", rare)),
   );
-  const read = () => Object.fromEntries(Object.entries(readers).map(([name, reader]) => [name, reader()]));
-  element.addEventListener("change", () => {
+  const read = () => {
+    const { start_date, start_clock, end_date, end_clock, ...others } = valuesOf(filters);
+    const trimmed = Object.fromEntries(Object.entries(others).map(([name, value]) => [name, value.trim()]));
+    return { ...trimmed, start_time: instant("start", start_date, start_clock), end_time: instant("end", end_date, end_clock) };
+  };
+  filters.addEventListener("change", () => {
     remember(read());
     changed();
   });
-  return { element, read };
+  return { element: h("search", "card", filters), read };
 }
 
 /** @typedef {"start" | "end"} Edge */
 
-/**
- * A date with no time takes in the whole of that day, and a time with no date is today's.
- * @param {string} label
- * @param {Edge} edge
- * @param {string} chosen
- * @returns {{element: HTMLElement, read: () => string}}
- */
-function timeField(label, edge, chosen) {
+/** @param {string} label @param {Edge} edge @param {string} [chosen] @returns {HTMLElement} */
+function timeField(label, edge, chosen = "") {
   const [day, clock] = dayAndClock(chosen, edge);
   const date = input(`${edge}_date`, day, { type: "date", max: "9998-12-31", "aria-label": t("{label}: date", { label }) });
   const time = input(`${edge}_clock`, clock, { type: "time", "aria-label": t("{label}: time, if any", { label }) });
-  const read = () => {
-    const at = new Date(`${date.value || localTime(new Date()).slice(0, 10)}T${time.value || "00:00"}`);
-    if (edge === "end" && !time.value) at.setDate(at.getDate() + 1);
-    return (date.value || time.value) && !Number.isNaN(at.getTime()) ? at.toISOString() : "";
-  };
-  return { element: h("fieldset", "field moment", h("legend", {}, label), date, time), read };
+  return h("fieldset", "field moment", h("legend", {}, label), date, time);
+}
+
+/**
+ * A date with no time takes in the whole of that day, and a time with no date is today's.
+ * @type {(edge: Edge, day?: string, clock?: string) => string}
+ */
+function instant(edge, day, clock) {
+  const at = new Date(`${day || localTime(new Date()).slice(0, 10)}T${clock || "00:00"}`);
+  if (edge === "end" && !clock) at.setDate(at.getDate() + 1);
+  return (day || clock) && !Number.isNaN(at.getTime()) ? at.toISOString() : "";
 }
 
 /** @param {string} chosen A time, or a date alone. @param {Edge} edge @returns {string[]} */

@@ -4,7 +4,7 @@
 /** @import {AuditRecord, Filter} from "../lib/types.js" */
 /** @import {Phrase} from "../lib/i18n.js" */
 /** @import {Status} from "./live.js" */
-import { getRecord, listRecords, ruleSetNames } from "../lib/api.js";
+import { getRecord, latestOnly, listRecords, ruleSetNames } from "../lib/api.js";
 import { fill, focusKey, h } from "../lib/dom.js";
 import { counted, t } from "../lib/i18n.js";
 import { go, remember } from "../lib/route.js";
@@ -31,8 +31,7 @@ export async function auditPage(params, left) {
   const list = h("section", "card flush");
   const status = h("span", { class: "small live-status", role: "status" });
   const { element: filters, read } = filterForm(await ruleSetNames(), params, () => restart());
-  let view = new AbortController();
-  left.addEventListener("abort", () => view.abort());
+  const nextView = latestOnly(left);
 
   const live = button(
     [h("span", "dot"), t("Follow live")],
@@ -48,9 +47,7 @@ export async function auditPage(params, left) {
    * @returns {Promise<void>}
    */
   async function restart(tokens = [""]) {
-    view.abort();
-    view = new AbortController();
-    const { signal } = view;
+    const signal = nextView();
     const filter = read();
     live.disabled = Boolean(filter.end_time);
     if (live.disabled) live.ariaPressed = "false";

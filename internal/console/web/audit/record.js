@@ -65,20 +65,8 @@ function whyNoExcerpt(record) {
 /** @param {HTMLElement} rows @returns {HTMLElement} */
 export function recordTable(rows) {
   const titles = [t("Time"), t("Verdict"), t("Stage"), t("Rule"), t("Excerpt"), t("User id")];
-  return h(
-    "table",
-    "records",
-    h(
-      "thead",
-      {},
-      h(
-        "tr",
-        {},
-        titles.map((title) => h("th", { scope: "col" }, title)),
-      ),
-    ),
-    rows,
-  );
+  const headers = titles.map((title) => h("th", { scope: "col" }, title));
+  return h("table", "records", h("thead", {}, h("tr", {}, headers)), rows);
 }
 
 /** @param {AuditRecord} record @param {boolean} [fresh] @returns {HTMLElement} */

@@ -69,6 +69,25 @@ export async function call(method, path, body, signal) {
   return (await send(method, path, body, signal)).json();
 }
 
+/** @type {<T>(path: string, params: Filter, signal?: AbortSignal) => Promise<T>} */
+export function get(path, params, signal) {
+  return call("GET", `${path}?${queryOf(params)}`, undefined, signal);
+}
+
+/**
+ * Returns a function that gives each call a signal, and aborts the call before it.
+ * @param {AbortSignal[]} outer These abort any call.
+ * @returns {() => AbortSignal}
+ */
+export function latestOnly(...outer) {
+  let current = new AbortController();
+  return () => {
+    current.abort();
+    current = new AbortController();
+    return AbortSignal.any([current.signal, ...outer]);
+  };
+}
+
 /** @param {string} stage @param {string} text @param {object} fields @returns {Promise<CheckResponse>} */
 export function check(stage, text, fields) {
   return call("POST", `v1/check/${stage.replace("_", "-")}`, { [stage === "tool_call" ? "arguments" : "text"]: text, ...fields });
@@ -83,7 +102,7 @@ export function ruleSetPath(name) {
 export async function getRuleSet(name, revision = "") {
   try {
     /** @type {{rule_set: RuleSet}} */
-    const response = await call("GET", `${ruleSetPath(name)}?${queryOf({ revision })}`);
+    const response = await get(ruleSetPath(name), { revision });
     return response.rule_set;
   } catch (error) {
     if (revision || reasonOf(error) !== "RULE_SET_NOT_FOUND") throw error;
@@ -105,7 +124,7 @@ export async function listRuleSets(deleted) {
   let token = "";
   do {
     /** @type {{rule_sets: RuleSetSummary[], next_page_token: string}} */
-    const page = await call("GET", `v1/rule-sets?${queryOf({ deleted: String(deleted), page_size: "1000", page_token: token })}`);
+    const page = await get("v1/rule-sets", { deleted: String(deleted), page_size: "1000", page_token: token });
     sets.push(...page.rule_sets);
     token = page.next_page_token;
   } while (token);
@@ -117,6 +136,11 @@ export async function getRecord(id, signal) {
   /** @type {{record: AuditRecord}} */
   const response = await call("GET", `v1/audit/records/${encodeURIComponent(id)}`, undefined, signal);
   return response.record;
+}
+
+/** @param {Filter} params @param {AbortSignal} [signal] @returns {Promise<{records: AuditRecord[], next_page_token: string}>} */
+export function recordPage(params, signal) {
+  return get("v1/audit/records", params, signal);
 }
 
 /**
@@ -131,9 +155,7 @@ export async function listRecords(filter, size, token, signal) {
   const records = [];
   let next = token;
   do {
-    const query = queryOf({ ...filter, page_size: String(size - records.length), page_token: next });
-    /** @type {{records: AuditRecord[], next_page_token: string}} */
-    const page = await call("GET", `v1/audit/records?${query}`, undefined, signal);
+    const page = await recordPage({ ...filter, page_size: String(size - records.length), page_token: next }, signal);
     records.push(...page.records);
     next = page.next_page_token;
   } while (next && records.length < size);

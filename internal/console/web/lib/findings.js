@@ -3,16 +3,16 @@
 /** @import {Child} from "./dom.js" */
 /** @import {Finding, Outcome} from "./types.js" */
 import { h } from "./dom.js";
-import { language, t } from "./i18n.js";
+import { dotted, language, t } from "./i18n.js";
 import { errorTexts, reasonText } from "./messages.js";
-import { notice } from "./ui.js";
+import { andMore, notice } from "./ui.js";
 import { actions, categoryName, enumWord, nameOf, verdicts } from "./words.js";
 
 const strongestFirst = ["block", "rewrite", "redact", "pseudonymize", "flag", "shadow"];
 
-/** @param {Finding} finding @returns {string} */
-function toneOf(finding) {
-  return finding.shadow ? "shadow" : enumWord(finding.action);
+/** @param {{action: string, shadow: boolean}} hitOrRule @returns {string} */
+function toneOf({ action, shadow }) {
+  return shadow ? "shadow" : enumWord(action);
 }
 
 /** The reasons of the hits whose entry the rule's author wrote. A category cannot tell, since a rule may name any. */
@@ -21,6 +21,12 @@ const AUTHORS_ENTRY = /^(LISTED_KEYWORD|FORBIDDEN_PATTERN|REQUIRED_PATTERN|CLOSE
 /** Any other entry may be an English label, which its reason repeats in Chinese. @param {Finding} finding @returns {boolean} */
 function showsEntry({ entry, reason_code }) {
   return entry !== "" && (language() === "en" || AUTHORS_ENTRY.test(reason_code) || /[^ -~]/.test(entry));
+}
+
+/** @param {{action: string, shadow: boolean}} hitOrRule @returns {HTMLElement} */
+export function actionBadge(hitOrRule) {
+  const action = nameOf(actions, hitOrRule.action);
+  return h("span", `badge ${toneOf(hitOrRule)}`, hitOrRule.shadow ? t("Shadow: {action}", { action }) : action);
 }
 
 /** @param {string} verdict @returns {HTMLElement} */
@@ -55,7 +61,6 @@ export function markedText(text, findings) {
 export function findingList(outcome, toolsFor) {
   const items = outcome.findings.map((f, i) => {
     const details = [categoryName(f.category), f.path, f.score > 0 && f.score < 1 && t("score {n}", { n: f.score.toFixed(2) })];
-    const action = nameOf(actions, f.action);
     return h(
       "li",
       {},
@@ -63,21 +68,16 @@ export function findingList(outcome, toolsFor) {
       h(
         "div",
         "grow",
-        h(
-          "div",
-          "row",
-          h("strong", {}, f.rule_id),
-          h("span", `badge ${toneOf(f)}`, f.shadow ? t("Shadow: {action}", { action }) : action),
-        ),
+        h("div", "row", h("strong", {}, f.rule_id), actionBadge(f)),
         h("p", "reason", reasonText(f)),
-        h("p", "muted small", showsEntry(f) && h("code", "entry", f.entry), " ", details.filter(Boolean).join(" · ")),
+        h("p", "muted small", showsEntry(f) && h("code", "entry", f.entry), " ", dotted(details)),
       ),
       outcome.findings.findIndex((other) => other.rule_id === f.rule_id) === i && toolsFor(f),
     );
   });
   return [
     items.length > 0 && h("ol", "findings", items),
-    outcome.findings_omitted > 0 && h("p", "muted", t("and {n} more", { n: outcome.findings_omitted })),
+    andMore(outcome.findings_omitted),
     ...errorTexts(outcome).map((error) => notice("warn", t("A check could not run: {error}", { error }))),
   ];
 }

@@ -51,6 +51,16 @@ export function listOf(items) {
   return items.join(language() === "en" ? ", " : "、");
 }
 
+/** @param {unknown[]} facts The empty ones are left out. @returns {string} */
+export function dotted(facts) {
+  return facts.filter(Boolean).join(" · ");
+}
+
+/** @param {string} time @returns {string} */
+export function dateAndTime(time) {
+  return moment(time, { dateStyle: "medium", timeStyle: "short" });
+}
+
 /** @param {string | number} time @param {Intl.DateTimeFormatOptions} [parts] @returns {string} */
 export function moment(time, parts = { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", second: "2-digit" }) {
   return new Date(time).toLocaleString(language(), { hourCycle: "h23", ...parts });

@@ -2,7 +2,7 @@
 
 /** @import {Child} from "./dom.js" */
 /** @import {Phrase} from "./i18n.js" */
-import { ruleSetNames } from "./api.js";
+import { latestOnly, ruleSetNames } from "./api.js";
 import { fill, h } from "./dom.js";
 import { t } from "./i18n.js";
 import { remember } from "./route.js";
@@ -57,11 +57,9 @@ export async function periodReport(params, left, report) {
   const options = periods.map(({ name, label }) => [name, t(label)]);
   const picker = choices("radio", "period", t("Period"), options, [params.period ?? "day"]);
   const body = h("div", "stack");
-  let loading = new AbortController();
+  const nextLoad = latestOnly(left);
   const reload = async () => {
-    loading.abort();
-    loading = new AbortController();
-    const signal = AbortSignal.any([left, loading.signal]);
+    const signal = nextLoad();
     const period = periods.find(({ name }) => name === chosenIn(picker)[0]) ?? periods[1];
     try {
       fill(body, await report({ ruleSet: ruleSet.value.trim(), period, start: startOf(period), signal, reload }));

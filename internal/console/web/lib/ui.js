@@ -99,12 +99,13 @@ export function textArea(name, value, attributes = {}) {
 /**
  * @param {string} name
  * @param {[string, string][]} options Each is a value and its label.
- * @param {string} chosen
+ * @param {string} chosen It is added if it is not among the options, since an address or the YAML may hold any value.
  * @param {Attributes} [attributes]
  * @returns {HTMLSelectElement}
  */
 export function select(name, options, chosen, attributes = {}) {
-  const items = options.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
+  const all = options.some(([value]) => value === chosen) ? options : [...options, ...sameLabels([chosen])];
+  const items = all.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
   return h("select", { name, ...attributes }, items);
 }
 
@@ -123,6 +124,16 @@ export function choices(type, name, legend, options, chosen) {
   return h("fieldset", "field", h("legend", {}, legend), h("div", type === "radio" ? "segments" : "checks", items));
 }
 
+/** @param {HTMLElement} radio @param {string} title @param {Child[]} details @returns {HTMLElement} */
+export function radioCard(radio, title, ...details) {
+  return h("label", "option", radio, h("div", "stack tight grow", h("strong", {}, title), ...details));
+}
+
+/** @param {HTMLFormElement} element @returns {Record<string, string>} */
+export function valuesOf(element) {
+  return Object.fromEntries([...new FormData(element)].map(([name, value]) => [name, String(value)]));
+}
+
 /** @param {HTMLElement} group @returns {string[]} */
 export function chosenIn(group) {
   return [...group.querySelectorAll("input")].filter((box) => box.checked).map((box) => box.value);
@@ -136,7 +147,7 @@ export function chosenIn(group) {
  */
 export function ruleSetFilter(names, chosen) {
   if (names.length === 0) return input("rule_set", chosen, { placeholder: t("All") });
-  return select("rule_set", [["", t("All")], ...sameLabels([...names, chosen])], chosen);
+  return select("rule_set", [["", t("All")], ...sameLabels(names)], chosen);
 }
 
 /** @param {string[]} values @returns {[string, string][]} */
@@ -157,6 +168,27 @@ export function failure(error) {
 /** @param {string} title @param {string} text @param {Child[]} more @returns {HTMLElement} */
 export function empty(title, text, ...more) {
   return h("div", "empty", h("strong", {}, title), h("p", {}, text), ...more);
+}
+
+/** @type {typeof empty} */
+export function emptyCard(title, text, ...more) {
+  return h("div", "card", empty(title, text, ...more));
+}
+
+/** @param {string} title @param {Child[]} content @returns {HTMLElement} */
+export function section(title, ...content) {
+  return h("section", "stack tight", h("h3", {}, title), ...content);
+}
+
+/** @param {string} className @param {string} title @param {Child[]} rows @returns {HTMLElement | false} */
+export function listCard(className, title, rows) {
+  const head = h("div", "card-head", h("h2", {}, title));
+  return rows.length > 0 && h("section", `card flush ${className}`, head, h("ul", "rules", ...rows));
+}
+
+/** @param {number} n How many are left out. @returns {HTMLElement | false} */
+export function andMore(n) {
+  return n > 0 && h("small", "muted", t("and {n} more", { n }));
 }
 
 /** @param {string} title @param {string} text @param {Child[]} tools @returns {HTMLElement} */

@@ -94,7 +94,7 @@ export function columnChart({ title, labels, series, format, href, layout }) {
 /**
  * @param {{label: Child, value: number, shown: string, href: string}[]} rows Largest first.
  * @param {string} tone
- * @returns {HTMLElement}
+ * @returns {HTMLElement | false}
  */
 export function rankChart(rows, tone) {
   const items = rows.map(({ label, value, shown, href }, i) => {
@@ -106,5 +106,5 @@ export function rankChart(rows, tone) {
       h("a", { href, "data-key": `rank-${tone}-${i}` }, h("span", "row", label), h("b", {}, shown), h("span", "track", bar)),
     );
   });
-  return h("ol", "ranking", items);
+  return items.length > 0 && h("ol", "ranking", items);
 }

@@ -3,15 +3,15 @@
 /** @import {Child} from "../lib/dom.js" */
 /** @import {Phrase} from "../lib/i18n.js" */
 /** @import {View} from "../lib/period.js" */
-/** @import {AuditRecord, Counts, Filter, Stats} from "../lib/types.js" */
+/** @import {Counts, Filter, Stats} from "../lib/types.js" */
 /** @import {Names} from "../lib/words.js" */
 /** @import {Chart, Series} from "./chart.js" */
-import { call } from "../lib/api.js";
+import { get, recordPage } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted, duration, language, moment, number, seconds, t } from "../lib/i18n.js";
 import { periodReport, timestamp } from "../lib/period.js";
-import { link, queryOf } from "../lib/route.js";
-import { empty, failure, heading, notice } from "../lib/ui.js";
+import { link } from "../lib/route.js";
+import { emptyCard, failure, heading, notice } from "../lib/ui.js";
 import { nameOf } from "../lib/words.js";
 import { listUsers, partialCountNote, userRow } from "../users/list.js";
 import { columnChart, rankChart } from "./chart.js";
@@ -48,7 +48,7 @@ export async function overviewPage(params, left) {
 async function statsFrom({ ruleSet, period: { step, steps }, signal }, start) {
   const range = { start_time: timestamp(start), end_time: timestamp(start + steps * step), step: `${step / 1000}s` };
   /** @type {Stats} */
-  const stats = await call("GET", `v1/audit/stats?${queryOf({ rule_set: ruleSet, ...range })}`, undefined, signal);
+  const stats = await get("v1/audit/stats", { rule_set: ruleSet, ...range }, signal);
   const byStep = Map.groupBy(stats.buckets, (bucket) => Math.round((Date.parse(bucket.start_time) - start) / step));
   return {
     ...stats,
@@ -78,11 +78,7 @@ async function report(view) {
   ]);
   const { total, steps } = stats;
   if (stats.buckets.length === 0)
-    return h(
-      "div",
-      "card",
-      empty(t("No checks in this period"), t("Charts appear once a bot, or the Try page, asks for a check.")),
-    );
+    return emptyCard(t("No checks in this period"), t("Charts appear once a bot, or the Try page, asks for a check."));
 
   const since = timestamp(start);
   /** @type {(filter: Filter, from?: number, until?: number) => string} */
@@ -124,12 +120,8 @@ async function report(view) {
       chart("Blocks", blocksBefore, { series: blocks, layout: "grouped" }, blocked),
       chart("Messages that went on", "", { series: passed }),
       panel(t("Most blocked users"), allUsers, users),
-      panel(t("Rules that fire most"), "", hits.length > 0 ? rankChart(hits, "accent") : none(t("No rule hit."))),
-      panel(
-        t("What shadow rules would have done"),
-        "",
-        shadowHits.length > 0 ? rankChart(shadowHits, "shadow") : none(noShadowHits),
-      ),
+      panel(t("Rules that fire most"), "", rankChart(hits, "accent") || none(t("No rule hit."))),
+      panel(t("What shadow rules would have done"), "", rankChart(shadowHits, "shadow") || none(noShadowHits)),
       chart("Latency", ruleSet ? "" : t("of the slowest rule set"), { series: latency, format: duration, layout: "nested" }),
       judged.calls + judged.cached > 0 &&
         chart("Judge tokens", t("calls: {calls} · from the cache: {cached}", judged), { series: tokens }),
@@ -216,8 +208,7 @@ function topRules(stats, kind, since) {
  */
 async function withActions(rows, signal) {
   for (const { filter, label } of rows) {
-    /** @type {{records: AuditRecord[]}} */
-    const page = await call("GET", `v1/audit/records?${queryOf({ ...filter, page_size: "1" })}`, undefined, signal);
+    const page = await recordPage({ ...filter, page_size: "1" }, signal);
     const finding = page.records[0]?.findings.find((f) => f.shadow && f.rule_id === filter.rule_id);
     if (finding) label.push(h("span", "badge shadow", nameOf(wouldHave, finding.action)));
   }

@@ -7,7 +7,7 @@
 import { call, UNPUBLISHED } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { listOf, t } from "../lib/i18n.js";
-import { button, notice } from "../lib/ui.js";
+import { button, notice, radioCard, section } from "../lib/ui.js";
 import { actions, modes, nameOf, severities, stages } from "../lib/words.js";
 import { diffView } from "./diff.js";
 import { changedFiles, outlineOf } from "./draft.js";
@@ -69,7 +69,7 @@ export async function showConflict(panel, draft, latest, goOn) {
           h("h3", {}, t("You both changed these. Choose what to keep.")),
           conflicts.map((c) => question(c, keepTheirs)),
         ),
-      h("section", "stack tight", h("h3", {}, t("Their changes")), await diffView(base, latest)),
+      section(t("Their changes"), await diffView(base, latest)),
     ],
     [back, h("button", "primary", t("Combine with my draft"))],
     async () => keep((await combine()).content),
@@ -107,12 +107,7 @@ function question({ key, rule, path, yours, theirs }, keepTheirs) {
       keepTheirs[key] = isTheirs;
     };
     const radio = h("input", { type: "radio", name: key, required: true, change });
-    return h(
-      "label",
-      "option",
-      radio,
-      h("div", "grow", h("strong", {}, label), h("p", "prose", described(path.at(-1) ?? "", value))),
-    );
+    return radioCard(radio, label, h("p", "prose", described(path.at(-1) ?? "", value)));
   };
   return h(
     "fieldset",

@@ -21,7 +21,7 @@ import { typedWords, wordsPreview } from "./keywords.js";
  */
 
 /** @param {string} key @param {HTMLElement} element @param {Control["read"]} read @returns {Control} */
-function control(key, element, read) {
+export function control(key, element, read) {
   const first = JSON.stringify(read());
   return { path: key.split("."), element, read, changed: () => JSON.stringify(read()) !== first };
 }
@@ -132,11 +132,7 @@ export class Controls {
    * @returns {Control}
    */
   oneOf(key, label, options, chosen = this.written(key).join("")) {
-    const box = select(
-      key,
-      options.some(([value]) => value === chosen) ? options : [...options, ...sameLabels([chosen])],
-      chosen,
-    );
+    const box = select(key, options, chosen);
     return control(key, field(label, box), () => box.value);
   }
 

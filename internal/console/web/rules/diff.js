@@ -1,9 +1,10 @@
 // Shows how two versions of a rule set differ.
 
-/** @import {Comparison, Content, Words} from "../lib/types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
+/** @import {Comparison, Content, Words} from "../lib/types.js" */
+import { andMore } from "../lib/ui.js";
 import { changedFiles } from "./draft.js";
 
 /** @type {Record<string, "ins" | "del">} */
@@ -29,10 +30,7 @@ export async function diffView(before, after) {
     ),
   );
   /** @type {(tag: "ins" | "del", words: Words) => (HTMLElement | false)[]} */
-  const listed = (tag, { count, sample }) => [
-    ...sample.map((word) => h(tag, "entry", word)),
-    count > sample.length && h("small", "muted", t("and {n} more", { n: count - sample.length })),
-  ];
+  const listed = (tag, { count, sample }) => [...sample.map((word) => h(tag, "entry", word)), andMore(count - sample.length)];
   const words = lists.map(({ rule, added, removed }) =>
     h(
       "div",

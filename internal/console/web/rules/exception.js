@@ -1,14 +1,14 @@
 // Turns a false hit into an exception and a pass example, in the rule set's draft.
 
 /** @import {Child} from "../lib/dom.js" */
-/** @import {AuditRecord, Content, Edit, Finding} from "../lib/types.js" */
+/** @import {Content, Edit, Finding} from "../lib/types.js" */
 /** @import {Exception} from "./excuse.js" */
-import { call, check } from "../lib/api.js";
+import { check, recordPage } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { listOf, t } from "../lib/i18n.js";
-import { go, queryOf } from "../lib/route.js";
+import { go } from "../lib/route.js";
 import { may } from "../lib/session.js";
-import { button, dialog, field, notice, textArea } from "../lib/ui.js";
+import { andMore, button, dialog, field, notice, radioCard, textArea } from "../lib/ui.js";
 import { builtinOf, takesExceptions } from "./catalog.js";
 import { edited, openDraft, outlineOf, textsOf, valueAt } from "./draft.js";
 import { around, asArguments, exceptionText, narrowException, wideException } from "./excuse.js";
@@ -110,10 +110,7 @@ async function draftException(sample, ruleId) {
 
 /** @param {string} rule_set @param {string} rule_id @returns {Promise<string[]>} None while the store is down. */
 async function recentHits(rule_set, rule_id) {
-  /** @type {{records: AuditRecord[]}} */
-  const { records } = await call("GET", `v1/audit/records?${queryOf({ rule_set, rule_id, page_size: "1000" })}`).catch(() => ({
-    records: [],
-  }));
+  const { records } = await recordPage({ rule_set, rule_id, page_size: "1000" }).catch(() => ({ records: [] }));
   return records.map((record) => record.excerpt);
 }
 
@@ -137,16 +134,13 @@ function askHowWide(narrow, wide, known, add) {
     h("input", { type: "radio", name: "width", checked: true, autofocus: true }),
     h("input", { type: "radio", name: "width" }),
   ];
-  /** @type {(radio: HTMLElement, title: string, ...details: Child[]) => HTMLElement} */
-  const option = (radio, title, ...details) =>
-    h("label", "option", radio, h("div", "stack tight grow", h("strong", {}, title), ...details));
   /** @type {(text: string) => HTMLElement} */
   const message = (text) => h("p", "message", text);
   const phrases = listOf([...new Set(wide.map(({ entry }) => `“${entry}”`))]);
   show(
     [
-      option(only, t("Only this sentence"), [...new Set(narrow.map(({ entry }) => exceptionText(entry)))].map(message)),
-      option(
+      radioCard(only, t("Only this sentence"), [...new Set(narrow.map(({ entry }) => exceptionText(entry)))].map(message)),
+      radioCard(
         any,
         t("Any message with {phrases}", { phrases }),
         h("p", "muted small", t("The hit no longer counts inside these words, whatever else the message says.")),
@@ -156,7 +150,7 @@ function askHowWide(narrow, wide, known, add) {
           freed.length > 0 ? t("It would also free these known hits:") : t("None of this rule's other recent hits has them."),
         ),
         h("div", "stack tight freed", freed.slice(0, SHOWN_FREED).map(message)),
-        freed.length > SHOWN_FREED && h("small", "muted", t("and {n} more", { n: freed.length - SHOWN_FREED })),
+        andMore(freed.length - SHOWN_FREED),
       ),
     ],
     [button(t("Cancel"), close), h("button", "primary", t("Add to draft"))],

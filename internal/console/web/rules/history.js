@@ -4,11 +4,11 @@
 /** @import {Revision, RuleDiff, RuleSet, RuleSetSummary} from "../lib/types.js" */
 /** @import {Names} from "../lib/words.js" */
 /** @import {Draft} from "./draft.js" */
-import { call, getRuleSet, listRuleSets, reasonOf, ruleSetPath, UNPUBLISHED } from "../lib/api.js";
+import { call, get, getRuleSet, listRuleSets, reasonOf, ruleSetPath, UNPUBLISHED } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { listOf, moment, t } from "../lib/i18n.js";
+import { dateAndTime, dotted, listOf, t } from "../lib/i18n.js";
 import { link, queryOf, redraw } from "../lib/route.js";
-import { button, confirmThen, dialog, empty, toast } from "../lib/ui.js";
+import { button, confirmThen, dialog, empty, listCard, toast } from "../lib/ui.js";
 import { modes, nameOf } from "../lib/words.js";
 import { diffView } from "./diff.js";
 
@@ -34,7 +34,7 @@ export async function historyView(draft) {
   let token = "";
   const load = async () => {
     /** @type {{revisions: Revision[], next_page_token: string}} */
-    const page = await call("GET", `${ruleSetPath(draft.name)}/revisions?${queryOf({ page_size: "30", page_token: token })}`);
+    const page = await get(`${ruleSetPath(draft.name)}/revisions`, { page_size: "30", page_token: token });
     list.append(...page.revisions.map((revision) => revisionRow(draft, revision)));
     token = page.next_page_token;
     older.hidden = !token;
@@ -52,21 +52,15 @@ export async function historyView(draft) {
       list.firstChild ? list : empty(t("No history yet"), t("Every publish is kept here, and one click brings it back.")),
     ),
     h("div", "row", older, h("span", "grow"), removable && deleteButton(draft)),
-    deleted.length > 0 &&
-      h(
-        "section",
-        "card flush deleted",
-        h("div", "card-head", h("h2", {}, t("Deleted rule sets"))),
-        h("ul", "rules", deleted.map(deletedRow)),
-      ),
+    listCard("deleted", t("Deleted rule sets"), deleted.map(deletedRow)),
   ];
 }
 
 /** @param {RuleSetSummary} set @returns {HTMLElement} */
 function deletedRow({ name, author, update_time }) {
-  const facts = [t("Deleted"), author, moment(update_time, { dateStyle: "medium", timeStyle: "short" })];
+  const facts = [t("Deleted"), author, dateAndTime(update_time)];
   const history = h("a", { href: link("rules", { set: name, tab: "history" }) }, name);
-  return h("li", {}, h("div", "grow", h("strong", {}, history), h("p", "muted small", facts.filter(Boolean).join(" · "))));
+  return h("li", {}, h("div", "grow", h("strong", {}, history), h("p", "muted small", dotted(facts))));
 }
 
 /** @param {Revision} revision @returns {string[]} */
@@ -95,7 +89,7 @@ function ruleChange(diff) {
     entries("−", diff.removed_count, diff.removed_samples),
     diff.settings_changed && t("settings changed"),
   ];
-  return `${rule}: ${parts.filter(Boolean).join(" · ")}`;
+  return `${rule}: ${dotted(parts)}`;
 }
 
 /** @param {Draft} draft @param {Revision} revision @returns {HTMLElement} */
@@ -116,11 +110,7 @@ function revisionRow({ name, latest }, revision) {
       rollBack,
     );
   };
-  const facts = [
-    nameOf(changes, revision.kind),
-    revision.author,
-    moment(revision.create_time, { dateStyle: "medium", timeStyle: "short" }),
-  ];
+  const facts = [nameOf(changes, revision.kind), revision.author, dateAndTime(revision.create_time)];
   const inForce = revision.etag === latest.etag && revision.revision !== "";
   return h(
     "li",
@@ -136,7 +126,7 @@ function revisionRow({ name, latest }, revision) {
         inForce && h("span", "badge allow", t("In force")),
       ),
       changeLines(revision).map((line) => h("p", "small change", line)),
-      h("p", "muted small", facts.filter(Boolean).join(" · ")),
+      h("p", "muted small", dotted(facts)),
     ),
     revision.revision &&
       revision.revision !== latest.revision &&

@@ -1,8 +1,9 @@
 // Reads the keywords that someone types, and shows how they were read.
 
-/** @import {Words} from "../lib/types.js" */
 import { h } from "../lib/dom.js";
-import { counted, t } from "../lib/i18n.js";
+import { counted } from "../lib/i18n.js";
+/** @import {Words} from "../lib/types.js" */
+import { andMore } from "../lib/ui.js";
 
 const SHOWN_WORDS = 20;
 const SPACE_BY_CHINESE = /(?<=\p{sc=Han})\s+|\s+(?=\p{sc=Han})/u;
@@ -29,6 +30,6 @@ export function wordsPreview({ count, sample }) {
     "row entries preview",
     h("b", {}, counted(count, "1 word", "{n} words")),
     shown.map((word) => h("span", "entry", word)),
-    count > shown.length && h("small", "muted", t("and {n} more", { n: count - shown.length })),
+    andMore(count - shown.length),
   );
 }

@@ -1,13 +1,14 @@
 // A draft as a list of rules and a panel of builtins.
 
+import { h } from "../lib/dom.js";
 /** @import {Child} from "../lib/dom.js" */
 /** @import {Builtin, Edit, Outline, Rule} from "../lib/types.js" */
 /** @import {Draft} from "./draft.js" */
-import { h } from "../lib/dom.js";
-import { t, worded } from "../lib/i18n.js";
+import { actionBadge } from "../lib/findings.js";
+import { dotted, t, worded } from "../lib/i18n.js";
 import { link } from "../lib/route.js";
-import { button, empty } from "../lib/ui.js";
-import { actions, nameOf, stages } from "../lib/words.js";
+import { andMore, button, empty, emptyCard, listCard } from "../lib/ui.js";
+import { nameOf, stages } from "../lib/words.js";
 import { kindOf, kinds } from "./catalog.js";
 import { textsOf, valueAt } from "./draft.js";
 import { exceptionText } from "./excuse.js";
@@ -28,20 +29,15 @@ export function listView(editor) {
   if (!outline.readable)
     return [
       problems,
-      h("div", "card", empty(t("The forms cannot read this draft"), t("Mend the problem on the YAML tab, and they come back."))),
+      emptyCard(t("The forms cannot read this draft"), t("Mend the problem on the YAML tab, and they come back.")),
     ];
 
   const { own = [], inherited = [] } = Object.groupBy(
     outline.rules.filter((rule) => !rule.builtin),
     (rule) => (rule.from ? "inherited" : "own"),
   );
-  /** @type {(rules: Rule[]) => HTMLElement} */
-  const rows = (rules) =>
-    h(
-      "ul",
-      "rules",
-      rules.map((rule) => ruleRow(editor, rule)),
-    );
+  /** @type {(rule: Rule) => HTMLElement} */
+  const row = (rule) => ruleRow(editor, rule);
   const adders = formKinds.map((kind) =>
     button(nameOf(kinds, kind), () => newRule(editor, kind), { class: "add", "data-key": `add-${kind}` }),
   );
@@ -55,25 +51,15 @@ export function listView(editor) {
       h("div", { class: "row", role: "group", "aria-label": t("Add a rule") }, adders),
     ),
     own.length > 0
-      ? rows(own)
+      ? h("ul", "rules", own.map(row))
       : empty(
           t("No rules of your own yet"),
           t("Add words to block, upload a list, or say in plain language what is not allowed."),
         ),
   );
-  const builtIn = h(
-    "section",
-    "card flush",
-    h("div", "card-head", h("h2", {}, t("Built-in checks"))),
-    h(
-      "ul",
-      "rules",
-      outline.builtins.map((b) => builtinRow(editor, b)),
-    ),
-  );
-  const shared =
-    inherited.length > 0 &&
-    h("section", "card flush inherited", h("div", "card-head", h("h2", {}, t("Inherited rules"))), rows(inherited));
+  const switches = outline.builtins.map((builtin) => builtinRow(editor, builtin));
+  const builtIn = listCard("", t("Built-in checks"), switches);
+  const shared = listCard("inherited", t("Inherited rules"), inherited.map(row));
   return [problems, h("div", "columns wide-left", h("div", "stack", settingsCard(editor), yours, shared), builtIn)];
 }
 
@@ -95,10 +81,8 @@ function originOf(outline, rule) {
 }
 
 /** @param {Rule} rule @returns {HTMLElement} */
-function actionBadge(rule) {
-  if (!rule.enabled) return h("span", "badge off", t("Off"));
-  const action = nameOf(actions, rule.action);
-  return h("span", `badge ${rule.shadow ? "shadow" : rule.action}`, rule.shadow ? t("Shadow: {action}", { action }) : action);
+function ruleBadge(rule) {
+  return rule.enabled ? actionBadge(rule) : h("span", "badge off", t("Off"));
 }
 
 /** @param {Rule} rule @returns {string} */
@@ -138,14 +122,14 @@ function ruleRow(editor, rule) {
     h(
       "div",
       "stack tight grow",
-      h("div", "row", h("strong", {}, rule.id), actionBadge(rule)),
+      h("div", "row", h("strong", {}, rule.id), ruleBadge(rule)),
       h(
         "div",
         "row entries",
         entries.slice(0, SHOWN_ENTRIES).map((entry) => h("span", `entry ${kind}`, entry)),
-        more > 0 && h("small", "muted", t("and {n} more", { n: more })),
+        andMore(more),
       ),
-      h("small", "muted", facts.filter(Boolean).join(" · ")),
+      h("small", "muted", dotted(facts)),
       exceptions.length > 0 && h("small", "muted clip", t("Except: {words}", { words: exceptions.join(" · ") })),
     ),
     (rule.enabled || !rule.from) && !rule.locked && edit,
@@ -176,7 +160,7 @@ function builtinRow(editor, { name, title, about, options }) {
     );
     const types = chosen.map((choice) => worded(choice.title));
     const facts = [types.join(" · ") || scopeOf(rule), originOf(outline, rule)];
-    const label = [actionBadge(rule), h("small", "muted", facts.filter(Boolean).join(" · "))];
+    const label = [ruleBadge(rule), h("small", "muted", dotted(facts))];
     // Of several rules of one builtin, one may be off by itself.
     if (!rule.enabled)
       return h(

@@ -5,10 +5,10 @@
 /** @import {Draft} from "./draft.js" */
 import { call, listRuleSets, UNPUBLISHED } from "../lib/api.js";
 import { download, fill, h } from "../lib/dom.js";
-import { moment, t } from "../lib/i18n.js";
+import { dotted, moment, t } from "../lib/i18n.js";
 import { go, link, redraw, setAddress } from "../lib/route.js";
 import { session } from "../lib/session.js";
-import { button, confirmThen, empty, field, heading, notice, run, sameLabels, select } from "../lib/ui.js";
+import { button, confirmThen, emptyCard, field, heading, notice, run, sameLabels, select } from "../lib/ui.js";
 import { newRuleSet } from "./create.js";
 import { draftNames, edited, lastOpened, openDraft, outlineOf, setLastOpened } from "./draft.js";
 import { historyView, inForceText } from "./history.js";
@@ -143,15 +143,15 @@ async function downloadRuleSet({ name, content }) {
 function publishedLine({ latest }) {
   if (latest.builtin) return t("The built-in rule set is in force");
   if (!latest.update_time) return t("Not published");
-  return [inForceText(latest), latest.author, moment(latest.update_time)].filter(Boolean).join(" · ");
+  return dotted([inForceText(latest), latest.author, moment(latest.update_time)]);
 }
 
 /** @param {string} name @param {string[]} names @returns {HTMLElement} */
 function unpublished(name, names) {
   const create = button(t("New rule set"), () => newRuleSet(names, name), { class: "primary" });
-  return h(
-    "div",
-    "card",
-    empty(t("Not published"), t("No rule set of this name is in force. Create it, or bring it back from its history."), create),
+  return emptyCard(
+    t("Not published"),
+    t("No rule set of this name is in force. Create it, or bring it back from its history."),
+    create,
   );
 }

@@ -7,7 +7,7 @@ import { h } from "../lib/dom.js";
 import { language, t, worded } from "../lib/i18n.js";
 import { translate } from "../lib/messages.js";
 import { redraw } from "../lib/route.js";
-import { button, dialog, failure, notice } from "../lib/ui.js";
+import { button, dialog, failure, notice, section } from "../lib/ui.js";
 import { showConflict } from "./conflict.js";
 import { newRuleSet } from "./create.js";
 import { diffView } from "./diff.js";
@@ -54,7 +54,7 @@ async function showReview(panel, draft) {
       throw error;
     }
   };
-  const changes = h("section", "stack tight", h("h3", {}, t("Changes")), await diffView(draft.base, content));
+  const changes = section(t("Changes"), await diffView(draft.base, content));
   const results = problems.length === 0 && exampleResults(draft.name, examples);
   const passed = examples.filter(({ message, skipped }) => !message && !skipped).length;
   panel.show(
@@ -113,15 +113,8 @@ function warnings({ notes, rules, builtins }) {
     .map(({ title }) => worded(title));
   if (off.length > 0)
     lines.push(t("These built-in checks are off: {names}.", { names: new Intl.ListFormat(language()).format(off) }));
-  return (
-    lines.length > 0 &&
-    h(
-      "section",
-      "stack tight",
-      h("h3", {}, t("Worth knowing")),
-      lines.map((line) => notice("warn", line)),
-    )
-  );
+  const notices = lines.map((line) => notice("warn", line));
+  return notices.length > 0 && section(t("Worth knowing"), notices);
 }
 
 /** @param {string} ruleSet @param {ExampleResult[]} examples @returns {HTMLElement} */
@@ -151,10 +144,8 @@ function exampleResults(ruleSet, examples) {
         ),
       );
     });
-  return h(
-    "section",
-    "stack tight",
-    h("h3", {}, t("Examples")),
+  return section(
+    t("Examples"),
     rows.length > 0
       ? h("ul", "findings", rows)
       : h("p", "muted", t("No rule has examples. They catch a mistake before it is published.")),

@@ -86,7 +86,7 @@ function noticeSetting({ outline }) {
 
 /** @param {Editor} editor @returns {Promise<Setting>} */
 async function baseSetting({ draft, outline }) {
-  const names = ["default", ...(await ruleSetNames()), outline.extends].filter((name) => name !== draft.name);
+  const names = ["default", ...(await ruleSetNames())].filter((name) => name !== draft.name);
   const box = select("extends", [["", t("No other rule set")], ...sameLabels(names)], outline.extends, { autofocus: true });
   const hint = t("Its rules come first, and its changes reach this rule set at once.");
   return { body: field(t("Rule set"), box, hint), read: () => box.value || undefined };

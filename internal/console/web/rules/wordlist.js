@@ -1,14 +1,15 @@
 // The part of a rule's form that takes a word list, and shows how the server reads it.
 
-/** @import {Content, Explanation, ListPreview, Outline, Rule} from "../lib/types.js" */
-/** @import {Control} from "./controls.js" */
-/** @import {Names} from "../lib/words.js" */
-import { call } from "../lib/api.js";
+import { call, latestOnly } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { listOf, t } from "../lib/i18n.js";
 import { translate } from "../lib/messages.js";
-import { choices, chosenIn, failure, field, input, notice, sameLabels, select } from "../lib/ui.js";
+import { choices, chosenIn, failure, field, input, notice, select } from "../lib/ui.js";
 import { optionsOf } from "../lib/words.js";
+/** @import {Content, Explanation, ListPreview, Outline, Rule} from "../lib/types.js" */
+/** @import {Control} from "./controls.js" */
+/** @import {Names} from "../lib/words.js" */
+import { control } from "./controls.js";
 import { textsOf } from "./draft.js";
 import { wordsPreview } from "./keywords.js";
 
@@ -45,10 +46,7 @@ function told(message) {
 export function wordListForm(outline, rule, known) {
   const oldNames = textsOf(rule.written.keywords_file);
   /** @type {(key: string, options: [string, string][]) => HTMLSelectElement} */
-  const oneOf = (key, options) => {
-    const [chosen = ""] = textsOf(rule.written[key]);
-    return select(key, options.some(([value]) => value === chosen) ? options : [...options, ...sameLabels([chosen])], chosen);
-  };
+  const oneOf = (key, options) => select(key, options, textsOf(rule.written[key])[0] ?? "");
   const encoding = oneOf("encoding", [
     ["", t("Automatic (UTF-8, UTF-16)")],
     ["gbk", t("GBK (Simplified Chinese)")],
@@ -71,7 +69,7 @@ export function wordListForm(outline, rule, known) {
   let [names, content] = [oldNames, Promise.resolve(known[oldNames[0] ?? ""])];
 
   const preview = h("div", { class: "stack tight", "aria-live": "polite" });
-  let asked = 0;
+  const nextPreview = latestOnly();
   /** @returns {Promise<ListPreview | undefined>} */
   const read = async () => {
     const file = await content;
@@ -86,10 +84,10 @@ export function wordListForm(outline, rule, known) {
       ...list.notes.map((note) => h("p", "muted small", told(note))),
     ];
   const show = async () => {
-    const number = ++asked;
+    const signal = nextPreview();
     preview.ariaBusy = "true";
     const view = await read().then(viewOf, failure);
-    if (number !== asked) return;
+    if (signal.aborted) return;
     fill(preview, view);
     preview.ariaBusy = null;
   };
@@ -124,20 +122,15 @@ export function wordListForm(outline, rule, known) {
     h("div", "form-grid", field(t("Encoding"), encoding), field(t("Separator"), separator)),
     preview,
   );
-  /** @type {(key: string, values: () => string[]) => Control} */
-  const control = (key, values) => ({
-    path: [key],
-    element,
-    changed: () => values().filter(Boolean).join() !== textsOf(rule.written[key]).join(),
-    read: () => (values().length > 1 ? values() : (values()[0] ?? "")),
-  });
+  /** @type {(values: string[]) => string | string[]} */
+  const oneOrList = (values) => (values.length > 1 ? values : (values[0] ?? ""));
   return {
     element,
     controls: [
-      control("keywords_file", () => names),
-      control("encoding", () => [encoding.value]),
-      control("separator", () => [separator.value]),
-      control("column", () => columns),
+      control("keywords_file", element, () => oneOrList(names)),
+      control("encoding", element, () => encoding.value),
+      control("separator", element, () => separator.value),
+      control("column", element, () => oneOrList(columns)),
     ],
     async files() {
       if (names === oldNames) return {};

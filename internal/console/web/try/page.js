@@ -12,7 +12,6 @@ import { may } from "../lib/session.js";
 import {
   button,
   choices,
-  chosenIn,
   empty,
   failure,
   field,
@@ -22,6 +21,7 @@ import {
   sameLabels,
   select,
   textArea,
+  valuesOf,
 } from "../lib/ui.js";
 import { optionsOf, stages } from "../lib/words.js";
 import { changedDraft, draftNames, lastOpened, outlineOf, setLastOpened } from "../rules/draft.js";
@@ -48,8 +48,6 @@ export async function tryPage(params) {
   const stage = choices("radio", "stage", t("Stage"), optionsOf(stages), [typed.stage]);
   const text = textArea("text", typed.text, { rows: 7, placeholder: t("Type or paste a message") });
   const tool = input("tool", typed.tool, { placeholder: "shell" });
-  const user = input("user", typed.user);
-  const prompt = textArea("prompt", typed.prompt);
   const [textField, toolField, consequence] = [field("", text), field(t("Tool name"), tool), h("small", "muted grow")];
   const result = h("section", { class: "card result", "aria-live": "polite" });
 
@@ -58,14 +56,7 @@ export async function tryPage(params) {
   const read = () => {
     edits++;
     fill(result, empty(t("Nothing checked yet"), t("The verdict appears here, with each hit and its rule.")));
-    Object.assign(typed, {
-      stage: chosenIn(stage)[0],
-      set: set.value,
-      text: text.value,
-      tool: tool.value,
-      user: user.value,
-      prompt: prompt.value,
-    });
+    Object.assign(typed, valuesOf(panel));
     setLastOpened(typed.set.replace(DRAFT, "") || "default");
     tool.required = typed.stage === "tool_call";
     toolField.hidden = !typed.stage.startsWith("tool");
@@ -97,8 +88,8 @@ export async function tryPage(params) {
     ),
   );
   const more = [
-    field(t("User id"), user, t("Trusted users skip input and output rules.")),
-    field(t("System prompt"), prompt, t("Replies are checked for leaks of it.")),
+    field(t("User id"), input("user", typed.user), t("Trusted users skip input and output rules.")),
+    field(t("System prompt"), textArea("prompt", typed.prompt), t("Replies are checked for leaks of it.")),
   ];
   const panel = form(
     "card stack",
@@ -138,7 +129,8 @@ async function ruleSetPicker(chosen) {
   if (may("admin")) for (const name of draftNames()) options.push([DRAFT + name, t("{name} (your draft)", { name })]);
   const published = chosen.replace(DRAFT, "");
   if (options.length === 0) return input("set", published, { placeholder: "default" });
-  return select("set", options, [chosen, published].find((name) => options.some(([value]) => value === name)) ?? "default");
+  const offered = [chosen, published, "default"].find((name) => options.some(([value]) => value === name));
+  return select("set", options, offered ?? "");
 }
 
 /** @returns {Promise<Trial>} */

@@ -7,7 +7,7 @@
 import { h } from "../lib/dom.js";
 import { findingList, markedText, verdictBadge } from "../lib/findings.js";
 import { duration, t } from "../lib/i18n.js";
-import { notice } from "../lib/ui.js";
+import { notice, section } from "../lib/ui.js";
 import { enumWord, modeMeanings, modes, nameOf, verdicts } from "../lib/words.js";
 import { exceptionButton } from "../rules/exception.js";
 
@@ -36,8 +36,6 @@ export function resultView(trial) {
   const pseudonyms = Object.entries(decision.pseudonyms).flatMap(([name, value]) => [h("dt", {}, name), h("dd", "prose", value)]);
   const mode = nameOf(modes, trial.mode);
   const name = decision.id ? trial.ruleSet : t("{name} (your draft)", { name: trial.ruleSet });
-  /** @type {(title: string, ...content: Child[]) => HTMLElement} */
-  const part = (title, ...content) => h("div", "stack tight", h("h3", {}, title), ...content);
   return [
     h("div", `outcome ${verdict}`, h("h2", {}, nameOf(verdicts, verdict)), h("div", "times", times)),
     h(
@@ -46,15 +44,15 @@ export function resultView(trial) {
       h("p", "small checked-by", t("Rule set: {name} · Mode: {mode}", { name, mode })),
       trial.mode !== "enforce" && notice("warn", nameOf(modeMeanings, trial.mode)),
       decision.findings.length > 0
-        ? part(t("Hits"), h("p", "message checked", markedText(text, decision.findings)))
+        ? section(t("Hits"), h("p", "message checked", markedText(text, decision.findings)))
         : trial.mode !== "off" && h("p", "muted", t("No rule hit.")),
       findingList(decision, (finding) => exceptionButton({ ...trial, findings: [] }, finding)),
-      part(
+      section(
         verdict === "block" ? t("The notice that is shown instead") : nameOf(destinations, trial.stage),
         decision.text ? h("p", "message sent", decision.text) : h("p", "message muted", t("Nothing")),
       ),
-      pseudonyms.length > 0 && part(t("What is put back in replies and tool calls"), h("dl", "facts pseudonyms", pseudonyms)),
-      calls.length > 0 && part(t("Tool calls in the reply"), calls),
+      pseudonyms.length > 0 && section(t("What is put back in replies and tool calls"), h("dl", "facts pseudonyms", pseudonyms)),
+      calls.length > 0 && section(t("Tool calls in the reply"), calls),
     ),
   ];
 }

@@ -2,25 +2,22 @@
 
 /** @import {View} from "../lib/period.js" */
 /** @import {Ban, User, UserPage} from "../lib/types.js" */
-import { call } from "../lib/api.js";
+import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { counted, listOf, moment, t } from "../lib/i18n.js";
+import { counted, dateAndTime, dotted, listOf, t } from "../lib/i18n.js";
 import { timestamp } from "../lib/period.js";
-import { link, queryOf } from "../lib/route.js";
+import { link } from "../lib/route.js";
 import { banButton, eraseButton, unbanButton } from "./actions.js";
-
-/** @type {Intl.DateTimeFormatOptions} */
-const TO_THE_MINUTE = { dateStyle: "medium", timeStyle: "short" };
 
 /** @param {View} view @param {Record<string, string>} more @returns {Promise<UserPage>} */
 export function listUsers({ ruleSet, start, signal }, more) {
-  return call("GET", `v1/users?${queryOf({ rule_set: ruleSet, start_time: timestamp(start), ...more })}`, undefined, signal);
+  return get("v1/users", { rule_set: ruleSet, start_time: timestamp(start), ...more }, signal);
 }
 
 /** @param {UserPage} page @returns {HTMLElement | null} */
 export function partialCountNote({ counted_from_time }) {
   if (!counted_from_time) return null;
-  const time = moment(counted_from_time, TO_THE_MINUTE);
+  const time = dateAndTime(counted_from_time);
   return h("p", "muted small", t("The period has too many records, so the counts begin at {time}.", { time }));
 }
 
@@ -29,10 +26,7 @@ export function userRow(user, { ruleSet, start, reload }, erasable) {
   const { user_id, bans, last_block_time } = user;
   const records = link("audit", { rule_set: ruleSet, user_id, verdict: "VERDICT_BLOCK", start_time: timestamp(start) });
   const blocks = counted(Number(user.blocked), "1 block", "{n} blocks");
-  const facts = [
-    listOf(user.rule_sets),
-    last_block_time && t("last at {time}", { time: moment(last_block_time, TO_THE_MINUTE) }),
-  ];
+  const facts = [listOf(user.rule_sets), last_block_time && t("last at {time}", { time: dateAndTime(last_block_time) })];
   const notBanned = user.rule_sets.filter((name) => !bans.some((ban) => ban.rule_set === name));
   const tools = [notBanned.length > 0 && banButton(user_id, notBanned, reload), erasable && eraseButton(user_id, reload)];
   return h(
@@ -51,7 +45,7 @@ export function userRow(user, { ruleSet, start, reload }, erasable) {
 
 /** @param {Ban} ban @returns {HTMLElement[]} */
 function banText({ rule_set, end_time, strikes, author, reason }) {
-  const length = end_time ? t("until {time}", { time: moment(end_time, TO_THE_MINUTE) }) : t("For good");
+  const length = end_time ? t("until {time}", { time: dateAndTime(end_time) }) : t("For good");
   const facts = [rule_set, length, strikes > 0 ? counted(strikes, "after 1 strike", "after {n} strikes") : author, reason];
-  return [h("span", "badge block", t("Banned")), h("small", {}, facts.filter(Boolean).join(" · "))];
+  return [h("span", "badge block", t("Banned")), h("small", {}, dotted(facts))];
 }
