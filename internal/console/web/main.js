@@ -1,7 +1,5 @@
 // The frame around the pages: the menu, language and theme.
 
-/** @import {Child} from "./lib/dom.js" */
-/** @import {Phrase} from "./lib/i18n.js" */
 import { auditPage } from "./audit/page.js";
 import { call, latestOnly, reasonOf } from "./lib/api.js";
 import { byId, fill, focusKey, h } from "./lib/dom.js";

@@ -1,6 +1,5 @@
 // Exports records with the columns of `moderatord audit export --format csv`.
 
-/** @import {AuditRecord, Filter} from "../lib/types.js" */
 import { listRecords } from "../lib/api.js";
 import { download, fill, h } from "../lib/dom.js";
 import { counted, seconds, t } from "../lib/i18n.js";

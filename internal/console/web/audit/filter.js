@@ -1,6 +1,5 @@
 // The filters of the audit log. Their names are the API's.
 
-/** @import {Filter} from "../lib/types.js" */
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { remember } from "../lib/route.js";

@@ -1,6 +1,5 @@
 // Follows new records, across lost connections and restarts.
 
-/** @import {AuditRecord, Checkpoint, Filter} from "../lib/types.js" */
 import { reasonOf, send, sleep } from "../lib/api.js";
 import { queryOf } from "../lib/route.js";
 

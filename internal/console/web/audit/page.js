@@ -1,8 +1,5 @@
 // Audit: the records of all replicas.
 
-/** @import {Child} from "../lib/dom.js" */
-/** @import {AuditRecord, Filter} from "../lib/types.js" */
-/** @import {Phrase} from "../lib/i18n.js" */
 /** @import {Status} from "./live.js" */
 import { getRecord, latestOnly, listRecords, ruleSetNames } from "../lib/api.js";
 import { fill, focusKey, h } from "../lib/dom.js";

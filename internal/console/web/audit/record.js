@@ -1,7 +1,5 @@
 // A record, as a row and in full.
 
-/** @import {Child} from "../lib/dom.js" */
-/** @import {AuditRecord, Finding} from "../lib/types.js" */
 /** @import {Sample} from "../rules/exception.js" */
 import { h } from "../lib/dom.js";
 import { findingList, markedText, verdictBadge } from "../lib/findings.js";

@@ -1,6 +1,5 @@
 // The HTTP API. Paths are relative, so the console also works behind a path prefix.
 
-/** @import {AuditRecord, CheckResponse, Explanation, Filter, RuleSet, RuleSetSummary} from "./types.js" */
 import { queryOf } from "./route.js";
 import { may, session } from "./session.js";
 

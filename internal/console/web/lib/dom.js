@@ -1,9 +1,5 @@
 // Builds elements. A string becomes a text node, and nothing here parses markup.
 
-/** @typedef {Node | string | false | null | undefined} Part */
-/** @typedef {Part | Part[]} Child */
-/** @typedef {Record<string, string | number | boolean | undefined | ((event: never) => unknown)>} Attributes */
-
 /**
  * A function among the attributes listens for the event of that name.
  * @template {keyof HTMLElementTagNameMap} Tag

@@ -1,7 +1,5 @@
 // Shows a decision's hits, for Try and for Audit.
 
-/** @import {Child} from "./dom.js" */
-/** @import {Finding, Outcome} from "./types.js" */
 import { h } from "./dom.js";
 import { dotted, language, t } from "./i18n.js";
 import { errorTexts, reasonText } from "./messages.js";

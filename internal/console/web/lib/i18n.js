@@ -2,8 +2,6 @@
 
 import { zh } from "./zh.js";
 
-/** @typedef {keyof typeof zh} Phrase */
-
 /** @returns {"zh-CN" | "en"} */
 export function language() {
   return (localStorage.getItem("language") ?? navigator.language).startsWith("zh") ? "zh-CN" : "en";
@@ -17,7 +15,7 @@ export function t(phrase, values = {}) {
   );
 }
 
-/** @param {import("./types.js").Wording} wording @returns {string} */
+/** @param {Wording} wording @returns {string} */
 export function worded(wording) {
   return language() === "en" ? wording.en : wording.zh;
 }

@@ -1,6 +1,5 @@
 // Shows what the server says in the page's language. Each message comes with a code and arguments.
 
-/** @import {Explanation, Finding, Outcome} from "./types.js" */
 import { language } from "./i18n.js";
 
 /** @type {Record<string, string>} */

@@ -1,7 +1,5 @@
 // The choice of a rule set and a period, for the pages that sum up records.
 
-/** @import {Child} from "./dom.js" */
-/** @import {Phrase} from "./i18n.js" */
 import { latestOnly, ruleSetNames } from "./api.js";
 import { fill, h } from "./dom.js";
 import { t } from "./i18n.js";

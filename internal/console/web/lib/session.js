@@ -1,7 +1,5 @@
 // Who is signed in. The key stays with this tab, and is never a cookie, so no other site can spend it.
 
-/** @import {Caller} from "./types.js" */
-
 /** All tabs share this count. A key, a page or an address from before the latest sign-out is stale. @returns {string} */
 export function signOuts() {
   return localStorage.getItem("sign-outs") ?? "0";

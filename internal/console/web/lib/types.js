@@ -1,6 +1,15 @@
-// The shapes of the API's messages, and of the editor's calls. Only the type checker reads this file.
+// The types that all pages share. Only the type checker reads this file, and as it is no module, they need no import.
 
 /**
+ * @typedef {Node | string | false | null | undefined} Part
+ * @typedef {Part | Part[]} Child
+ * @typedef {Record<string, string | number | boolean | undefined | ((event: never) => unknown)>} Attributes
+ * @typedef {keyof typeof import("./zh.js").zh} Phrase
+ * @typedef {Record<string, Phrase>} Names
+ */
+
+/**
+ * The API's messages, and those of the editor's calls.
  * @typedef {{name: string, role: string, rule_sets: string[]}} Caller
  *
  * @typedef {{code?: string, text: string, args?: Record<string, string>, parts?: Record<string, Explanation>}} Explanation
@@ -39,8 +48,8 @@
  *   restored_sequence: string, diff: RuleSetDiff | null}} Revision
  *
  * @typedef {{en: string, zh: string}} Wording
- * @typedef {{key: string, kind: string, title: Wording, choices: {value: string, title: Wording}[] | null}} Option
- * @typedef {{name: string, title: Wording, about: Wording, options: Option[] | null, fixed_scope: boolean,
+ * @typedef {{key: string, kind: string, title: Wording, choices: {value: string, title: Wording}[] | null}} BuiltinOption
+ * @typedef {{name: string, title: Wording, about: Wording, options: BuiltinOption[] | null, fixed_scope: boolean,
  *   markup: boolean, needs_prompt: boolean, excuse: "" | "value" | "call"}} Builtin
  * @typedef {{count: number, sample: string[]}} Words
  * @typedef {Words & {columns: {header: string, sample: string[], chosen: boolean}[], notes: Explanation[],
@@ -59,5 +68,3 @@
  * @typedef {{hunks?: {kind: string, number: number, text: string}[][], files?: string[],
  *   lists?: {rule: string, added: Words, removed: Words}[]}} Comparison
  */
-
-export {};

@@ -1,6 +1,5 @@
 // The controls that the pages share.
 
-/** @import {Attributes, Child} from "./dom.js" */
 import { byId, fill, h } from "./dom.js";
 import { t } from "./i18n.js";
 import { explain } from "./words.js";

@@ -1,12 +1,8 @@
 // What the API's names and reasons are called on the page.
 
-/** @import {Phrase} from "./i18n.js" */
-/** @import {Wording} from "./types.js" */
 import { ApiError, reasonOf } from "./api.js";
 import { t, worded } from "./i18n.js";
 import { translate } from "./messages.js";
-
-/** @typedef {Record<string, Phrase>} Names */
 
 /** @type {Names} */
 export const stages = { input: "User message", output: "Bot reply", tool_call: "Tool call", tool_result: "Tool result" };

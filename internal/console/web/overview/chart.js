@@ -1,6 +1,5 @@
 // Charts made of plain boxes, so that they fit any width and keep their text sharp.
 
-/** @import {Child} from "../lib/dom.js" */
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 

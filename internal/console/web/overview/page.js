@@ -1,10 +1,6 @@
 // Overview: the statistics of all replicas.
 
-/** @import {Child} from "../lib/dom.js" */
-/** @import {Phrase} from "../lib/i18n.js" */
 /** @import {View} from "../lib/period.js" */
-/** @import {Counts, Filter, Stats} from "../lib/types.js" */
-/** @import {Names} from "../lib/words.js" */
 /** @import {Chart, Series} from "./chart.js" */
 import { get, recordPage } from "../lib/api.js";
 import { h } from "../lib/dom.js";

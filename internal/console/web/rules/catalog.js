@@ -1,8 +1,5 @@
 // What each kind of rule is called and can do. The server describes the builtins.
 
-/** @import {Builtin, Outline, Rule} from "../lib/types.js" */
-/** @import {Names} from "../lib/words.js" */
-
 /** @type {Names} */
 export const kinds = {
   keywords: "Keywords",

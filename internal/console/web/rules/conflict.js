@@ -1,7 +1,5 @@
 // What follows when someone else has published first.
 
-/** @import {Conflict, Content, RuleSet} from "../lib/types.js" */
-/** @import {Names} from "../lib/words.js" */
 /** @import {Draft} from "./draft.js" */
 /** @import {Dialog} from "./review.js" */
 import { call, UNPUBLISHED } from "../lib/api.js";

@@ -1,8 +1,5 @@
 // The controls of a rule's form. Each stands for one key, and knows whether it was changed.
 
-/** @import {Attributes} from "../lib/dom.js" */
-/** @import {Phrase} from "../lib/i18n.js" */
-/** @import {Option, Outline, Rule} from "../lib/types.js" */
 import { fill, h } from "../lib/dom.js";
 import { t, worded } from "../lib/i18n.js";
 import { button, choices, chosenIn, field, input, sameLabels, select, textArea } from "../lib/ui.js";
@@ -152,7 +149,7 @@ export class Controls {
     return control(key, group, () => chosenIn(group));
   }
 
-  /** @param {Option} option @returns {Control[]} */
+  /** @param {BuiltinOption} option @returns {Control[]} */
   option({ key, kind, title, choices }) {
     if (!choices) return [];
     const all = titlesOf(choices);

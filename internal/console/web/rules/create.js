@@ -1,6 +1,5 @@
 // Starts the draft of a new rule set.
 
-/** @import {Content} from "../lib/types.js" */
 import { UNPUBLISHED } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";

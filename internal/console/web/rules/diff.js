@@ -3,7 +3,6 @@
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-/** @import {Comparison, Content, Words} from "../lib/types.js" */
 import { andMore } from "../lib/ui.js";
 import { changedFiles } from "./draft.js";
 

@@ -1,6 +1,5 @@
 // Drafts. They stay with this tab until they are published or discarded, also across a reload.
 
-/** @import {Content, Edit, Outline, Problem, RuleSet} from "../lib/types.js" */
 import { call, getRuleSet } from "../lib/api.js";
 import { session, signOuts } from "../lib/session.js";
 

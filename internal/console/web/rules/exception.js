@@ -1,7 +1,5 @@
 // Turns a false hit into an exception and a pass example, in the rule set's draft.
 
-/** @import {Child} from "../lib/dom.js" */
-/** @import {Content, Edit, Finding} from "../lib/types.js" */
 /** @import {Exception} from "./excuse.js" */
 import { check, recordPage } from "../lib/api.js";
 import { h } from "../lib/dom.js";

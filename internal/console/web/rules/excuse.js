@@ -1,7 +1,5 @@
 // Words the exceptions for one hit.
 
-/** @import {Builtin, Finding} from "../lib/types.js" */
-
 /** @typedef {{key: "except" | "except_regex", entry: string}} Exception */
 
 const JSON_STRING = /"(?:[^"\\]|\\.)*"/g;

@@ -1,6 +1,5 @@
 // The form that adds or changes one rule. It writes only the keys that were changed.
 
-/** @import {Content, Edit, ExampleResult, Rule} from "../lib/types.js" */
 /** @import {Control} from "./controls.js" */
 /** @import {Editor} from "./list.js" */
 import { call, getRuleSet } from "../lib/api.js";

@@ -1,8 +1,5 @@
 // A rule set's changes, and the way back to any of them.
 
-/** @import {Child} from "../lib/dom.js" */
-/** @import {Revision, RuleDiff, RuleSet, RuleSetSummary} from "../lib/types.js" */
-/** @import {Names} from "../lib/words.js" */
 /** @import {Draft} from "./draft.js" */
 import { call, get, getRuleSet, listRuleSets, reasonOf, ruleSetPath, UNPUBLISHED } from "../lib/api.js";
 import { h } from "../lib/dom.js";

@@ -2,7 +2,6 @@
 
 import { h } from "../lib/dom.js";
 import { counted } from "../lib/i18n.js";
-/** @import {Words} from "../lib/types.js" */
 import { andMore } from "../lib/ui.js";
 
 const SHOWN_WORDS = 20;

@@ -1,8 +1,6 @@
 // A draft as a list of rules and a panel of builtins.
 
 import { h } from "../lib/dom.js";
-/** @import {Child} from "../lib/dom.js" */
-/** @import {Builtin, Edit, Outline, Rule} from "../lib/types.js" */
 /** @import {Draft} from "./draft.js" */
 import { actionBadge } from "../lib/findings.js";
 import { dotted, t, worded } from "../lib/i18n.js";

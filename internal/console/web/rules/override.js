@@ -1,6 +1,5 @@
 // Changing a rule that may be inherited. The draft then gets its own copy, which takes the inherited one's place.
 
-/** @import {Content, Edit, Rule} from "../lib/types.js" */
 import { ApiError, getRuleSet } from "../lib/api.js";
 import { t } from "../lib/i18n.js";
 import { edited } from "./draft.js";

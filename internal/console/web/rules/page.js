@@ -1,7 +1,5 @@
 // Rules: one rule set's draft, as forms or as YAML, and its history.
 
-/** @import {Child} from "../lib/dom.js" */
-/** @import {Edit, Outline} from "../lib/types.js" */
 /** @import {Draft} from "./draft.js" */
 import { call, listRuleSets, UNPUBLISHED } from "../lib/api.js";
 import { download, fill, h } from "../lib/dom.js";

@@ -1,7 +1,5 @@
 // Lists a draft's problems, each with a link to its line.
 
-/** @import {Child} from "../lib/dom.js" */
-/** @import {Problem} from "../lib/types.js" */
 import { h } from "../lib/dom.js";
 import { counted, t } from "../lib/i18n.js";
 import { translate } from "../lib/messages.js";

@@ -1,6 +1,5 @@
 // The last look before publishing.
 
-/** @import {ExampleResult, Outline, Problem, RuleSet} from "../lib/types.js" */
 /** @import {Draft} from "./draft.js" */
 import { call, getRuleSet, reasonOf, ruleSetNames, ruleSetPath } from "../lib/api.js";
 import { h } from "../lib/dom.js";

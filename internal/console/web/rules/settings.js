@@ -1,7 +1,5 @@
 // What holds for a whole rule set: its mode, its base, its notice and its strikes.
 
-/** @import {Child} from "../lib/dom.js" */
-/** @import {Edit, Strikes} from "../lib/types.js" */
 /** @import {Editor} from "./list.js" */
 import { ruleSetNames } from "../lib/api.js";
 import { focusKey, h } from "../lib/dom.js";

@@ -6,9 +6,7 @@ import { listOf, t } from "../lib/i18n.js";
 import { translate } from "../lib/messages.js";
 import { choices, chosenIn, failure, field, input, notice, select } from "../lib/ui.js";
 import { optionsOf } from "../lib/words.js";
-/** @import {Content, Explanation, ListPreview, Outline, Rule} from "../lib/types.js" */
 /** @import {Control} from "./controls.js" */
-/** @import {Names} from "../lib/words.js" */
 import { control } from "./controls.js";
 import { textsOf } from "./draft.js";
 import { wordsPreview } from "./keywords.js";

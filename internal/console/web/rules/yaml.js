@@ -1,6 +1,5 @@
 // The draft as text, with each problem at its line.
 
-/** @import {Child} from "../lib/dom.js" */
 /** @import {Draft} from "./draft.js" */
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";

@@ -1,8 +1,5 @@
 // Try: one message against a rule set or a draft.
 
-/** @import {Child} from "../lib/dom.js" */
-/** @import {Phrase} from "../lib/i18n.js" */
-/** @import {AuditRecord} from "../lib/types.js" */
 /** @import {Trial} from "./result.js" */
 import { call, check, getRecord, ruleSetNames } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";

@@ -1,9 +1,6 @@
 // What became of a tried message.
 
-/** @import {Child} from "../lib/dom.js" */
-/** @import {CheckResponse} from "../lib/types.js" */
 /** @import {Sample} from "../rules/exception.js" */
-/** @import {Names} from "../lib/words.js" */
 import { h } from "../lib/dom.js";
 import { findingList, markedText, verdictBadge } from "../lib/findings.js";
 import { duration, t } from "../lib/i18n.js";

@@ -1,6 +1,5 @@
 // Banning, unbanning and erasing. Only an admin is shown the buttons.
 
-/** @import {Names} from "../lib/words.js" */
 import { call, ruleSetNames } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted, listOf, t } from "../lib/i18n.js";

@@ -1,7 +1,6 @@
 // Users as rows, worst first.
 
 /** @import {View} from "../lib/period.js" */
-/** @import {Ban, User, UserPage} from "../lib/types.js" */
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted, dateAndTime, dotted, listOf, t } from "../lib/i18n.js";

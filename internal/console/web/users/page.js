@@ -1,6 +1,5 @@
 // Users: who was blocked most, and who is banned.
 
-/** @import {Child} from "../lib/dom.js" */
 /** @import {View} from "../lib/period.js" */
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
