@@ -83,12 +83,12 @@ function drawHeader() {
   fill(
     byId("top"),
     button(t("Skip to the page"), () => byId("page").focus(), { class: "skip" }),
-    h("span", "brand", h("img", { src: "console/icon.svg", alt: "", width: 24, height: 24 }), "moderatord"),
+    h("span", "row brand", h("img", { src: "console/icon.svg", alt: "", width: 24, height: 24 }), "moderatord"),
     caller && h("nav", {}, tabs),
     h(
       "div",
       "tools",
-      caller?.name && h("span", "who muted", `${caller.name} · ${nameOf(roles, caller.role)}`),
+      caller?.name && h("span", "who muted small", `${caller.name} · ${nameOf(roles, caller.role)}`),
       caller?.name && button(t("Sign out"), signOut, { class: "quiet" }),
       button(language() === "en" ? "中文" : "English", switchLanguage, { class: "quiet", "data-key": "language" }),
       button(h("span", "theme-icon"), switchTheme, { class: "quiet", "aria-label": theme, title: theme, "data-key": "theme" }),

@@ -181,7 +181,7 @@ export function section(title, ...content) {
 
 /** @param {string} className @param {string} title @param {Child[]} rows @returns {HTMLElement | false} */
 export function listCard(className, title, rows) {
-  const head = h("div", "card-head", h("h2", {}, title));
+  const head = h("div", "row card-head", h("h2", {}, title));
   return rows.length > 0 && h("section", `card flush ${className}`, head, h("ul", "rules", ...rows));
 }
 
@@ -192,7 +192,7 @@ export function andMore(n) {
 
 /** @param {string} title @param {string} text @param {Child[]} tools @returns {HTMLElement} */
 export function heading(title, text, ...tools) {
-  return h("div", "heading", h("div", {}, h("h1", {}, title), h("p", "muted", text)), h("div", "row end", ...tools));
+  return h("div", "row heading", h("div", {}, h("h1", {}, title), h("p", "muted", text)), h("div", "row end", ...tools));
 }
 
 let toastTimer = 0;

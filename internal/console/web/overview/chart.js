@@ -43,7 +43,7 @@ export function columnChart({ title, labels, series, format, href, layout }) {
     });
     return h("a", { class: `column ${layout}`, href: href(i), tabindex: -1, pointerenter: () => point(i) }, bars);
   });
-  const legend = h("div", { class: "legend", "aria-live": "polite" });
+  const legend = h("div", { class: "row legend", "aria-live": "polite" });
   let at = -1;
   /** @param {number} index -1 for none. */
   const point = (index) => {

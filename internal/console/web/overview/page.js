@@ -112,7 +112,7 @@ async function report(view) {
     Number(total.errors) > 0 && notice("warn", h("a", { href: records({}), "data-key": "errors" }, errors)),
     h(
       "div",
-      "columns even",
+      "columns",
       chart("Blocks", blocksBefore, { series: blocks, layout: "grouped" }, blocked),
       chart("Messages that went on", "", { series: passed }),
       panel(t("Most blocked users"), allUsers, users),

@@ -44,7 +44,7 @@ export function listView(editor) {
     "card flush",
     h(
       "div",
-      "card-head",
+      "row card-head",
       h("h2", "grow", t("Your rules")),
       h("div", { class: "row", role: "group", "aria-label": t("Add a rule") }, adders),
     ),

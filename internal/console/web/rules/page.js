@@ -24,7 +24,7 @@ export async function rulesPage(params, left) {
   setLastOpened(name);
 
   const tab = ["yaml", "history"].includes(params.tab ?? "") ? params.tab : "";
-  const [body, bar] = [h("div", "stack"), h("div", "draft-bar")];
+  const [body, bar] = [h("div", "stack"), h("div", "card draft-bar")];
   const drawBar = () => fill(bar, draft.changed && draftTools(draft, tab === ""));
   if (tab === "history") fill(body, await historyView(draft));
   else if (!draft.changed && draft.base.etag === UNPUBLISHED) fill(body, unpublished(name, published));
@@ -66,7 +66,7 @@ export async function rulesPage(params, left) {
           button(t("Download"), () => downloadRuleSet(draft), { class: "quiet" }),
         ),
     ),
-    h("div", "tabs", h("nav", { "aria-label": t("Rule set") }, tabs), h("span", "muted small", publishedLine(draft))),
+    h("div", "row tabs", h("nav", { "aria-label": t("Rule set") }, tabs), h("span", "muted small", publishedLine(draft))),
     outdated &&
       notice("warn", t("This rule set has changed since you began your draft. You can combine the two when you review.")),
     body,

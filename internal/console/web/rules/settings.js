@@ -37,7 +37,7 @@ export function settingsCard(editor) {
   return h(
     "section",
     "card flush",
-    h("div", `mode ${outline.mode === "enforce" ? "" : "warn"}`, mode, h("p", "muted", nameOf(modeMeanings, outline.mode))),
+    h("div", `row mode ${outline.mode === "enforce" ? "" : "warn"}`, mode, h("p", "muted", nameOf(modeMeanings, outline.mode))),
     h(
       "ul",
       "rules settings",

@@ -46,7 +46,7 @@ export async function tryPage(params) {
   const text = textArea("text", typed.text, { rows: 7, placeholder: t("Type or paste a message") });
   const tool = input("tool", typed.tool, { placeholder: "shell" });
   const [textField, toolField, consequence] = [field("", text), field(t("Tool name"), tool), h("small", "muted grow")];
-  const result = h("section", { class: "card result", "aria-live": "polite" });
+  const result = h("section", { class: "card stack result", "aria-live": "polite" });
 
   // A result must never stand beside a message or a rule set that it is not about.
   let edits = 0;
@@ -117,7 +117,7 @@ export async function tryPage(params) {
     }
   });
   read();
-  return [heading(t("Try"), t("See what your rules do with a message.")), h("div", "columns even", panel, result)];
+  return [heading(t("Try"), t("See what your rules do with a message.")), h("div", "columns", panel, result)];
 }
 
 /** @param {string} chosen @returns {Promise<HTMLInputElement | HTMLSelectElement>} */

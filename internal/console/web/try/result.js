@@ -34,7 +34,7 @@ export function resultView(trial) {
   const mode = nameOf(modes, trial.mode);
   const name = decision.id ? trial.ruleSet : t("{name} (your draft)", { name: trial.ruleSet });
   return [
-    h("div", `outcome ${verdict}`, h("h2", {}, nameOf(verdicts, verdict)), h("div", "times", times)),
+    h("div", `row outcome ${verdict}`, h("h2", `verdict ${verdict}`, nameOf(verdicts, verdict)), h("div", "times", times)),
     h(
       "div",
       "stack",
