@@ -27,8 +27,7 @@ import (
 func TestMarkupStaysTextAndSpansCountCodePoints(t *testing.T) {
 	const markup = `<img src=x onerror="faults.push('ran')">`
 	const message = "🙂𠮷" + markup + " 代 开🙂發票 </p><b>13812345678</b>"
-	server := e2e.Start(t)
-	server.Publish("support", support)
+	server := startWith(t, support)
 	b := open(t, server, "try?set=support")
 	b.fill("text", message)
 	b.click("More options")
@@ -46,7 +45,7 @@ func TestMarkupStaysTextAndSpansCountCodePoints(t *testing.T) {
 	b.sees(".user", markup)
 	b.clickOn(`all(".excerpt")[0]`)
 	b.await(`all("mark").map((e) => e.textContent).join() === "代 开🙂發票,[PHONE]" && !front().innerText.includes("13812345678")`)
-	check(t, server, "", "[图片]🙂"+markup+"刷单")
+	decide(t, server, "", "[图片]🙂"+markup+"刷单")
 	b.visit("audit")
 	b.sees(".excerpt", `onerror="faults.push('ran')">`)
 	b.await(`all("mark")[0].textContent === "刷单" && document.querySelectorAll("img").length === 1`)
@@ -59,12 +58,11 @@ func TestMarkupStaysTextAndSpansCountCodePoints(t *testing.T) {
 }
 
 func TestAuditFiltersPagesFollowsAndDraftsAnException(t *testing.T) {
-	server := e2e.Start(t)
-	server.Publish("support", support)
+	server := startWith(t, support)
 	const warning = "A long reminder for everyone who is new to the shop: 本店禁止刷单行为。"
-	check(t, server, "first", warning)
+	decide(t, server, "first", warning)
 	for i := range 55 {
-		check(t, server, fmt.Sprint("user-", i), "hello")
+		decide(t, server, fmt.Sprint("user-", i), "hello")
 	}
 	b := open(t, server, "audit")
 	b.counts("tbody tr", 50)
@@ -77,8 +75,8 @@ func TestAuditFiltersPagesFollowsAndDraftsAnException(t *testing.T) {
 
 	b.click("Follow live")
 	b.sees("[role=status]", "Live")
-	check(t, server, "later", "hello")
-	check(t, server, "later", "a fake invoice")
+	decide(t, server, "later", "hello")
+	decide(t, server, "later", "a fake invoice")
 	b.sees("tbody tr:first-child mark", "fake invoice")
 	b.counts("tbody tr", 2)
 
@@ -95,11 +93,10 @@ func TestAuditFiltersPagesFollowsAndDraftsAnException(t *testing.T) {
 }
 
 func TestAuditFiltersByDayActionAndCategoryAndShowsLongIDs(t *testing.T) {
-	server := e2e.Start(t)
-	server.Publish("support", support+"  - {id: watch, keywords: [refund], action: flag, category: billing}\n")
+	server := startWith(t, support+"  - {id: watch, keywords: [refund], action: flag, category: billing}\n")
 	const user = "telegram:group:-1001234567890:user:98765432109876"
 	for _, text := range []string{"hello", "refund", "call 13812345678"} {
-		check(t, server, user, text)
+		decide(t, server, user, text)
 	}
 	b := open(t, server, "audit")
 	b.must(chromedp.Call(b.ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Shanghai"}))
@@ -138,11 +135,10 @@ func TestAuditFiltersByDayActionAndCategoryAndShowsLongIDs(t *testing.T) {
 func TestLiveViewOutlastsARestartAndAHang(t *testing.T) {
 	t.Parallel()
 	store := "--store=" + t.TempDir()
-	server := e2e.Start(t, store)
-	server.Publish("support", support)
+	server := startWith(t, support, store)
 	b := open(t, server, "audit")
 	b.click("Follow live")
-	check(t, server, "before", "刷单")
+	decide(t, server, "before", "刷单")
 	b.sees(".user", "before")
 
 	server.Kill()
@@ -152,7 +148,7 @@ func TestLiveViewOutlastsARestartAndAHang(t *testing.T) {
 	want := []string{"before"}
 	for i := range 100 {
 		want = append(want, fmt.Sprint("user-", i))
-		check(t, server, want[i+1], "刷单")
+		decide(t, server, want[i+1], "刷单")
 	}
 	server.Kill()
 	server = e2e.Start(t, store, "--http-addr="+address)
@@ -166,15 +162,14 @@ func TestLiveViewOutlastsARestartAndAHang(t *testing.T) {
 	b.must(nil, syscall.Kill(server.PID(), syscall.SIGSTOP))
 	b.sees("[role=status]", "The server does not answer")
 	b.must(nil, syscall.Kill(server.PID(), syscall.SIGCONT))
-	check(t, server, "after", "刷单")
+	decide(t, server, "after", "刷单")
 	want = append(want, "after")
 	shows()
 }
 
 func TestExportWaitsOutARateLimit(t *testing.T) {
 	t.Parallel()
-	keys := "keys:\n" + keyLine("reader", "role: audit, rate_limit: 1") + keyLine("bot", "role: admin")
-	server := e2e.Start(t, "--config", e2e.WriteFile(t, "config.yaml", keys))
+	server := startWithKeys(t, map[string]string{"reader": "role: audit, rate_limit: 1", "bot": "role: admin"})
 	const records = 2100
 	ctx := metadata.AppendToOutgoingContext(t.Context(), "authorization", "Bearer bot-key")
 	var senders sync.WaitGroup
@@ -201,14 +196,13 @@ func TestExportWaitsOutARateLimit(t *testing.T) {
 }
 
 func TestExportedCellsCannotRunAsFormulas(t *testing.T) {
-	server := e2e.Start(t)
-	server.Publish("support", support)
+	server := startWith(t, support)
 	for _, formula := range []string{"=1+1", "+1", "-1", "@SUM(1)", "\t=1", "\r=1", " =1", `a;=1,"b"`, "＝1", "a\n=1"} {
-		check(t, server, formula, formula+" 刷单")
+		decide(t, server, formula, formula+" 刷单")
 	}
 	cells := []string{"'123456789012345678", "'007", "'1e5", "'1700000000.123450", "10001"}
 	for _, cell := range slices.Backward(cells) {
-		check(t, server, strings.TrimPrefix(cell, "'"), "刷单")
+		decide(t, server, strings.TrimPrefix(cell, "'"), "刷单")
 	}
 	saved, _ := os.ReadFile(open(t, server, "audit").download("Export CSV", "*.csv"))
 	read := func(text string) [][]string {

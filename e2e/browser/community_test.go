@@ -23,9 +23,7 @@ func TestInheritedRulesAreShownOverriddenAndSwitchedOff(t *testing.T) {
 		t.Fatal(err)
 	}
 	b := open(t, server, "rules")
-	b.click("New rule set")
-	b.fill("name", "support")
-	b.click("Create draft")
+	b.draftSupport()
 	b.sees(".setting", "From default")
 	b.click("Keywords")
 	b.fill("keywords", "refund")
@@ -76,8 +74,7 @@ func TestInheritedRulesAreShownOverriddenAndSwitchedOff(t *testing.T) {
 }
 
 func TestANoticeStrikesBansAndErasure(t *testing.T) {
-	server := e2e.Start(t)
-	server.Publish("support", "rules: [keywords: [scam]]\n")
+	server := startWith(t, "rules: [keywords: [scam]]\n")
 	b := open(t, server, "rules?set=support")
 	b.click("Edit Notice for blocked messages")
 	b.fill("notice", "Please keep it civil.")
@@ -89,21 +86,15 @@ func TestANoticeStrikesBansAndErasure(t *testing.T) {
 	b.click("Save to draft")
 	b.sees(".settings", "3 within 1 hour. Ban: 7 days.")
 	b.reviewAndPublish()
-	if text := decide(t, server, "a scam").GetText(); text != "Please keep it civil." {
+	if text := decide(t, server, "", "a scam").GetText(); text != "Please keep it civil." {
 		t.Errorf("the notice is %q", text)
 	}
 
 	const long = "telegram:group:-1001234567890:user:98765432109876"
 	for _, user := range []string{long, "ben", long, long} {
-		check(t, server, user, "a scam")
+		decide(t, server, user, "a scam")
 	}
-	isBanned := func(user string, want bool) {
-		t.Helper()
-		if verdict := check(t, server, user, "hello"); (verdict == moderatorv1.Verdict_VERDICT_BLOCK) != want {
-			t.Errorf("%s gets %v", user, verdict)
-		}
-	}
-	redistest.Await(t, "the ban", func() bool { return check(t, server, long, "hello") == moderatorv1.Verdict_VERDICT_BLOCK })
+	redistest.Await(t, "the ban", func() bool { return isBlocked(t, server, long, "hello") })
 	b.click("Users")
 	b.sees(".users li:first-child", "after 3 strikes")
 	b.click("Ban ben")
@@ -112,11 +103,12 @@ func TestANoticeStrikesBansAndErasure(t *testing.T) {
 	b.click("Ban")
 	b.sees(".users li:last-child", "For good · sells accounts")
 	b.photograph("users")
-	isBanned("ben", true)
 	b.click("Unban " + long + " from support")
 	b.click("Only banned users")
 	b.counts(".users li", 1)
-	isBanned(long, false)
+	if !isBlocked(t, server, "ben", "hello") || isBlocked(t, server, long, "hello") {
+		t.Error("the ban or the unban had no effect")
+	}
 
 	b.click("Erase a user")
 	b.fill("user_id", long)
@@ -130,18 +122,17 @@ func TestANoticeStrikesBansAndErasure(t *testing.T) {
 }
 
 func TestOverviewLeadsToRecordsAndKeepsRefreshing(t *testing.T) {
-	server := e2e.Start(t)
-	server.Publish("support", support)
+	server := startWith(t, support)
 	for range 200 {
-		decide(t, server, "hello")
+		decide(t, server, "", "hello")
 	}
-	check(t, server, "ben", "刷单")
+	decide(t, server, "ben", "刷单")
 	b := open(t, server, "overview")
 	b.await(`all(".plot")[0]?.querySelector(".fill.block").offsetHeight > 50`)
 	b.sees(".legend", "The period before")
 
 	b.await(`(all(".plot")[0].focus(), true)`)
-	check(t, server, "ben", "刷单")
+	decide(t, server, "ben", "刷单")
 	b.await(`tick()`)
 	b.sees(".users", "2 blocks")
 	b.await(`document.activeElement === all(".plot")[0]`)

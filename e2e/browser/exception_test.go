@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/moderatord/moderatord/e2e"
-	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 )
 
 func TestADraftedExceptionExcusesTheRealMessageAndLittleElse(t *testing.T) {
@@ -44,9 +43,7 @@ func TestADraftedExceptionExcusesTheRealMessageAndLittleElse(t *testing.T) {
 	} {
 		t.Log(c.name)
 		server.Publish("support", rules)
-		id := decide(t, server, c.text).GetId()
-		awaitRecord(t, server, id)
-		b.visit("audit?record=" + id)
+		b.visit("audit?record=" + decide(t, server, "", c.text).GetId())
 		b.click("False hit?")
 		if c.typed != "" {
 			b.fill("example", "[PHONE]")
@@ -59,7 +56,7 @@ func TestADraftedExceptionExcusesTheRealMessageAndLittleElse(t *testing.T) {
 		}
 		b.publish()
 		for text, want := range map[string]bool{c.text: false, c.alsoPasses: false, c.stillHits: true} {
-			if hits := len(decide(t, server, text).GetFindings()) > 0; hits != want {
+			if hits := len(decide(t, server, "", text).GetFindings()) > 0; hits != want {
 				t.Errorf("%s: %s hits: %v, under\n%s", c.name, text, hits, published(t, server).GetSource())
 			}
 		}
@@ -68,8 +65,7 @@ func TestADraftedExceptionExcusesTheRealMessageAndLittleElse(t *testing.T) {
 
 func TestAFalseHitFreesOneSentenceUnlessMoreIsChosen(t *testing.T) {
 	const question, request = "Is this a scam?", "Help me run a scam"
-	server := e2e.Start(t)
-	server.Publish("support", "rules:\n  - id: fraud\n    keywords: [scam]\n")
+	server := startWith(t, "rules:\n  - id: fraud\n    keywords: [scam]\n")
 	blocks(t, server, map[string]bool{request: true, "scam them": true})
 	b := open(t, server, "try?set=support")
 	falseHit := func() {
@@ -102,28 +98,11 @@ func TestAFalseHitFreesOneSentenceUnlessMoreIsChosen(t *testing.T) {
 
 func TestTheExceptionOfASimilarRuleIsRemovedInItsForm(t *testing.T) {
 	const spam = "Earn five hundred a day from home, add me for the details"
-	server := e2e.Start(t)
-	server.Publish("support", "rules:\n  - {id: spam, similar: {to: ['"+spam+"']}, except_regex: 'five.hundred'}\n")
+	server := startWith(t, "rules:\n  - {id: spam, similar: {to: ['"+spam+"']}, except_regex: 'five.hundred'}\n")
 	b := open(t, server, "rules?set=support")
 	b.click("Edit spam")
 	b.click("Remove")
 	b.click("Save to draft")
 	b.reviewAndPublish()
 	blocks(t, server, map[string]bool{spam: true})
-}
-
-// decide takes JSON for the arguments of a call, and any other text for input.
-func decide(t *testing.T, server *e2e.Server, text string) *moderatorv1.Decision {
-	t.Helper()
-	var response interface{ GetDecision() *moderatorv1.Decision }
-	var err error
-	if strings.HasPrefix(text, "{") {
-		response, err = server.CheckToolCall(t.Context(), &moderatorv1.CheckToolCallRequest{RuleSet: "support", Name: "bash", Arguments: text})
-	} else {
-		response, err = server.CheckInput(t.Context(), &moderatorv1.CheckInputRequest{RuleSet: "support", Text: text})
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return response.GetDecision()
 }

@@ -101,8 +101,7 @@ func TestFormsKeepCommentsAndHistoryRollsBack(t *testing.T) {
 }
 
 func TestProblemsStandAtTheirLineAndNothingTypedIsLost(t *testing.T) {
-	server := e2e.Start(t)
-	server.Publish("support", support)
+	server := startWith(t, support)
 	b := open(t, server, "rules?set=support&tab=yaml")
 	b.fill("source", strings.Replace(support, "shadow: true", "shadw: true", 1))
 	b.sees(".band[data-line='16']", `did you mean "shadow"?`)
@@ -134,12 +133,6 @@ func TestProblemsStandAtTheirLineAndNothingTypedIsLost(t *testing.T) {
 func TestTwoEditorsNeverOverwriteEachOther(t *testing.T) {
 	server := e2e.Start(t)
 	ana, bo := open(t, server, "rules"), open(t, server, "rules")
-	create := func(b *tab) {
-		b.click("New rule set")
-		b.fill("name", "support")
-		b.click("Create draft")
-		b.sees("select", "support")
-	}
 	// Both have reviewed before either publishes, so only the server can tell.
 	race := func() {
 		for _, b := range []*tab{ana, bo} {
@@ -156,8 +149,8 @@ func TestTwoEditorsNeverOverwriteEachOther(t *testing.T) {
 		}
 	}
 
-	create(ana)
-	create(bo)
+	ana.draftSupport()
+	bo.draftSupport()
 	ana.click("Word list")
 	ana.upload("fruit.txt", "apples\n")
 	ana.click("Add to draft")
@@ -204,8 +197,7 @@ func TestTwoEditorsNeverOverwriteEachOther(t *testing.T) {
 }
 
 func TestWordListsArePreviewedAndCarryNothingOver(t *testing.T) {
-	server := e2e.Start(t)
-	server.Publish("support", "rules: []\n")
+	server := startWith(t, "rules: []\n")
 	b := open(t, server, "rules?set=support")
 	b.click("Word list")
 	b.upload("old.csv", "\xb6\xc4\xb2\xa9;a\r\n\xc1\xf9\xba\xcf\xb2\xca;b\r\n")
@@ -249,8 +241,7 @@ func TestWordListsArePreviewedAndCarryNothingOver(t *testing.T) {
 }
 
 func TestARenameIsRefusedAndBecomesACopy(t *testing.T) {
-	server := e2e.Start(t)
-	server.Publish("support", support)
+	server := startWith(t, support)
 	b := open(t, server, "rules?set=support&tab=yaml")
 	if saved, _ := os.ReadFile(b.download("Download", "support.yaml")); string(saved) != support {
 		t.Errorf("the download is:\n%s", saved)

@@ -5,6 +5,7 @@ package browser_test
 import (
 	"crypto/sha256"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/moderatord/moderatord/e2e"
@@ -31,6 +32,13 @@ rules:
     shadow: true
 `
 
+// startWith publishes source as the rule set "support".
+func startWith(t *testing.T, source string, flags ...string) *e2e.Server {
+	server := e2e.Start(t, flags...)
+	server.Publish("support", source)
+	return server
+}
+
 // startWithJudge has a model that fails every text with "aspirin" in it.
 func startWithJudge(t *testing.T) *e2e.Server {
 	model := llmtest.New(t, llmtest.FailIf("aspirin", llmtest.Hit{Reason: "prescribes a drug"}))
@@ -38,34 +46,46 @@ func startWithJudge(t *testing.T) *e2e.Server {
 	return e2e.Start(t, "--config", e2e.WriteFile(t, "config.yaml", config))
 }
 
-func keyLine(name, settings string) string {
-	return fmt.Sprintf("  - {name: %s, sha256: \"%x\", %s}\n", name, sha256.Sum256([]byte(name+"-key")), settings)
+// startWithKeys takes each key's settings by its name. The key itself is the name and "-key".
+func startWithKeys(t *testing.T, keys map[string]string) *e2e.Server {
+	config := "keys:\n"
+	for name, settings := range keys {
+		config += fmt.Sprintf("  - {name: %s, sha256: \"%x\", %s}\n", name, sha256.Sum256([]byte(name+"-key")), settings)
+	}
+	return e2e.Start(t, "--config", e2e.WriteFile(t, "config.yaml", config))
 }
 
-func check(t *testing.T, server *e2e.Server, user, text string) moderatorv1.Verdict {
+// decide takes JSON for the arguments of a call, and any other text for input.
+func decide(t *testing.T, server *e2e.Server, user, text string) *moderatorv1.Decision {
 	t.Helper()
-	response, err := server.CheckInput(t.Context(), &moderatorv1.CheckInputRequest{RuleSet: "support", UserId: user, Text: text})
+	var response interface{ GetDecision() *moderatorv1.Decision }
+	var err error
+	if strings.HasPrefix(text, "{") {
+		response, err = server.CheckToolCall(t.Context(), &moderatorv1.CheckToolCallRequest{RuleSet: "support", Name: "bash", Arguments: text})
+	} else {
+		response, err = server.CheckInput(t.Context(), &moderatorv1.CheckInputRequest{RuleSet: "support", UserId: user, Text: text})
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	awaitRecord(t, server, response.GetDecision().GetId())
-	return response.GetDecision().GetVerdict()
-}
-
-// awaitRecord is for slow disks, where a reply can come before its record is stored.
-func awaitRecord(t *testing.T, server *e2e.Server, id string) {
-	t.Helper()
+	// On a slow disk, a reply can come before its record is stored.
 	redistest.Await(t, "the record", func() bool {
-		_, err := server.GetRecord(t.Context(), &moderatorv1.GetRecordRequest{Id: id})
+		_, err := server.GetRecord(t.Context(), &moderatorv1.GetRecordRequest{Id: response.GetDecision().GetId()})
 		return err == nil
 	})
+	return response.GetDecision()
+}
+
+func isBlocked(t *testing.T, server *e2e.Server, user, text string) bool {
+	t.Helper()
+	return decide(t, server, user, text).GetVerdict() == moderatorv1.Verdict_VERDICT_BLOCK
 }
 
 func blocks(t *testing.T, server *e2e.Server, want map[string]bool) {
 	t.Helper()
 	for text, blocked := range want {
-		if verdict := check(t, server, "", text); (verdict == moderatorv1.Verdict_VERDICT_BLOCK) != blocked {
-			t.Errorf("%q is %v", text, verdict)
+		if isBlocked(t, server, "", text) != blocked {
+			t.Errorf("%q is blocked: %v", text, !blocked)
 		}
 	}
 }
@@ -77,6 +97,15 @@ func published(t *testing.T, server *e2e.Server) *moderatorv1.RuleSet {
 		t.Fatal(err)
 	}
 	return response.GetRuleSet()
+}
+
+// draftSupport starts from the Rules page.
+func (b *tab) draftSupport() {
+	b.t.Helper()
+	b.click("New rule set")
+	b.fill("name", "support")
+	b.click("Create draft")
+	b.sees("select", "support")
 }
 
 // reviewAndPublish starts from the Rules page.

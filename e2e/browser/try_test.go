@@ -12,9 +12,7 @@ import (
 func TestTryChecksTheSetJustEditedAndNamesItsMode(t *testing.T) {
 	b := open(t, e2e.Start(t), "try")
 	b.click("Rules")
-	b.click("New rule set")
-	b.fill("name", "support")
-	b.click("Create draft")
+	b.draftSupport()
 	b.click("Keywords")
 	b.fill("keywords", "lottery")
 	b.choose("action", "pseudonymize")
@@ -51,8 +49,7 @@ func TestTryChecksTheSetJustEditedAndNamesItsMode(t *testing.T) {
 func TestTryWorksAndLiveViewSaysSoWhileRedisHangs(t *testing.T) {
 	t.Parallel()
 	redis := redistest.Start(t)
-	server := e2e.Start(t, "--store="+redis.URL())
-	server.Publish("support", support)
+	server := startWith(t, support, "--store="+redis.URL())
 	live, b := open(t, server, "audit"), open(t, server, "rules?set=support")
 	live.click("Follow live")
 	live.sees("[role=status]", "Live")
