@@ -1,9 +1,7 @@
 package console
 
 import (
-	"bytes"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,6 +13,7 @@ import (
 
 const contextLines = 3
 
+// A compareRequest leaves out the files that are the same in both, since they can be large.
 type compareRequest struct {
 	Before draft `json:"before"`
 	After  draft `json:"after"`
@@ -22,9 +21,7 @@ type compareRequest struct {
 
 type comparison struct {
 	Hunks [][]diffLine `json:"hunks,omitempty"`
-	// Files are those that came, went or changed.
-	Files []string `json:"files,omitempty"`
-	// Lists say what that does to each rule's keywords, which the hunks cannot show.
+	// Lists say what the files do to each rule's keywords, which the hunks cannot show.
 	Lists []listChange `json:"lists,omitempty"`
 }
 
@@ -47,12 +44,7 @@ func compare(_ context.Context, request compareRequest) (c comparison, err error
 	if err := checkSize(before, after); err != nil {
 		return c, err
 	}
-	for _, name := range fileNames(before, after) {
-		if !sameFile(name, before, after) {
-			c.Files = append(c.Files, name)
-		}
-	}
-	if len(c.Files) > 0 {
+	if len(before.Files)+len(after.Files) > 0 {
 		c.Lists = compareLists(before, after)
 	}
 	c.Hunks, err = compareLines(before.Source, after.Source)
@@ -106,18 +98,4 @@ func without(all, some []string) []string {
 		drop[word] = true
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(word string) bool { return drop[word] })
-}
-
-func fileNames(drafts ...draft) []string {
-	all := map[string][]byte{}
-	for _, d := range drafts {
-		maps.Copy(all, d.Files)
-	}
-	return slices.Sorted(maps.Keys(all))
-}
-
-func sameFile(name string, a, b draft) bool {
-	first, inA := a.Files[name]
-	second, inB := b.Files[name]
-	return inA == inB && bytes.Equal(first, second)
 }

@@ -65,6 +65,6 @@
  * @typedef {{key: string, rule: string, path: string[], yours: unknown, theirs: unknown}} Conflict
  * @typedef {Problem & {text: string, match: boolean, skipped: boolean}} ExampleResult
  * @typedef {{op: "set" | "append" | "remove", path: (string | number)[], value?: unknown}} Edit
- * @typedef {{hunks?: {kind: string, number: number, text: string}[][], files?: string[],
+ * @typedef {{hunks?: {kind: string, number: number, text: string}[][],
  *   lists?: {rule: string, added: Words, removed: Words}[]}} Comparison
  */

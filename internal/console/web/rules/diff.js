@@ -11,14 +11,12 @@ const tags = { insert: "ins", delete: "del" };
 
 /** @param {Content} before @param {Content} after @returns {Promise<HTMLElement>} */
 export async function diffView(before, after) {
+  const [gone, come] = [changedFiles(before, after), changedFiles(after, before)];
+  const files = Object.keys({ ...gone, ...come }).sort();
   /** @type {Comparison} */
-  const {
-    hunks = [],
-    files = [],
-    lists = [],
-  } = await call("POST", "console/compare", {
-    before: { source: before.source, files: changedFiles(before, after) },
-    after: { source: after.source, files: changedFiles(after, before) },
+  const { hunks = [], lists = [] } = await call("POST", "console/compare", {
+    before: { source: before.source, files: gone },
+    after: { source: after.source, files: come },
   });
   if (hunks.length + files.length === 0) return h("p", "muted", t("No difference."));
   const blocks = hunks.map((lines) =>
