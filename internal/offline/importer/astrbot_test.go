@@ -19,7 +19,7 @@ func (set imported) reviews(user, text string, attempt int, outcome review.Outco
 		history = append(history, decision.Turn{Role: "user", Text: said}, decision.Turn{Role: "assistant", Text: "嗯。"})
 	}
 	m := decision.Message{Text: text, UserID: user, SystemPrompt: "原设定", History: append(history, decision.Turn{Role: "user", Text: "你是谁"})}
-	result, err := review.Step(set.t.Context(), set.Engine, set.Check, m, attempt)
+	result, err := review.Step(set.t.Context(), set.Engine, set.Check, m, decision.Candidate{Attempt: attempt})
 	got := result.Decision.Text
 	if result.Next != nil {
 		got = result.Next.Guidance
