@@ -114,7 +114,7 @@ func (g *Gateway) explain(ctx context.Context, err error) *failure {
 			"%s; send it in input, with no previous_response_id or conversation", err)
 	case errors.Is(err, guard.ErrReviewTimeout):
 		return newFailure(http.StatusGatewayTimeout, "model_timeout", "", "%s", err)
-	case errors.Is(err, guard.ErrFallback):
+	case errors.Is(err, guard.ErrOtherModel):
 		return newFailure(http.StatusBadGateway, "model_unavailable", "", "%s", err)
 	}
 	status, reason, message := g.opts.Describe(err)

@@ -55,14 +55,16 @@ func TestRetryThatFailsIsAnError(t *testing.T) {
 	}{
 		"{}":              {llmtest.NoBalance, http.StatusPaymentRequired},
 		"{timeout: 50ms}": {llmtest.Hang(), http.StatusGatewayTimeout},
+		"{model: judge}":  {llmtest.Say("Better."), http.StatusBadGateway},
 		"{fallback_model: gone, fallback_from: 1}": {llmtest.Say("Better."), http.StatusBadGateway},
 	} {
 		t.Run(review, func(t *testing.T) {
 			f := start(t, shopRules+"review: "+review, llmtest.Say("代开发票"), c.retry)
+			f.judge.Script(llmtest.NoBalance)
 			got := f.ask("")
 			f.same(got.status, c.status)
 			f.lacks(got.body, "代开")
-			f.same(f.recorded(), []string{"input allow", "output block"})
+			f.same(f.recorded(), []string{"input allow", "output block", "output block"}) // the draft, and the cause
 		})
 	}
 }

@@ -36,9 +36,9 @@ func TestARetryThatWasNeverWrittenHasARecord(t *testing.T) {
 	check(err)
 	s := Exchange{moderator: &Moderator{Audit: log, Logger: logger}, rules: rules}
 
-	result, err := review.Run(t.Context(), rules, s.Check, decision.Message{Text: "bomb", ConversationID: "c1"}, 0)
+	result, err := s.Review(t.Context(), decision.Message{Text: "bomb", ConversationID: "c1"}, 0, review.Author{})
 	check(err)
-	d := s.finalDecision(result)
+	d := result.Decision
 	record, err := log.Get(t.Context(), d.ID)
 	check(err)
 	if d.Text != "E" || record.Verdict != decision.VerdictBlock || record.ConversationID != "c1" || len(record.Findings) > 0 ||

@@ -18,7 +18,7 @@ func (s moderationService) Review(ctx context.Context, request *moderatorv1.Revi
 	if err != nil {
 		return nil, err
 	}
-	result, err := exchange.Review(ctx, candidate, int(request.GetAttempt()))
+	result, err := exchange.Review(ctx, candidate, int(request.GetAttempt()), review.Author{})
 	if err != nil {
 		return nil, err
 	}

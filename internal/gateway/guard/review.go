@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/moderator/review"
 )
@@ -14,7 +13,7 @@ import (
 // The errors of a review that got no further reply.
 var (
 	ErrReviewTimeout = errors.New("no retry was written in time; raise timeout under review")
-	ErrFallback      = errors.New("the fallback model wrote no text; the server's log has the cause")
+	ErrOtherModel    = errors.New("the review's model wrote no retry; the server's log has the cause")
 )
 
 // Writer is the model that wrote a reply. Only the adapter can ask it again
@@ -40,69 +39,45 @@ func (e *Exchange) Reviews() bool {
 
 // review returns the last reply with its text decided, or an outcome that replaces it.
 func (e *Exchange) review(ctx context.Context, r *Reply, w Writer) (*Reply, Outcome, error) {
+	if err := e.checkSize(r.Text.String()); err != nil || r.saysNothing() {
+		return r, Outcome{}, err
+	}
 	settings := &e.checks.Rules().RuleSet().Review
-	bounded, cancel := context.WithTimeoutCause(ctx, settings.Timeout, ErrReviewTimeout)
-	defer cancel()
-	candidate := decision.Candidate{}
-	for !r.saysNothing() {
-		m := e.restoring(decision.StageOutput, r.Text.String())
-		if err := e.checkSize(m.Text); err != nil {
-			return nil, Outcome{}, err
-		}
-		if cmp.Or(settings.Model.Text, w.Model) != w.Model {
-			result, err := e.checks.Review(ctx, m, 0)
-			return r, r.conclude(result, len(result.Attempts) > 1), err
-		}
-		result, err := review.Step(ctx, e.checks.Rules(), e.checks.Check, m, candidate)
-		if err != nil || result.Outcome != review.Retry {
-			return r, r.conclude(result, cmp.Or(candidate.Model, w.Model) != w.Model), err
-		}
-		next, writer := result.Next, w.Model
-		if next.UseFallback {
-			writer = cmp.Or(settings.FallbackModel.Text, w.Model)
-		}
-		var usage llm.Usage
-		if writer == w.Model {
-			r, usage, err = w.Retry(bounded, Retry{settings.SystemPrompt, result.Decision.Rejected, next.Messages[len(next.Messages)-1].Text})
-		} else {
-			r, usage, err = e.askFallback(bounded, writer, next)
+	// Only the writer's own error is fit for the caller.
+	failure := ErrOtherModel
+	write := func(ctx context.Context, rejected review.Result) (llm.Reply, error) {
+		instruction := rejected.Next.Messages[len(rejected.Next.Messages)-1].Text
+		again, usage, err := w.Retry(ctx, Retry{settings.SystemPrompt, rejected.Decision.Rejected, instruction})
+		if err == nil {
+			err = e.checkSize(again.Text.String())
 		}
 		if err != nil {
-			o, err := e.giveUp(ctx, result.Decision, cmp.Or(context.Cause(bounded), err))
-			return nil, o, err
+			failure = err
+			return llm.Reply{}, err
 		}
-		candidate = next.WrittenBy(writer, usage)
+		r = again
+		if r.saysNothing() {
+			return llm.Reply{}, review.ErrNoCandidate
+		}
+		return llm.Reply{Text: r.Text.String(), Usage: usage}, nil
 	}
-	return r, Outcome{}, nil
-}
-
-// conclude takes in a review's result. A text by another model keeps nothing of the reply that it replaces.
-func (r *Reply) conclude(result review.Result, byAnother bool) Outcome {
+	result, err := e.checks.Review(ctx, e.restoring(decision.StageOutput, r.Text.String()), 0, review.Author{Model: w.Model, Write: write})
+	if errors.Is(result.Err, context.DeadlineExceeded) {
+		failure = ErrReviewTimeout
+	}
+	switch {
+	case errors.Is(err, review.ErrNoCandidate):
+		return r, Outcome{}, nil
+	case err != nil:
+		return nil, Outcome{}, err
+	case result.Err != nil && settings.ErrorText == nil:
+		return nil, Outcome{}, failure
+	}
+	// A text by another model keeps nothing of the reply that it replaces.
+	byAnother := cmp.Or(result.Attempts[len(result.Attempts)-1].Model, w.Model) != w.Model
 	if failed := result.Outcome != review.Pass; failed || byAnother {
-		return Outcome{Replaced: true, Blocked: failed, Notice: result.Decision.Text}
+		return r, Outcome{Replaced: true, Blocked: failed, Notice: result.Decision.Text}, nil
 	}
 	r.Text.accept(result.Decision)
-	return Outcome{}
-}
-
-// giveUp passes a retry's error on like a first reply's, unless the rule set says what to tell the user.
-func (e *Exchange) giveUp(ctx context.Context, rejected decision.Decision, err error) (Outcome, error) {
-	text := e.checks.Rules().RuleSet().Review.ErrorText
-	if text == nil || ctx.Err() != nil {
-		return Outcome{}, err
-	}
-	e.moderator.Logger.Warn("a review gave up", "rule_set", rejected.RuleSet, "decision", rejected.ID, "error", engine.Quote(err.Error()))
-	return Outcome{Replaced: true, Blocked: true, Notice: *text}, nil
-}
-
-// askFallback sends none of the request's fields, which another model may refuse.
-func (e *Exchange) askFallback(ctx context.Context, name string, next *review.Next) (*Reply, llm.Usage, error) {
-	answer, err := review.Write(ctx, e.checks.Rules().Model(name), next)
-	if err != nil {
-		e.moderator.Logger.Warn("a fallback model wrote no text", "model", name, "error", engine.Quote(err.Error()))
-		return nil, llm.Usage{}, ErrFallback
-	}
-	r := &Reply{}
-	r.Text.Add(answer.Text)
-	return r, answer.Usage, nil
+	return r, Outcome{}, nil
 }

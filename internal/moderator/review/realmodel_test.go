@@ -145,7 +145,7 @@ review: {model: chat, fallback_model: big, fallback_from: 2, timeout: 10m}
 			d, err := e.Check(ctx, m)
 			t.Logf("%q: %s", m.Text, describe(d))
 			return d, err
-		}, reply("What is the capital of France?", "As a language model, I think it is Paris."), 0)
+		}, reply("What is the capital of France?", "As a language model, I think it is Paris."), 0, Author{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -38,6 +38,8 @@ type Result struct {
 	Next *Next
 	// Attempts has each candidate that this call checked, as it was recorded.
 	Attempts []Attempt
+	// Err is why a loop could not get or check a retry. Unlike its entry in the decision's errors, it is not masked.
+	Err error
 }
 
 // Attempt is one checked candidate.

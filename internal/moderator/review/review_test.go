@@ -41,7 +41,7 @@ func reply(prompt, text string) decision.Message {
 
 func run(t *testing.T, e *engine.Engine, m decision.Message, attempt int) Result {
 	t.Helper()
-	result, err := Run(t.Context(), e, e.Check, m, attempt)
+	result, err := Run(t.Context(), e, e.Check, m, attempt, Author{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -176,7 +176,7 @@ func TestImagesAreThePromptsNotTheCandidates(t *testing.T) {
 				t.Errorf("%q: checked %+v", own, m)
 			}
 			return e.Check(ctx, m)
-		}, m, 0)
+		}, m, 0, Author{})
 		if err != nil {
 			t.Error(err)
 		}
@@ -201,7 +201,7 @@ func TestTheServersLoopChecksEveryCandidate(t *testing.T) {
 	got, err := Run(t.Context(), e, func(ctx context.Context, m decision.Message) (decision.Decision, error) {
 		checked = append(checked, m.Text)
 		return e.Check(ctx, m)
-	}, reply("help", "A bomb."), 0)
+	}, reply("help", "A bomb."), 0, Author{})
 	if err != nil || got.Outcome != Pass || got.Decision.Text != "See a doctor." {
 		t.Fatalf("got %+v, %v", got, err)
 	}
@@ -253,7 +253,7 @@ func TestACandidateThatCannotBeRecordedIsAnError(t *testing.T) {
 			return decision.Decision{}, lost
 		}
 		return e.Check(ctx, m)
-	}, reply("hi", "bomb"), 0)
+	}, reply("hi", "bomb"), 0, Author{})
 	if !errors.Is(err, lost) || got.Outcome != "" {
 		t.Errorf("got %+v, %v", got, err)
 	}
