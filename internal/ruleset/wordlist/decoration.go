@@ -144,7 +144,7 @@ var (
 // splitRemark parts a line where a note may begin, and says how sure that is.
 func splitRemark(line string) (word, remark string, sure bool) {
 	hasMark := strings.ContainsFunc(line, func(r rune) bool { return r != ' ' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	if !hasMark && !strings.Contains(line, "   ") || isQuoted(line) {
+	if !hasMark && !strings.Contains(line, "   ") || isEnclosed(line) {
 		return line, "", false
 	}
 	at := sureRemark.FindStringIndex(line)
@@ -202,6 +202,11 @@ var (
 )
 
 func isQuoted(entry string) bool { return startsWithAny(entry, "\"'“`") && quoted.MatchString(entry) }
+
+// isEnclosed reports whether a line is one entry whatever marks it holds, as <|im_start|> is.
+func isEnclosed(line string) bool {
+	return isQuoted(line) || strings.HasPrefix(line, "<") && bareTag.MatchString(line)
+}
 
 func unquote(entry string) string {
 	if !isQuoted(entry) {

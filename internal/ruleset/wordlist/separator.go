@@ -70,9 +70,9 @@ func (s separator) isIn(line string) bool {
 	if s.gap != nil {
 		ascii := utf8.RuneCountInString(line) == len(line)
 		return (strings.Contains(line, "  ") || !ascii && strings.ContainsAny(line, spaces.characters)) &&
-			s.gap.MatchString(line) && !isQuoted(line)
+			s.gap.MatchString(line) && !isEnclosed(line)
 	}
-	return strings.ContainsAny(line, s.characters) && !isQuoted(line)
+	return strings.ContainsAny(line, s.characters) && !isEnclosed(line)
 }
 
 func (s separator) has(r rune) bool { return strings.ContainsRune(s.characters, r) }

@@ -53,6 +53,9 @@ func (r *reader) readText(lines []string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.Separator == "" && looksLikeMarkup(lines) {
+		return nil, markup.With()
+	}
 	bare := stripMarkers(mapEach(lines, cutComment))
 	if s.name == "" {
 		s = guessSeparator(bare)

@@ -125,6 +125,8 @@ func TestEntriesThatLookDecoratedStay(t *testing.T) {
 		{"badword", "测试敏感词", "hello, world", "#话题#", "12:30", "eval(x)", "it's", "50% off"},
 		{"word"}, {"13800001111", "4008123123"}, {"7 eleven", "24 hours", "4 chan"},
 		{"scam", "name", "spam"},
+		{"<system>", "</system>"}, {"<script>", "<|im_start|>", "<3"}, {"<|im_start|>"}, {"<|im_end|>", "<｜User｜>"},
+		{"scam", "spam", "<script>alert(1)</script>"},
 	} {
 		if got, err := (listFile{content: strings.Join(want, "\n")}).read(); err != nil || !slices.Equal(got.Entries, want) {
 			t.Errorf("%q: got %q, %v", want, got.Entries, err)
@@ -136,6 +138,22 @@ func TestEntriesThatLookDecoratedStay(t *testing.T) {
 	}
 	want = []string{"ps 4", "ps 5", "no, thank you", "刷单（兼职）"}
 	if got, err := (listFile{content: strings.Join(want, "\n"), separator: "line"}).read(); err != nil || !slices.Equal(got.Entries, want) {
+		t.Errorf("separator: line: got %q, %v", got.Entries, err)
+	}
+}
+
+func TestMarkupIsRefusedUnlessEachLineIsAnEntry(t *testing.T) {
+	for _, content := range []string{
+		each("<word>{w}</word>"), "<词>刷单</词>", "<words><w>scam</w><w>a, b</w></words>",
+		"<!-- ours -->\n<words>\n" + each(`  <entry id="{n}" word='{w}'/>`) + "</words>",
+		"<words>\n" + each("<word>\n{w}\n</word>") + "</words>", "敏感词\n" + each("<w><![CDATA[{w}]]></w> <!-- old -->"),
+		"<UL>\n" + each("<LI>{w}"), each("{w}<br />"), "```html\n" + each("<tr><td>{n}</td><td>{w}</td></tr>") + "```",
+	} {
+		if got, err := (listFile{content: content}).read(); err == nil || i18n.Of(err).Code != "LIST_IS_MARKUP" {
+			t.Errorf("%q: got %q, %v", content, got.Entries, err)
+		}
+	}
+	if got, err := (listFile{content: "<b>x</b>", separator: "line"}).read(); err != nil || !slices.Equal(got.Entries, []string{"<b>x</b>"}) {
 		t.Errorf("separator: line: got %q, %v", got.Entries, err)
 	}
 }
