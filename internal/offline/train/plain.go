@@ -15,8 +15,10 @@ import (
 
 var (
 	// A heading has a label, then perhaps a category, a stage and a number of variants.
-	heading     = regexp.MustCompile(`^\[(positive|negative|lookalike)(?: (\w+))??( tool_result)?(?: x(\d{1,4}))?\]$`)
-	listHeading = regexp.MustCompile(`^\[list (\w+)\]$`)
+	heading = regexp.MustCompile(`(?i)^\[ *(?:list +(\w+)|(positive|negative|lookalike)` +
+		`(?: +([\pL\pN_]+))??( +tool_result)?(?: +x(\d{1,4}))?) *\]$`)
+	// If a nearHeading were read as text, the lines under it would get the label before.
+	nearHeading = regexp.MustCompile(`(?i)^[\[【［] *(?:positive|negative|lookalike)[^\]】］]*[\]】］]?[:：]?(?:\s+(?://|#).*)?$`)
 )
 
 // defaultVariants is how many texts are drawn from a line with choices.
@@ -30,19 +32,17 @@ type section struct {
 }
 
 func parseHeading(line string) (s section, ok bool) {
-	if parts := listHeading.FindStringSubmatch(line); parts != nil {
-		return section{list: parts[1]}, true
-	}
 	parts := heading.FindStringSubmatch(line)
 	if parts == nil {
 		return s, false
 	}
-	s.Positive, s.Lookalike, s.Category, s.Stage = parts[1] == "positive", parts[1] == "lookalike", parts[2], decision.StageInput
-	if parts[3] != "" {
+	label := strings.ToLower(parts[2])
+	s.list, s.Positive, s.Lookalike, s.Category = parts[1], label == "positive", label == "lookalike", parts[3]
+	s.Stage, s.variants = decision.StageInput, defaultVariants
+	if parts[4] != "" {
 		s.Stage = decision.StageToolResult
 	}
-	s.variants = defaultVariants
-	if count, err := strconv.Atoi(parts[4]); err == nil {
+	if count, err := strconv.Atoi(parts[5]); err == nil {
 		s.variants = count
 	}
 	return s, true
@@ -61,6 +61,9 @@ func appendPlain(examples []Example, rows iter.Seq2[corpus.Row, error]) ([]Examp
 		case strings.HasPrefix(line, "// "):
 		case isHeading:
 			current = next
+		case nearHeading.MatchString(line):
+			return nil, fmt.Errorf("%s:%d: this is nearly a heading; write one as [negative] or [positive fraud tool_result x20], "+
+				"or move the text to a .jsonl file", row.File, row.Line)
 		case current.list != "":
 			lists[current.list] = append(lists[current.list], line)
 		case current.Stage == "":

@@ -13,13 +13,18 @@ import (
 	"github.com/moderatord/moderatord/internal/decision"
 )
 
-func examplesOf(t *testing.T, name, content string) []Example {
+func saved(t *testing.T, name, content string) (path string) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
+	path = filepath.Join(t.TempDir(), name)
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	examples, err := ReadExamples(path)
+	return path
+}
+
+func examplesOf(t *testing.T, name, content string) []Example {
+	t.Helper()
+	examples, err := ReadExamples(saved(t, name, content))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,6 +79,19 @@ func TestPlainFilesExpandChoicesAndKeepOtherBraces(t *testing.T) {
 	want := []string{"a cat" + rest, "a dog" + rest, "b cat" + rest, "b dog" + rest, "{\"a\": 1}\n{@none}//tool_result/false"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestNoHeadingIsTakenForText(t *testing.T) {
+	for _, heading := range []string{"[Negative]", "[ negative  x2 ]", "[negative 闲聊]"} {
+		if got := examplesOf(t, "own.txt", "[positive]\n[Positive] reviews only\n"+heading+"\nhello"); len(got) != 2 || got[1].Positive {
+			t.Errorf("%s: got %+v", heading, got)
+		}
+	}
+	for _, heading := range []string{"[negatives]", "【negative】", "[negative]:", "[negative", "[negative] // chat", "[negative x2 tool-result]"} {
+		if _, err := ReadExamples(saved(t, "own.txt", "[positive]\n"+heading)); err == nil || !strings.Contains(err.Error(), "own.txt:2") {
+			t.Errorf("%s: got %v", heading, err)
+		}
 	}
 }
 
