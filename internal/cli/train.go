@@ -108,12 +108,9 @@ func (c *trainCommand) measure(t *terminal, report *train.Report, file []byte, u
 }
 
 func (c *trainCommand) read() (recipe train.Recipe, examples []train.Example, err error) {
-	recipe = train.DefaultRecipe()
-	if c.Recipe != "" {
-		recipe, err = train.ReadRecipe(c.Recipe)
-		if err != nil {
-			return recipe, nil, err
-		}
+	recipe, err = train.ReadRecipe(c.Recipe)
+	if err != nil {
+		return recipe, nil, err
 	}
 	examples, err = train.ReadExamples(slices.Concat(recipe.Data, c.Data)...)
 	if err == nil && len(examples) == 0 {

@@ -55,7 +55,11 @@ func folderSuffix(root string) string {
 	return ""
 }
 
+// readText takes no path for an empty file.
 func readText(path string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return "", err

@@ -27,10 +27,7 @@ func (t *Trainer) findLevels(ctx context.Context) error {
 	for i := range t.outputs {
 		o := &t.outputs[i]
 		for channel, column := range o.columns() {
-			limits := o.Input
-			if !column.Chat {
-				limits = o.ToolResult
-			}
+			limits := o.limits(column.Chat)
 			levels := classify.Levels{Wide: cmp.Or(limits.Wide, limits.Unsure), Unsure: limits.Unsure, Sure: limits.Sure}
 			if o.AroundPatterns {
 				levels = classify.Levels{}

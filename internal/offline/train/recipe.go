@@ -30,7 +30,7 @@ type Recipe struct {
 	// A source in none is always trained on. Without groups, it makes four.
 	Groups [][]Source  `yaml:"groups"`
 	Vary   []Variation `yaml:"vary"`
-	// Output is the only output, or else the defaults of Outputs.
+	// Output holds the defaults of Outputs, and is the only one if the file lists none.
 	Output  `yaml:",inline"`
 	Outputs []Output `yaml:"outputs"`
 }
@@ -119,8 +119,8 @@ type Limits struct {
 	LongText float64 `yaml:"long_text"`
 }
 
-// DefaultRecipe suits a few thousand examples or more.
-func DefaultRecipe() Recipe {
+// defaultRecipe suits a few thousand examples or more.
+func defaultRecipe() Recipe {
 	limits := Limits{SureRate: 0.001, UnsureRate: 0.02, WideRate: 0.05, LookalikeRate: 0.03}
 	return Recipe{
 		Features: []string{"words", "pairs", "stems", "chinese_triples", "concept_pairs", "concept_triples"}, MaxWeights: 1 << 16,
@@ -132,6 +132,7 @@ func DefaultRecipe() Recipe {
 }
 
 // ReadRecipe reads a YAML file over the defaults. Its paths start from its own folder.
+// No path gives the defaults.
 func ReadRecipe(path string) (Recipe, error) {
 	text, err := readText(path)
 	if err != nil {
@@ -154,7 +155,7 @@ func ReadRecipe(path string) (Recipe, error) {
 }
 
 func parseRecipe(text string) (Recipe, error) {
-	r := DefaultRecipe()
+	r := defaultRecipe()
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&r); err != nil && !errors.Is(err, io.EOF) {
@@ -165,7 +166,7 @@ func parseRecipe(text string) (Recipe, error) {
 	if err := yaml.Unmarshal([]byte(text), &nodes); err != nil {
 		return r, err
 	}
-	r.Outputs = slices.Repeat([]Output{r.Output}, len(nodes.Outputs))
+	r.Outputs = slices.Repeat([]Output{r.Output}, max(1, len(nodes.Outputs)))
 	for i, node := range nodes.Outputs {
 		r.Outputs[i].Sources = maps.Clone(r.Sources)
 		if err := node.Decode(&r.Outputs[i]); err != nil {
@@ -175,11 +176,12 @@ func parseRecipe(text string) (Recipe, error) {
 	return r, r.validate()
 }
 
-func (r *Recipe) outputs() []Output {
-	if len(r.Outputs) == 0 {
-		return []Output{r.Output}
+// limits returns those of a column that reads chat, or else only tool results.
+func (o *Output) limits(chat bool) Limits {
+	if chat {
+		return o.Input
 	}
-	return r.Outputs
+	return o.ToolResult
 }
 
 // weight is how much a source's examples of one label count.
@@ -200,16 +202,13 @@ func (r *Recipe) kinds() classify.Features {
 }
 
 func (r *Recipe) readConcepts() (concepts classify.Concepts, err error) {
-	var text string
-	if r.Concepts != "" {
-		text, err = readText(r.Concepts)
-		if err != nil {
-			return concepts, err
-		}
+	text, err := readText(r.Concepts)
+	if err != nil {
+		return concepts, err
 	}
 	concepts, err = classify.ParseConcepts(text)
 	if err != nil {
 		return concepts, fmt.Errorf("%s: %w", r.Concepts, err)
 	}
-	return concepts.For(r.outputs()[0].Name), nil
+	return concepts.For(r.Outputs[0].Name), nil
 }

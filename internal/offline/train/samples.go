@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 
@@ -20,15 +21,13 @@ type sample struct {
 }
 
 // baseSamples cuts each positive to its labelled part, and varies what the recipe says to.
-func (t *Trainer) baseSamples() []sample {
+func (t *Trainer) baseSamples(vary []Variation) []sample {
 	random := rand.New(rand.NewPCG(4, 4))
 	samples := make([]sample, len(t.examples))
 	for i, e := range t.examples {
 		s := sample{Example: e, fold: t.folds.of(e)}
-		if e.Passage != "" {
-			s.Text = e.Passage
-		}
-		for _, v := range t.recipe.Vary {
+		s.Text = cmp.Or(e.Passage, e.Text)
+		for _, v := range vary {
 			if len(v.Sources) == 0 || slices.Contains(v.Sources, e.Source) {
 				s.Text = v.Match.ReplaceAllStringFunc(s.Text, func(string) string { return expand(v.With, nil, random) })
 			}

@@ -17,8 +17,8 @@ import (
 // outputs and folds. The same recipe and examples, in any order, give the same
 // bytes on one kind of processor.
 type Trainer struct {
-	recipe     Recipe
 	outputs    []Output
+	maxWeights int
 	examples   []Example
 	folds      folds
 	vocabulary *vocabulary
@@ -30,23 +30,20 @@ type Trainer struct {
 	levels []classify.Levels
 }
 
-// New prepares the examples for training.
+// New prepares the examples for training by a recipe from ReadRecipe.
 func New(recipe Recipe, examples []Example) (*Trainer, error) {
-	if err := recipe.validate(); err != nil {
-		return nil, err
-	}
 	concepts, err := recipe.readConcepts()
 	if err != nil {
 		return nil, err
 	}
-	t := &Trainer{recipe: recipe, outputs: recipe.outputs(), vocabulary: newVocabulary(recipe.kinds(), concepts)}
+	t := &Trainer{outputs: recipe.Outputs, maxWeights: recipe.MaxWeights, vocabulary: newVocabulary(recipe.kinds(), concepts)}
 	t.examples = slices.SortedFunc(slices.Values(examples), func(a, b Example) int {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Text, b.Text), cmp.Compare(a.Stage, b.Stage),
 			cmp.Compare(a.Category, b.Category), bit(a.Positive)-bit(b.Positive), bit(a.Lookalike)-bit(b.Lookalike),
 			cmp.Compare(a.Passage, b.Passage))
 	})
 	t.folds = newFolds(recipe.Groups, t.examples)
-	all := t.baseSamples()
+	all := t.baseSamples(recipe.Vary)
 	for i := range t.outputs {
 		samples := t.outputs[i].samples(all, concepts)
 		if !slices.ContainsFunc(samples, func(s sample) bool { return s.Positive }) ||
@@ -122,18 +119,15 @@ func (t *Trainer) fitWithout(ctx context.Context, fold int) (*classify.File, err
 
 // columns returns the output's columns, in the order of the channels that train them.
 func (o *Output) columns() []classify.Column {
-	c := classify.Column{Name: o.Name, Unit: o.Unit, Window: o.Window, Toll: o.Toll}
-	c.Chat, c.ToolResult = o.Stages != ToolResults, o.Stages != Separate
-	c.LongText = o.Input.LongText
-	if !c.Chat {
-		c.LongText = o.ToolResult.LongText
+	column := func(chat, toolResult bool) classify.Column {
+		return classify.Column{
+			Name: o.Name, Unit: o.Unit, Window: o.Window, Toll: o.Toll, Chat: chat, ToolResult: toolResult, LongText: o.limits(chat).LongText,
+		}
 	}
-	if o.Stages != Separate {
-		return []classify.Column{c}
+	if o.Stages == Separate {
+		return []classify.Column{column(true, false), column(false, true)}
 	}
-	other := c
-	other.Chat, other.ToolResult, other.LongText = false, true, o.ToolResult.LongText
-	return []classify.Column{c, other}
+	return []classify.Column{column(o.Stages == Shared, true)}
 }
 
 // channel returns the index of the output's column that reads a stage.
@@ -172,7 +166,7 @@ func (t *Trainer) quantize(fitted [][]parameter) *classify.File {
 		}
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.hash, b.hash)) })
-	entries = entries[:min(len(entries), t.recipe.MaxWeights)]
+	entries = entries[:min(len(entries), t.maxWeights)]
 	// In this order the file shows nothing but the weights, and loads quickest.
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.hash, b.hash) })
 	for _, e := range entries {

@@ -36,7 +36,7 @@ func (r *Recipe) validate() error {
 		p = append(p, errors.New("each entry of vary needs a match"))
 	}
 	names, columns := map[string]bool{"": true}, 0
-	for _, o := range r.outputs() {
+	for _, o := range r.Outputs {
 		if names[o.Name] {
 			p = append(p, errors.New("each output needs a name of its own"))
 		}
