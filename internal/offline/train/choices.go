@@ -7,7 +7,7 @@ import (
 )
 
 // innermostChoice matches {a|b} and {@name}, with no braces inside.
-var innermostChoice = regexp.MustCompile(`\{(@\w+|[^{}]*\|[^{}]*)\}`)
+var innermostChoice = regexp.MustCompile(`\{(@[\pL\pN_]+|[^{}]*\|[^{}]*)\}`)
 
 // expand replaces each {a|b} with one of its parts, and each {@name} with a line of that list.
 func expand(text string, lists map[string][]string, random *rand.Rand) string {

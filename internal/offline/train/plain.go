@@ -15,7 +15,7 @@ import (
 
 var (
 	// A heading has a label, then perhaps a category, a stage and a number of variants.
-	heading = regexp.MustCompile(`(?i)^\[ *(?:list +(\w+)|(positive|negative|lookalike)` +
+	heading = regexp.MustCompile(`(?i)^\[ *(?:list +([\pL\pN_]+)|(positive|negative|lookalike)` +
 		`(?: +([\pL\pN_]+))??( +tool_result)?(?: +x(\d{1,4}))?) *\]$`)
 	// If a nearHeading were read as text, the lines under it would get the label before.
 	nearHeading = regexp.MustCompile(`(?i)^[\[【［] *(?:positive|negative|lookalike)[^\]】］]*[\]】］]?[:：]?(?:\s+(?://|#).*)?$`)

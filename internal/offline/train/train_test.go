@@ -68,7 +68,7 @@ const twoKinds = `[list talk]
 `
 
 func TestPlainFilesExpandChoicesAndKeepOtherBraces(t *testing.T) {
-	examples := examplesOf(t, "own.txt", "// note\n[list pet]\n{cat|dog}\n[positive fraud tool_result x50]\n{a|b} {@pet}\n"+
+	examples := examplesOf(t, "own.txt", "// note\n[list 宠物]\n{cat|dog}\n[positive fraud tool_result x50]\n{a|b} {@宠物}\n"+
 		"[lookalike tool_result]\n{\"a\": 1}\\n{@none}\n")
 	var got []string
 	for _, e := range examples {
