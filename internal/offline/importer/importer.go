@@ -46,11 +46,11 @@ type Result struct {
 
 var formats = map[string]struct {
 	origin string
-	read   func(d *draft) error
+	read   func(d *draft, text string) error
 }{
-	"xpert":   {"the Xpert sensitive filter", asText(readXpert)},
-	"astrbot": {"the AstrBot reviewer", asText(readAstrBot)},
-	"amrita":  {"the Amrita DeepSeek plugin", asText(readAmrita)},
+	"xpert":   {"the Xpert sensitive filter", readXpert},
+	"astrbot": {"the AstrBot reviewer", readAstrBot},
+	"amrita":  {"the Amrita DeepSeek plugin", readAmrita},
 	"words":   {"a word list", readWords},
 }
 
@@ -68,8 +68,12 @@ func Import(format string, data []byte, options Options) (Result, error) {
 		return Result{}, fmt.Errorf("the file is larger than the limit of %d bytes; split it", MaxFileBytes)
 	}
 	d := &draft{options: options, data: data, origin: known.origin, head: mapping{{"name", options.Name}}, ids: map[string]int{}}
-	if err := known.read(d); err != nil {
-		return Result{}, err
+	text, err := wordlist.Decode(data, options.Encoding)
+	if err == nil {
+		err = known.read(d, text)
+	}
+	if err != nil {
+		return Result{}, errors.New(asFlags.Replace(err.Error()))
 	}
 	if len(d.rules) == 0 {
 		d.note("the file has no rule that is on and can be carried over, so this rule set checks nothing")
@@ -78,16 +82,6 @@ func Import(format string, data []byte, options Options) (Result, error) {
 		return Result{}, err
 	}
 	return Result{Source: d.source(), Models: d.models, Notes: d.notes}, nil
-}
-
-func asText(read func(d *draft, text string) error) func(*draft) error {
-	return func(d *draft) error {
-		text, err := wordlist.Decode(d.data, d.options.Encoding)
-		if err != nil {
-			return errors.New(asFlags.Replace(err.Error()))
-		}
-		return read(d, text)
-	}
 }
 
 // linePrefix is dropped from the engine's words, since notes move the lines.

@@ -19,11 +19,10 @@ var asFlags = strings.NewReplacer(
 	"the separator: key", "--separator", "the encoding: key", "--encoding",
 	"separator: ", "--separator ", "encoding: ", "--encoding ", "column: ", "--column ", "between two rules", "into two files")
 
-func readWords(d *draft) error {
-	list, err := wordlist.Read(d.data,
-		wordlist.Options{Encoding: d.options.Encoding, Separator: d.options.Separator, Columns: d.options.Columns})
+func readWords(d *draft, text string) error {
+	list, err := wordlist.Read([]byte(text), wordlist.Options{Separator: d.options.Separator, Columns: d.options.Columns})
 	if err != nil {
-		return errors.New(asFlags.Replace(err.Error()))
+		return err
 	}
 	words := list.Entries
 	if len(words) == 0 {
