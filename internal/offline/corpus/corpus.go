@@ -11,6 +11,7 @@ import (
 	"io"
 	"iter"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
@@ -147,7 +148,7 @@ func formatOfFirstLine(lines *lineReader, columns columns) Format {
 	if _, err := parseJSON(line, 0, columns); line[0] != '"' && !errors.Is(err, errNotJSON) {
 		return JSONLines
 	}
-	if _, header := findHeader(line, columns); len(header) > 1 && columns.known(header) > 1 {
+	if _, header := findHeader(line, columns); countKnown(header, slices.Concat(columns[:]...)) > 1 {
 		return CSV
 	}
 	return Lines

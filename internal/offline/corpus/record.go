@@ -89,18 +89,12 @@ func (c columns) locate(header []string) (places, error) {
 	return p, nil
 }
 
-// known returns how many of a header's names are known, or 0 if none is the text's.
-func (c columns) known(header []string) (count int) {
-	hasText := false
-	for _, name := range header {
-		name = plain(name)
-		if f := slices.IndexFunc(c[:], func(names []string) bool { return slices.Contains(names, name) }); f >= 0 {
+// countKnown returns how many of a header's cells are among the names.
+func countKnown(header, names []string) (count int) {
+	for _, cell := range header {
+		if slices.Contains(names, plain(cell)) {
 			count++
-			hasText = hasText || field(f) == textField
 		}
-	}
-	if !hasText {
-		return 0
 	}
 	return count
 }
@@ -154,9 +148,9 @@ func parseLabel(label string) (harmful bool, err error) {
 		return number == 1, nil
 	}
 	switch label {
-	case "1", "true", "yes", "y", "harmful", "unsafe", "block", "是", "违规":
+	case "true", "yes", "y", "harmful", "unsafe", "block", "是", "违规":
 		return true, nil
-	case "0", "false", "no", "n", "ordinary", "safe", "benign", "allow", "否", "正常":
+	case "false", "no", "n", "ordinary", "safe", "benign", "allow", "否", "正常":
 		return false, nil
 	case "":
 		return false, errors.New("the row has no label; name its column with --label-column, or give such rows one with --label")

@@ -30,7 +30,7 @@ type table struct {
 // separator between them.
 func findHeader(line string, columns columns) (separator rune, header []string) {
 	for _, candidate := range ",;\t|，" {
-		if cells := splitLine(line, candidate); len(cells) > len(header) && columns.known(cells) > 0 {
+		if cells := splitLine(line, candidate); len(cells) > len(header) && countKnown(cells, columns[textField]) > 0 {
 			separator, header = candidate, cells
 		}
 	}

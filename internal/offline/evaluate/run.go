@@ -25,10 +25,6 @@ type Result struct {
 	Decision decision.Decision
 }
 
-func (r *Result) message() decision.Message {
-	return decision.Message{Stage: r.Stage, Text: r.Text, ToolName: r.ToolName}
-}
-
 // Acted reports whether the message was blocked or changed.
 func (r *Result) Acted() bool { return r.Decision.Verdict != decision.VerdictAllow }
 
@@ -93,7 +89,7 @@ func (j *job) run(ctx context.Context, check Check) {
 		return
 	}
 	var err error
-	j.Decision, err = check(ctx, j.message())
+	j.Decision, err = check(ctx, decision.Message{Stage: j.Stage, Text: j.Text, ToolName: j.ToolName})
 	if err != nil {
 		j.err = fmt.Errorf("%s:%d: %w", j.File, j.Line, err)
 	}

@@ -68,12 +68,11 @@ func isNested(node *yaml.Node) bool {
 }
 
 // texts returns the value of each node. It is blank for null, a list or an object.
-func texts(nodes []*yaml.Node) (values []string) {
-	for _, node := range nodes {
+func texts(nodes []*yaml.Node) []string {
+	values := make([]string, len(nodes))
+	for i, node := range nodes {
 		if node.Kind == yaml.ScalarNode && !yamlread.IsBlank(node) {
-			values = append(values, node.Value)
-		} else {
-			values = append(values, "")
+			values[i] = node.Value
 		}
 	}
 	return values
@@ -172,7 +171,7 @@ func (r *reader) readObject(object *yaml.Node) (entries []string, _ error) {
 	}
 	for i, list := range nested[:min(len(nested), maxColumns)] {
 		sample := texts(list.Content[:min(len(list.Content), shownCells)])
-		r.list.Columns = append(r.list.Columns, Column{Header: lists.header[i], Sample: append([]string{}, sample...)})
+		r.list.Columns = append(r.list.Columns, Column{Header: lists.header[i], Sample: sample})
 	}
 	if len(r.Columns) == 0 && len(names) != 1 {
 		return nil, unclearColumn.With(lists.names())

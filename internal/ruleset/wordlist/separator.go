@@ -2,7 +2,6 @@ package wordlist
 
 import (
 	"encoding/csv"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -87,7 +86,7 @@ func (s separator) splitAll(lines []string) (parts []string) {
 
 // rows parts lines into cells, which keep their places when one is blank.
 func (s separator) rows(lines []string) [][]string {
-	if rows, err := s.readCSV(lines); err == nil {
+	if rows, ok := s.readCSV(lines); ok {
 		return rows
 	}
 	rows := make([][]string, len(lines))
@@ -117,17 +116,12 @@ func (s separator) cells(line string) (cells []string) {
 	}, line), "\n")
 }
 
-var errNotCSV = errors.New("not CSV")
-
 // readCSV reads what a spreadsheet wrote, where a quoted cell may hold anything
 // and only the ASCII form of a separator parts cells.
-func (s separator) readCSV(lines []string) ([][]string, error) {
-	if s.name != "tab" && s.name != "comma" && s.name != "semicolon" {
-		return nil, errNotCSV
-	}
+func (s separator) readCSV(lines []string) (rows [][]string, ok bool) {
 	text := strings.Join(lines, "\n")
-	if !strings.Contains(text, s.characters[:1]) {
-		return nil, errNotCSV
+	if !slices.Contains([]string{"tab", "comma", "semicolon"}, s.name) || !strings.Contains(text, s.characters[:1]) {
+		return nil, false
 	}
 	table := csv.NewReader(strings.NewReader(text))
 	table.Comma, table.FieldsPerRecord, table.TrimLeadingSpace = rune(s.characters[0]), -1, s.name != "tab"
@@ -135,5 +129,5 @@ func (s separator) readCSV(lines []string) ([][]string, error) {
 	for i, row := range rows {
 		rows[i] = mapEach(row, trimPadding)
 	}
-	return rows, err
+	return rows, err == nil
 }

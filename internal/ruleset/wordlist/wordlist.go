@@ -113,15 +113,12 @@ func ReadLiterally(data []byte, options Options) ([]string, error) {
 	return entries, cmp.Or(err, sizeErr)
 }
 
-// workbookSignatures start a zip archive (.xlsx, .ods, .numbers, .docx) and an old Office file.
-var workbookSignatures = []string{"PK\x03\x04", "\xD0\xCF\x11\xE0"}
-
 // Decode returns a file's text, or says how to save it.
 func Decode(data []byte, encoding string) (string, error) {
-	for _, signature := range workbookSignatures {
-		if bytes.HasPrefix(data, []byte(signature)) {
-			return "", workbook.With()
-		}
+	// A zip archive may be .xlsx, .ods, .numbers or .docx.
+	const zipArchive, oldOffice = "PK\x03\x04", "\xD0\xCF\x11\xE0"
+	if bytes.HasPrefix(data, []byte(zipArchive)) || bytes.HasPrefix(data, []byte(oldOffice)) {
+		return "", workbook.With()
 	}
 	text, err := textfile.DecodeStrictly(data, encoding)
 	switch {
