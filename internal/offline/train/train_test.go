@@ -88,7 +88,7 @@ func TestNoHeadingIsTakenForText(t *testing.T) {
 			t.Errorf("%s: got %+v", heading, got)
 		}
 	}
-	for _, heading := range []string{"[negatives]", "【negative】", "[negative]:", "[negative", "[negative] // chat", "[negative x2 tool-result]"} {
+	for _, heading := range []string{"[negatives]", "【negative】", "[negative]:", "[negative", "[negative] // chat", "[negative a-b]"} {
 		if _, err := ReadExamples(saved(t, "own.txt", "[positive]\n"+heading)); err == nil || !strings.Contains(err.Error(), "own.txt:2") {
 			t.Errorf("%s: got %v", heading, err)
 		}
