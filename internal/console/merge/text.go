@@ -42,7 +42,7 @@ func wholeLines(text string) string {
 // rewrite edits a text until it reads as wanted, and reports whether it could.
 func rewrite(ctx context.Context, text string, wanted any, keyOrder []string) (string, bool) {
 	present, err := splice.Read(text)
-	if err != nil || splice.RepeatsKeys(text) {
+	if err != nil {
 		return "", false
 	}
 	changes := editsBetween(nil, present, wanted)

@@ -55,7 +55,7 @@ func parse(text string) (*document, error) {
 		readable = strings.ReplaceAll(d.text, "\t", " ")
 	}
 	var top yaml.Node
-	if yaml.Unmarshal([]byte(readable), &top) != nil || len(top.Content) == 0 {
+	if yaml.Unmarshal([]byte(readable), &top) != nil || len(top.Content) == 0 || repeatsKeys(&top) {
 		return nil, ErrSyntax
 	}
 	d.root = top.Content[0]

@@ -67,16 +67,11 @@ func read(node *yaml.Node, scalar func(*yaml.Node) any) any {
 	return scalar(node)
 }
 
-// RepeatsKeys reports whether a mapping has one key twice, which Read does not show.
-func RepeatsKeys(text string) bool {
-	d, err := parse(text)
-	return err == nil && repeatsKeys(d.root)
-}
-
+// repeatsKeys passes over merge keys, of which a rule set may have several.
 func repeatsKeys(node *yaml.Node) bool {
 	seen := map[string]bool{}
 	for i, child := range node.Content {
-		isKey := node.Kind == yaml.MappingNode && i%2 == 0
+		isKey := node.Kind == yaml.MappingNode && i%2 == 0 && child.Tag != "!!merge"
 		if isKey && seen[child.Value] || repeatsKeys(child) {
 			return true
 		}

@@ -79,6 +79,7 @@ func TestEditsThatWouldChangeMoreAreRefused(t *testing.T) {
 		{shared, splice.Append, `[2, "a"]`, splice.ErrShared},
 		{shared, splice.Remove, `[0]`, splice.ErrLayout},
 		{shared, splice.Remove, `[3]`, splice.ErrLayout},
+		{"a: 1\na: 2\n", splice.Set, `["a"]`, splice.ErrSyntax},
 		{"a: [", splice.Set, `["a"]`, splice.ErrSyntax},
 	} {
 		if _, err := splice.Apply(c.before, edit(t, c.op, c.path, `"y"`), order); !errors.Is(err, c.want) {
