@@ -81,6 +81,13 @@ func TestOutlineShowsRulesBesideTheirProblems(t *testing.T) {
 	}
 }
 
+func TestOutlineReadsALoneRuleAndNullAsTheParserDoes(t *testing.T) {
+	o := post[outline](t, newEditor(t, nil), "outline", draft{Source: "rules: {keywords: [scam], except: null}"})
+	if want := map[string]any{"keywords": []any{"scam"}, "except": ""}; !cmp.Equal(o.Rules[0].Written, want) {
+		t.Errorf("the rule is %+v", o.Rules[0])
+	}
+}
+
 func TestWordListPreviewOffersTheColumns(t *testing.T) {
 	request := previewRequest{File: []byte("刷单,诈骗\n赌博,涉赌\n")}
 	p := post[preview](t, newEditor(t, nil), "word-list", request)

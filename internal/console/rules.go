@@ -54,7 +54,10 @@ func outlineRule(r *ruleset.Rule, index int, written map[string]any) ruleOutline
 // writtenRules gives a document's rules by their place. One that is no mapping is nil.
 func writtenRules(tree any) map[int]map[string]any {
 	document, _ := tree.(map[string]any)
-	items, _ := document["rules"].([]any)
+	items, isList := document["rules"].([]any)
+	if !isList {
+		items = []any{document["rules"]}
+	}
 	rules := make(map[int]map[string]any, len(items))
 	for i, item := range items {
 		rules[i], _ = item.(map[string]any)

@@ -16,7 +16,7 @@ var (
 // replace puts a value in place of the one that is there.
 func (d *document) replace(at place, value *yaml.Node) {
 	start, end := d.starts[at.value], d.end(at.value)
-	if isNull(at.value) && at.key != nil {
+	if isNull(at.value) && at.value.Value == "" && at.key != nil {
 		start, end = d.afterColon(at.key), d.afterColon(at.key)
 	}
 	switch {
@@ -31,7 +31,7 @@ func (d *document) replace(at place, value *yaml.Node) {
 	default:
 		d.cut(start, end, d.flow(value))
 	}
-	at.value.Kind, at.value.Value, at.value.Content = value.Kind, value.Value, value.Content
+	at.value.Kind, at.value.Tag, at.value.Value, at.value.Content = value.Kind, value.Tag, value.Value, value.Content
 }
 
 func (d *document) afterColon(key *yaml.Node) int {

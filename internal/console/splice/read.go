@@ -58,7 +58,10 @@ func read(node *yaml.Node, scalar func(*yaml.Node) any) any {
 	case yaml.MappingNode:
 		fields := map[string]any{}
 		for pair := range slices.Chunk(node.Content, 2) {
-			fields[pair[0].Value] = read(pair[1], scalar)
+			fields[pair[0].Value] = ""
+			if !isNull(pair[1]) {
+				fields[pair[0].Value] = read(pair[1], scalar)
+			}
 		}
 		return fields
 	case yaml.AliasNode:

@@ -198,7 +198,7 @@ func (d *document) node(value any) *yaml.Node {
 	case Alias:
 		return &yaml.Node{Kind: yaml.AliasNode, Value: string(value)}
 	case nil:
-		return &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Value: "null"}
 	}
 	return &yaml.Node{Kind: yaml.ScalarNode, Value: fmt.Sprint(value)}
 }
@@ -213,5 +213,5 @@ func keyIndex(mapping *yaml.Node, key string) int {
 }
 
 func isText(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode }
-func isNull(node *yaml.Node) bool { return isText(node) && node.Value == "" && node.Tag == "!!null" }
+func isNull(node *yaml.Node) bool { return isText(node) && node.Tag == "!!null" }
 func isFlow(node *yaml.Node) bool { return node.Style&yaml.FlowStyle != 0 }

@@ -37,6 +37,8 @@ func TestEditsTouchNothingElse(t *testing.T) {
 		{"quoted value", "a: 'it''s # not' # why\n", splice.Set, `["a"]`, `"off"`, "a: 'off' # why\n"},
 		{"block scalar", "a: |\n  one\n  # two\nb: 1\n", splice.Set, `["a"]`, `"x\ny"`, "a: \"x\\ny\"\nb: 1\n"},
 		{"empty value", "a: # why\nb: 1\n", splice.Set, `["a"]`, `"x"`, "a: x # why\nb: 1\n"},
+		{"null", `{"a": null}`, splice.Append, `["a", "b"]`, `"x"`, `{"a": {"b": ["x"]}}`},
+		{"tilde", "a: ~ # why\n", splice.Append, `["a"]`, `"x"`, "a: [x] # why\n"},
 		{"new key", "- a: 1 # why\n  # more\n- b: 2", splice.Set, `[1, "c", "d"]`, `"🙂"`, "- a: 1 # why\n  # more\n- b: 2\n  c: {d: '🙂'}"},
 		{"rule after comments", "rules:\n- a: 1\n  # of a\n# of z\nz: 1\n", splice.Append,
 			`["rules"]`, rule, "rules:\n- a: 1\n  # of a\n\n" + written + "# of z\nz: 1\n"},
