@@ -18,14 +18,6 @@ import (
 // maxEdits bounds a call's work, since each edit reads the document twice.
 const maxEdits = 32
 
-// keyOrder is that of the manual's examples.
-var keyOrder = []string{
-	"id", "enabled", "builtin", "types", "profile", "categories", "keywords", "keywords_file", "encoding", "separator", "column",
-	"regex", "judge", "model", "prompt",
-	"except", "except_regex", "scope", "action", "severity", "shadow", "replacement", "examples", "match", "pass",
-	"name", "arguments", "text", "system_prompt", "limit", "within", "ban",
-}
-
 // A draft is the API's Draft, with the name that it would be published under.
 type draft struct {
 	Name   string            `json:"name,omitempty"`
@@ -56,7 +48,7 @@ func NewEditor(rules *catalog.Catalog, models llm.Registry) http.Handler {
 	return mux
 }
 
-// call serves a function as JSON. An error has a message, as those of the API do.
+// call serves a function as JSON.
 func call[Request, Response any](serve func(context.Context, Request) (Response, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var request Request
@@ -70,25 +62,21 @@ func call[Request, Response any](serve func(context.Context, Request) (Response,
 		w.Header().Set("Content-Type", "application/json")
 		if err != nil {
 			w.WriteHeader(http.StatusBadRequest)
-			info := map[string]any{"reason": reasonOf(err), "metadata": explain(err).Metadata()}
-			response = map[string]any{"message": err.Error(), "details": []any{info}}
+			response = statusOf(err)
 		}
 		_ = json.NewEncoder(w).Encode(response) // only a client that has gone makes it fail
 	}
 }
 
-func explain(err error) i18n.Text {
+// statusOf gives an error the form of the API's.
+func statusOf(err error) map[string]any {
+	reason, text := "INVALID_ARGUMENT", i18n.Of(err)
 	if problems, ok := errors.AsType[ruleset.Problems](err); ok {
-		return problems[0].Text()
+		text = problems[0].Text()
+	} else if errors.Is(err, splice.ErrNeedsYAML) {
+		reason = "NEEDS_YAML"
 	}
-	return i18n.Of(err)
-}
-
-func reasonOf(err error) string {
-	if errors.Is(err, splice.ErrSyntax) || errors.Is(err, splice.ErrShared) || errors.Is(err, splice.ErrLayout) {
-		return "NEEDS_YAML"
-	}
-	return "INVALID_ARGUMENT"
+	return map[string]any{"message": err.Error(), "details": []any{map[string]any{"reason": reason, "metadata": text.Metadata()}}}
 }
 
 type editRequest struct {
@@ -105,7 +93,7 @@ func edit(ctx context.Context, request editRequest) (edited draft, err error) {
 		if err := errors.Join(ctx.Err(), checkSize(edited)); err != nil {
 			return edited, err
 		}
-		edited.Source, err = splice.Apply(edited.Source, change, keyOrder)
+		edited.Source, err = splice.Apply(edited.Source, change)
 		if err != nil {
 			return edited, err
 		}
@@ -117,7 +105,7 @@ func combine(ctx context.Context, r merge.Request) (merge.Result, error) {
 	if err := checkSize(draft{Source: r.Base}, draft{Source: r.Yours}, draft{Source: r.Theirs}); err != nil {
 		return merge.Result{}, err
 	}
-	return merge.Documents(ctx, r, keyOrder)
+	return merge.Documents(ctx, r)
 }
 
 func checkSize(drafts ...draft) error {

@@ -51,8 +51,8 @@ type merger struct {
 	conflicts []Conflict
 }
 
-// Documents merges a request's documents. The keys of a mapping that it writes follow keyOrder.
-func Documents(ctx context.Context, r Request, keyOrder []string) (Result, error) {
+// Documents merges a request's documents.
+func Documents(ctx context.Context, r Request) (Result, error) {
 	// A rule set that both editors created has no base.
 	base, _ := splice.Read(r.Base)
 	yours, err := splice.Read(r.Yours)
@@ -66,7 +66,7 @@ func Documents(ctx context.Context, r Request, keyOrder []string) (Result, error
 	m := &merger{Request: r, conflicts: []Conflict{}}
 	merged := m.value(Conflict{Path: []string{}}, base, yours, theirs)
 	for _, start := range []string{mergeLines(r.Base, r.Yours, r.Theirs), r.Theirs, r.Yours} {
-		if source, ok := rewrite(ctx, start, merged, keyOrder); ok {
+		if source, ok := rewrite(ctx, start, merged); ok {
 			return Result{source, m.conflicts}, nil
 		}
 	}

@@ -23,7 +23,7 @@ const (
 
 func mustMerge(t *testing.T, r Request) Result {
 	t.Helper()
-	result, err := Documents(t.Context(), r, []string{"id"})
+	result, err := Documents(t.Context(), r)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -40,7 +40,7 @@ func wholeLines(text string) string {
 }
 
 // rewrite edits a text until it reads as wanted, and reports whether it could.
-func rewrite(ctx context.Context, text string, wanted any, keyOrder []string) (string, bool) {
+func rewrite(ctx context.Context, text string, wanted any) (string, bool) {
 	present, err := splice.Read(text)
 	if err != nil {
 		return "", false
@@ -50,7 +50,7 @@ func rewrite(ctx context.Context, text string, wanted any, keyOrder []string) (s
 		return "", false
 	}
 	for _, edit := range changes {
-		text, err = splice.Apply(text, edit, keyOrder)
+		text, err = splice.Apply(text, edit)
 		if err != nil || ctx.Err() != nil {
 			return "", false
 		}

@@ -38,10 +38,6 @@ func (d *document) afterColon(key *yaml.Node) int {
 	return min(d.skip(d.end(key), gap)+1, len(d.text))
 }
 
-func (d *document) add(at place, key, value *yaml.Node) {
-	d.rearrange(at, func(int) bool { return false }, []*yaml.Node{key, value})
-}
-
 // An entry is an item with its dash, or a key with its value.
 type entry struct {
 	start, end int

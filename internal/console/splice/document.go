@@ -31,7 +31,6 @@ type document struct {
 	isJSON              bool
 	root                *yaml.Node
 	starts              map[*yaml.Node]int
-	keyOrder            []string
 	cuts                []cut
 }
 
@@ -56,7 +55,7 @@ func parse(text string) (*document, error) {
 	}
 	var top yaml.Node
 	if yaml.Unmarshal([]byte(readable), &top) != nil || len(top.Content) == 0 || repeatsKeys(&top) {
-		return nil, ErrSyntax
+		return nil, ErrNeedsYAML
 	}
 	d.root = top.Content[0]
 	d.locate()

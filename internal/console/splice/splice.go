@@ -1,5 +1,5 @@
-// Package splice changes values in a YAML or JSON text, and leaves every other
-// byte, comments and layout included, as it was.
+// Package splice changes values in a rule set's YAML or JSON, and leaves every
+// other byte, comments and layout included, as it was.
 //
 // It reads each result back, and refuses one that differs from what was asked
 // for. It does not change what anchors, aliases and merge keys share.
@@ -16,12 +16,16 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Callers test for these with errors.Is.
-var (
-	ErrSyntax = errors.New("the document is not valid YAML")
-	ErrShared = errors.New("this part is shared through a YAML anchor; change it in the YAML")
-	ErrLayout = errors.New("this part is laid out in a way that a form cannot change; change it in the YAML")
-)
+// ErrNeedsYAML refuses invalid YAML, a part that anchors share, and a layout that cannot be kept.
+var ErrNeedsYAML = errors.New("a form cannot change this part without changing more; edit it in the YAML")
+
+// keyOrder is that of the manual's examples. The keys of a new mapping follow it.
+var keyOrder = []string{
+	"id", "enabled", "builtin", "types", "profile", "categories", "keywords", "keywords_file", "encoding", "separator", "column",
+	"regex", "judge", "model", "prompt",
+	"except", "except_regex", "scope", "action", "severity", "shadow", "replacement", "examples", "match", "pass",
+	"name", "arguments", "text", "system_prompt", "limit", "within", "ban",
+}
 
 // maxDepth keeps the indentation that an edit writes in proportion to the edit.
 const maxDepth = 16
@@ -48,13 +52,12 @@ type Edit struct {
 	Value any   `json:"value"`
 }
 
-// Apply returns the text after the edit. The keys of a new mapping follow keyOrder.
-func Apply(text string, edit Edit, keyOrder []string) (string, error) {
+// Apply returns the text after the edit.
+func Apply(text string, edit Edit) (string, error) {
 	d, err := parse(text)
 	if err != nil {
 		return "", err
 	}
-	d.keyOrder = keyOrder
 	if len(edit.Path) == 0 || !slices.Contains([]Op{Set, Append, Remove}, edit.Op) {
 		return "", errors.New("an edit needs a path, and an op of set, append or remove")
 	}
@@ -66,7 +69,7 @@ func Apply(text string, edit Edit, keyOrder []string) (string, error) {
 	}
 	result := d.result()
 	if again, err := parse(result); err != nil || !reflect.DeepEqual(plain(again.root), plain(d.root)) {
-		return "", ErrLayout
+		return "", ErrNeedsYAML
 	}
 	return result, nil
 }
@@ -92,7 +95,7 @@ type place struct {
 func (d *document) edit(at place, edit Edit) error {
 	node := at.value
 	if node.Kind == yaml.AliasNode || node.Anchor != "" {
-		return ErrShared
+		return ErrNeedsYAML
 	}
 	if len(edit.Path) == 0 {
 		d.change(at, edit)
@@ -110,9 +113,9 @@ func (d *document) edit(at place, edit Edit) error {
 		overrides := edit.Op == Set && !isList && len(rest.Path) == 0
 		switch {
 		case keyIndex(node, "<<") >= 0 && (found < 0 && !overrides || removing):
-			return ErrShared
+			return ErrNeedsYAML
 		case found < 0 && edit.Op != Remove:
-			d.add(at, d.node(key), d.node(created(rest)))
+			d.rearrange(at, func(int) bool { return false }, []*yaml.Node{nodeOf(key), nodeOf(created(rest))})
 		case found >= 0 && removing:
 			d.rearrange(at, func(i int) bool { return i == found/2 }, nil)
 		case found >= 0:
@@ -125,10 +128,10 @@ func (d *document) edit(at place, edit Edit) error {
 		d.rearrange(at, func(i int) bool { return i == index }, nil)
 	case isKey && isNull(node):
 		if edit.Op != Remove {
-			d.replace(at, d.node(created(edit)))
+			d.replace(at, nodeOf(created(edit)))
 		}
 	default:
-		return fmt.Errorf("%w (there is no %.60v there)", ErrLayout, fmt.Sprint(step))
+		return ErrNeedsYAML
 	}
 	return nil
 }
@@ -147,7 +150,7 @@ func created(edit Edit) any {
 
 // change carries out a Set or an Append at the end of its path.
 func (d *document) change(at place, edit Edit) {
-	old, wanted := at.value, d.node(created(edit))
+	old, wanted := at.value, nodeOf(created(edit))
 	switch {
 	case wanted.Kind != yaml.SequenceNode || isNull(old):
 		d.replace(at, wanted)
@@ -176,23 +179,23 @@ func textsOf(items []*yaml.Node) map[any]bool {
 	return texts
 }
 
-func (d *document) node(value any) *yaml.Node {
+func nodeOf(value any) *yaml.Node {
 	switch value := value.(type) {
 	case string:
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}
 	case []any:
 		list := &yaml.Node{Kind: yaml.SequenceNode}
 		for _, item := range value {
-			list.Content = append(list.Content, d.node(item))
+			list.Content = append(list.Content, nodeOf(item))
 		}
 		return list
 	case map[string]any:
-		rank := func(key string) uint { return uint(slices.Index(d.keyOrder, key)) } // unlisted keys go last
+		rank := func(key string) uint { return uint(slices.Index(keyOrder, key)) } // unlisted keys go last
 		mapping := &yaml.Node{Kind: yaml.MappingNode}
 		for _, key := range slices.SortedFunc(maps.Keys(value), func(a, b string) int {
 			return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
 		}) {
-			mapping.Content = append(mapping.Content, d.node(key), d.node(value[key]))
+			mapping.Content = append(mapping.Content, nodeOf(key), nodeOf(value[key]))
 		}
 		return mapping
 	case Alias:

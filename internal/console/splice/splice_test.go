@@ -14,8 +14,6 @@ import (
 	"github.com/moderatord/moderatord/internal/console/splice"
 )
 
-var order = []string{"id", "keywords"}
-
 func edit(t *testing.T, op splice.Op, path, value string) splice.Edit {
 	t.Helper()
 	e := splice.Edit{Op: op}
@@ -62,7 +60,7 @@ func TestEditsTouchNothingElse(t *testing.T) {
 			`["a"]`, `{"id": "x"}`, "{\n\t\"a\": [\n\t\t\"🙂\",\n\t\t{\"id\": \"x\"}\n\t]\n}"},
 		{"beside an anchor", "- &base {a: 1}\n- <<: *base\n", splice.Set, `[1, "a"]`, `2`, "- &base {a: 1}\n- <<: *base\n  a: 2\n"},
 	} {
-		if got, err := splice.Apply(c.before, edit(t, c.op, c.path, c.value), order); got != c.want || err != nil {
+		if got, err := splice.Apply(c.before, edit(t, c.op, c.path, c.value)); got != c.want || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", c.name, got, err, c.want)
 		}
 	}
@@ -74,18 +72,17 @@ func TestEditsThatWouldChangeMoreAreRefused(t *testing.T) {
 		before string
 		op     splice.Op
 		path   string
-		want   error
 	}{
-		{shared, splice.Append, `[0, "a"]`, splice.ErrShared},
-		{shared, splice.Append, `[1, "a"]`, splice.ErrShared},
-		{shared, splice.Append, `[2, "a"]`, splice.ErrShared},
-		{shared, splice.Remove, `[0]`, splice.ErrLayout},
-		{shared, splice.Remove, `[3]`, splice.ErrLayout},
-		{"a: 1\na: 2\n", splice.Set, `["a"]`, splice.ErrSyntax},
-		{"a: [", splice.Set, `["a"]`, splice.ErrSyntax},
+		{shared, splice.Append, `[0, "a"]`},
+		{shared, splice.Append, `[1, "a"]`},
+		{shared, splice.Append, `[2, "a"]`},
+		{shared, splice.Remove, `[0]`},
+		{shared, splice.Remove, `[3]`},
+		{"a: 1\na: 2\n", splice.Set, `["a"]`},
+		{"a: [", splice.Set, `["a"]`},
 	} {
-		if _, err := splice.Apply(c.before, edit(t, c.op, c.path, `"y"`), order); !errors.Is(err, c.want) {
-			t.Errorf("%s %s: got %v, want %v", c.op, c.path, err, c.want)
+		if _, err := splice.Apply(c.before, edit(t, c.op, c.path, `"y"`)); !errors.Is(err, splice.ErrNeedsYAML) {
+			t.Errorf("%s %s: got %v", c.op, c.path, err)
 		}
 	}
 }
@@ -123,7 +120,7 @@ func TestAnyTextsSurviveInAnyLayout(t *testing.T) {
 					want, values = append(want, word), append(values, word)
 				}
 			}
-			after, err := splice.Apply(text, splice.Edit{Op: splice.Set, Path: []any{"k"}, Value: values}, nil)
+			after, err := splice.Apply(text, splice.Edit{Op: splice.Set, Path: []any{"k"}, Value: values})
 			var read struct{ K yaml.Node }
 			err = errors.Join(err, yaml.Unmarshal([]byte(after), &read))
 			if err != nil {

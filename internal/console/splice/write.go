@@ -2,7 +2,6 @@ package splice
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,8 +12,6 @@ import (
 
 // longestInline is the most bytes of text in a list or mapping on one line.
 const longestInline = 72
-
-var needsNoQuotes = regexp.MustCompile(`^\pL(?:[\pL\pN _./-]*[\pL\pN.])?$`)
 
 func fitsOneLine(node *yaml.Node) bool {
 	holdsMapping := slices.ContainsFunc(node.Content, func(item *yaml.Node) bool { return item.Kind == yaml.MappingNode })
@@ -58,7 +55,14 @@ func (d *document) flow(node *yaml.Node) string {
 	case yaml.AliasNode:
 		return "*" + node.Value
 	}
-	return d.scalar(node)
+	switch {
+	case node.Tag != "!!str":
+		return node.Value
+	case d.isJSON:
+		encoded, _ := json.Marshal(node.Value) // a string always encodes
+		return string(encoded)
+	}
+	return yamltext.Scalar(node.Value)
 }
 
 func (d *document) flowEntries(node *yaml.Node) (entries []string) {
@@ -70,18 +74,4 @@ func (d *document) flowEntries(node *yaml.Node) (entries []string) {
 		}
 	}
 	return entries
-}
-
-func (d *document) scalar(node *yaml.Node) string {
-	text := node.Value
-	switch {
-	case node.Tag != "!!str":
-		return text
-	case d.isJSON:
-		encoded, _ := json.Marshal(text) // a string always encodes
-		return string(encoded)
-	case needsNoQuotes.MatchString(text) && !yamltext.Reserved(text):
-		return text
-	}
-	return yamltext.Quote(text)
 }

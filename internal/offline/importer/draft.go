@@ -100,7 +100,7 @@ func rewrittenFrom(language dialect.Language, pattern string, tr dialect.Transla
 
 // modelEntry is a line under "models", for its reader to complete.
 func modelEntry(name, model, keyVariable string, multimodal bool) string {
-	entry := fmt.Sprintf("%s: {url: BASE_URL, model: %s, api_key_env: %s", scalar(name), scalar(model), keyVariable)
+	entry := fmt.Sprintf("%s: {url: BASE_URL, model: %s, api_key_env: %s", yamltext.Scalar(name), yamltext.Scalar(model), keyVariable)
 	if multimodal {
 		entry += ", multimodal: true"
 	}

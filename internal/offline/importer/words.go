@@ -31,7 +31,7 @@ func readWords(d *draft, text string) error {
 	var distinctive, common []string
 	size := 0
 	for _, word := range words {
-		size += len("      - \n") + len(scalar(word))
+		size += len("      - \n") + len(yamltext.Scalar(word))
 		if _, tooCommon := lint.TooCommon(word); tooCommon {
 			common = append(common, word)
 		} else {

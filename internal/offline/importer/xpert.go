@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/text/yamltext"
 )
 
 // Xpert's default notices.
@@ -137,7 +138,7 @@ func readXpertAlerts(d *draft, s *settings) {
 		if group.text("webhookUrl") != "" {
 			// Xpert told its groups of every hit, whatever its severity.
 			entries = append(entries,
-				fmt.Sprintf("- {type: wecom, url_env: WECOM_URL_%d, findings: {rule_sets: [%s]}}", i+1, scalar(d.options.Name)))
+				fmt.Sprintf("- {type: wecom, url_env: WECOM_URL_%d, findings: {rule_sets: [%s]}}", i+1, yamltext.Scalar(d.options.Name)))
 		}
 		group.close()
 	}

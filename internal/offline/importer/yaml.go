@@ -2,7 +2,6 @@ package importer
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -69,14 +68,14 @@ func (w *writer) list(indent string, items []string) {
 		before = " "
 	}
 	for _, item := range items {
-		w.WriteString(before + scalar(item))
+		w.WriteString(before + yamltext.Scalar(item))
 	}
 	w.WriteString("\n")
 }
 
 func (w *writer) text(indent, text string) {
 	if !strings.Contains(text, "\n") || text != strings.TrimSpace(text) || !yamltext.Visible(strings.ReplaceAll(text, "\n", "")) {
-		w.WriteString(" " + scalar(text) + "\n")
+		w.WriteString(" " + yamltext.Scalar(text) + "\n")
 		return
 	}
 	w.WriteString(" |-\n")
@@ -102,15 +101,6 @@ func (w *writer) comment(indent, text string) {
 		}
 		w.WriteString(strings.TrimRight(indent+"# "+line, " ") + "\n")
 	}
-}
-
-var plainText = regexp.MustCompile(`^\pL(?:[\pL\pN_./ -]*[\pL\pN])?$`)
-
-func scalar(text string) string {
-	if plainText.MatchString(text) && !yamltext.Reserved(text) {
-		return text
-	}
-	return yamltext.Quote(text)
 }
 
 // oneLine spells out whatever could end a comment or drive a terminal.

@@ -37,10 +37,19 @@ func RespellJSON(text string, spell func(rune) string) string {
 	})
 }
 
-var reserved = regexp.MustCompile(`(?i)^(?:null|true|false|yes|no|on|off|y|n)$`)
+var (
+	words = regexp.MustCompile(`^\pL(?:[\pL\pN_./ -]*[\pL\pN])?$`)
+	// reserved could be read as other than a text.
+	reserved = regexp.MustCompile(`(?i)^(?:null|true|false|yes|no|on|off|y|n)$`)
+)
 
-// Reserved reports whether a word without quotes could be read as other than a text.
-func Reserved(word string) bool { return reserved.MatchString(word) }
+// Scalar writes text on one line, in quotes unless it is plain words.
+func Scalar(text string) string {
+	if words.MatchString(text) && !reserved.MatchString(text) {
+		return text
+	}
+	return Quote(text)
+}
 
 // Visible reports whether text has no line break, control or invisible character.
 func Visible(text string) bool {
