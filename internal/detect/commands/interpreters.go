@@ -2,19 +2,31 @@ package commands
 
 import "strings"
 
-// interpreters has each one's options whose value is a program, and the others that take a value.
-var interpreters = map[string]struct{ code, valued string }{
-	"python": {"-c", "-m -W -X"}, "pypy": {"-c", "-m -W -X"},
-	"node": {"-e -p --eval --print", "-r"}, "nodejs": {"-e -p --eval --print", "-r"}, "bun": {"-e --eval", "-r"},
-	"perl": {"-e -E", "-m -M -I"}, "ruby": {"-e", "-I -W -X -r"}, "php": {"-r", "-c -d"},
+// A dialect has an interpreter's options whose value is a program, and the others that take a value.
+type dialect struct{ code, valued string }
+
+var (
+	python = dialect{"-c", "-m -W -X"}
+	// Node's -p takes no value, and makes a program of the first operand.
+	node = dialect{"-e --eval", "-r -C --require --import --loader --input-type --env-file --conditions"}
+)
+
+var interpreters = map[string]dialect{
+	"python": python, "pypy": python, "node": node, "nodejs": node, "bun": node,
+	"perl": {"-e -E", "-m -M -I"}, "php": {"-r", "-c -d"},
+	// Ruby's -W stands alone, or has a category after a colon, as in -W:no-deprecated.
+	"ruby": {"-e", "-I -X -C -E -r -:"},
 }
 
 func (c *checker) interpreter(in invocation) string {
 	known := interpreters[in.name]
 	o := optionSyntax{valued: known.code + " " + known.valued, leading: true}.parse(in.args)
-	code, inline := o.value(strings.Fields(known.code)...)
-	switch {
-	case inline:
+	lines := o.values(strings.Fields(known.code)...)
+	if known == node && o.has("-p", "--print") && len(o.operands) > 0 {
+		lines = append(lines, o.operands[0])
+	}
+	switch code := strings.Join(lines, "\n"); {
+	case lines != nil:
 		c.code(code)
 		c.reportIf(filtered(in.stdin) == downloaded && runsInput.MatchString(code), downloadRun)
 	case o.has("-m", "--version"):

@@ -78,22 +78,27 @@ func (s optionSyntax) add(o *options, arg string) bool {
 	return false
 }
 
-// value returns the first of the named options. A long one may be abbreviated.
-func (o options) value(names ...string) (string, bool) {
+// values returns those of the named options, in order. A long one may be abbreviated.
+func (o options) values(names ...string) (all []string) {
 	for _, given := range o.given {
 		if slices.ContainsFunc(names, func(name string) bool {
 			return name == given.name || len(given.name) > len("--") && strings.HasPrefix(name, given.name)
 		}) {
-			return given.value, true
+			all = append(all, given.value)
 		}
+	}
+	return all
+}
+
+// value returns the first of them.
+func (o options) value(names ...string) (string, bool) {
+	if all := o.values(names...); all != nil {
+		return all[0], true
 	}
 	return "", false
 }
 
-func (o options) has(names ...string) bool {
-	_, ok := o.value(names...)
-	return ok
-}
+func (o options) has(names ...string) bool { return o.values(names...) != nil }
 
 func operands(args []string) []string { return optionSyntax{}.parse(args).operands }
 

@@ -14,14 +14,14 @@ import (
 func (c *checker) download(in invocation) string {
 	syntax, outputOptions := optionSyntax{valued: "-o -H -d -X -u -A --output"}, []string{"-o", "--output"}
 	if in.name == "wget" {
-		syntax, outputOptions = optionSyntax{valued: "-O -o -P --output-document"}, []string{"-O", "--output-document"}
+		syntax, outputOptions = optionSyntax{valued: "-O -o -P --output-document --directory-prefix"}, []string{"-O", "--output-document"}
 	}
 	o := syntax.parse(in.args)
 	if file, ok := o.value(outputOptions...); ok {
 		c.overwrite(file)
 		c.write(file, downloaded, false)
 	} else if in.name == "wget" || o.has("-O", "--remote-name") {
-		dir, _ := o.value("-P")
+		dir, _ := o.value("-P", "--directory-prefix")
 		for _, address := range o.operands {
 			address, _, _ = strings.Cut(address, "?")
 			c.write(path.Join(dir, path.Base(address)), downloaded, false)
