@@ -35,6 +35,23 @@ func TestText(t *testing.T) {
 	}
 }
 
+func TestMaskEndsWithItsVariable(t *testing.T) {
+	withNULs := strings.NewReplacer("|", "\x00").Replace
+	for text, want := range map[string]string{
+		"DB_PASSWORD=Zt83kWq5|HOME=/root|http_proxy=|":      "DB_PASSWORD=[SECRET]|HOME=/root|http_proxy=|",
+		"A_PASSWORD=Zt83kWq5|B_PASSWORD=k3%20x9Qw7|C=1":     "A_PASSWORD=[SECRET]|B_PASSWORD=[SECRET]|C=1",
+		"PASSWORD=|LANG=C.UTF-8|MAIL=mira@example.org|A_B=": "PASSWORD=|LANG=C.UTF-8|MAIL=[EMAIL]|A_B=",
+		"mysql|--password=Zt83kWq5|--host|db":               "mysql|--password=[SECRET]|--host|db",
+		"password=Zt83|kWq5":                                "password=[SECRET]",
+		"p|w|d|=|Z|t|8|3|k|W|q|5|=|":                        "p|w|d|=|[SECRET]|",
+	} {
+		if got := Text(withNULs(text)); got != withNULs(want) {
+			t.Errorf("%s: got %q", text, got)
+		}
+		streamtest.Check(t, detect.All{secrets.New(), pii.New(nil)}, withNULs(text+" and so on"), func() int { return 1 })
+	}
+}
+
 func TestEchoHidesValuesThatLostTheirLabel(t *testing.T) {
 	got := Echo("it gives Zt83kWq5, Zt83kWq5x and 13900001234 to Ana", "Ana 密码：Zt83kWq5", `{"a": "password=Zt83kWq5\u0078"}`)
 	if want := "it gives [SECRET], [SECRET] and [PHONE] to Ana"; got != want {

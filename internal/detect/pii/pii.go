@@ -69,7 +69,7 @@ func detectorOf(selected []*kind) detect.Streamer {
 	if len(wanted) > 0 {
 		all = append(all, wanted)
 	}
-	return all
+	return detect.ByVariable{Streamer: all}
 }
 
 // prefiltered spares most texts its regexes.

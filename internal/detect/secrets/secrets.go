@@ -38,8 +38,10 @@ func newLabel(entry string, reason i18n.Template) *detect.Label {
 	return &detect.Label{Entry: entry, Category: "secret", Reason: reason.With(entry), Placeholder: "[SECRET]"}
 }
 
+var shared detect.Streamer = detect.ByVariable{Streamer: detector{}}
+
 // New returns the detector.
-func New() detect.Streamer { return detector{} }
+func New() detect.Streamer { return shared }
 
 type detector struct{}
 
