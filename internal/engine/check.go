@@ -11,6 +11,7 @@ import (
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/dsml"
 	"github.com/moderatord/moderatord/internal/text/match"
+	"github.com/moderatord/moderatord/internal/text/offsets"
 	"github.com/moderatord/moderatord/internal/text/read"
 )
 
@@ -60,7 +61,7 @@ type evaluation struct {
 
 	// text is the message without its DSML markup. Hits point into it.
 	text   string
-	markup dsml.Offsets
+	markup offsets.Map
 	calls  []dsml.Call
 	// call is set for a tool call.
 	call *detect.Call

@@ -38,7 +38,7 @@ func (ev *evaluation) removeMarkup() {
 		}
 	}
 	if ev.engine.stripsMarkup() {
-		ev.text, ev.markup = prose, dsml.NewOffsets(removed)
+		ev.text, ev.markup = prose, dsml.Offsets(removed)
 	}
 	if slices.ContainsFunc(ev.engine.markupRules, (*rule).acts) {
 		ev.calls = calls

@@ -14,7 +14,7 @@ func (ev *evaluation) excerpt(listed []hit) (string, []decision.ExcerptSpan) {
 	if first < 0 {
 		return "", nil
 	}
-	x := mask.NewExcerpt(ev.text, ev.markup.InProse(listed[first].Start), ev.markup.InProse(listed[first].End))
+	x := mask.NewExcerpt(ev.text, ev.markup.FromSource(listed[first].Start), ev.markup.FromSource(listed[first].End))
 	for _, h := range ev.hits {
 		if h.rule.builtin.Private {
 			x.HidePrivate(h.Hit)
@@ -25,7 +25,7 @@ func (ev *evaluation) excerpt(listed []hit) (string, []decision.ExcerptSpan) {
 	text, locate := x.Strict()
 	var spans []decision.ExcerptSpan
 	for i, h := range listed {
-		if start, end := locate(ev.markup.InProse(h.Start), ev.markup.InProse(h.End)); start < end {
+		if start, end := locate(ev.markup.FromSource(h.Start), ev.markup.FromSource(h.End)); start < end {
 			spans = append(spans, decision.ExcerptSpan{Finding: i, Start: start, End: end})
 		}
 	}

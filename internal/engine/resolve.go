@@ -74,7 +74,7 @@ func (ev *evaluation) distinctHits() []hit {
 	hits := slices.Clone(ev.hits)
 	for i, h := range hits {
 		if !h.rule.builtin.Markup { // such a hit points into the reply already
-			hits[i].Start, hits[i].End = ev.markup.Origin(h.Start, h.End)
+			hits[i].Start, hits[i].End = ev.markup.Span(h.Start, h.End)
 		}
 	}
 	slices.SortFunc(hits, inTextOrder)

@@ -170,7 +170,7 @@ func (s *Stream) HasActed() bool { return s.acted.rule != nil }
 func (s *Stream) Acted() decision.Decision {
 	m, h := decision.Message{Stage: s.message.Stage, Text: s.Text()}, s.acted
 	if s.parser != nil && !h.rule.builtin.Markup {
-		h.Start, h.End = dsml.NewOffsets(s.parser.Removed()).Origin(h.Start, h.End)
+		h.Start, h.End = dsml.Offsets(s.parser.Removed()).Span(h.Start, h.End)
 	}
 	finding := s.engine.newEvaluation(&m).finding(h, &codePoints{text: m.Text})
 	d := decision.Decision{Verdict: decision.VerdictRewrite, RuleSet: s.engine.name, Revision: s.engine.revision, Bases: s.engine.bases}

@@ -106,7 +106,7 @@ func textBeforeFirstReplacingHit(ev *evaluation) string {
 	end := len(ev.text)
 	for _, h := range ev.hits {
 		if h.replaces() && h.rule.builtin.Markup {
-			end = min(end, ev.markup.InProse(h.Start))
+			end = min(end, ev.markup.FromSource(h.Start))
 		} else if h.replaces() {
 			end = min(end, h.Start)
 		}

@@ -25,9 +25,9 @@ var unchecked = &detect.Label{Entry: "unchecked text", Category: "unchecked", Pl
 // text, each with its value as read.
 func find(text string, yield func(hit detect.Hit, value string)) {
 	if prose, removed, _ := dsml.Parse(text); len(removed) > 0 {
-		offsets := dsml.NewOffsets(removed)
+		offsets := dsml.Offsets(removed)
 		find(prose, func(hit detect.Hit, value string) {
-			hit.Start, hit.End = offsets.Origin(hit.Start, hit.End)
+			hit.Start, hit.End = offsets.Span(hit.Start, hit.End)
 			yield(hit, value)
 		})
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/moderatord/moderatord/internal/text/offsets"
 )
 
 // Span is a range of bytes of the original text.
@@ -32,6 +34,16 @@ func Parse(text string) (prose string, removed []Span, calls []Call) {
 	var p Parser
 	prose = p.Write(text) + p.Close()
 	return prose, p.Removed(), p.Calls()
+}
+
+// Offsets maps the prose to the text that the spans were removed from.
+func Offsets(removed []Span) (m offsets.Map) {
+	gone := 0
+	for _, span := range removed {
+		m.Add(span.Start-gone, span.Start-gone, span.Start, span.End)
+		gone += span.End - span.Start
+	}
+	return m
 }
 
 // Parser reads one text piece by piece. The zero value is ready to use, and

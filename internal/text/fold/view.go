@@ -1,11 +1,10 @@
 package fold
 
 import (
-	"sort"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/moderatord/moderatord/internal/text/grow"
+	"github.com/moderatord/moderatord/internal/text/offsets"
 )
 
 // View is a folded text that can say where each part of it came from.
@@ -17,14 +16,8 @@ type View struct {
 	// folded stays empty, and Text is raw itself, until a character changes.
 	folded  strings.Builder
 	changed bool
-	shifts  []shift
-}
-
-// A shift is a character whose folded form has another size. Between shifts,
-// offsets in the view and in the original advance together.
-type shift struct {
-	start, end       int32
-	rawStart, rawEnd int32
+	// shifts has the characters whose folded form has another size.
+	shifts offsets.Map
 }
 
 // catchUp folds the part of raw that the view has not seen.
@@ -84,23 +77,13 @@ func (m Mode) nextChange(text string, i int) int {
 
 func (v *View) noteShift(start int, form string, rawStart, size int) {
 	if _, first := utf8.DecodeRuneInString(form); first != size || len(form) != size {
-		v.shifts = grow.Append(v.shifts, shift{int32(start), int32(start + len(form)), int32(rawStart), int32(rawStart + size)})
+		v.shifts.Add(start, start+len(form), rawStart, rawStart+size)
 	}
 }
 
 // Origin returns where the character behind the view's offset starts in the
 // original. For the view's end, that is the original's end.
-func (v *View) Origin(offset int) int {
-	next := sort.Search(len(v.shifts), func(i int) bool { return int(v.shifts[i].start) > offset })
-	if next == 0 {
-		return offset
-	}
-	s := v.shifts[next-1]
-	if offset < int(s.end) {
-		return int(s.rawStart)
-	}
-	return int(s.rawEnd) + offset - int(s.end)
-}
+func (v *View) Origin(offset int) int { return v.shifts.Start(offset) }
 
 // Span returns the whole characters of the original that the view's span came
 // from, with any accents that folding dropped from the last of them.

@@ -114,7 +114,7 @@ func (r *Reader) At(level Level) Reading {
 	last := len(r.layers) - 1
 	end := len(r.layers[last].out)
 	for ; level != Decoded && last > int(level); last-- {
-		end = r.layers[last].start(end)
+		end = r.layers[last].edits.Start(end)
 	}
 	return Reading{r.layers[last].out[:end], r.layers[:last+1], &r.json}
 }
@@ -128,21 +128,16 @@ func String(quoted string) *Reading {
 
 // Origin returns where the character at an offset starts in the text as typed.
 func (g Reading) Origin(offset int) int {
-	for i := len(g.layers) - 1; i >= 0; i-- {
-		offset = g.layers[i].start(offset)
-	}
+	offset, _ = g.Span(offset, offset)
 	return offset
 }
 
 // Span maps a span to the text as typed. The result covers whole escapes.
 func (g Reading) Span(start, end int) (int, int) {
-	if start == end {
-		return g.Origin(start), g.Origin(start)
-	}
 	for i := len(g.layers) - 1; i >= 0; i-- {
-		end = g.layers[i].end(end)
+		start, end = g.layers[i].edits.Span(start, end)
 	}
-	return g.Origin(start), end
+	return start, end
 }
 
 // HasJSON reports whether IsSyntax can be true anywhere.
