@@ -60,13 +60,22 @@ var numberWatchers = sync.Pool{New: func() any { return new(numberWatcher) }}
 
 // Watch implements detect.Streamer.
 func (n numbers) Watch(s *detect.Subject) detect.Watcher {
-	return (&numberWatcher{wanted: n, subject: s}).advance
+	w := new(numberWatcher)
+	return func() (hits []detect.Hit, undecided int) {
+		view := s.Text.View(fold.Normalized)
+		hits = n.among(w.read(view, false))
+		undecided = len(view.Text)
+		if len(w.closed) > 0 {
+			undecided = w.closed[0].start
+		} else if w.open.digits > 0 {
+			undecided = w.open.start
+		}
+		return hits, view.Origin(undecided - len(opening(view.Text[:undecided])))
+	}
 }
 
 type numberWatcher struct {
-	wanted  numbers
-	subject *detect.Subject
-	pos     int
+	pos int
 	// open is the run that more digits could join, if it has any digits.
 	open run
 	// closed holds the runs whose lookahead has not arrived.
@@ -75,18 +84,6 @@ type numberWatcher struct {
 	longEnd, cardEnd int
 	// These are kept here so that a number costs no allocation.
 	candidate, neighbour candidate
-}
-
-func (w *numberWatcher) advance() (hits []detect.Hit, undecided int) {
-	view := w.subject.Text.View(fold.Normalized)
-	hits = w.wanted.among(w.read(view, false))
-	undecided = len(view.Text)
-	if len(w.closed) > 0 {
-		undecided = w.closed[0].start
-	} else if w.open.digits > 0 {
-		undecided = w.open.start
-	}
-	return hits, view.Origin(undecided - len(opening(view.Text[:undecided])))
 }
 
 func (w *numberWatcher) read(view *fold.View, complete bool) (values []value) {

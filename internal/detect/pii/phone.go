@@ -155,7 +155,7 @@ func hasTrunkPrefix(c *candidate) bool {
 		return c.count == 2
 	}
 	// Short groups could be cut from any row of figures.
-	return (c.wholeRun() || !c.joinedBy(" ")) && c.count <= 5 && (c.count < 5 || c.shape == 22222) && c.shape != 222222
+	return (c.wholeRun() || !c.joinedBy(" ")) && (c.count < 5 || c.shape == 22222)
 }
 
 func hasAreaInBrackets(c *candidate) bool {

@@ -4,11 +4,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/detect/streamtest"
 	"github.com/moderatord/moderatord/internal/mask/masktest"
 )
 
@@ -52,13 +50,13 @@ func TestValuesSideBySideAreEachFound(t *testing.T) {
 		"杨敏 «13595733755» «420103 19890410 8129» «6222 0275 0331 6834 445»", "周娟/«149 8107 7012»/«330109 19690620 0997»",
 		"«4111 1122 2233 3347» «139 0000 1234» «110101 19870412 9990»", "«202 555 0143» «4111 1122 2233 3347» «536-90-4399»",
 	} {
-		masktest.CheckExample(t, New(nil), example, func(*detect.Label) bool { return true })
+		masktest.CheckExample(t, New(nil), example)
 	}
 }
 
 func TestRowsOfATableAreNoValues(t *testing.T) {
 	for _, text := range []string{"width height depth\n512 640 1840\n", "12 7 903\n512 640 1840", "12 408 7 90\n4111 1122 2233 3347"} {
-		masktest.CheckExample(t, New(nil), text, func(*detect.Label) bool { return true })
+		masktest.CheckExample(t, New(nil), text)
 	}
 }
 
@@ -72,13 +70,4 @@ func TestCleanTextAllocatesNothing(t *testing.T) {
 
 func TestStreamAgreesWithFind(t *testing.T) { masktest.CheckStreams(t, New(nil), examples()) }
 
-func FuzzStream(f *testing.F) {
-	for _, example := range examples() {
-		f.Add(masktest.Unmarked(example))
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if utf8.ValidString(text) {
-			streamtest.Check(t, New(nil), text, func() int { return 1 })
-		}
-	})
-}
+func FuzzStream(f *testing.F) { masktest.FuzzStreams(f, New(nil), examples()) }

@@ -121,7 +121,7 @@ func isExpression(value string, next byte) bool {
 	}
 	value = strings.TrimLeft(value, "&*!@$([+-")
 	size := pathBytes.Prefix(value)
-	if size == 0 || lex.IsDigit(value[0]) {
+	if size == 0 {
 		return false
 	}
 	head, rest := value[:size], value[size:]

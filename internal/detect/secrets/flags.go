@@ -97,7 +97,7 @@ func (s *scanner) readFlag(at int) {
 	case next == end && !isStrong(value.text): // a longer flag, such as -keyout
 	case mentions(command, passwordFlags[flag]):
 		// A plain word may be prose about the flag, and sshpass is followed by ssh's port.
-		if (value.quoted || isStrong(value.text) || !states.HasFold(value.text) && !flagWords.HasFold(value.text)) &&
+		if (value.quoted || !states.HasFold(value.text) && !flagWords.HasFold(value.text)) &&
 			(flag != "-p" || !mentions(command, ssh) || isStrong(value.text)) {
 			s.reportValue(value, commandLabel)
 		}

@@ -1,21 +1,18 @@
 package secrets
 
 import (
-	"bytes"
 	"cmp"
-	_ "embed"
+	"embed"
 	"regexp"
 	"strings"
 	"sync"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/detect/lex"
 )
 
 //go:embed formats.yaml
-var formatsFile []byte
+var formatFiles embed.FS
 
 // A format is one vendor's kind of key. formats.yaml explains the fields.
 type format struct {
@@ -36,12 +33,7 @@ type formatSet struct {
 }
 
 var loadFormats = sync.OnceValue(func() *formatSet {
-	set := &formatSet{byGram: map[uint32][]*format{}}
-	decoder := yaml.NewDecoder(bytes.NewReader(formatsFile))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&set.all); err != nil {
-		panic("formats.yaml: " + err.Error())
-	}
+	set := &formatSet{all: detect.MustRead[[]*format](formatFiles, "formats.yaml")[0], byGram: map[uint32][]*format{}}
 	for _, f := range set.all {
 		f.label, f.head = newLabel(f.Name, vendorKeyFound), regexp.MustCompile(`^(?:`+f.Head+`)`)
 		f.lead, f.body = lex.ClassOf(cmp.Or(f.Lead, "A-Za-z0-9")), lex.ClassOf(f.Also+"A-Za-z0-9_-")

@@ -19,18 +19,15 @@ type field struct {
 
 // judge reports the field's value if it is a secret.
 func (s *scanner) judge(f field) bool {
-	label, isPassword := tokenLabel, f.name.kind >= maybePassword
-	if isPassword {
-		label = passwordLabel
+	label, isSecret := tokenLabel, s.isKey
+	if f.name.kind >= maybePassword {
+		label, isSecret = passwordLabel, s.isPassword
 	} else if f.name.kind == authorization {
 		label, f.value = authorizationLabel, s.afterScheme(f.value)
 	}
 	value := f.value.text
-	if len(value) < shortestValue && (!f.value.quoted || f.link > element || value == "") || !isPassword && len(value) < shortestPassword {
-		return false
-	}
-	found := isPassword && s.isPassword(f) || !isPassword && s.isKey(f)
-	if !found || isPlaceholder(value) || isLocation(value) || s.isCode(f) {
+	tooShort := len(value) < shortestValue && (!f.value.quoted || f.link > element || value == "")
+	if tooShort || !isSecret(f) || isPlaceholder(value) || isLocation(value) || s.isCode(f) {
 		return false
 	}
 	s.reportValue(f.value, label)

@@ -65,7 +65,7 @@ func TestWrappedKeyLosesItsLinesAndNothingElse(t *testing.T) {
 		long := keys[0]
 		for _, lines := range append([][]string{long[:4], long[len(long)-4:], long[1:3], long[5:9]}, keys...) {
 			example := wrap(format, lines)
-			masktest.CheckExample(t, New(), example, anyLabel)
+			masktest.CheckExample(t, New(), example)
 			streamtest.Check(t, New(), masktest.Unmarked(example), func() int { return 1 + random.IntN(40) })
 		}
 	}
@@ -73,6 +73,6 @@ func TestWrappedKeyLosesItsLinesAndNothingElse(t *testing.T) {
 
 func TestOneLineOfAKeyFileIsFound(t *testing.T) {
 	line := realKeys(t)[0][6]
-	masktest.CheckExample(t, New(), "tls/server.key:7:«"+line+"»\n", anyLabel)
-	masktest.CheckExample(t, New(), "tls/server.crt:7:"+line+"\n", anyLabel)
+	masktest.CheckExample(t, New(), "tls/server.key:7:«"+line+"»\n")
+	masktest.CheckExample(t, New(), "tls/server.crt:7:"+line+"\n")
 }

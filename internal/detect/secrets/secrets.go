@@ -58,36 +58,28 @@ func (detector) Find(subject *detect.Subject) []detect.Hit {
 
 // Watch implements detect.Streamer.
 func (detector) Watch(subject *detect.Subject) detect.Watcher {
-	return (&watcher{subject: subject}).advance
-}
-
-type watcher struct {
-	scanner
-	subject *detect.Subject
+	var s scanner
 	// lastChunk is where the text's last chunk starts, which may still grow.
-	lastChunk int
 	// retryAt is the size of text at which an unfinished read is tried again.
-	retryAt   int
-	undecided int
-}
-
-func (w *watcher) advance() (hits []detect.Hit, undecided int) {
-	seen := len(w.text)
-	w.use(w.subject)
-	if start := seen + chunkStart(w.text[seen:]); start > seen {
-		w.lastChunk = start
-	}
-	if len(w.text) >= w.retryAt {
-		w.undecided = w.lastChunk
-		if from, finished := w.scan(w.lastChunk, false); !finished {
-			w.undecided = min(w.lastChunk, max(0, from-maxLookback))
-			w.undecided += chunkStart(w.text[w.undecided:from])
-			// Waiting for an eighth more text keeps the rereading linear.
-			w.retryAt = len(w.text) + (len(w.text)-from)/8
+	var lastChunk, retryAt, undecided int
+	return func() (hits []detect.Hit, _ int) {
+		seen := len(s.text)
+		s.use(subject)
+		if start := seen + chunkStart(s.text[seen:]); start > seen {
+			lastChunk = start
 		}
+		if len(s.text) >= retryAt {
+			undecided = lastChunk
+			if from, finished := s.scan(lastChunk, false); !finished {
+				undecided = min(lastChunk, max(0, from-maxLookback))
+				undecided += chunkStart(s.text[undecided:from])
+				// Waiting for an eighth more text keeps the rereading linear.
+				retryAt = len(s.text) + (len(s.text)-from)/8
+			}
+		}
+		hits, s.hits = s.hits, nil
+		return hits, s.view.Origin(undecided)
 	}
-	hits, w.hits = w.hits, nil
-	return hits, w.view.Origin(w.undecided)
 }
 
 // chunkStart returns where the last chunk of text starts. A chunk is a run of

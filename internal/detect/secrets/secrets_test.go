@@ -11,11 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
-	"github.com/moderatord/moderatord/internal/detect/streamtest"
 	"github.com/moderatord/moderatord/internal/mask/masktest"
 	"github.com/moderatord/moderatord/internal/text/match"
 )
@@ -72,8 +70,6 @@ func filledExamples() (filled []string) {
 	return filled
 }
 
-func anyLabel(*detect.Label) bool { return true }
-
 func TestExamples(t *testing.T) {
 	for entry, list := range examples() {
 		random := rand.New(rand.NewPCG(1, 1))
@@ -123,7 +119,7 @@ func TestRandomValuesAreFound(t *testing.T) {
 
 func TestDisguisesHideNoKey(t *testing.T) {
 	for _, example := range []string{"«ｓｋ－{32}»", "«sk-{10}\u200b{22}»", "pass\u00adword=«{12}7»"} {
-		masktest.CheckExample(t, New(), fill(example, rand.New(rand.NewPCG(3, 3))), anyLabel)
+		masktest.CheckExample(t, New(), fill(example, rand.New(rand.NewPCG(3, 3))))
 	}
 }
 
@@ -137,16 +133,7 @@ func TestCleanTextAllocatesNothing(t *testing.T) {
 
 func TestStreamAgreesWithFind(t *testing.T) { masktest.CheckStreams(t, New(), filledExamples()) }
 
-func FuzzStream(f *testing.F) {
-	for _, example := range filledExamples() {
-		f.Add(masktest.Unmarked(example))
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if utf8.ValidString(text) {
-			streamtest.Check(t, New(), text, func() int { return 1 })
-		}
-	})
-}
+func FuzzStream(f *testing.F) { masktest.FuzzStreams(f, New(), filledExamples()) }
 
 func BenchmarkSourceCode(b *testing.B) {
 	source, err := os.ReadFile(filepath.Join(build.Default.GOROOT, "src/net/http/server.go"))

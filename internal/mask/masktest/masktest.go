@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
@@ -30,14 +31,14 @@ func Find(t testing.TB, detector detect.Detector, text string) []detect.Hit {
 }
 
 // CheckExample fails unless detector finds just the values that example marks,
-// each once and with a label that is wanted.
-func CheckExample(t *testing.T, detector detect.Detector, example string, wanted func(*detect.Label) bool) {
+// each once and with a label that passes the checks.
+func CheckExample(t *testing.T, detector detect.Detector, example string, checks ...func(*detect.Label) bool) {
 	t.Helper()
 	text, got, copied := Unmarked(example), "", 0
 	for _, hit := range Find(t, detector, text) {
 		got += text[copied:max(copied, hit.Start)] + "«" + text[hit.Start:hit.End] + "»"
 		copied = max(copied, hit.End)
-		if !wanted(hit.Label) {
+		if slices.ContainsFunc(checks, func(passes func(*detect.Label) bool) bool { return !passes(hit.Label) }) {
 			t.Errorf("%q has a hit for %s", example, hit.Entry)
 		}
 		if !strings.Contains(hit.Reason.English, hit.Entry) {
@@ -72,4 +73,16 @@ func CheckStreams(t *testing.T, detector detect.Streamer, examples []string) {
 		longest := 2 << random.IntN(6)
 		streamtest.Check(t, detector, text.String(), func() int { return 1 + random.IntN(longest) })
 	}
+}
+
+// FuzzStreams runs streamtest.Check on texts that grow from the examples.
+func FuzzStreams(f *testing.F, detector detect.Streamer, examples []string) {
+	for _, example := range examples {
+		f.Add(Unmarked(example))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if utf8.ValidString(text) {
+			streamtest.Check(t, detector, text, func() int { return 1 })
+		}
+	})
 }
