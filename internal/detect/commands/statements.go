@@ -33,8 +33,8 @@ func (c *checker) statement(s *syntax.Stmt, stdin string) string {
 	if c.exceptions.excusesText(c.sourceOf(s)) {
 		return unknown
 	}
-	at, outerFlow := c.at, c.flow
-	defer func() { c.at, c.flow = at, outerFlow }()
+	at, nested, outerFlow := c.at, c.nested, c.flow
+	defer func() { c.at, c.nested, c.flow = at, nested, outerFlow }()
 	if !c.nested {
 		c.at = c.spanOf(s)
 	}
@@ -131,7 +131,6 @@ func (c *checker) chain(node *syntax.BinaryCmd, stdin string) string {
 		return c.statements(links, stdin)
 	}
 	// A hit spans the whole pipeline.
-	nested := c.nested
 	c.nested, c.flow.forked = true, true
 	if c.spend(len(source)) && powerShellPipe.MatchString(source) {
 		c.subshell(func() string { return c.looseCommands(source, stdin) })
@@ -139,7 +138,6 @@ func (c *checker) chain(node *syntax.BinaryCmd, stdin string) string {
 	for _, link := range links {
 		stdin = c.subshell(func() string { return c.statement(link, stdin) })
 	}
-	c.nested = nested
 	return stdin
 }
 

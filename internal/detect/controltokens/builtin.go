@@ -18,6 +18,6 @@ var Builtin = &detect.Builtin{
 		Action:   decision.ActionBlock,
 		Severity: decision.SeverityHigh,
 	},
-	New:     detect.Shared(New),
+	New:     detect.Shared(detector),
 	Streams: detect.Always,
 }

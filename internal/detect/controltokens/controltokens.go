@@ -90,10 +90,7 @@ var tokens = []token{
 	},
 }
 
-// New returns the detector.
-func New() detect.Streamer { return compiled() }
-
-var compiled = sync.OnceValue(func() *detect.Patterns {
+var detector = sync.OnceValue(func() *detect.Patterns {
 	patterns := make([]detect.Pattern, len(tokens))
 	for i, t := range tokens {
 		label := &detect.Label{Entry: t.name, Category: category, Reason: reason.With()}

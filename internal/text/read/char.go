@@ -81,8 +81,8 @@ func withLowSurrogate(text string, high char, depth int) char {
 	return char{r: utf8.RuneError, end: high.end}
 }
 
-// indexAny is strings.IndexAny for a few ASCII stops. It looks for each with the
-// processor's vector instructions, in pieces that double, so that a near stop is found soon.
+// indexAny returns where the first of a few ASCII stops is, or else the text's length. It looks for each
+// with the processor's vector instructions, in pieces that double, so that a near stop is found soon.
 func indexAny(text, stops string) int {
 	for from, size := 0, 64; from < len(text); from, size = from+size, 2*size {
 		piece, found := text[from:min(len(text), from+size)], false
@@ -95,5 +95,5 @@ func indexAny(text, stops string) int {
 			return from + len(piece)
 		}
 	}
-	return -1
+	return len(text)
 }

@@ -26,11 +26,10 @@ func (l *layer) unescape(starts string, final bool) int {
 		if l.plusIsSpace || l.hasPercentSpace {
 			stops = escapeStarts + "+ \t\r\n\"'<>"
 		}
-		skipped := indexAny(l.in[at:], stops)
-		if skipped < 0 {
-			return len(l.in)
+		at += indexAny(l.in[at:], stops)
+		if at == len(l.in) {
+			return at
 		}
-		at += skipped
 		meaning, size := l.escape(l.in[:at], l.in[at:])
 		switch {
 		case size > 0:

@@ -101,10 +101,7 @@ func (d *jsonDecoder) skipContent(text string, at int) int {
 	if d.depth > 0 {
 		stops = "{[\"\\\n"
 	}
-	if n := indexAny(text[at:], stops); n >= 0 {
-		return n
-	}
-	return len(text) - at
+	return indexAny(text[at:], stops)
 }
 
 // accept takes a character that ends no string, unless JSON cannot go on with it.

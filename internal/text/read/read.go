@@ -55,7 +55,7 @@ func NewStream() *Reader { return new(Reader) }
 
 func (r *Reader) finish(text string) *Reader {
 	r.typed, r.whole = text, true
-	if len(r.json.stack) > 0 || indexAny(text, "\x1b\\%&{[\a\x00") >= 0 {
+	if len(r.json.stack) > 0 || indexAny(text, "\x1b\\%&{[\a\x00") < len(text) {
 		r.decode()
 	}
 	return r
