@@ -131,3 +131,11 @@ func TestFaultClusterPrimaryIsReplaced(t *testing.T) {
 		})
 	}
 }
+
+func TestClusterAndSentinelOverTLS(t *testing.T) {
+	t.Parallel()
+	for _, location := range []string{redistest.StartClusterTLS(t).URL(), redistest.StartSentinelTLS(t).URL()} {
+		server := e2e.Start(t, "--store", location)
+		awaitStored(t, server, awaitRevision(t, server, server.Publish("default", fraudRules)))
+	}
+}
