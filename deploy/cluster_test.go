@@ -21,6 +21,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/moderatord/moderatord/internal/server/auth/certtest"
+	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 // startCluster starts an API server with no nodes and no controllers, and points kubectl at it.
@@ -28,8 +29,8 @@ func startCluster(t *testing.T) {
 	folder, token := t.TempDir(), rand.Text()
 	authority := certtest.NewAuthority(t)
 	serving := authority.Issue(t)
-	start(t, exec.Command("etcd", "--data-dir", filepath.Join(folder, "etcd")))
-	server := start(t, exec.Command("kube-apiserver", "--etcd-servers=http://127.0.0.1:2379",
+	redistest.StartProcess(t, exec.Command("etcd", "--data-dir", filepath.Join(folder, "etcd")))
+	server := redistest.StartProcess(t, exec.Command("kube-apiserver", "--etcd-servers=http://127.0.0.1:2379",
 		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/24",
 		"--tls-cert-file="+serving.CertFile, "--tls-private-key-file="+serving.KeyFile,
 		"--service-account-issuer=test", "--service-account-key-file="+serving.CertFile, "--service-account-signing-key-file="+serving.KeyFile,
@@ -39,7 +40,7 @@ func startCluster(t *testing.T) {
 contexts: [{name: test, context: {cluster: test, user: test, namespace: moderatord}}]
 clusters: [{name: test, cluster: {server: "https://127.0.0.1:6443", certificate-authority: %q}}]
 users: [{name: test, user: {token: %s}}]`, authority.CertFile, token)))
-	server.await("the API server is ready", func() bool {
+	server.Await("the API server", func() bool {
 		time.Sleep(500 * time.Millisecond)
 		return exec.Command("kubectl", "get", "--raw=/readyz").Run() == nil
 	})

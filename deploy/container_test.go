@@ -4,7 +4,6 @@
 package deploy_test
 
 import (
-	"fmt"
 	"log"
 	"net"
 	"os"
@@ -38,6 +37,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func read(path string) string { return string(must(os.ReadFile(path))) }
+
 func write(path, content string) string {
 	must(0, os.WriteFile(path, []byte(content), 0o600))
 	return path
@@ -63,62 +64,6 @@ func run(t *testing.T, program string, args ...string) string {
 	return string(output)
 }
 
-type process struct {
-	t       *testing.T
-	command *exec.Cmd
-	log     string
-	exited  chan struct{}
-}
-
-func start(t *testing.T, command *exec.Cmd) *process {
-	output := must(os.Create(filepath.Join(t.TempDir(), "output")))
-	defer output.Close()
-	command.Stdout, command.Stderr = output, output
-	must(0, command.Start())
-	p := &process{t, command, output.Name(), make(chan struct{})}
-	go func() {
-		_ = command.Wait()
-		close(p.exited)
-	}()
-	t.Cleanup(func() {
-		_ = command.Process.Kill()
-		<-p.exited
-		if said := p.output(); t.Failed() {
-			t.Logf("%v:\n%s", command, said[max(0, len(said)-3000):])
-		}
-	})
-	return p
-}
-
-func (p *process) output() string { return string(must(os.ReadFile(p.log))) }
-
-func (p *process) hasExited() bool {
-	select {
-	case <-p.exited:
-		return true
-	default:
-		return false
-	}
-}
-
-// wait returns the exit code.
-func (p *process) wait() int {
-	p.t.Helper()
-	redistest.Await(p.t, "an exit", p.hasExited)
-	return p.command.ProcessState.ExitCode()
-}
-
-// await gives up at once if the process ends.
-func (p *process) await(what string, done func() bool) {
-	p.t.Helper()
-	redistest.Await(p.t, what, func() bool {
-		if p.hasExited() {
-			p.t.Fatalf("the process ended before %s", what)
-		}
-		return done()
-	})
-}
-
 // container is what a runtime is told, by Kubernetes or by Compose.
 type container struct {
 	// redis chooses this machine's Redis programs in place of the Dockerfile's image.
@@ -134,11 +79,11 @@ type container struct {
 
 // instruction returns the arguments of the Dockerfile's line of a kind.
 func instruction(kind string) string {
-	return regexp.MustCompile(`(?m)^` + kind + ` (.*)$`).FindStringSubmatch(string(must(os.ReadFile("../Dockerfile"))))[1]
+	return regexp.MustCompile(`(?m)^` + kind + ` (.*)$`).FindStringSubmatch(read("../Dockerfile"))[1]
 }
 
 type runningContainer struct {
-	*process
+	*redistest.Process
 	info string
 }
 
@@ -174,7 +119,7 @@ func (c container) start(t *testing.T) runningContainer {
 	options = append(append(options, c.mounts...), "--remount-ro", "/", "--")
 	command := exec.Command("bwrap", append(options, args...)...)
 	command.ExtraFiles = []*os.File{info}
-	running := runningContainer{start(t, command), info.Name()}
+	running := runningContainer{redistest.StartProcess(t, command), info.Name()}
 	// Waiting for the program itself frees its ports for the next test.
 	t.Cleanup(func() { running.stop(syscall.SIGKILL) })
 	return running
@@ -182,10 +127,10 @@ func (c container) start(t *testing.T) runningContainer {
 
 // stop signals the program, which bwrap would not pass on, and returns its exit code.
 func (r runningContainer) stop(signal syscall.Signal) int {
-	if pid := gjson.GetBytes(must(os.ReadFile(r.info)), "child-pid").Int(); pid > 0 && !r.hasExited() {
+	if pid := gjson.Get(read(r.info), "child-pid").Int(); pid > 0 && !r.HasExited() {
 		_ = syscall.Kill(int(pid), signal)
 	}
-	return r.wait()
+	return r.Wait()
 }
 
 // newCredentials runs the script that the docs name, and returns its folder.
@@ -196,5 +141,5 @@ func newCredentials(t *testing.T, parent string) string {
 }
 
 func keyOf(credentials, name string) string {
-	return strings.TrimSpace(string(must(os.ReadFile(fmt.Sprintf("%s/%s.key", credentials, name)))))
+	return strings.TrimSpace(read(credentials + "/" + name + ".key"))
 }

@@ -80,9 +80,9 @@ func expectSafeRedis(t *testing.T, redis container, running runningContainer, re
 	if reply, _ := exec.Command("redis-cli", "ping").CombinedOutput(); !strings.Contains(string(reply), "NOAUTH") {
 		t.Errorf("without a password Redis said %s", reply)
 	}
-	running.await("the record is stored", recorded)
+	running.Await("the record", recorded)
 	running.stop(syscall.SIGKILL)
-	redis.start(t).await("the record is back", recorded)
+	redis.start(t).Await("the record to be back", recorded)
 }
 
 func createSecret(t *testing.T, name string, sources ...string) {
@@ -95,7 +95,7 @@ func createSecrets(t *testing.T, credentials string) {
 	createSecret(t, "moderatord-config", "--from-file="+credentials+"/config/config.yaml")
 }
 
-func appendTo(path, text string) { write(path, string(must(os.ReadFile(path)))+text) }
+func appendTo(path, text string) { write(path, read(path)+text) }
 
 // overlay writes a user's own kustomization, beside a copy of k8s.
 func overlay(t *testing.T, kustomization string) string {
@@ -109,18 +109,18 @@ func overlay(t *testing.T, kustomization string) string {
 func (r release) rollOut(v visitor, hosts []string) (server runningContainer, published string) {
 	pod, jobPod := r.pod("Deployment"), r.pod("Job")
 	server = r.container(pod, hosts).start(r.t)
-	server.await("it has started", func() bool { return v.passes(pod, "startupProbe") })
+	server.Await("the startup probe", func() bool { return v.passes(pod, "startupProbe") })
 	// By now a server that did not wait for the Job would serve the built-in rules.
 	time.Sleep(4 * time.Second)
 	if !v.passes(pod, "livenessProbe") || v.passes(pod, "readinessProbe") {
 		r.t.Fatal("before the Job, a pod must be alive and not ready")
 	}
 	job := r.container(jobPod, r.hostsOf(pod, jobPod, false)).start(r.t)
-	if code := job.wait(); code != 0 {
+	if code := job.Wait(); code != 0 {
 		r.t.Fatalf("the Job exited with %d", code)
 	}
-	server.await("it is ready", func() bool { return v.passes(pod, "readinessProbe") })
-	return server, job.output()
+	server.Await("readiness", func() bool { return v.passes(pod, "readinessProbe") })
+	return server, job.Output()
 }
 
 func TestKubernetes(t *testing.T) {
@@ -198,7 +198,7 @@ configMapGenerator: [{name: moderatord-publish, behavior: merge, files: [support
 	if !strings.Contains(published, "Published support") {
 		t.Errorf("the Job said %s", published)
 	}
-	server.await("the record is stored", v.expectService(t, "https://127.0.0.1:8080", credentials))
+	server.Await("the record", v.expectService(t, "https://127.0.0.1:8080", credentials))
 }
 
 func testRedisOverlay(t *testing.T) {
@@ -210,7 +210,7 @@ func testRedisOverlay(t *testing.T) {
 	probe := redis
 	probe.args = stringsOf(redisPod.Get("spec.containers.0.readinessProbe.exec.command"))
 	running := redis.start(t)
-	running.await("Redis is ready", func() bool { return probe.start(t).wait() == 0 })
+	running.Await("Redis's probe", func() bool { return probe.start(t).Wait() == 0 })
 
 	server, _ := r.rollOut(v, r.hostsOf(redisPod, pod, true))
 	expectSafeRedis(t, redis, running, v.expectService(t, "http://127.0.0.1:8080", credentials))
@@ -219,7 +219,7 @@ func testRedisOverlay(t *testing.T) {
 	if share := goal / float64(bytesOf(pod.Get("spec.containers.0.resources.limits.memory"))); share < 0.9 || share >= 1 {
 		t.Errorf("GOMEMLIMIT is %.2f of the container's limit, want a little less than all", share)
 	}
-	if strings.Contains(server.output(), "appendonly") || strings.Contains(server.output(), "maxmemory") {
+	if strings.Contains(server.Output(), "appendonly") || strings.Contains(server.Output(), "maxmemory") {
 		t.Error("the server warned of Redis's settings")
 	}
 	if code := server.stop(syscall.SIGTERM); code != 0 {
@@ -239,7 +239,7 @@ func testNewRulesMakeANewJob(t *testing.T) {
 
 func TestCompose(t *testing.T) {
 	folder := t.TempDir()
-	file := write(folder+"/compose.yaml", string(must(os.ReadFile("compose.yaml"))))
+	file := write(folder+"/compose.yaml", read("compose.yaml"))
 	if exec.Command("docker-compose", "-f", file, "config").Run() == nil {
 		t.Error("the file is accepted without a password")
 	}
@@ -267,7 +267,7 @@ func TestCompose(t *testing.T) {
 	const url = "http://127.0.0.1:8080"
 	redis, v := containerOf("redis"), newVisitor(nil)
 	running := redis.start(t)
-	containerOf("moderatord").start(t).await("it is ready", func() bool { return v.gets(http.StatusOK, url+"/readyz", "") })
+	containerOf("moderatord").start(t).Await("readiness", func() bool { return v.gets(http.StatusOK, url+"/readyz", "") })
 	expectSafeRedis(t, redis, running, v.expectService(t, url, credentials))
 
 	// Like most editors, sed saves a new file in place of the old one.
@@ -279,13 +279,13 @@ func TestCompose(t *testing.T) {
 
 func TestImageRefusesToServeWithoutKeys(t *testing.T) {
 	server := container{user: "65532"}.start(t)
-	if server.wait() == 0 || !strings.Contains(server.output(), "keys new") {
+	if server.Wait() == 0 || !strings.Contains(server.Output(), "keys new") {
 		t.Error("want a refusal that says how to make a key")
 	}
 }
 
 func TestBuildContextHoldsEveryPackage(t *testing.T) {
-	allowed := strings.Fields(string(must(os.ReadFile("../.dockerignore"))))
+	allowed := strings.Fields(read("../.dockerignore"))
 	if !slices.Contains(allowed, "!NOTICE") {
 		t.Error(".dockerignore leaves out NOTICE")
 	}

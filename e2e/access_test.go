@@ -56,7 +56,7 @@ func TestKeysAreMadeUsedAndReplacedWithoutARestart(t *testing.T) {
 
 	admits := func(key string) bool { return statusWithKey(nil, server.URL+"/v1/caller", key) == http.StatusOK }
 	must(0, os.WriteFile(config, []byte("keys: []"), 0o600))
-	awaitOutput(t, server, "a reload was refused")
+	server.AwaitOutput("a reload was refused")
 	second := printKey(t)
 	if !admits(first) || admits(second.Key) {
 		t.Error("a file with no keys changed who is let in")

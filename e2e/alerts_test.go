@@ -46,8 +46,8 @@ func TestRedisSettingsAreCheckedEvenIfItStartsLate(t *testing.T) {
 	redis := redistest.Start(t, "--maxmemory-policy", "allkeys-lru")
 	redis.Kill()
 	server := e2e.Start(t, "--store", redis.URL(), "--log-level", "debug")
-	awaitOutput(t, server, "cannot read the store's settings")
+	server.AwaitOutput("cannot read the store's settings")
 	redis.Restart()
-	awaitOutput(t, server, "maxmemory-policy allkeys-lru")
-	awaitOutput(t, server, "appendonly off")
+	server.AwaitOutput("maxmemory-policy allkeys-lru")
+	server.AwaitOutput("appendonly off")
 }

@@ -49,8 +49,8 @@ var build = sync.OnceValues(func() (string, error) {
 	return binary, nil
 })
 
-// Command prepares a run of the binary, with a state folder of its own and
-// none of the developer's settings.
+// Command prepares a run of the binary, with free ports, a state folder of its
+// own and none of the developer's settings.
 func Command(t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()
 	binary, err := build()
@@ -59,7 +59,7 @@ func Command(t testing.TB, args ...string) *exec.Cmd {
 	}
 	command := exec.Command(binary, args...)
 	command.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "MODERATORD_") })
-	command.Env = append(command.Env, "XDG_STATE_HOME="+t.TempDir())
+	command.Env = append(command.Env, "XDG_STATE_HOME="+t.TempDir(), "MODERATORD_GRPC_ADDR=127.0.0.1:0", "MODERATORD_HTTP_ADDR=127.0.0.1:0")
 	return command
 }
 

@@ -69,7 +69,9 @@ func TestFaultNobodyReadsTheLogWhileRedisIsPaused(t *testing.T) {
 			must(0, err)
 			defer reader.Close()
 			redis := redistest.Start(t)
-			server := e2e.StartLoggingTo(t, writer, "--store", redis.URL())
+			command := e2e.Command(t, "--store", redis.URL())
+			command.Stderr = writer
+			server := e2e.StartCommand(t, command)
 			must(0, writer.Close())
 			ids := awaitRevision(t, server, server.Publish("default", fraudRules))
 			if pipe == "closed" {
@@ -143,16 +145,7 @@ func TestFaultTailMissesNothingAcrossARestartAndAFrozenRedis(t *testing.T) {
 	redis := redistest.Start(t)
 	watched, other := e2e.Start(t, "--store", redis.URL()), e2e.Start(t, "--store", redis.URL())
 	awaitRevision(t, other, watched.Publish("default", fraudRules))
-	path := e2e.WriteFile(t, "output", "")
-	output := must(os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0))
-	defer output.Close()
-	tail := e2e.Command(t, "audit", "tail", "--verdict=block", "--server", watched.GRPCAddr)
-	tail.Stdout, tail.Stderr = output, output
-	must(0, tail.Start())
-	t.Cleanup(func() { _, _ = tail.Process.Kill(), tail.Wait() })
-	await := func(text string) {
-		redistest.Await(t, text, func() bool { return strings.Contains(read(path), text) })
-	}
+	tail := redistest.StartProcess(t, e2e.Command(t, "audit", "tail", "--verdict=block", "--server", watched.GRPCAddr))
 	var ids []string
 	block := func() {
 		for range 20 {
@@ -160,20 +153,20 @@ func TestFaultTailMissesNothingAcrossARestartAndAFrozenRedis(t *testing.T) {
 		}
 	}
 
-	await("Watching")
+	tail.AwaitOutput("Watching")
 	block()
-	await(ids[0])
+	tail.AwaitOutput(ids[0])
 	watched.Kill()
 	block()
 	e2e.Start(t, "--store", redis.URL(), "--grpc-addr", watched.GRPCAddr)
-	await(ids[len(ids)-1])
+	tail.AwaitOutput(ids[len(ids)-1])
 	redis.Freeze()
 	block()
-	await("cannot read its store")
+	tail.AwaitOutput("cannot read its store")
 	redis.Thaw()
-	await(ids[len(ids)-1])
+	tail.AwaitOutput(ids[len(ids)-1])
 	for _, id := range ids {
-		if count := strings.Count(read(path), id); count != 1 {
+		if count := strings.Count(tail.Output(), id); count != 1 {
 			t.Errorf("%s was printed %d times", id, count)
 		}
 	}

@@ -85,11 +85,6 @@ func logLines(server *e2e.Server, message string) (entries []gjson.Result) {
 	return entries
 }
 
-func awaitOutput(t *testing.T, server *e2e.Server, text string) {
-	t.Helper()
-	redistest.Await(t, text, func() bool { return strings.Contains(server.Output(), text) })
-}
-
 // alertOfTrouble returns the flag that has a server send its trouble to a receiver.
 func alertOfTrouble(t *testing.T, receiver *alerttest.Receiver) string {
 	return "--config=" + e2e.WriteFile(t, "config.yaml", "alerts: [{type: webhook, findings: false, burst: 100, url: '"+receiver.URL+"'}]")

@@ -88,7 +88,7 @@ func TestFaultEmbeddedFileIsCutShort(t *testing.T) {
 	path := filepath.Join(folder, "moderatord.db")
 	for _, size := range []int{3 * os.Getpagesize(), 0} {
 		storetest.Is(t, os.Truncate(path, int64(size)), nil)
-		got := e2e.Run(t, "--grpc-addr=127.0.0.1:0", "--http-addr=127.0.0.1:0", "--store", folder)
+		got := e2e.Run(t, "--store", folder)
 		if got.ExitCode == 0 || !strings.Contains(got.Stderr, path) || !strings.Contains(got.Stderr, "backup") {
 			t.Errorf("cut to %d bytes: got %+v", size, got)
 		}

@@ -1,11 +1,11 @@
 // Package redistest starts real redis-server processes for tests, on free
-// loopback ports, and can kill, freeze and restart them.
+// loopback ports, and can kill, freeze and restart them. StartProcess watches
+// any other program in the same way.
 //
-// Each function skips the test under -short, and cleans up when the test ends.
+// Starting Redis skips the test under -short. All is cleaned up when the test ends.
 package redistest
 
 import (
-	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"net"
@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"syscall"
 	"testing"
@@ -37,8 +38,7 @@ type Server struct {
 	args []string
 	// identity is nil without TLS.
 	identity *identity
-	process  *os.Process
-	exited   chan struct{}
+	process  *Process
 }
 
 // Start starts a server that keeps nothing on disk, unless args, which go to
@@ -64,6 +64,9 @@ func start(t testing.TB, config string, id *identity, args ...string) *Server {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("needs redis-server")
+	}
+	if _, err := exec.LookPath("redis-server"); err != nil {
+		t.Fatalf("%v; install Redis, or test with -short", err)
 	}
 	s := &Server{t: t, dir: t.TempDir(), identity: id}
 	t.Cleanup(s.Kill)
@@ -103,37 +106,18 @@ func freePort() int {
 	}
 }
 
+var started = regexp.MustCompile(`(?i)ready to accept connections|\+monitor`)
+
 // launch reads the process's own output: whatever answers on the port might be
 // another server.
 func (s *Server) launch() error {
-	output, err := os.Create(filepath.Join(s.dir, "output"))
-	if err != nil {
-		return err
+	p := spawn(s.t, s.dir, exec.Command("redis-server", s.args...))
+	s.process = p
+	Await(s.t, "redis-server to start", func() bool { return p.HasExited() || started.MatchString(p.Output()) })
+	if p.HasExited() {
+		return fmt.Errorf("redis-server exited:\n%s", p.Output())
 	}
-	defer output.Close()
-	cmd := exec.Command("redis-server", s.args...)
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = output, output, dieWithParent()
-	if err := cmd.Start(); err != nil {
-		return fmt.Errorf("%w; install Redis, or test with -short", err)
-	}
-	exited := make(chan struct{})
-	s.process, s.exited = cmd.Process, exited
-	go func() {
-		_ = cmd.Wait()
-		close(exited)
-	}()
-	Await(s.t, "redis-server to start", func() bool {
-		select {
-		case <-exited:
-			log, _ := os.ReadFile(output.Name())
-			err = fmt.Errorf("redis-server exited:\n%s", log)
-			return true
-		default:
-			log, _ := os.ReadFile(output.Name())
-			return bytes.Contains(bytes.ToLower(log), []byte("ready to accept connections")) || bytes.Contains(log, []byte("+monitor"))
-		}
-	})
-	return err
+	return nil
 }
 
 // URL returns the server's store URL.
@@ -166,8 +150,7 @@ func (s *Server) Do(args ...any) any {
 // Kill ends the process as kill -9 does.
 func (s *Server) Kill() {
 	if s.process != nil {
-		_ = s.process.Kill()
-		<-s.exited
+		s.process.Kill()
 	}
 }
 
@@ -180,16 +163,10 @@ func (s *Server) Restart() {
 }
 
 // Freeze stops the process with its connections open, until Thaw.
-func (s *Server) Freeze() {
-	s.t.Helper()
-	check(s.t, s.process.Signal(syscall.SIGSTOP))
-}
+func (s *Server) Freeze() { s.process.Signal(syscall.SIGSTOP) }
 
 // Thaw lets a frozen process go on.
-func (s *Server) Thaw() {
-	s.t.Helper()
-	check(s.t, s.process.Signal(syscall.SIGCONT))
-}
+func (s *Server) Thaw() { s.process.Signal(syscall.SIGCONT) }
 
 // awaitLimit allows for the race detector on an overloaded machine.
 const awaitLimit = 3 * time.Minute
