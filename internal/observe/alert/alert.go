@@ -32,8 +32,8 @@ func New(targets []Target, replica string, logger *slog.Logger) *Notifier {
 	serving, drain := context.WithCancel(alive)
 	n := &Notifier{drain: drain, abort: abort}
 	for _, target := range targets {
-		box := newOutbox(target)
-		s := &sender{target: target, box: box, replica: replica, client: newClient(), log: logger.With("target", target.Name)}
+		box := &outbox{target: target, wake: make(chan struct{}, 1)}
+		s := &sender{box: box, replica: replica, log: logger.With("target", target.Name)}
 		n.outboxes = append(n.outboxes, box)
 		n.sending.Go(func() { s.run(alive, serving) })
 	}
@@ -86,7 +86,7 @@ func (n *Notifier) Counts() map[string]Counts {
 // Close sends what is left, summaries included, for as long as ctx lasts.
 func (n *Notifier) Close(ctx context.Context) {
 	for _, box := range n.outboxes {
-		box.close()
+		box.flush()
 	}
 	n.drain()
 	defer n.abort()

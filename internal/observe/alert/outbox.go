@@ -21,16 +21,10 @@ type outbox struct {
 	mu    sync.Mutex
 	queue []notice
 	// held is the summary that is being gathered.
-	held *summary
-	// interval is nil between intervals.
-	interval                   *time.Timer
+	held                       *summary
+	inInterval                 bool
 	findingsLeft, troublesLeft int
 	counts                     Counts
-	closed                     bool
-}
-
-func newOutbox(target Target) *outbox {
-	return &outbox{target: target, wake: make(chan struct{}, 1)}
 }
 
 func (o *outbox) addFinding(f finding) {
@@ -50,7 +44,7 @@ func (o *outbox) addTrouble(t trouble) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	// Once one trouble is in the summary, later ones go there too, or a recovery could be sent before its outage.
-	if (o.held == nil || len(o.held.Troubles) == 0) && o.admit(&o.troublesLeft, 2*o.target.Burst) {
+	if (o.held == nil || len(o.held.troubles) == 0) && o.admit(&o.troublesLeft, 2*o.target.Burst) {
 		o.push(t)
 	} else {
 		o.hold().addTrouble(t)
@@ -59,7 +53,7 @@ func (o *outbox) addTrouble(t trouble) {
 
 // admit uses up one of the alerts left in this interval, unless the queue is at capacity.
 func (o *outbox) admit(left *int, capacity int) bool {
-	if o.interval == nil {
+	if !o.inInterval {
 		o.open(o.target.Burst)
 	}
 	if *left == 0 || len(o.queue) >= capacity {
@@ -70,18 +64,18 @@ func (o *outbox) admit(left *int, capacity int) bool {
 }
 
 func (o *outbox) open(findings int) {
-	o.findingsLeft, o.troublesLeft = findings, o.target.Burst
-	o.interval = time.AfterFunc(o.target.Interval, o.endInterval)
+	o.inInterval, o.findingsLeft, o.troublesLeft = true, findings, o.target.Burst
+	time.AfterFunc(o.target.Interval, o.endInterval)
 }
 
 func (o *outbox) endInterval() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.interval = nil
-	if o.held == nil || o.closed {
+	o.inInterval = false
+	if o.held == nil {
 		return
 	}
-	if o.held.Findings > o.target.Burst {
+	if o.held.findings > o.target.Burst {
 		o.open(0)
 	} else {
 		o.open(o.target.Burst)
@@ -94,7 +88,7 @@ func (o *outbox) endInterval() {
 
 func (o *outbox) hold() *summary {
 	if o.held == nil {
-		o.held = newSummary()
+		o.held = &summary{since: time.Now(), rules: map[ruleKey]int{}, users: map[string]int{}}
 	}
 	o.counts.Summarized++
 	return o.held
@@ -130,12 +124,9 @@ func (o *outbox) count(use func(*Counts)) {
 	use(&o.counts)
 }
 
-func (o *outbox) close() {
+// flush queues the summary before its interval ends.
+func (o *outbox) flush() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.closed = true
-	if o.interval != nil {
-		o.interval.Stop()
-	}
 	o.release()
 }

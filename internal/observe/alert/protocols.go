@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -16,8 +15,8 @@ import (
 
 // protocol is what one kind of target expects and answers.
 type protocol struct {
-	// prepare sets the body, and signs for the time of this try.
-	prepare func(p *post, t Target, m message, now time.Time) error
+	// prepare returns the body of one try, and may add to its URL and header.
+	prepare func(t Target, m message, address *url.URL, header http.Header) ([]byte, error)
 	// gap is the least time between two posts.
 	gap time.Duration
 	// codeField names the number in a 2xx answer that tells success from
@@ -60,18 +59,7 @@ var protocols = map[Kind]protocol{
 	}},
 }
 
-type post struct {
-	url    *url.URL
-	header http.Header
-	body   []byte
-}
-
 type object = map[string]any
-
-func (p *post) setBody(body any) (err error) {
-	p.body, err = json.Marshal(body)
-	return err
-}
 
 func signature(key []byte, signed string) string {
 	mac := hmac.New(sha256.New, key)
@@ -94,53 +82,54 @@ func WebhookKey(secret Secret) ([]byte, error) {
 }
 
 // prepareWebhook follows the Standard Webhooks specification.
-func prepareWebhook(p *post, t Target, m message, now time.Time) error {
-	timestamp := strconv.FormatInt(now.Unix(), 10)
-	p.header.Set("Webhook-Id", m.id)
-	p.header.Set("Webhook-Timestamp", timestamp)
-	if err := p.setBody(m); err != nil || t.Secret == "" {
-		return err
+func prepareWebhook(t Target, m message, _ *url.URL, header http.Header) ([]byte, error) {
+	timestamp := strconv.FormatInt(time.Now().Unix(), 10)
+	header.Set("Webhook-Id", m.id)
+	header.Set("Webhook-Timestamp", timestamp)
+	body, err := json.Marshal(m)
+	if err != nil || t.Secret == "" {
+		return body, err
 	}
 	key, err := WebhookKey(t.Secret)
-	p.header.Set("Webhook-Signature", "v1,"+signature(key, m.id+"."+timestamp+"."+string(p.body)))
-	return err
+	header.Set("Webhook-Signature", "v1,"+signature(key, m.id+"."+timestamp+"."+string(body)))
+	return body, err
 }
 
-func prepareSlack(p *post, _ Target, m message, _ time.Time) error {
-	return p.setBody(object{"text": m.Text, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false})
+func prepareSlack(_ Target, m message, _ *url.URL, _ http.Header) ([]byte, error) {
+	return json.Marshal(object{"text": m.Text, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false})
 }
 
-func prepareWeCom(p *post, _ Target, m message, _ time.Time) error {
-	return p.setBody(object{"msgtype": "text", "text": object{"content": m.Text}})
+func prepareWeCom(_ Target, m message, _ *url.URL, _ http.Header) ([]byte, error) {
+	return json.Marshal(object{"msgtype": "text", "text": object{"content": m.Text}})
 }
 
 // prepareDingTalk signs in the query, with milliseconds and the secret as the key.
-func prepareDingTalk(p *post, t Target, m message, now time.Time) error {
+func prepareDingTalk(t Target, m message, address *url.URL, _ http.Header) ([]byte, error) {
 	if t.Secret != "" {
-		timestamp, query := strconv.FormatInt(now.UnixMilli(), 10), p.url.Query()
+		timestamp, query := strconv.FormatInt(time.Now().UnixMilli(), 10), address.Query()
 		query.Set("timestamp", timestamp)
 		query.Set("sign", signature([]byte(t.Secret), timestamp+"\n"+string(t.Secret)))
-		p.url.RawQuery = query.Encode()
+		address.RawQuery = query.Encode()
 	}
-	return p.setBody(object{"msgtype": "text", "text": object{"content": m.Text}})
+	return json.Marshal(object{"msgtype": "text", "text": object{"content": m.Text}})
 }
 
 // prepareFeishu signs in the body, with seconds. The signed text is the key, and the message empty.
-func prepareFeishu(p *post, t Target, m message, now time.Time) error {
+func prepareFeishu(t Target, m message, _ *url.URL, _ http.Header) ([]byte, error) {
 	body := object{"msg_type": "text", "content": object{"text": m.Text}}
 	if t.Secret != "" {
-		body["timestamp"] = strconv.FormatInt(now.Unix(), 10)
-		body["sign"] = signature(fmt.Appendf(nil, "%d\n%s", now.Unix(), string(t.Secret)), "")
+		timestamp := strconv.FormatInt(time.Now().Unix(), 10)
+		body["timestamp"], body["sign"] = timestamp, signature([]byte(timestamp+"\n"+string(t.Secret)), "")
 	}
-	return p.setBody(body)
+	return json.Marshal(body)
 }
 
 // prepareOneBot sends a text segment, in which no CQ code is parsed.
-func prepareOneBot(p *post, t Target, m message, _ time.Time) error {
+func prepareOneBot(t Target, m message, address *url.URL, header http.Header) ([]byte, error) {
 	const action = "/send_private_msg"
-	p.url.Path = strings.TrimSuffix(strings.TrimRight(p.url.Path, "/"), action) + action
+	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), action) + action
 	if t.Secret != "" {
-		p.header.Set("Authorization", "Bearer "+string(t.Secret))
+		header.Set("Authorization", "Bearer "+string(t.Secret))
 	}
-	return p.setBody(object{"user_id": t.UserID, "message": []object{{"type": "text", "data": object{"text": m.Text}}}})
+	return json.Marshal(object{"user_id": t.UserID, "message": []object{{"type": "text", "data": object{"text": m.Text}}}})
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"log/slog"
 	mathrand "math/rand/v2"
-	"net/http"
 	"time"
 
 	"github.com/moderatord/moderatord/internal/async/wait"
@@ -19,10 +18,8 @@ const (
 
 // sender delivers one outbox, in order.
 type sender struct {
-	target  Target
 	box     *outbox
 	replica string
-	client  *http.Client
 	log     *slog.Logger
 	// next is the earliest time for another post.
 	next time.Time
@@ -46,12 +43,12 @@ func (s *sender) run(alive, serving context.Context) {
 func (s *sender) send(alive, serving context.Context, n notice) {
 	id := "msg_" + rand.Text()
 	m, unquoted := n.render(true).from(s.replica, id), n.render(false).from(s.replica, id)
-	deadline := time.Now().Add(retryFor)
+	target, deadline := s.box.target, time.Now().Add(retryFor)
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		wait.For(serving, time.Until(s.next))
 		last := serving.Err() != nil
-		r := try(alive, s.client, s.target, m)
-		s.next = time.Now().Add(protocols[s.target.Kind].gap)
+		r := try(alive, target, m)
+		s.next = time.Now().Add(protocols[target.Kind].gap)
 		s.box.count(func(c *Counts) { c.Failing = r.outcome != delivered })
 
 		delay := r.delay(pause)

@@ -29,8 +29,8 @@ func (k ruleKey) shown() string {
 
 // summary stands for the alerts that were not sent singly.
 type summary struct {
-	Findings int
-	Troubles []trouble
+	findings int
+	troubles []trouble
 	since    time.Time
 	until    time.Time
 	latest   finding
@@ -38,12 +38,8 @@ type summary struct {
 	users    map[string]int
 }
 
-func newSummary() *summary {
-	return &summary{since: time.Now(), rules: map[ruleKey]int{}, users: map[string]int{}}
-}
-
 func (s *summary) addFinding(f finding) {
-	s.Findings++
+	s.findings++
 	s.latest, s.until = f, f.Time
 	if f.Time.Before(s.since) {
 		s.since = f.Time
@@ -61,13 +57,13 @@ func tally[K comparable](counts map[K]int, key K) {
 }
 
 func (s *summary) addTrouble(t trouble) {
-	if at := slices.IndexFunc(s.Troubles, func(old trouble) bool { return old.Kind == t.Kind && old.RuleSet == t.RuleSet }); at >= 0 {
-		t.Count += s.Troubles[at].Count
-		s.Troubles = slices.Delete(s.Troubles, at, at+1)
-	} else if len(s.Troubles) == maxTroubles {
-		s.Troubles = slices.Delete(s.Troubles, 0, 1)
+	if at := slices.IndexFunc(s.troubles, func(old trouble) bool { return old.Kind == t.Kind && old.RuleSet == t.RuleSet }); at >= 0 {
+		t.Count += s.troubles[at].Count
+		s.troubles = slices.Delete(s.troubles, at, at+1)
+	} else if len(s.troubles) == maxTroubles {
+		s.troubles = slices.Delete(s.troubles, 0, 1)
 	}
-	s.Troubles, s.until = append(s.Troubles, t), t.Time
+	s.troubles, s.until = append(s.troubles, t), t.Time
 }
 
 type summaryData struct {
@@ -90,18 +86,18 @@ type userCount struct {
 }
 
 func (s *summary) render(quoting bool) message {
-	if s.Findings == 1 && len(s.Troubles) == 0 {
+	if s.findings == 1 && len(s.troubles) == 0 {
 		return s.latest.render(quoting)
 	}
 	data := summaryData{
-		Since: s.since.UTC(), Findings: s.Findings, LastDecisionID: s.latest.DecisionID,
+		Since: s.since.UTC(), Findings: s.findings, LastDecisionID: s.latest.DecisionID,
 		Rules: []ruleCount{}, Users: []userCount{}, Troubles: []trouble{},
 	}
 	lines := []string{fmt.Sprintf("summary of %s to %s", clock(s.since), clock(s.until))}
-	if s.Findings > 0 {
-		lines = append(lines, fmt.Sprintf("%d more findings; the last decision is %s", s.Findings, s.latest.DecisionID))
+	if s.findings > 0 {
+		lines = append(lines, fmt.Sprintf("%d more findings; the last decision is %s", s.findings, s.latest.DecisionID))
 	}
-	for _, t := range slices.Backward(s.Troubles) {
+	for _, t := range slices.Backward(s.troubles) {
 		t = t.shown()
 		data.Troubles = append(data.Troubles, t)
 		lines = append(lines, fmt.Sprintf("%d × %s, last at %s: %s", t.Count, t.Kind, clock(t.Time), t.Message))

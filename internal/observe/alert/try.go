@@ -31,14 +31,12 @@ type result struct {
 	retryAfter time.Duration
 }
 
-func newClient() *http.Client {
-	return &http.Client{
-		Timeout:       tryTimeout,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
+var client = &http.Client{
+	Timeout:       tryTimeout,
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-func try(ctx context.Context, client *http.Client, t Target, m message) result {
+func try(ctx context.Context, t Target, m message) result {
 	request, err := newRequest(ctx, t, m)
 	if err != nil {
 		return result{outcome: rejected, cause: "the URL or the secret is malformed"}
@@ -60,15 +58,16 @@ func newRequest(ctx context.Context, t Target, m message) (*http.Request, error)
 	if err != nil {
 		return nil, err
 	}
-	p := &post{url: address, header: http.Header{"Content-Type": {"application/json"}, "User-Agent": {"moderatord"}}}
-	if err := protocols[t.Kind].prepare(p, t, m, time.Now()); err != nil {
-		return nil, err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.url.String(), bytes.NewReader(p.body))
+	header := http.Header{"Content-Type": {"application/json"}, "User-Agent": {"moderatord"}}
+	body, err := protocols[t.Kind].prepare(t, m, address, header)
 	if err != nil {
 		return nil, err
 	}
-	request.Header = p.header
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header = header
 	return request, nil
 }
 
