@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"github.com/moderatord/moderatord/internal/async/wait"
-	"github.com/moderatord/moderatord/internal/audit"
-	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/config"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/observe/alert"
@@ -50,10 +48,6 @@ func newObservers(ctx context.Context, settings *config.Config, logger *slog.Log
 		tracer:  tracer,
 		logger:  logger,
 	}, nil
-}
-
-func (o *observers) watch(rules *catalog.Catalog, records *audit.Log) {
-	o.metrics.Watch(metrics.Sources{Catalog: rules, Audit: records, Alerts: o.alerts})
 }
 
 func (o *observers) recorded(ctx context.Context, records []*decision.Record, rules *ruleset.RuleSet) {

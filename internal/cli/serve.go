@@ -115,7 +115,7 @@ func (c *serveCommand) Run(ctx context.Context, t *terminal) error {
 	records := audit.New(storage, audit.Options{
 		Logger: logger, OnTrouble: watchers.trouble, MaxAge: time.Duration(c.AuditMaxAge), MaxBytes: int64(c.AuditMaxMiB) << 20,
 	})
-	watchers.watch(rules, records)
+	watchers.metrics.Watch(rules, records, watchers.alerts)
 	registry := users.New(storage, records, users.Options{Logger: logger})
 	defer registry.Close()
 

@@ -29,17 +29,10 @@ var (
 	latencyBuckets = []float64{10e-6, 25e-6, 50e-6, 100e-6, 250e-6, 500e-6, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 15, 60}
 )
 
-// Sources are the parts whose state is read at each scrape.
-type Sources struct {
-	Catalog *catalog.Catalog
-	Audit   *audit.Log
-	Alerts  *alert.Notifier
-}
-
 // Metrics is safe for concurrent use.
 type Metrics struct {
 	registry      *prometheus.Registry
-	ruleSets      *ruleSets
+	ruleSets      ruleSets
 	calls         *prometheus.CounterVec
 	callDurations *prometheus.HistogramVec
 	// fast and judged are by stage.
@@ -50,7 +43,7 @@ type Metrics struct {
 	troubles, httpRequests  *prometheus.CounterVec
 }
 
-// New returns metrics that count trouble at once, since Sources report some while they start.
+// New returns metrics that count trouble at once, since the catalog reports some while it starts.
 // Call Watch before any Decision.
 func New(version string, models []string) *Metrics {
 	registry := prometheus.NewRegistry()
@@ -95,10 +88,14 @@ func New(version string, models []string) *Metrics {
 	return m
 }
 
-// Watch adds the state of the sources. Call it once.
-func (m *Metrics) Watch(from Sources) {
-	m.ruleSets = newRuleSets(from.Catalog)
-	m.registry.MustRegister(m.ruleSets, state{from})
+// Watch adds the parts whose state is read at each scrape. Call it once.
+func (m *Metrics) Watch(rules *catalog.Catalog, records *audit.Log, alerts *alert.Notifier) {
+	m.ruleSets.catalog = rules
+	m.ruleSets.table.Store(&map[string]*revision{})
+	m.registry.MustRegister(prometheus.CollectorFunc(func(to chan<- prometheus.Metric) {
+		m.ruleSets.collect(to)
+		collectState(to, rules.Ready() == nil, records.Status(), alerts.Counts())
+	}))
 }
 
 // Handler serves the metrics.

@@ -55,12 +55,6 @@ type rule struct {
 
 type hits struct{ enforced, shadow atomic.Uint64 }
 
-func newRuleSets(c *catalog.Catalog) *ruleSets {
-	s := &ruleSets{catalog: c}
-	s.table.Store(&map[string]*revision{})
-	return s
-}
-
 func (s *ruleSets) count(r *decision.Record) {
 	live := (*s.table.Load())[r.RuleSet]
 	if live == nil || live.id != r.Revision || !slices.Equal(live.bases, r.Bases) {
@@ -121,13 +115,7 @@ func inherit(old *revision, rules *engine.Engine) *revision {
 	return next
 }
 
-func (s *ruleSets) Describe(to chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{revisionDesc, decisionsDesc, incompleteDesc, hitsDesc, shadowHitsDesc} {
-		to <- desc
-	}
-}
-
-func (s *ruleSets) Collect(to chan<- prometheus.Metric) {
+func (s *ruleSets) collect(to chan<- prometheus.Metric) {
 	for name, live := range s.rebuild() {
 		to <- gauge(revisionDesc, 1, name, live.id)
 		to <- counter(incompleteDesc, live.totals.incomplete.Load(), name)

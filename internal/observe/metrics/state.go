@@ -1,6 +1,11 @@
 package metrics
 
-import "github.com/prometheus/client_golang/prometheus"
+import (
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/moderatord/moderatord/internal/audit"
+	"github.com/moderatord/moderatord/internal/observe/alert"
+)
 
 var (
 	readyDesc        = describe("moderatord_ready", "1 if the rule sets are loaded, the required ones among them.")
@@ -15,20 +20,15 @@ var (
 	failingDesc = describe("moderatord_alert_target_failing", "1 if the latest try to reach the target failed.", "target")
 )
 
-// state collects what other packages count for themselves.
-type state struct{ Sources }
-
-func (s state) Describe(to chan<- *prometheus.Desc) { prometheus.DescribeByCollect(s, to) }
-
-func (s state) Collect(to chan<- prometheus.Metric) {
-	status := s.Audit.Status()
-	to <- gauge(readyDesc, oneIf(s.Catalog.Ready() == nil))
+// collectState reports what other packages count for themselves.
+func collectState(to chan<- prometheus.Metric, ready bool, status audit.Status, alerts map[string]alert.Counts) {
+	to <- gauge(readyDesc, oneIf(ready))
 	to <- gauge(backlogDesc, float64(status.Backlog))
 	to <- gauge(backlogBytesDesc, float64(status.BacklogBytes))
 	to <- gauge(outageDesc, oneIf(status.Outage))
 	to <- counter(spilledDesc, uint64(status.Spilled))
 	to <- counter(overflowDesc, uint64(status.Overflowed))
-	for target, counts := range s.Alerts.Counts() {
+	for target, counts := range alerts {
 		to <- counter(alertsDesc, counts.Sent, target, "sent")
 		to <- counter(alertsDesc, counts.Failed, target, "failed")
 		to <- counter(alertsDesc, counts.Summarized, target, "summarized")
