@@ -42,18 +42,12 @@ func unrounded(id string) string {
 }
 
 func writeRecordsCSV(out io.Writer, records iter.Seq2[*moderatorv1.Record, error]) error {
-	// Without a byte order mark, Excel garbles Chinese.
-	if _, err := io.WriteString(out, "\uFEFF"); err != nil {
-		return err
-	}
 	table := csv.NewWriter(out)
-	header := []string{
-		"time", "id", "stage", "verdict", "rule_set", "revision", "rules", "category", "severity", "reason",
+	// Without a byte order mark, Excel garbles Chinese. A failed write is reported by the next, or by Error.
+	_ = table.Write([]string{
+		"\uFEFFtime", "id", "stage", "verdict", "rule_set", "revision", "rules", "category", "severity", "reason",
 		"user_id", "conversation_id", "key_name", "tool_name", "excerpt", "errors", "latency_us", "entry",
-	}
-	if err := table.Write(header); err != nil {
-		return err
-	}
+	})
 	for r, err := range records {
 		if err != nil {
 			return err

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
+	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 type outcome struct {
@@ -116,14 +117,7 @@ func (s liveServer) run(args ...string) outcome {
 }
 
 func (s liveServer) checkInput(request *moderatorv1.CheckInputRequest) (id string) {
-	conn, err := grpc.NewClient(s.address, grpc.WithTransportCredentials(insecure.NewCredentials()))
-	if err != nil {
-		s.t.Fatal(err)
-	}
+	conn := storetest.Must(grpc.NewClient(s.address, grpc.WithTransportCredentials(insecure.NewCredentials())))
 	defer conn.Close()
-	response, err := moderatorv1.NewModerationServiceClient(conn).CheckInput(s.t.Context(), request)
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	return response.GetDecision().GetId()
+	return storetest.Must(moderatorv1.NewModerationServiceClient(conn).CheckInput(s.t.Context(), request)).GetDecision().GetId()
 }

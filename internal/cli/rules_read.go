@@ -9,9 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/ruleset"
@@ -144,5 +141,3 @@ func summarize(r *moderatorv1.Revision) string {
 	say(diff != nil && parts == nil, "same rules")
 	return strings.Join(parts, ", ")
 }
-
-func localTime(t *timestamppb.Timestamp) string { return t.AsTime().Local().Format(time.DateTime) }

@@ -9,11 +9,13 @@ import (
 	"regexp"
 	"strings"
 	"text/tabwriter"
+	"time"
 	"unicode"
 	"unicode/utf16"
 
 	"golang.org/x/term"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/moderatord/moderatord/internal/server"
 )
@@ -40,14 +42,12 @@ func (t *terminal) table() *tabwriter.Writer {
 
 // printJSON prints a message of the API, or any other value, on one line.
 func (t *terminal) printJSON(value any) error {
-	var err error
 	if message, ok := value.(proto.Message); ok {
-		var encoded json.RawMessage
-		encoded, err = server.JSON.Marshal(message)
+		encoded, err := server.JSON.Marshal(message)
 		if err != nil {
 			return err
 		}
-		value = encoded
+		value = json.RawMessage(encoded)
 	}
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
@@ -56,7 +56,7 @@ func (t *terminal) printJSON(value any) error {
 		return err
 	}
 	// JSON leaves C1 controls and direction overrides as they are.
-	_, err = io.WriteString(t.out, printableLines(line.String()))
+	_, err := io.WriteString(t.out, printableLines(line.String()))
 	return err
 }
 
@@ -104,6 +104,13 @@ var formulaStart = regexp.MustCompile(`(^|;)([\pZ"]*[-=+@－＝＋＠])`)
 // spreadsheetCell is printable for a CSV cell, which must not run as a formula.
 func spreadsheetCell(text string) string {
 	return formulaStart.ReplaceAllString(printable(text), "$1'$2")
+}
+
+func localTime(t *timestamppb.Timestamp) string {
+	if t == nil {
+		return ""
+	}
+	return t.AsTime().Local().Format(time.DateTime)
 }
 
 // enumWord turns VERDICT_BLOCK into block.

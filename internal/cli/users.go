@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -47,16 +46,13 @@ func (c *usersListCommand) Run(ctx context.Context, t *terminal) error {
 }
 
 func userRow(user *moderatorv1.User) []string {
-	var last string
-	if user.GetLastBlockTime() != nil {
-		last = localTime(user.GetLastBlockTime())
-	}
 	var bans []string
 	for _, ban := range user.GetBans() {
 		bans = append(bans, describeBan(ban))
 	}
 	return []string{
-		user.GetUserId(), strconv.FormatInt(user.GetBlocked(), 10), last, strings.Join(user.GetRuleSets(), ","), strings.Join(bans, "; "),
+		user.GetUserId(), fmt.Sprint(user.GetBlocked()), localTime(user.GetLastBlockTime()),
+		strings.Join(user.GetRuleSets(), ","), strings.Join(bans, "; "),
 	}
 }
 
