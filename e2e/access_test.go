@@ -3,7 +3,6 @@ package e2e_test
 import (
 	"crypto/tls"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"os"
 	"regexp"
@@ -72,8 +71,8 @@ func TestMutualTLSOnBothPortsAndItsRenewal(t *testing.T) {
 	t.Parallel()
 	authority, clients, stranger := certtest.NewAuthority(t), certtest.NewAuthority(t), certtest.NewAuthority(t)
 	own, bot, key := authority.Issue(t), clients.Issue(t), printKey(t, "--role", "admin")
-	server := e2e.Start(t, "--config", e2e.WriteFile(t, "config.yaml", fmt.Sprintf(
-		"keys: [%s]\ntls: {cert_file: %q, key_file: %q, client_ca_file: %q}", key.Config, own.CertFile, own.KeyFile, clients.CertFile)))
+	server := e2e.Start(t, withConfig(t,
+		"keys: [%s]\ntls: {cert_file: %q, key_file: %q, client_ca_file: %q}", key.Config, own.CertFile, own.KeyFile, clients.CertFile))
 
 	for _, c := range []struct {
 		client    *certtest.Identity

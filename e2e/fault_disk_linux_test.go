@@ -19,7 +19,7 @@ func TestFaultDiskIsFull(t *testing.T) {
 	server := e2e.Start(t, "--store", folder, alertOfTrouble(t, alerts))
 	revision := server.Publish("default", fraudRules)
 	fill := func() *traffic {
-		limitFiles(t, server, 128<<10)
+		limitFiles(server, 128<<10)
 		load := startTraffic(t, server, server, server, server)
 		redistest.Await(t, "a refusal, once nothing can take a record", func() bool {
 			calls := load.since(time.Time{})
@@ -30,7 +30,7 @@ func TestFaultDiskIsFull(t *testing.T) {
 
 	load := fill()
 	awaitAlert(t, alerts, "data", "store_full")
-	limitFiles(t, server, unix.RLIM_INFINITY)
+	limitFiles(server, unix.RLIM_INFINITY)
 	awaitAlert(t, alerts, "data", "store_recovered")
 	load.goOn(50)
 	answered, refused := load.end()
@@ -44,11 +44,9 @@ func TestFaultDiskIsFull(t *testing.T) {
 	reopen(t, folder, server, load, revision)
 }
 
-func limitFiles(t *testing.T, server *e2e.Server, bytes uint64) {
+func limitFiles(server *e2e.Server, bytes uint64) {
 	var limit unix.Rlimit
 	must(0, unix.Prlimit(server.PID(), unix.RLIMIT_FSIZE, nil, &limit))
 	limit.Cur = min(bytes, limit.Max)
-	if err := unix.Prlimit(server.PID(), unix.RLIMIT_FSIZE, &limit, nil); err != nil {
-		t.Fatal(err)
-	}
+	must(0, unix.Prlimit(server.PID(), unix.RLIMIT_FSIZE, &limit, nil))
 }

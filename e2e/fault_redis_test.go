@@ -46,7 +46,7 @@ func TestFaultRedisTakesNoRecordsForTenSeconds(t *testing.T) {
 			load.goOn(100)
 			<-tenSeconds
 			expectNoWaiting(t, load.since(began))
-			if code := statusOf(t, server.URL+"/readyz"); code != http.StatusOK {
+			if code := statusOf(server.URL + "/readyz"); code != http.StatusOK {
 				t.Errorf("/readyz = %d, which would take every replica out of service", code)
 			}
 			expectOutageOnView(t, server, load.since(began))
@@ -159,7 +159,7 @@ func TestFaultReplicaStartsWhileRedisIsDown(t *testing.T) {
 	server := e2e.Start(t, "--store", redis.URL())
 	load := startTraffic(t, server)
 	load.goOn(50)
-	alive, ready := statusOf(t, server.URL+"/healthz"), statusOf(t, server.URL+"/readyz")
+	alive, ready := statusOf(server.URL+"/healthz"), statusOf(server.URL+"/readyz")
 	health := must(grpc_health_v1.NewHealthClient(server.Conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{})).GetStatus()
 	if alive != http.StatusOK || ready != http.StatusServiceUnavailable || health != grpc_health_v1.HealthCheckResponse_NOT_SERVING {
 		t.Errorf("/healthz = %d, /readyz = %d, health = %v; want alive and not ready", alive, ready, health)
@@ -169,7 +169,7 @@ func TestFaultReplicaStartsWhileRedisIsDown(t *testing.T) {
 	}
 
 	redis.Restart()
-	redistest.Await(t, "readiness", func() bool { return statusOf(t, server.URL+"/readyz") == http.StatusOK })
+	redistest.Await(t, "readiness", func() bool { return statusOf(server.URL+"/readyz") == http.StatusOK })
 	load.goOn(50)
 	answered, refused := load.end()
 	if len(refused) < 50 {

@@ -78,10 +78,7 @@ func TestFaultRollingRestart(t *testing.T) {
 		finish := beginReply(t, old)
 		load.goOn(50)
 		old.Terminate()
-		redistest.Await(t, "the old replica to take no more calls", func() bool {
-			response, err := http.Get(old.URL + "/healthz")
-			return err != nil || response.Body.Close() != nil
-		})
+		redistest.Await(t, "the old replica to take no more calls", func() bool { return statusOf(old.URL+"/healthz") == 0 })
 		others = append(others, finish())
 		if code := old.Wait(); code != 0 {
 			t.Errorf("replica %d exited with %d", i, code)
@@ -98,7 +95,7 @@ func TestFaultUnreadyReplicaAnswersDuringTheDrainDelay(t *testing.T) {
 	t.Parallel()
 	server := e2e.Start(t, "--drain-delay=10m")
 	server.Terminate()
-	redistest.Await(t, "readiness to end", func() bool { return statusOf(t, server.URL+"/readyz") == http.StatusServiceUnavailable })
+	redistest.Await(t, "readiness to end", func() bool { return statusOf(server.URL+"/readyz") == http.StatusServiceUnavailable })
 	beginReply(t, server)()
 	response, err := http.Post(server.URL+"/v1/check/input", "application/json", strings.NewReader(`{"text": "hello"}`))
 	if err != nil {

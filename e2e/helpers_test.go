@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"flag"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -56,11 +57,7 @@ func exchange(t *testing.T, method, url, body string, headers ...string) (status
 	return response.StatusCode, string(must(io.ReadAll(response.Body)))
 }
 
-func statusOf(t *testing.T, url string) int {
-	t.Helper()
-	status, _ := exchange(t, http.MethodGet, url, "")
-	return status
-}
+func statusOf(url string) int { return statusWithKey(nil, url, "") }
 
 // scrapeSeries returns each series, written as /metrics writes it, with its value.
 func scrapeSeries(t *testing.T, server *e2e.Server) map[string]float64 {
@@ -85,9 +82,14 @@ func logLines(server *e2e.Server, message string) (entries []gjson.Result) {
 	return entries
 }
 
+// withConfig writes a config file, and returns the flag that names it.
+func withConfig(t *testing.T, format string, args ...any) string {
+	return "--config=" + e2e.WriteFile(t, "config.yaml", fmt.Sprintf(format, args...))
+}
+
 // alertOfTrouble returns the flag that has a server send its trouble to a receiver.
 func alertOfTrouble(t *testing.T, receiver *alerttest.Receiver) string {
-	return "--config=" + e2e.WriteFile(t, "config.yaml", "alerts: [{type: webhook, findings: false, burst: 100, url: '"+receiver.URL+"'}]")
+	return withConfig(t, "alerts: [{type: webhook, findings: false, burst: 100, url: %q}]", receiver.URL)
 }
 
 func awaitAlert(t *testing.T, receiver *alerttest.Receiver, path, value string) (found alerttest.Post) {

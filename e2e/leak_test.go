@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -94,18 +93,14 @@ func withoutLabels(text string) (echo string) {
 	return echo
 }
 
-func filesIn(t *testing.T, folder string) string {
-	t.Helper()
+func filesIn(folder string) string {
 	var content strings.Builder
-	err := filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+	must(0, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			content.Write(must(os.ReadFile(path)))
+			content.WriteString(read(path))
 		}
 		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	}))
 	return content.String()
 }
 
@@ -134,15 +129,14 @@ func searchForLeaks(t *testing.T, plants []plant, store, storeFolder string, bre
 		return llmtest.Fail(http.StatusUnprocessableEntity, "", fmt.Sprint(withoutLabels(r.Text()), "cannot read ", r.Judged(), " ", plants))(r)
 	})
 	shielded, alerts, traces := llmtest.New(t, llmtest.Verdicts(nil)), alerttest.New(t), startCollector(t, "http/protobuf")
-	config := fmt.Sprintf(`
+	config := withConfig(t, `
 models:
   quoting: {url: %q, model: a}
   failing: {url: %q, model: a, proxy: true}
   shielded: {url: %q, model: a}
 alerts: [{type: webhook, url: %q, findings: {shadow: true, unsure: true}, burst: 1000}]`,
 		quoting.URL, failing.URL, shielded.URL, alerts.URL)
-	server := e2e.StartWith(t, traces.env, "--store", store, "--config",
-		e2e.WriteFile(t, "config.yaml", config), "--log-level", "debug", "--max-text-bytes", "4096")
+	server := e2e.StartWith(t, traces.env, "--store", store, config, "--log-level", "debug", "--max-text-bytes", "4096")
 
 	caller := &planter{t: t, server: server}
 	for name, source := range leakRules {
@@ -176,7 +170,7 @@ alerts: [{type: webhook, url: %q, findings: {shadow: true, unsure: true}, burst:
 	for _, request := range shielded.Requests() {
 		judged.Write(request.Body)
 	}
-	expectNoPlant(t, "the store", filesIn(t, storeFolder), "it says "+trigger)
+	expectNoPlant(t, "the store", filesIn(storeFolder), "it says "+trigger)
 	expectNoPlant(t, "the log", server.Output(), "cannot read "+trigger)
 	expectNoPlant(t, "the metrics", metrics, "quoted")
 	expectNoPlant(t, "the traces", traces.raw(), "quoted")

@@ -97,8 +97,8 @@ func TestNeitherCallersNorPublishesAddSeries(t *testing.T) {
 
 func TestAlertingRulesAndDocsNameRealMetrics(t *testing.T) {
 	t.Parallel()
-	config := fmt.Sprintf("alerts: [{type: webhook, url: %q}]", alerttest.New(t).URL)
-	server := e2e.Start(t, "--config", e2e.WriteFile(t, "config.yaml", config), "--judge-url", startJudge(t).URL, "--judge-model", "a")
+	config := withConfig(t, "alerts: [{type: webhook, url: %q}]", alerttest.New(t).URL)
+	server := e2e.Start(t, config, "--judge-url", startJudge(t).URL, "--judge-model", "a")
 	server.Publish("shop", countedRules)
 	makeCountedCalls(t, server)
 	series := slices.Collect(maps.Keys(scrapeSeries(t, server)))

@@ -62,9 +62,9 @@ func expectThreeSteps(t *testing.T, server *e2e.Server, ids []string, writers ..
 func TestServerRepairsADraftWithTheFallbackModel(t *testing.T) {
 	t.Parallel()
 	judge, chat, strong := startJudge(t), llmtest.New(t, llmtest.Say(drafts[1])), llmtest.New(t, llmtest.Say(drafts[2]))
-	config := fmt.Sprintf("models:\n  judge: {url: %q, model: a}\n  chat: {url: %q, model: b}\n  strong: {url: %q, model: c}\n",
+	config := withConfig(t, "models:\n  judge: {url: %q, model: a}\n  chat: {url: %q, model: b}\n  strong: {url: %q, model: c}\n",
 		judge.URL, chat.URL, strong.URL)
-	server := e2e.Start(t, "--config", e2e.WriteFile(t, "config.yaml", config))
+	server := e2e.Start(t, config)
 	server.Publish("clinic", clinicRules+"review: {model: chat, fallback_model: strong, fallback_from: 2}")
 
 	response := must(server.Review(t.Context(), &pb.ReviewRequest{
