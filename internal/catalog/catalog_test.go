@@ -214,6 +214,8 @@ func TestBadRevisionKeepsLastGood(t *testing.T) {
 	running.poll()
 	storetest.Equal(t, running.Revisions(), map[string]string{"default": good.Revision})
 	storetest.Equal(t, running.reported(store.TroubleWillNotCompile), []string{"default"})
+	shown, _ := running.SourceOf(storetest.Must(running.Engine("default")))
+	storetest.Equal(t, shown, ruleset.Source{})
 
 	fresh := start(t, s, Options{Required: []string{"default"}})
 	storetest.Is(t, fresh.engineError("default"), ErrWillNotCompile)

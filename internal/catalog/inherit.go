@@ -142,7 +142,7 @@ func (c *Catalog) SourceOf(base *engine.Engine) (src ruleset.Source, builtin boo
 	if base.Name() == ruleset.DefaultName && base.Revision() == c.builtin.Revision() {
 		return engine.Default(), true
 	}
-	if e := c.snapshot()[base.Name()]; e.layer == base.Layer {
+	if e := c.snapshot()[base.Name()]; e.head.Revision == base.Revision() {
 		return e.source, false
 	}
 	return src, false
