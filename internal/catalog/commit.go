@@ -134,7 +134,7 @@ func (c *Catalog) headLocked(ctx context.Context, name string) (head store.Chang
 			return head, err
 		}
 		if c.live.Load() != nil {
-			return c.head(ctx, name)
+			return c.store.Head(ctx, name)
 		}
 		// A publish now would end the restore grace of every starting replica.
 		if !wait.For(ctx, c.opts.PollInterval) {

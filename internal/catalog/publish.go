@@ -52,7 +52,7 @@ func (c *Catalog) Validate(ctx context.Context, edit Edit, src ruleset.Source) (
 		return Published{}, err
 	}
 	if edit.Etag != "" {
-		if head, err := c.head(ctx, edit.Name); err != nil || !edit.matches(head) {
+		if head, err := c.store.Head(ctx, edit.Name); err != nil || !edit.matches(head) {
 			return Published{}, cmp.Or(err, staleEtag(edit.Name))
 		}
 	}

@@ -44,7 +44,7 @@ func (c *Catalog) Get(ctx context.Context, name, revision string) (RuleSet, erro
 }
 
 func (c *Catalog) find(ctx context.Context, name, revision string) (Summary, error) {
-	head, err := c.head(ctx, name)
+	head, err := c.store.Head(ctx, name)
 	published := head.Token != "" && !head.Deleted()
 	switch {
 	case err != nil:
@@ -141,15 +141,6 @@ func (c *Catalog) changes(ctx context.Context, name string) iter.Seq2[store.Chan
 			}
 		}
 	}
-}
-
-// head returns the zero Change for a name that has none.
-func (c *Catalog) head(ctx context.Context, name string) (store.Change, error) {
-	head, err := c.store.Head(ctx, name)
-	if errors.Is(err, store.ErrNotFound) {
-		return store.Change{}, nil
-	}
-	return head, err
 }
 
 func (c *Catalog) source(ctx context.Context, name, revision string) (ruleset.Source, error) {

@@ -4,6 +4,7 @@ package store
 // commit or another rewrite came between, the store refuses it and they plan again.
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -69,8 +70,8 @@ type plan struct {
 
 func newPlan(ctx context.Context, s RuleSets, name string) (*plan, error) {
 	head, err := s.Head(ctx, name)
-	if err != nil {
-		return nil, err
+	if err != nil || head.Token == "" {
+		return nil, cmp.Or(err, ErrNotFound)
 	}
 	blobs, err := s.Blobs(ctx, name, []string{IndexKey})
 	if err != nil {

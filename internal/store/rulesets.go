@@ -14,7 +14,7 @@ type RuleSets interface {
 	// ErrConflict, unless this very change is already in the history. src is
 	// the source of change.Revision, and is ignored for a tombstone.
 	Commit(ctx context.Context, change Change, src ruleset.Source, previous string) error
-	// Head returns a rule set's latest change, which may be a tombstone.
+	// Head returns a rule set's latest change, which may be a tombstone, or the zero Change if it has none.
 	Head(ctx context.Context, name string) (Change, error)
 	// Heads returns every head, tombstones included, in order of name.
 	Heads(ctx context.Context) ([]Change, error)

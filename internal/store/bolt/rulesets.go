@@ -23,7 +23,7 @@ func (s *Store) Commit(_ context.Context, change store.Change, src ruleset.Sourc
 	return s.updateBucket(bucketPath{historyBucket, name}, func(history *bbolt.Bucket) error {
 		tx := history.Tx()
 		head, err := readHead(tx, change.Name)
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
+		if err != nil {
 			return err
 		}
 		if head.Token != previous {
@@ -37,11 +37,9 @@ func (s *Store) Commit(_ context.Context, change store.Change, src ruleset.Sourc
 }
 
 func readHead(tx *bbolt.Tx, name string) (head store.Change, err error) {
-	encoded := tx.Bucket(headsBucket).Get([]byte(name))
-	if encoded == nil {
-		return head, store.ErrNotFound
+	if encoded := tx.Bucket(headsBucket).Get([]byte(name)); encoded != nil {
+		err = json.Unmarshal(encoded, &head)
 	}
-	err = json.Unmarshal(encoded, &head)
 	return head, err
 }
 

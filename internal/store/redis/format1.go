@@ -84,8 +84,7 @@ func (s *Store) queueFormat1Read(ctx context.Context, pipeline goredis.Pipeliner
 const nanosPerMilli = int64(time.Millisecond)
 
 func entryID(position store.Position) string {
-	id := strconv.AppendInt(make([]byte, 0, 24), int64(position)/nanosPerMilli, 10)
-	return string(strconv.AppendInt(append(id, '-'), int64(position)%nanosPerMilli, 10))
+	return fmt.Sprintf("%d-%d", int64(position)/nanosPerMilli, int64(position)%nanosPerMilli)
 }
 
 func parseEntry(stream store.Stream, message goredis.XMessage) (store.Entry, error) {

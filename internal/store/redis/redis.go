@@ -75,14 +75,14 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	s := &Store{client: target.connect(), prefix: target.prefix, description: target.description}
 	ctx, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
-	if err := readFormat(s.client.Get(ctx, s.prefix+formatKey)); errors.Is(err, store.ErrFormat) {
+	if err := s.readFormat(ctx); errors.Is(err, store.ErrFormat) {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func readFormat(reply *goredis.StringCmd) error {
-	switch found, err := reply.Result(); {
+func (s *Store) readFormat(ctx context.Context) error {
+	switch found, err := s.client.Get(ctx, s.prefix+formatKey).Result(); {
 	case errors.Is(err, goredis.Nil):
 		return nil
 	case err != nil:
@@ -96,8 +96,6 @@ func translate(err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, goredis.Nil):
-		return store.ErrNotFound
 	case strings.HasPrefix(err.Error(), formatRefusal):
 		return store.CheckFormat(strings.TrimPrefix(err.Error(), formatRefusal))
 	// Redis 6 wraps an error that arises in a script.

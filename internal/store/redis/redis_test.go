@@ -150,8 +150,8 @@ func TestPersistSavesOrSaysWhyNot(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", c.args, err, c.want)
 		}
 		server.Restart()
-		if _, err := open(t, server.URL()).Head(t.Context(), "a"); (err == nil) != (c.want == "") {
-			t.Errorf("%s: after a restart, got %v", c.args, err)
+		if head := storetest.Must(open(t, server.URL()).Head(t.Context(), "a")); (head.Token != "") != (c.want == "") {
+			t.Errorf("%s: after a restart, got %+v", c.args, head)
 		}
 	}
 }

@@ -3,8 +3,8 @@ package redis
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,6 +76,9 @@ func (s *Store) writeRuleSet(ctx context.Context, script *goredis.Script, name s
 // Head implements store.Store.
 func (s *Store) Head(ctx context.Context, name string) (head store.Change, err error) {
 	encoded, err := s.client.HGet(ctx, s.prefix+headsKey, name).Bytes()
+	if errors.Is(err, goredis.Nil) {
+		return head, nil
+	}
 	if err != nil {
 		return head, translate(err)
 	}
@@ -86,14 +89,14 @@ func (s *Store) Head(ctx context.Context, name string) (head store.Change, err e
 // Heads implements store.Store. It checks the format too, since Redis may have
 // been down at opening.
 func (s *Store) Heads(ctx context.Context) ([]store.Change, error) {
-	if err := readFormat(s.client.Get(ctx, s.prefix+formatKey)); err != nil {
+	if err := s.readFormat(ctx); err != nil {
 		return nil, err
 	}
-	encoded, err := s.client.HGetAll(ctx, s.prefix+headsKey).Result()
+	encoded, err := s.client.HVals(ctx, s.prefix+headsKey).Result()
 	if err != nil {
 		return nil, translate(err)
 	}
-	heads, err := decodeChanges(slices.Collect(maps.Values(encoded)))
+	heads, err := decodeChanges(encoded)
 	slices.SortFunc(heads, func(a, b store.Change) int { return strings.Compare(a.Name, b.Name) })
 	return heads, err
 }

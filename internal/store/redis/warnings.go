@@ -16,14 +16,13 @@ import (
 func (s *Store) Warnings(ctx context.Context) ([]string, error) {
 	var mu sync.Mutex
 	var warnings []string
-	inspect := func(ctx context.Context, node *goredis.Client) error {
+	err := s.forEachPrimary(ctx, func(ctx context.Context, node *goredis.Client) error {
 		found, err := inspectNode(ctx, node)
 		mu.Lock()
 		defer mu.Unlock()
 		warnings = append(warnings, found...)
 		return err
-	}
-	err := s.forEachPrimary(ctx, inspect)
+	})
 	slices.Sort(warnings)
 	return slices.Compact(warnings), translate(err)
 }

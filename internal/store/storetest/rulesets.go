@@ -31,9 +31,8 @@ func publish(t *testing.T, s store.Store, previous store.Change, src ruleset.Sou
 }
 
 func emptyStoreHasNothing(t *testing.T, s store.Store) {
-	_, err := s.Head(t.Context(), "a")
-	Is(t, err, store.ErrNotFound)
-	_, err = store.ReadSource(t.Context(), s, "a", anySource.Revision())
+	Equal(t, Must(s.Head(t.Context(), "a")), store.Change{})
+	_, err := store.ReadSource(t.Context(), s, "a", anySource.Revision())
 	Is(t, err, store.ErrNotFound)
 	Equal(t, Must(s.Heads(t.Context())), nil)
 	Equal(t, Must(s.History(t.Context(), "a", 0, 10)), nil)
