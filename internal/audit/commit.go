@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/moderatord/moderatord/internal/async/wait"
-	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
 )
 
@@ -37,7 +36,6 @@ type group struct {
 	// released ends the wait of Append, which then reads stored.
 	released chan struct{}
 	stored   bool
-	written  chan struct{}
 }
 
 func (g *group) release(stored bool) {
@@ -50,13 +48,13 @@ func (g *group) release(stored bool) {
 
 // enqueue gives the entries their positions, and returns the group that they have
 // joined, or nil if the buffer is full.
-func (l *Log) enqueue(records []*decision.Record, entries []buffered) (*group, error) {
+func (l *Log) enqueue(entries []buffered) (*group, error) {
 	now := store.PositionAt(time.Now())
 	// The last quarter of the buffer is kept for blocks and rewrites.
 	capacity, size := l.opts.BufferBytes/4*3, int64(0)
-	for i, record := range records {
-		size += entries[i].Size()
-		if classOf(record) == store.Acted {
+	for _, entry := range entries {
+		size += entry.Size()
+		if entry.Stream.Class() == store.Acted {
 			capacity = l.opts.BufferBytes
 		}
 	}
@@ -66,26 +64,24 @@ func (l *Log) enqueue(records []*decision.Record, entries []buffered) (*group, e
 	if l.closed {
 		return nil, fmt.Errorf("%w: the audit log is closed", ErrUnrecorded)
 	}
-	var joined *group
-	if l.status.BacklogBytes+size <= capacity {
-		joined = l.openGroup()
-	}
-	for i, record := range records {
-		end := l.ends[classOf(record)]
+	for i := range entries {
 		l.last = max(now, l.last+1)
-		entry := &entries[i]
-		entry.Stream, entry.Position, entry.Offset = end.stream, l.last, end.offset
-		if joined == nil {
-			l.status.Overflowed++
-			continue
-		}
-		end.offset += entry.Size()
-		joined.entries = append(joined.entries, *entry)
-		joined.bytes += entry.Size()
-		l.status.Backlog++
-		l.status.BacklogBytes += entry.Size()
+		entries[i].Position = l.last
 	}
-	return joined, nil
+	if l.status.BacklogBytes+size > capacity {
+		l.status.Overflowed += int64(len(entries))
+		return nil, nil
+	}
+	g := l.openGroup()
+	for _, entry := range entries {
+		entry.Offset = l.offsets[entry.Stream]
+		l.offsets[entry.Stream] += entry.Size()
+		g.entries = append(g.entries, entry)
+	}
+	g.bytes += size
+	l.status.Backlog += len(entries)
+	l.status.BacklogBytes += size
+	return g, nil
 }
 
 func (l *Log) openGroup() *group {
@@ -97,7 +93,7 @@ func (l *Log) openGroup() *group {
 			return g
 		}
 	}
-	g := &group{opened: time.Now(), released: make(chan struct{}), written: make(chan struct{})}
+	g := &group{opened: time.Now(), released: make(chan struct{})}
 	if l.status.Outage {
 		close(g.released)
 	} else {
@@ -125,17 +121,6 @@ func (l *Log) beginOutage(late *group) {
 func (l *Log) releaseAll() {
 	for _, g := range l.queue {
 		g.release(false)
-	}
-}
-
-func (l *Log) reportOverflow() {
-	l.mu.Lock()
-	begins := !l.overflowing
-	l.overflowing = true
-	l.mu.Unlock()
-	if begins {
-		l.report(store.TroubleOverflow,
-			"the replay buffer of %d bytes is full; until the store is back, further audit records are only in the process log", l.opts.BufferBytes)
 	}
 }
 
@@ -218,11 +203,11 @@ func (l *Log) finishFirst() (recovered bool) {
 	l.status.Backlog -= len(g.entries)
 	l.status.BacklogBytes -= g.bytes
 	g.release(true)
-	close(g.written)
 	// Under load the queue is never empty, so it is enough that its oldest group is recent.
 	if len(l.queue) == 0 || time.Since(l.queue[0].opened) < l.opts.Patience/4 {
 		recovered = l.status.Outage
-		l.status.Outage, l.overflowing = false, false
+		l.status.Outage = false
+		l.overflowing.Store(false)
 	}
 	return recovered
 }

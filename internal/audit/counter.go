@@ -24,16 +24,20 @@ const (
 	totalsGrace = 10 * time.Minute
 )
 
-// byRuleSet is the body of a tally.
-type byRuleSet map[string]*Counts
+// countsBy holds Counts by key. By rule set, it is the body of a tally.
+type countsBy[K comparable] map[K]*Counts
 
-func (b byRuleSet) of(name string) *Counts {
-	counts := b[name]
-	if counts == nil {
-		counts = &Counts{}
-		b[name] = counts
+func (c countsBy[K]) of(key K) *Counts {
+	if c[key] == nil {
+		c[key] = &Counts{}
 	}
-	return counts
+	return c[key]
+}
+
+// bucketKey is a rule set in the stretch of time that starts at a Unix second.
+type bucketKey struct {
+	start   int64
+	ruleSet string
 }
 
 type period struct {
@@ -42,7 +46,7 @@ type period struct {
 }
 
 type runningTotal struct {
-	counts byRuleSet
+	counts countsBy[string]
 	stored bool
 }
 
@@ -54,8 +58,8 @@ type counter struct {
 	maxAge time.Duration
 
 	mu sync.Mutex
-	// unflushed holds what was counted since the last flush, by Unix minute.
-	unflushed map[int64]byRuleSet
+	// unflushed holds what was counted since the last flush, by the minute.
+	unflushed countsBy[bucketKey]
 
 	// lost says that the store may have lost totals, so all are written again.
 	lost atomic.Bool
@@ -67,7 +71,7 @@ type counter struct {
 func newCounter(s store.Store, writer store.Writer, maxAge time.Duration) *counter {
 	return &counter{
 		store: s, writer: writer, maxAge: maxAge,
-		unflushed: map[int64]byRuleSet{}, flushing: semaphore.NewWeighted(1), totals: map[period]*runningTotal{},
+		unflushed: countsBy[bucketKey]{}, flushing: semaphore.NewWeighted(1), totals: map[period]*runningTotal{},
 	}
 }
 
@@ -75,14 +79,9 @@ func (c *counter) add(records []*decision.Record) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, record := range records {
-		if record.Partial || record.Stage == decision.StageErasure {
-			continue
+		if !record.Partial && record.Stage != decision.StageErasure {
+			c.unflushed.of(bucketKey{record.Time.Unix() / 60 * 60, record.RuleSet}).count(record)
 		}
-		minute := record.Time.Unix() / 60
-		if c.unflushed[minute] == nil {
-			c.unflushed[minute] = byRuleSet{}
-		}
-		c.unflushed[minute].of(record.RuleSet).count(record)
 	}
 }
 
@@ -130,18 +129,16 @@ func (c *counter) flush(ctx context.Context) error {
 func (c *counter) mergeUnflushed() {
 	c.mu.Lock()
 	unflushed := c.unflushed
-	c.unflushed = map[int64]byRuleSet{}
+	c.unflushed = countsBy[bucketKey]{}
 	c.mu.Unlock()
-	for minute, counted := range unflushed {
+	for minute, counts := range unflushed {
 		for _, width := range []time.Duration{time.Minute, time.Hour} {
-			p := period{width, time.Unix(minute*60, 0).UTC().Truncate(width)}
+			p := period{width, time.Unix(minute.start, 0).UTC().Truncate(width)}
 			if c.totals[p] == nil {
-				c.totals[p] = &runningTotal{counts: byRuleSet{}}
+				c.totals[p] = &runningTotal{counts: countsBy[string]{}}
 			}
 			c.totals[p].stored = false
-			for name, counts := range counted {
-				c.totals[p].counts.of(name).Add(counts)
-			}
+			c.totals[p].counts.of(minute.ruleSet).Add(counts)
 		}
 	}
 }

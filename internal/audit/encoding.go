@@ -80,6 +80,7 @@ func decode(entry store.Entry) (record decision.Record, err error) {
 	return record, nil
 }
 
+// decodeJSON stands apart so that only a record in JSON is put on the heap.
 func decodeJSON(body []byte) (record decision.Record, err error) {
 	err = json.Unmarshal(body, &record)
 	return record, err
@@ -129,11 +130,7 @@ func (l logged) MarshalJSON() ([]byte, error) { return json.Marshal(l.record) }
 func (l logged) MarshalText() ([]byte, error) { return l.MarshalJSON() }
 
 func formatID(entry store.Entry) string {
-	var position [8]byte
-	var digits [16]byte
-	binary.BigEndian.PutUint64(position[:], uint64(entry.Position))
-	hex.Encode(digits[:], position[:])
-	return string(digits[:]) + "-" + string(entry.Stream)
+	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, uint64(entry.Position))) + "-" + string(entry.Stream)
 }
 
 // parseID returns the stream and position that an id names.

@@ -20,6 +20,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -174,7 +175,7 @@ func (l *Log) indexLoop(ctx context.Context) {
 		case <-ticker.C:
 			err = l.Index(ctx)
 		case <-l.indexDue:
-			err = l.indexStreams(ctx, []store.Stream{l.writer.Stream(store.Acted), l.writer.Stream(store.Flagged), l.writer.Stream(store.Plain)})
+			err = l.indexStreams(ctx, slices.Collect(maps.Values(l.streams)))
 		case <-ctx.Done():
 		}
 	}

@@ -18,7 +18,6 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
 )
@@ -77,6 +76,7 @@ type Log struct {
 	store   store.Store
 	opts    Options
 	writer  store.Writer
+	streams map[store.Class]store.Stream
 	counter *counter
 	// pageBudget is how many entries a page may read.
 	pageBudget int
@@ -100,19 +100,16 @@ type Log struct {
 	writing sync.Mutex
 	recent  recent
 
-	mu          sync.Mutex
-	ends        map[store.Class]*streamEnd
-	last        store.Position
-	queue       []*group
-	status      Status
-	overflowing bool
-	closed      bool
-}
+	// overflowing says that a full buffer has been reported, and the store has not caught up since.
+	overflowing atomic.Bool
 
-// streamEnd is where a stream's next entry goes.
-type streamEnd struct {
-	stream store.Stream
-	offset int64
+	mu sync.Mutex
+	// offsets says where each stream's next entry goes.
+	offsets map[store.Stream]int64
+	last    store.Position
+	queue   []*group
+	status  Status
+	closed  bool
 }
 
 // New starts a log on a store, which need not be reachable yet.
@@ -129,10 +126,10 @@ func New(s store.Store, opts Options) *Log {
 		counter:  newCounter(s, writer, opts.MaxAge),
 		writeDue: make(chan struct{}, 1), trimDue: make(chan struct{}, 1), indexDue: make(chan struct{}, 1),
 		sizeAlerts: map[string]time.Time{}, erasing: semaphore.NewWeighted(1), unscrubbed: map[store.Stream]bool{},
-		ends: map[store.Class]*streamEnd{},
+		streams: map[store.Class]store.Stream{}, offsets: map[store.Stream]int64{},
 	}
 	for _, class := range classes {
-		l.ends[class] = &streamEnd{stream: writer.Stream(class)}
+		l.streams[class] = writer.Stream(class)
 	}
 	l.trimEvery.Store(min(opts.MaxBytes/trimsPerFill, firstTrimBytes))
 	l.running.Go(func() { l.indexLoop(ctx) })
@@ -160,14 +157,14 @@ func (l *Log) Replace(ctx context.Context, partialID string, records ...*decisio
 		if err != nil {
 			return fmt.Errorf("%w: %w", ErrUnrecorded, err)
 		}
-		entries[i] = buffered{store.Entry{Body: body}, HashUser(record.UserID), record.RuleSet}
+		entries[i] = buffered{store.Entry{Stream: l.streams[classOf(record)], Body: body}, HashUser(record.UserID), record.RuleSet}
 	}
 	if partialID != "" {
-		if partial, ok := parseID(partialID); ok && partial.Stream == l.writer.Stream(classOf(records[0])) {
+		if partial, ok := parseID(partialID); ok && partial.Stream == entries[0].Stream {
 			entries[0].Replaces = partial.Position
 		}
 	}
-	joined, err := l.enqueue(records, entries)
+	joined, err := l.enqueue(entries)
 	if err != nil {
 		return err
 	}
@@ -175,13 +172,14 @@ func (l *Log) Replace(ctx context.Context, partialID string, records ...*decisio
 		record.ID, record.Time = formatID(entries[i].Entry), entries[i].Position.Time()
 	}
 	l.counter.add(records)
-	if joined == nil {
-		l.reportOverflow()
-		return l.spill(ctx, records)
-	}
-	<-joined.released
-	if joined.stored {
-		return nil
+	if joined != nil {
+		<-joined.released
+		if joined.stored {
+			return nil
+		}
+	} else if !l.overflowing.Swap(true) {
+		l.report(store.TroubleOverflow,
+			"the replay buffer of %d bytes is full; until the store is back, further audit records are only in the process log", l.opts.BufferBytes)
 	}
 	return l.spill(ctx, records)
 }
@@ -213,13 +211,9 @@ func (l *Log) Status() Status {
 func (l *Log) Close(ctx context.Context) error {
 	l.mu.Lock()
 	l.closed = true
-	var last *group
-	if len(l.queue) > 0 {
-		last = l.queue[len(l.queue)-1]
-	}
 	l.mu.Unlock()
-	if last != nil {
-		wait.On(ctx, last.written)
+	for l.Status().Backlog > 0 && ctx.Err() == nil {
+		time.Sleep(minRetryPause)
 	}
 	l.stop()
 	l.running.Wait()

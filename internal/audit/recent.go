@@ -97,21 +97,18 @@ func (l *Log) writeOnce(ctx context.Context, g *group) error {
 			batch = g.entries
 		}
 		err := l.send(ctx, batch)
-		if behind, lost := errors.AsType[store.BehindError](err); lost {
+		switch behind, lost := errors.AsType[store.BehindError](err); {
+		case lost:
 			l.rewind(behind.End)
-			continue
-		}
-		if err != nil {
+		case err != nil:
 			return err
+		case !rewriting:
+			// The embedded store loses nothing, and needs no copies.
+			if l.store.Shared() {
+				l.recent.add(batch)
+			}
+			return nil
 		}
-		if rewriting {
-			continue
-		}
-		// The embedded store loses nothing, and needs no copies.
-		if l.store.Shared() {
-			l.recent.add(batch)
-		}
-		return nil
 	}
 }
 

@@ -65,33 +65,25 @@ func (l *Log) Stats(ctx context.Context, query StatsQuery) ([]Bucket, error) {
 		return nil, err
 	}
 	origin, seconds := since.Truncate(width).Unix(), int64(step/time.Second)
-	steps := map[int64]byRuleSet{}
+	sums := countsBy[bucketKey]{}
 	for _, tally := range tallies {
 		var counted map[string]Counts
 		if err := json.Unmarshal(tally.Body, &counted); err != nil {
 			return nil, fmt.Errorf("the statistics of %v are damaged: %w", tally.Start, err)
 		}
 		start := tally.Start.Unix() - (tally.Start.Unix()-origin)%seconds
-		if steps[start] == nil {
-			steps[start] = byRuleSet{}
-		}
 		for name, counts := range counted {
 			if len(query.RuleSets) == 0 || slices.Contains(query.RuleSets, name) {
-				steps[start].of(name).Add(&counts)
+				sums.of(bucketKey{start, name}).Add(&counts)
 			}
 		}
 	}
-	return sortedBuckets(steps), nil
-}
-
-func sortedBuckets(steps map[int64]byRuleSet) (buckets []Bucket) {
-	for start, counted := range steps {
-		for name, counts := range counted {
-			buckets = append(buckets, Bucket{Start: time.Unix(start, 0).UTC(), RuleSet: name, Counts: *counts})
-		}
+	var buckets []Bucket
+	for key, counts := range sums {
+		buckets = append(buckets, Bucket{Start: time.Unix(key.start, 0).UTC(), RuleSet: key.ruleSet, Counts: *counts})
 	}
 	slices.SortFunc(buckets, func(a, b Bucket) int {
 		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.RuleSet, b.RuleSet))
 	})
-	return buckets
+	return buckets, nil
 }
