@@ -25,14 +25,12 @@ var unsaved = i18n.Define("CHANGE_NOT_SAVED",
 	"修改已生效，但 Redis 尚未将其写入磁盘（{cause}），若 Redis 和所有副本都停止，修改就会丢失；请设置 appendonly yes")
 
 // apply commits a change, and then does the slow work that need not hold up other changes.
-func (c *Catalog) apply(
-	ctx context.Context, edit Edit, change store.Change, src ruleset.Source, compiled *engine.Engine,
-) (published Published, err error) {
-	change.Name, change.Author, change.Token = edit.Name, edit.Author, rand.Text()
-	if compiled != nil {
-		change.Revision, published.Notes = compiled.Revision(), slices.Concat(c.olderReplicaNote(ctx, compiled.Own()), compiled.Notes())
+func (c *Catalog) apply(ctx context.Context, edit Edit, changed entry) (published Published, err error) {
+	changed.head.Name, changed.head.Author, changed.head.Token = edit.Name, edit.Author, rand.Text()
+	if compiled := changed.engine; compiled != nil {
+		published.Notes = slices.Concat(c.olderReplicaNote(ctx, compiled.Own()), compiled.Notes())
 	}
-	published.Change, err = c.commit(ctx, edit, change, src, compiled)
+	published.Change, err = c.commit(ctx, edit, changed)
 	if err != nil {
 		return Published{}, err
 	}
@@ -60,52 +58,49 @@ func (c *Catalog) persist(ctx context.Context) error {
 	return c.store.Persist(ctx)
 }
 
-func (c *Catalog) commit(
-	ctx context.Context, edit Edit, change store.Change, src ruleset.Source, compiled *engine.Engine,
-) (store.Change, error) {
+func (c *Catalog) commit(ctx context.Context, edit Edit, changed entry) (store.Change, error) {
 	if err := c.updateLock.Acquire(ctx, 1); err != nil {
 		return store.Change{}, err
 	}
 	defer c.updateLock.Release(1)
+	change := &changed.head
 	for {
 		head, err := c.headLocked(ctx, edit.Name)
 		if err != nil {
 			return store.Change{}, err
 		}
 		if edit.Etag != "" && !edit.matches(head) {
-			return head, c.checkRepeat(ctx, edit, change, head)
+			return head, c.checkRepeat(ctx, edit, *change, head)
 		}
 		if change.Deleted() && (head.Token == "" || head.Deleted()) {
 			return store.Change{}, fmt.Errorf("published %w", notFound(edit.Name))
 		}
 		change.Sequence, change.Time = head.Sequence+1, time.Now().UTC()
-		change.Diff = c.diffFrom(head, compiled)
+		change.Diff = c.diffFrom(head, changed.engine)
 		// Restoring relies on a history's times rising, whatever the clocks say.
 		if !change.Time.After(head.Time) {
 			change.Time = head.Time.Add(time.Nanosecond)
 		}
-		next, err := c.plan(ctx, edit, newEntry(change, src, compiled))
+		next, err := c.plan(ctx, edit, changed)
 		if err != nil {
 			return store.Change{}, err
 		}
-		conditional := change
+		conditional := *change
 		conditional.IfGeneration = new(c.generation)
-		err = c.store.Commit(ctx, conditional, src, head.Token)
+		err = c.store.Commit(ctx, conditional, changed.source, head.Token)
 		if err == nil {
 			c.live.Store(&next)
 			c.opts.Logger.Info("rule set changed", "rule_set", change.Name, "change",
 				change.Kind, "revision", change.Revision, "author", change.Author)
 		}
 		if !errors.Is(err, store.ErrConflict) {
-			return change, err
+			return *change, err
 		}
 	}
 }
 
 func newEntry(head store.Change, src ruleset.Source, compiled *engine.Engine) entry {
-	if compiled == nil {
-		return entry{head: head}
-	}
+	head.Revision = compiled.Revision()
 	return entry{head: head, source: src, layer: compiled.Layer, engine: compiled}
 }
 

@@ -104,8 +104,8 @@ func unmatched(rules []ruleset.Rule, prints, others []string) (found []ruleset.R
 }
 
 func ruleFingerprints(rules []ruleset.Rule) (prints []string) {
-	for i, rule := range rules {
-		if rule.ID == fmt.Sprintf("rule-%d", i+1) {
+	for _, rule := range rules {
+		if rule.Unnamed {
 			rule.ID = ""
 		}
 		prints = append(prints, fingerprint(rule))

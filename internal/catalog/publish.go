@@ -56,11 +56,11 @@ func (c *Catalog) Validate(ctx context.Context, edit Edit, src ruleset.Source) (
 			return Published{}, cmp.Or(err, staleEtag(edit.Name))
 		}
 	}
-	change := store.Change{Name: edit.Name, Kind: store.KindPublish, Revision: compiled.Revision()}
-	if _, err := c.plan(ctx, edit, newEntry(change, src, compiled)); err != nil {
+	changed := newEntry(store.Change{Name: edit.Name, Kind: store.KindPublish}, src, compiled)
+	if _, err := c.plan(ctx, edit, changed); err != nil {
 		return Published{}, err
 	}
-	return Published{Change: change, Notes: compiled.Notes()}, nil
+	return Published{Change: changed.head, Notes: compiled.Notes()}, nil
 }
 
 func (c *Catalog) compileAndTest(ctx context.Context, edit Edit, src ruleset.Source) (*engine.Engine, error) {
@@ -105,7 +105,7 @@ func (c *Catalog) Publish(ctx context.Context, edit Edit, src ruleset.Source) (P
 	if err != nil {
 		return Published{}, err
 	}
-	return c.apply(ctx, edit, store.Change{Kind: store.KindPublish}, src, compiled)
+	return c.apply(ctx, edit, newEntry(store.Change{Kind: store.KindPublish}, src, compiled))
 }
 
 // Rollback puts an earlier revision back in force, even after a delete. An
@@ -132,7 +132,7 @@ func (c *Catalog) Rollback(ctx context.Context, edit Edit, revision string) (Pub
 	if err != nil {
 		return Published{}, err
 	}
-	return c.apply(ctx, edit, store.Change{Kind: store.KindRollback, RollbackTo: sequence}, src, compiled)
+	return c.apply(ctx, edit, newEntry(store.Change{Kind: store.KindRollback, RollbackTo: sequence}, src, compiled))
 }
 
 // publishedAt returns the sequence of a revision's latest publish or, if that
@@ -174,19 +174,18 @@ func (c *Catalog) revisionBefore(ctx context.Context, edit Edit) (string, error)
 // Delete leaves a tombstone, and keeps the history. Deleting the default brings
 // back the built-in one, which itself cannot be deleted.
 func (c *Catalog) Delete(ctx context.Context, edit Edit) (Published, error) {
-	return c.apply(ctx, edit, store.Change{Kind: store.KindDelete}, ruleset.Source{}, nil)
+	return c.apply(ctx, edit, entry{head: store.Change{Kind: store.KindDelete}})
 }
 
 // Prune forgets all but the newest keep changes of a rule set, and returns how many it forgot.
 func (c *Catalog) Prune(ctx context.Context, name string, keep int, author string) (int, error) {
 	removed, err := store.Prune(ctx, c.store, name, keep)
-	if errors.Is(err, store.ErrNotFound) && name == ruleset.DefaultName {
+	switch missing := errors.Is(err, store.ErrNotFound); {
+	case missing && name == ruleset.DefaultName:
 		return 0, nil
-	}
-	if errors.Is(err, store.ErrNotFound) {
+	case missing:
 		return 0, notFound(name)
-	}
-	if err == nil {
+	case err == nil:
 		c.opts.Logger.Info("rule set pruned", "rule_set", name, "removed", removed, "author", author)
 		c.compact(ctx, name)
 	}
