@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -102,12 +103,14 @@ func TestLostRecordsAreWrittenAgainOnce(t *testing.T) {
 	storetest.Equal(t, ids(log.all(t, Filter{}, 1000)), ids(want))
 	log.awaitTrouble(t, store.TroubleRecordsLost)
 
+	counted := total(t, log, StatsQuery{})
 	server.Restart()
 	redistest.Await(t, "an idle writer to notice", func() bool {
 		_, err := log.Get(t.Context(), want[len(want)-1].ID)
 		return err == nil
 	})
 	storetest.Equal(t, ids(log.all(t, Filter{}, 1000)), ids(want))
+	storetest.Equal(t, total(t, log, StatsQuery{}), counted)
 }
 
 func TestErasureReachesTheReplayBuffer(t *testing.T) {
@@ -147,10 +150,14 @@ func (u *unreliable) AppendAfter(ctx context.Context, writer store.Writer, previ
 	return u.send(func() error { return u.Store.AppendAfter(ctx, writer, previous, entries) })
 }
 
+func (u *unreliable) PutTally(ctx context.Context, tally store.Tally, expires time.Time) error {
+	return u.send(func() error { return u.Store.PutTally(ctx, tally, expires) })
+}
+
 func startDown(t *testing.T, opts Options) (*replica, *unreliable) {
 	s := &unreliable{Store: open(t, t.TempDir())}
 	s.down.Store(true)
-	opts.Patience = time.Millisecond
+	opts.Patience = cmp.Or(opts.Patience, time.Millisecond)
 	return start(t, s, opts), s
 }
 
@@ -166,9 +173,7 @@ func TestCloseWritesOutTheBacklog(t *testing.T) {
 }
 
 func TestCloseDuringAnOutageLeavesRecordsInTheProcessLog(t *testing.T) {
-	s := &unreliable{Store: open(t, t.TempDir())}
-	s.down.Store(true)
-	log := start(t, s, Options{})
+	log, _ := startDown(t, Options{Patience: time.Minute})
 	record, result := blocked, make(chan error)
 	go func() { result <- log.Append(t.Context(), &record) }()
 	redistest.Await(t, "the record to wait", func() bool { return log.Status().Backlog == 1 })

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"context"
 	"testing"
 	"time"
 
@@ -9,13 +8,6 @@ import (
 	"github.com/moderatord/moderatord/internal/store"
 	"github.com/moderatord/moderatord/internal/store/storetest"
 )
-
-func (u *unreliable) PutTally(ctx context.Context, tally store.Tally, expires time.Time) error {
-	if err := u.Store.PutTally(ctx, tally, expires); err != nil || u.writes.Add(1)%2 == 0 {
-		return err
-	}
-	return errConnection
-}
 
 func total(t *testing.T, log *replica, query StatsQuery) (sum Counts) {
 	for _, bucket := range storetest.Must(log.Stats(t.Context(), query)) {

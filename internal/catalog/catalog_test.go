@@ -100,9 +100,7 @@ func TestPublishIsInForceAtOnceAndReachesOtherReplicas(t *testing.T) {
 		change := first.publish("support", word)
 		storetest.Equal(t, first.Revisions()["support"], change.Revision)
 		second.await("support", change.Revision)
-		got := storetest.Must(storetest.Must(second.Engine("support")).Check(t.Context(),
-			decision.Message{Stage: decision.StageInput, Text: word}))
-		storetest.Equal(t, got.Verdict, decision.VerdictBlock)
+		storetest.Equal(t, second.blocks("support", word), true)
 	}
 	storetest.Must(first.Delete(t.Context(), Edit{Name: "support"}))
 	storetest.Is(t, first.engineError("support"), ErrNotFound)
@@ -138,20 +136,17 @@ func TestEditsCheckTheEtagAndMayBeRepeated(t *testing.T) {
 	c, ctx := start(t, open(t, t.TempDir()), Options{}), t.Context()
 	first := c.publish("a", "第一")
 	history := []store.Change{first}
-	for _, apply := range []func(Edit) (store.Change, error){
-		func(e Edit) (store.Change, error) {
-			p, err := c.Publish(ctx, e, blocking("第二"))
-			return p.Change, err
-		},
-		func(e Edit) (store.Change, error) { p, err := c.Rollback(ctx, e, ""); return p.Change, err },
-		func(e Edit) (store.Change, error) { p, err := c.Delete(ctx, e); return p.Change, err },
-		func(e Edit) (store.Change, error) { p, err := c.Rollback(ctx, e, first.Revision); return p.Change, err },
+	for _, apply := range []func(Edit) (Published, error){
+		func(e Edit) (Published, error) { return c.Publish(ctx, e, blocking("第二")) },
+		func(e Edit) (Published, error) { return c.Rollback(ctx, e, "") },
+		func(e Edit) (Published, error) { return c.Delete(ctx, e) },
+		func(e Edit) (Published, error) { return c.Rollback(ctx, e, first.Revision) },
 	} {
 		_, err := apply(Edit{Name: "a", Etag: "stale", Author: "ops"})
 		storetest.Is(t, err, ErrStaleEtag)
 		edit := Edit{Name: "a", Etag: history[0].Token, Author: "ops"}
-		change := storetest.Must(apply(edit))
-		storetest.Equal(t, storetest.Must(apply(edit)), change)
+		change := storetest.Must(apply(edit)).Change
+		storetest.Equal(t, storetest.Must(apply(edit)).Change, change)
 		storetest.Equal(t, c.Revisions()["a"], change.Revision)
 		_, err = c.Publish(ctx, edit, blocking("别的"))
 		storetest.Is(t, err, ErrStaleEtag)
