@@ -89,6 +89,7 @@ func TestRetryIsAskedWithPseudonyms(t *testing.T) {
 func TestToolResultLosesOnlyWhatRepeatsAValue(t *testing.T) {
 	f := start(t, `rules: [{regex: '\d{3,}', scope: input, action: pseudonymize}]`)
 	turns := toolTurns(`{"order": 77123, "price": 100, "total": 9771230, "note": "No. 77123"}`)
-	f.chat(user("Order 77123, room 100"), turns[1], turns[2])
+	f.ask(`,"order":"77123"` + turnsOf(user("Order 77123, room 100"), turns[1], turns[2]))
+	f.has(f.forwarded(), "order", "[VALUE_1]")
 	f.has(f.forwarded(), "messages.2.content", `{"order":"[VALUE_1]","price":100,"total":9771230,"note":"No. [VALUE_1]"}`)
 }

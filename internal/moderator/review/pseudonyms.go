@@ -40,11 +40,24 @@ func HideInJSON(pseudonyms decision.Pseudonyms, text string) string {
 	if len(present) == 0 {
 		return text
 	}
+	// A number gives way only if all of it is a value.
+	isValue := func(number string) bool { return present[present.Hide(number)] == number }
+	if document.Kind == jsontree.Literal && isValue(document.Text) {
+		return present.Hide(text) // by itself it is as likely plain text, where quotes would be wrong
+	}
 	document.Walk(func(value *jsontree.Node) {
 		value.Key = present.Hide(value.Key)
-		// A number gives way only if all of it is a value.
-		if hidden := present.Hide(value.Text); value.Kind == jsontree.String || hidden != value.Text && present[hidden] == value.Text {
-			value.Kind, value.Text = jsontree.String, hidden
+		switch value.Kind {
+		case jsontree.String:
+			value.Text = present.Hide(value.Text)
+		case jsontree.Literal:
+			numbers := strings.Split(value.Text, ",")
+			for i, number := range numbers {
+				if isValue(number) {
+					numbers[i] = string(jsontree.New(present.Hide(number)).Encode())
+				}
+			}
+			value.Text = strings.Join(numbers, ",")
 		}
 	})
 	return string(document.Encode())

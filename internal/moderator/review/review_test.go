@@ -103,7 +103,8 @@ review: {instruction: "{x} Q={user_prompt} A={failed_response} C={review_comment
 
 func TestRetryHidesRestoredValuesInJSON(t *testing.T) {
 	e := compile(t, `rules: [{keywords: bomb}, {regex: '朝阳区|77123', scope: input, action: pseudonymize}]`, nil)
-	const restored, hidden = `{"to":"\u671d\u9633\u533a","order":77123}`, `{"to":"[VALUE_1]","order":"[VALUE_2]"}`
+	const restored = `{"to":"\u671d\u9633\u533a","order":77123,"all":[1,77123,771230]}`
+	const hidden = `{"to":"[VALUE_1]","order":"[VALUE_2]","all":[1,"[VALUE_2]",771230]}`
 	m := decision.Message{Text: "bomb", Pseudonyms: decision.Pseudonyms{"[VALUE_1]": "朝阳区", "[VALUE_2]": "77123"}, History: []decision.Turn{
 		{Role: "assistant", ToolCalls: []decision.TurnToolCall{{Name: "f", Arguments: restored}}}, {Role: "tool", Text: restored},
 	}}
