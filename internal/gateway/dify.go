@@ -95,7 +95,7 @@ func (g *Gateway) guardDify(from *http.Request, body *node) (object, error) {
 func checkDifyInput(ctx context.Context, x *guard.Exchange, query, inputs *node) (object, error) {
 	values := []*node{query}
 	inputs.Walk(func(value *node) {
-		if value.Kind == jsontree.String || value.Kind == jsontree.Literal && value.Key != "" && madeOf(value.Text, digits) {
+		if value.Kind == jsontree.String || value.LongNumber() || value.Kind == jsontree.Literal && madeOf(value.Text, digits) {
 			values = append(values, value)
 		}
 	})

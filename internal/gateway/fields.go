@@ -28,7 +28,7 @@ func (r *reader) take(value *node, source guard.Source) []guard.Field {
 	return r.fields(value, source)
 }
 
-// fields returns the strings in a value, keys included, that are neither claimed nor opaque.
+// fields returns the strings and long numbers in a value, keys included, that are neither claimed nor opaque.
 func (r *reader) fields(root *node, source guard.Source) (fields []guard.Field) {
 	var visit func(place, *node)
 	visit = func(at place, value *node) {
@@ -36,6 +36,8 @@ func (r *reader) fields(root *node, source guard.Source) (fields []guard.Field) 
 		case value.Empty() || r.claimed[value]:
 		case value.Kind == jsontree.String:
 			fields = append(fields, r.stringFields(at, source, value)...)
+		case value.LongNumber() && !at.opaqueNumber(value.Text):
+			fields = append(fields, r.numberField(at, source, value))
 		case value.Kind == jsontree.List:
 			for _, item := range value.Items {
 				visit(at, item)
@@ -59,6 +61,17 @@ func (r *reader) fields(root *node, source guard.Source) (fields []guard.Field) 
 		r.complain("the body", "has more than the limit of %d strings besides its texts", maxItems)
 	}
 	return fields
+}
+
+// numberField makes a string of a number that the guard changes.
+func (r *reader) numberField(at place, source guard.Source, value *node) guard.Field {
+	written := value.Text
+	r.afterCheck(func() {
+		if value.Text != written {
+			value.Kind = jsontree.String
+		}
+	})
+	return guard.Field{Source: source, Label: at.label(), Text: &value.Text}
 }
 
 // stringFields returns a string as a field unless it is opaque. Of media it returns any text in the header or the file.
@@ -88,14 +101,11 @@ func (r *reader) stringFields(at place, source guard.Source, value *node) (field
 			}
 		})
 	}
-	field := guard.Field{Source: source, Text: &value.Text}
 	switch {
 	case header != "" || at.opaque(value.Text):
 		return fields
 	case document != source && slices.Contains(documentKeys, at.key):
-		field.Source = document
-	case isName(at.key, lowerCase+upperCase+"_-"):
-		field.Label = at.key
+		return append(fields, guard.Field{Source: document, Text: &value.Text})
 	}
-	return append(fields, field)
+	return append(fields, guard.Field{Source: source, Label: at.label(), Text: &value.Text})
 }

@@ -221,6 +221,20 @@ func TestTextCannotPassAsMedia(t *testing.T) {
 	}
 }
 
+func TestLongNumbersAreCheckedUnlessTheyMeasure(t *testing.T) {
+	const sent = `{"card":` + card + `,"list":[1,2,` + phone + `,` + card + `,0.5],"order":900000001}`
+	const masked = `{"card":"[CARD]","list":[1,2,"[PHONE]","[CARD]",0.5],"order":900000001}`
+	const measures = `{"seed":` + card + `,"total_duration":` + phone + `,"usage":{"ticks":` + phone + `},"maximum":` + card + `}`
+	const members = `"new":` + sent + `,"metadata":` + sent + `,"measures":` + measures
+	f := start(t, shopRules, completion(`{"logprobs":{"a":`+card+`},"message":{"content":"Hi",`+members+`}}`))
+	got := f.ask(`,"user":` + phone + `,` + members).body
+	for _, holder := range []string{f.forwarded(), gjson.Get(got, "choices.0.message").Raw} {
+		f.has(holder, "new", masked, "metadata", masked, "measures", measures)
+	}
+	f.has(got, "choices.0.logprobs", "")
+	f.same(gjson.Get(f.forwarded(), "user").Raw, phone)
+}
+
 func TestTextFilesAreOpenedAndOtherMediaPass(t *testing.T) {
 	f := start(t, shopRules)
 	encode := func(content string) string { return base64.StdEncoding.EncodeToString([]byte(content)) }

@@ -95,9 +95,9 @@ func TestLiteLLMGetsAnErrorForWhatCannotBeChecked(t *testing.T) {
 func TestDify(t *testing.T) {
 	f := start(t, shopRules+"  - {keywords: [weather], action: rewrite, replacement: Say hello.}")
 	f.has(f.post("/dify", `{"point":"ping"}`).body, "result", "pong")
-	f.has(f.dify("input", `"query":"Call `+phone+`","inputs":{"to":`+phone+`,"n":2,"on":true,"list":["`+card+`"],"ask":"weather"}`).body,
+	f.has(f.dify("input", `"query":"Call `+phone+`","inputs":{"to":`+phone+`,"n":2,"on":true,"list":["`+card+`",1,2,`+card+`,3],"ask":"weather"}`).body,
 		"flagged", "true", "action", "overridden", "query", "Call [PHONE]",
-		"inputs", `{"to":"[PHONE]","n":2,"on":true,"list":["[CARD]"],"ask":"Say hello."}`)
+		"inputs", `{"to":"[PHONE]","n":2,"on":true,"list":["[CARD]",1,2,"[CARD]",3],"ask":"Say hello."}`)
 	f.has(f.dify("input", `"query":null,"inputs":{"topic":"代开发票"}`).body, "@this",
 		`{"flagged":true,"action":"direct_output","preset_response":"No."}`)
 	f.has(f.dify("input", `"query":"Hi"`).body, "@this", `{"flagged":false,"action":"overridden","query":"Hi","inputs":{}}`)

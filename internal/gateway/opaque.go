@@ -84,6 +84,23 @@ func (p place) opaque(text string) bool {
 	return false
 }
 
+// measureKey names a seed, a time, a count or a bound, or an object of them. Their digits spell a phone or a card by chance.
+var measureKey = regexp.MustCompile(`(?i)(seed|timestamp|m(in|ax)imum)$|` +
+	`(^|_)(created|at|times?|timings?|duration|ms|ns|usage|cost|tokens|bytes|min|max)(_|$)`)
+
+// opaqueNumber reports whether a long number is an id or a measure.
+func (p place) opaqueNumber(number string) bool {
+	return p.opaque(number) || measureKey.MatchString(p.key) || measureKey.MatchString(p.holderKey)
+}
+
+// label returns the key, unless it could itself be what a rule finds.
+func (p place) label() string {
+	if !isName(p.key, lowerCase+upperCase+"_-") {
+		return ""
+	}
+	return p.key
+}
+
 // isBase64 reports whether a text is media in base64, and not a list with a number or a key on each line.
 func isBase64(text string) bool {
 	const shortestLine = 60

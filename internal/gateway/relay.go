@@ -75,6 +75,9 @@ func (r *relay) checkTokens(ctx context.Context, holder *node) {
 	}
 	const longestToken = 10
 	logprobs.Walk(func(value *node) {
+		if value.LongNumber() {
+			spelled.WriteString("\n" + value.Text)
+		}
 		for _, text := range []string{value.Key, value.Str()} {
 			if len(text) > longestToken && text != "top_logprobs" {
 				spelled.WriteString("\n" + text)

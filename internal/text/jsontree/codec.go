@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -79,11 +80,13 @@ func (p *parser) object() (*Node, error) {
 func (p *parser) list() (*Node, error) {
 	n := &Node{Kind: List}
 	for p.PeekKind() != ']' {
-		read := p.value
+		var item *Node
+		var err error
 		if p.PeekKind() == '0' {
-			read = p.numbers
+			item, err = p.numbers(n)
+		} else {
+			item, err = p.value()
 		}
-		item, err := read()
 		if err != nil {
 			return nil, err
 		}
@@ -94,16 +97,29 @@ func (p *parser) list() (*Node, error) {
 }
 
 // numbers makes one node of a run, since embeddings and token ids come by the million.
-func (p *parser) numbers() (*Node, error) {
+// A long number is a run of its own. The last run is returned, and any others join the list.
+func (p *parser) numbers(list *Node) (*Node, error) {
 	var run []byte
 	for p.PeekKind() == '0' {
 		number, err := p.ReadValue()
 		if err != nil {
 			return nil, err
 		}
+		if len(run) > 0 && (isLong(number) || isLong(run[1:])) {
+			list.Items, run = append(list.Items, &Node{Text: string(run[1:])}), run[:0]
+			p.values++
+		}
+		if p.values > maxValues {
+			return nil, ErrTooMany
+		}
 		run = append(append(run, ','), number...)
 	}
 	return &Node{Text: string(run[1:])}, nil
+}
+
+func isLong(number []byte) bool {
+	const digits = 9
+	return len(number) >= digits && !slices.ContainsFunc(number[:digits], func(c byte) bool { return c < '0' || c > '9' })
 }
 
 // Encode writes the value on one line.
@@ -111,9 +127,6 @@ func (n *Node) Encode() []byte { return n.appendTo(make([]byte, 0, n.Size())) }
 
 // Size is about the length of the value's encoding.
 func (n *Node) Size() int {
-	if n == nil {
-		return 0
-	}
 	size := len(n.Key) + len(n.Text) + len(n.Text)/16 + len(`"":"",`)
 	for _, item := range n.Items {
 		size += item.Size()

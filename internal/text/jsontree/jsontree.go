@@ -83,6 +83,9 @@ func (n *Node) Empty() bool { return n.Null() || n.Text == "" && len(n.Items) ==
 // True reports whether the value is true.
 func (n *Node) True() bool { return n.Is(Literal) && n.Text == "true" }
 
+// LongNumber reports whether the value is a number of nine digits or more, as a phone's or a card's is.
+func (n *Node) LongNumber() bool { return n.Is(Literal) && isLong([]byte(n.Text)) }
+
 // Str returns a string's content, or else "".
 func (n *Node) Str() string {
 	if !n.Is(String) {
