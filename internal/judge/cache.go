@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -44,7 +45,7 @@ type flight struct {
 	cancel  context.CancelCauseFunc
 	waiting int
 	// billed is set once a caller has taken the call's cost into its record.
-	billed bool
+	billed atomic.Bool
 }
 
 func newAnswerCache() *answerCache {
@@ -82,12 +83,9 @@ func (a *answerCache) get(ctx context.Context, q Question, ask func(context.Cont
 		if f.caught != nil {
 			panic(f.caught)
 		}
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		if f.billed {
+		if f.billed.Swap(true) {
 			return f.answer.reused(), nil
 		}
-		f.billed = true
 		return f.answer, nil
 	case <-ctx.Done():
 		a.mu.Lock()
