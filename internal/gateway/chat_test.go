@@ -12,7 +12,8 @@ func TestEveryTextOfEveryChoiceIsChecked(t *testing.T) {
 	const logprobs = `"logprobs":{"content":[{"token":"` + phone + `"}]}`
 	f := start(t, shopRules, completion(
 		`{"finish_reason":"stop",`+logprobs+`,"message":{"content":"Call `+phone+`","reasoning_details":[{"data":"signed"}]}}`,
-		`{"finish_reason":"tool_calls","message":{"content":"代开发票","reasoning":"Why not","tool_calls":[`+callOf("find", "{}")+`]}}`,
+		`{"finish_reason":"tool_calls","new":"a","message":{"content":"代开发票","reasoning":"Why not","thinking":"b",`+
+			`"annotations":[{"title":"c"}],"tool_calls":[`+callOf("find", "{}")+`]}}`,
 		`{`+logprobs+`,"message":{"content":"Fine","reasoning_content":"代开发票","reasoning":"代开发票","reasoning_details":[{"text":"代开发票"}]}}`,
 		`{"message":{"content":null,"refusal":"Not `+phone+`"}}`,
 		`{"message":{"content":[{"type":"thinking","thinking":[{"text":"`+phone+
@@ -24,6 +25,7 @@ func TestEveryTextOfEveryChoiceIsChecked(t *testing.T) {
 	f.lacks(got, phone, "代开", "Why not", "find")
 	f.has(got, "choices.#.message.content", `["Call [PHONE]","No.","Fine",null,"[PHONE]","Fine",""]`,
 		"choices.#.finish_reason", `["stop","content_filter","stop","stop","stop","stop","content_filter: PROHIBITED_CONTENT"]`,
+		"choices.1", `{"index":1,"finish_reason":"content_filter","message":{"content":"No.","role":"assistant"}}`,
 		"choices.0.message.reasoning_details.0.data", "signed", "choices.2.message.reasoning", "No.",
 		"choices.3.message.refusal", "Not [PHONE]", "choices.4.message.reasoning_content", "[PHONE]", "usage.total_tokens", "7")
 }
@@ -163,11 +165,6 @@ func TestFinishReasonTellsABlockFromARewrite(t *testing.T) {
 		got := f.ask(turnsOf(user(text)), "X-Block-Finish-Reason", "stop")
 		f.has(got.body, "choices.0.message.content", "No.", "choices.0.finish_reason", "stop")
 	}
-}
-
-func TestNothingOfABlockedChoiceIsSent(t *testing.T) {
-	f := start(t, shopRules, completion(`{"new":"a","message":{"content":"代开发票","thinking":"b","annotations":[{"title":"c"}]}}`))
-	f.has(f.ask("").body, "choices.0", `{"index":0,"finish_reason":"content_filter","message":{"content":"No.","role":"assistant"}}`)
 }
 
 func TestSignatureOutlivesTheCallThatHadIt(t *testing.T) {

@@ -120,6 +120,10 @@ func TestMessagesRepliesAreGuardedBlockByBlock(t *testing.T) {
 			messageOf("max_tokens", fmt.Sprintf(cited, phone), fmt.Sprintf(search, phone), textBlock(" Call "+phone+"."), textBlock(" Bye.")),
 			messageOf("max_tokens", fmt.Sprintf(cited, "[PHONE]"), fmt.Sprintf(search, "[PHONE]"), textBlock(" Call [PHONE]."), textBlock(" Bye.")),
 		},
+		"a mask that is sent early": {
+			messageOf("end_turn", textBlock("Call "+phone+"，我们的客服会尽快回复。"), fmt.Sprintf(search, "c"), textBlock("Bye.")),
+			messageOf("end_turn", textBlock("Call [PHONE]，我们的客服会尽快回复。"), fmt.Sprintf(search, "c"), textBlock("Bye.")),
+		},
 		"across blocks": {messageOf("end_turn", textBlock("Call 138123"), textBlock("45678.")),
 			messageOf("end_turn", textBlock("Call [PHONE]."))},
 		"a block":         {messageOf("tool_use", textBlock("代开发票"), toolUse("find", "{}")), messageOf("refusal", textBlock("No."))},
