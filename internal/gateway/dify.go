@@ -3,8 +3,8 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
-	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/gateway/guard"
@@ -20,20 +20,15 @@ const (
 
 // Dify serves POST /v1/dify, Dify's moderation extension. Dify can set no header, so the query may name the rule set.
 func (g *Gateway) Dify(w http.ResponseWriter, r *http.Request) {
-	body, err := readBody(r)
-	var reply object
-	if err == nil {
-		reply, err = g.guardDify(r, body)
-	}
-	if err == nil {
-		writeJSON(w, http.StatusOK, reply)
-		return
-	}
-	if f := g.explain(r.Context(), err); body.Get("point").Str() == difyOutput {
-		withholdFromDify(w, f)
-	} else {
-		writeJSON(w, f.status, f.forOpenAI())
-	}
+	g.serveHook(w, r, func(from *http.Request, body *node) (object, error) {
+		reply, err := g.guardDify(from, body)
+		if notice, blocked := errors.AsType[guard.BlockedError](err); blocked {
+			return difyBlock(string(notice)), nil
+		} else if err != nil && body.Get("point").Str() == difyOutput {
+			return difyFailure(g.explain(from.Context(), err)), nil
+		}
+		return reply, err
+	})
 }
 
 // RefuseDify is Refuse for a request whose point is not known. Only a bad key is an error, which Dify shows when the extension is saved.
@@ -41,15 +36,15 @@ func RefuseDify(w http.ResponseWriter, status int, reason, message string) {
 	if status == http.StatusUnauthorized || status == http.StatusForbidden {
 		Refuse(w, status, reason, message)
 	} else {
-		withholdFromDify(w, &failure{status: status, code: strings.ToLower(reason), message: message})
+		writeJSON(w, http.StatusOK, difyFailure(serverFailure(status, reason, message)))
 	}
 }
 
-// withholdFromDify reports an error as a block, since Dify shows a reply whose check has failed.
-func withholdFromDify(w http.ResponseWriter, f *failure) {
+// difyFailure reports an error as a block, since Dify shows a reply whose check has failed.
+func difyFailure(f *failure) object {
 	reply := difyBlock("Sorry, this message could not be checked. Please try again.")
 	reply["error"] = f.forOpenAI().Get("error")
-	writeJSON(w, http.StatusOK, reply)
+	return reply
 }
 
 func difyBlock(notice string) object {
@@ -93,21 +88,13 @@ func (g *Gateway) guardDify(from *http.Request, body *node) (object, error) {
 
 // checkDifyInput checks the query and each variable, all of which the user fills in. Dify takes either all of them back or none.
 func checkDifyInput(ctx context.Context, x *guard.Exchange, query, inputs *node) (object, error) {
-	values := []*node{query}
+	values, typed := []*node{query}, []string{query.Text}
 	inputs.Walk(func(value *node) {
 		if value.Kind == jsontree.String || value.LongNumber() || value.Kind == jsontree.Literal && madeOf(value.Text, digits) {
-			values = append(values, value)
+			values, typed = append(values, value), append(typed, value.Text)
 		}
 	})
-	typed := make([]string, len(values))
-	for i, value := range values {
-		typed[i] = value.Text
-	}
-	blocked, err := checkInputs(ctx, x, guard.Form, "inputs", values)
-	if blocked != nil {
-		return difyBlock(blocked.Text), err
-	}
-	changed := false
+	err, changed := checkInputs(ctx, x, guard.Form, "inputs", values), false
 	for i, value := range values {
 		if value.Text != typed[i] {
 			value.Kind, changed = jsontree.String, true

@@ -38,6 +38,10 @@ func newFailure(status int, code, param, format string, args ...any) *failure {
 	return &failure{status: status, code: code, param: param, message: english.Sprintf(format, args...)}
 }
 
+func serverFailure(status int, reason, message string) *failure {
+	return &failure{status: status, code: strings.ToLower(reason), message: message}
+}
+
 func invalid(param, format string, args ...any) error {
 	return newFailure(http.StatusBadRequest, "invalid_argument", param, format, args...)
 }
@@ -87,12 +91,12 @@ func (f *failure) forAnthropic() *node {
 
 // Refuse writes an error of the server's in OpenAI's format.
 func Refuse(w http.ResponseWriter, status int, reason, message string) {
-	writeJSON(w, status, (&failure{status: status, code: strings.ToLower(reason), message: message}).forOpenAI())
+	writeJSON(w, status, serverFailure(status, reason, message).forOpenAI())
 }
 
 // RefuseMessages is Refuse in Anthropic's format.
 func RefuseMessages(w http.ResponseWriter, status int, reason, message string) {
-	writeJSON(w, status, (&failure{status: status, code: strings.ToLower(reason), message: message}).forAnthropic())
+	writeJSON(w, status, serverFailure(status, reason, message).forAnthropic())
 }
 
 func (g *Gateway) explain(ctx context.Context, err error) *failure {
@@ -121,5 +125,5 @@ func (g *Gateway) explain(ctx context.Context, err error) *failure {
 	if status == http.StatusInternalServerError {
 		g.opts.Moderator.Logger.Error("a call through the gateway failed", "error", err)
 	}
-	return &failure{status: status, code: strings.ToLower(reason), message: message}
+	return serverFailure(status, reason, message)
 }

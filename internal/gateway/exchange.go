@@ -181,7 +181,7 @@ func (x *exchange) forward(ctx context.Context, blocked *guard.Turn) error {
 	if err != nil {
 		return err
 	}
-	defer response.close()
+	defer response.body.Close()
 	data, err := response.whole(ctx, maxVectorBytes)
 	if err != nil {
 		return err
@@ -215,7 +215,7 @@ func (x *exchange) answer(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	defer x.rest.close()
+	defer x.rest.body.Close()
 	if x.stream {
 		defer x.out.keepAlive()()
 	}
@@ -246,7 +246,7 @@ func (x *exchange) writer(answer reply, i int) guard.Writer {
 		if err != nil {
 			return nil, llm.Usage{}, err
 		}
-		defer response.close()
+		defer response.body.Close()
 		if err := response.readInto(ctx, again, false); err != nil {
 			return nil, llm.Usage{}, err
 		}

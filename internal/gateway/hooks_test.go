@@ -95,7 +95,8 @@ func TestLiteLLMGetsAnErrorForWhatCannotBeChecked(t *testing.T) {
 func TestDify(t *testing.T) {
 	f := start(t, shopRules+"  - {keywords: [weather], action: rewrite, replacement: Say hello.}")
 	f.has(f.post("/dify", `{"point":"ping"}`).body, "result", "pong")
-	f.has(f.dify("input", `"query":"Call `+phone+`","inputs":{"to":`+phone+`,"n":2,"on":true,"list":["`+card+`",1,2,`+card+`,3],"ask":"weather"}`).body,
+	f.has(f.dify("input", `"query":"Call `+phone+`","inputs":{"to":`+phone+`,"n":2,"on":true,`+
+		`"list":["`+card+`",1,2,`+card+`,3],"ask":"weather"}`).body,
 		"flagged", "true", "action", "overridden", "query", "Call [PHONE]",
 		"inputs", `{"to":"[PHONE]","n":2,"on":true,"list":["[CARD]",1,2,"[CARD]",3],"ask":"Say hello."}`)
 	f.has(f.dify("input", `"query":null,"inputs":{"topic":"代开发票"}`).body, "@this",

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -28,30 +29,23 @@ type liteLLMCheck struct {
 	texts, calls []*node
 	// reply has what the answer holds besides.
 	reply object
-	// notice is set if the check blocks.
-	notice *string
 }
 
 // LiteLLM serves POST /beta/litellm_basic_guardrail_api, LiteLLM's generic guardrail. LiteLLM blocks on an error.
 func (g *Gateway) LiteLLM(w http.ResponseWriter, r *http.Request) {
-	reply, err := g.guardLiteLLM(r)
-	if err != nil {
-		f := g.explain(r.Context(), err)
-		// The reply is part of this request, and unreachable_fallback: fail_open would excuse a 502.
-		if f.status == http.StatusBadGateway {
-			f.status = http.StatusBadRequest
+	g.serveHook(w, r, func(from *http.Request, body *node) (object, error) {
+		reply, err := g.guardLiteLLM(from, body)
+		if notice, blocked := errors.AsType[guard.BlockedError](err); blocked {
+			return object{"action": "BLOCKED", "blocked_reason": string(notice)}, nil
+		} else if _, unchecked := errors.AsType[guard.ReplyError](err); unchecked {
+			// The reply is part of this request, and unreachable_fallback: fail_open would excuse a 502.
+			return nil, newFailure(http.StatusBadRequest, "bad_model_reply", "", "the model's reply cannot be checked: %s", err)
 		}
-		writeJSON(w, f.status, f.forOpenAI())
-		return
-	}
-	writeJSON(w, http.StatusOK, reply)
+		return reply, err
+	})
 }
 
-func (g *Gateway) guardLiteLLM(from *http.Request) (object, error) {
-	body, err := readBody(from)
-	if err != nil {
-		return nil, err
-	}
+func (g *Gateway) guardLiteLLM(from *http.Request, body *node) (_ object, err error) {
 	c := &liteLLMCheck{body: body, reply: object{"action": "NONE"}}
 	c.texts, c.calls = c.typed(body, "texts", jsontree.List, "a list").All(), c.list(body, "tool_calls")
 	if len(c.texts) > maxItems || !all(c.texts, func(text *node) bool { return text.Is(jsontree.String) }) {
@@ -77,17 +71,10 @@ func (g *Gateway) guardLiteLLM(from *http.Request) (object, error) {
 	c.ConversationID = cmp.Or(c.ConversationID, trace)
 	c.sendIfChanged("texts", body.Get("texts"))
 	c.sendIfChanged("tool_calls", body.Get("tool_calls"))
-	if err := check(from.Context()); err != nil {
-		return nil, err
-	}
-	if c.notice != nil {
-		return object{"action": "BLOCKED", "blocked_reason": *c.notice}, nil
-	}
+	err = check(from.Context())
 	c.applyEdits()
-	return c.reply, nil
+	return c.reply, err
 }
-
-func (c *liteLLMCheck) block(notice string) { c.notice = cmp.Or(c.notice, &notice) }
 
 // sendIfChanged has the answer carry a value, if the check edits it.
 func (c *liteLLMCheck) sendIfChanged(key string, value *node) {
@@ -106,7 +93,11 @@ func (c *liteLLMCheck) checkRequest(ctx context.Context) error {
 	c.sendIfChanged("tools", body.Get("tools"))
 	r := &request{body: body}
 	if body.Get("messages").Empty() {
-		if err := c.checkBareTexts(ctx); err != nil || c.notice != nil {
+		// Some routes have no messages, such as embeddings.
+		if err := checkInputs(ctx, c.Exchange, guard.Batch, "texts", c.texts); err != nil {
+			return err
+		}
+		if err := c.checkCalls(ctx); err != nil {
 			return err
 		}
 		r.addTools(body, "tools")
@@ -123,16 +114,15 @@ func (c *liteLLMCheck) checkRequest(ctx context.Context) error {
 		return invalid("", "%s", strings.Replace(r.problem, "messages", "structured_messages", 1))
 	}
 	blocked, err := c.Admit(ctx, &r.Request)
-	if blocked != nil {
-		c.block(blocked.Decision.Text)
-	}
-	if blocked != nil || err != nil {
+	if err != nil {
 		return err
+	} else if blocked != nil {
+		return guard.BlockedError(blocked.Decision.Text)
 	}
 	r.applyEdits()
 	// LiteLLM takes an empty list for no change.
 	if len(r.Tools) > 0 && body.Get("tools").Empty() {
-		c.block("Every tool of this request was blocked.")
+		return guard.BlockedError("Every tool of this request was blocked.")
 	}
 	return nil
 }
@@ -156,37 +146,10 @@ func (r *request) linkTexts(texts []*node) {
 	}
 }
 
-// checkBareTexts is for the routes that have no messages, such as embeddings.
-func (c *liteLLMCheck) checkBareTexts(ctx context.Context) error {
-	blocked, err := checkInputs(ctx, c.Exchange, guard.Batch, "texts", c.texts)
-	if err != nil {
-		return err
-	}
-	if blocked != nil {
-		c.block(blocked.Text)
-		return nil
-	}
-	return c.checkCalls(ctx)
-}
-
-// checkInputs checks each of a hook's texts as input, and masks it in place.
-func checkInputs(ctx context.Context, x *guard.Exchange, kind guard.Kind, name string, texts []*node) (*decision.Decision, error) {
-	if len(texts) > maxInputs {
-		return nil, invalid(name, "%s has %d texts, the limit is %d; split it", name, len(texts), maxInputs)
-	}
-	var turns []*guard.Turn
-	for i, text := range texts {
-		if text.Text != "" {
-			turns = append(turns, &guard.Turn{Role: guard.User, Name: itemName(name, i), Parts: []*string{&text.Text}})
-		}
-	}
-	return x.CheckInputs(ctx, kind, turns)
-}
-
 // checkResponse cannot tell a whole reply from a stream's text so far, so it always says how much a stream must hold back.
 func (c *liteLLMCheck) checkResponse(ctx context.Context) error {
-	if len(c.texts) > maxInputs {
-		return invalid("texts", "texts has %d texts, the limit is %d", len(c.texts), maxInputs)
+	if err := checkCount("texts", c.texts); err != nil {
+		return err
 	}
 	decisions, held := make([]decision.Decision, len(c.texts)), make([]int, len(c.texts))
 	err := guard.Each(ctx, c.texts, func(ctx context.Context, i int, text *node) (err error) {
@@ -206,17 +169,17 @@ func (c *liteLLMCheck) checkResponse(ctx context.Context) error {
 	for _, d := range decisions {
 		// A replaced reply loses its calls, and LiteLLM cannot drop one.
 		if d.Verdict == decision.VerdictBlock || d.Replaced && len(c.calls) > 0 {
-			c.block(d.Text)
-			return nil
+			return guard.BlockedError(d.Text)
 		}
 	}
 	c.reply["stream_holdback_chars"] = held
 	return c.checkCalls(ctx)
 }
 
-func (c *liteLLMCheck) checkCalls(ctx context.Context) error {
-	if len(c.calls) > maxInputs {
-		return invalid("tool_calls", "tool_calls has %d calls, the limit is %d", len(c.calls), maxInputs)
+// checkCalls goes on after a block, so that each call has its record.
+func (c *liteLLMCheck) checkCalls(ctx context.Context) (blocked error) {
+	if err := checkCount("tool_calls", c.calls); err != nil {
+		return err
 	}
 	for _, item := range c.calls {
 		function := c.child(item, "function")
@@ -230,14 +193,14 @@ func (c *liteLLMCheck) checkCalls(ctx context.Context) error {
 		case err != nil:
 			return err
 		case call.Dropped:
-			c.block(d.Text)
+			blocked = cmp.Or[error](blocked, guard.BlockedError(d.Text))
 		case call.Arguments != written && !c.masksCalls():
-			c.block("A tool call needs a mask, which this version of LiteLLM cannot apply.")
+			blocked = cmp.Or[error](blocked, guard.BlockedError("A tool call needs a mask, which this version of LiteLLM cannot apply."))
 		case call.Arguments != written:
 			function.Set("arguments", call.Arguments)
 		}
 	}
-	return nil
+	return blocked
 }
 
 // masksCalls takes a caller that names no version for another program that keeps today's contract.

@@ -27,21 +27,9 @@ var openAINames = map[string]string{
 var reportedWhenFlagged = []string{"self_harm", "fraud", "illicit"}
 
 // Moderations serves POST /v1/moderations. It checks each text as input.
-func (g *Gateway) Moderations(w http.ResponseWriter, r *http.Request) {
-	reply, err := g.moderate(r)
-	if err != nil {
-		f := g.explain(r.Context(), err)
-		writeJSON(w, f.status, f.forOpenAI())
-		return
-	}
-	writeJSON(w, http.StatusOK, reply)
-}
+func (g *Gateway) Moderations(w http.ResponseWriter, r *http.Request) { g.serveHook(w, r, g.moderate) }
 
-func (g *Gateway) moderate(from *http.Request) (object, error) {
-	body, err := readBody(from)
-	if err != nil {
-		return nil, err
-	}
+func (g *Gateway) moderate(from *http.Request, body *node) (object, error) {
 	r := &request{body: body}
 	model, user := r.text(body, "model"), r.reader.user(body)
 	// A part that nothing reads must not come back as clean.

@@ -105,8 +105,6 @@ func (x *exchange) forModel(body *node) []byte {
 	return body.Encode()
 }
 
-func (u *upstream) close() { u.body.Close() }
-
 // readInto reads the reply. If it is live, the caller gets what is safe after each event.
 func (u *upstream) readInto(ctx context.Context, into reply, live bool) error {
 	if u.decoder == nil {

@@ -11,25 +11,26 @@ import (
 // These checks serve the hooks of other gateways, which call the model themselves. A hook is
 // shown a reply without its request, so nothing can be reviewed, and no pseudonym put back.
 
-// CheckInputs decides and records a Batch or a Form of texts, and changes them to what the
-// model may see. It returns the decision that blocks one, if any does.
-func (e *Exchange) CheckInputs(ctx context.Context, kind Kind, turns []*Turn) (blocked *decision.Decision, err error) {
+// BlockedError ends a hook's check. It is the notice.
+type BlockedError string
+
+func (e BlockedError) Error() string { return string(e) }
+
+// CheckInputs decides and records a Batch or a Form of texts, and changes them to what the model may see.
+func (e *Exchange) CheckInputs(ctx context.Context, kind Kind, turns []*Turn) error {
 	refused, err := e.Admit(ctx, &Request{Kind: kind, Turns: turns})
 	if refused == nil || err != nil {
-		return nil, err
+		return err
 	}
 	// Admit also stops at a text that is replaced without being blocked.
-	for _, t := range turns {
-		if t.Decision.Verdict == decision.VerdictRewrite {
+	for _, t := range append(turns, refused) {
+		if blocks(*t.Decision) {
+			return BlockedError(t.Decision.Text)
+		} else if t.Decision.Verdict == decision.VerdictRewrite {
 			*t.Parts[0] = t.Decision.Text
-		} else if blocks(*t.Decision) {
-			return t.Decision, nil
 		}
 	}
-	if blocks(*refused.Decision) {
-		return refused.Decision, nil
-	}
-	return nil, nil
+	return nil
 }
 
 // CheckOutput decides and records a model's text.
