@@ -36,7 +36,7 @@ func (s *server) interceptStream(service any, stream grpc.ServerStream, info *gr
 		return next(service, contextStream{stream, ctx})
 	}
 	handled := make(chan error, 1)
-	s.streams.Go(func() { handled <- handle() })
+	s.handlers.Go(func() { handled <- handle() })
 	select {
 	case err := <-handled:
 		if ctx.Err() == nil {

@@ -73,21 +73,21 @@ type server struct {
 	health *health.Server
 	// Health checks need no key, so they have a budget apart.
 	budget, healthBudget *admission.Budget
-	// streams has the handlers of streams, which can outlast their calls.
-	streams sync.WaitGroup
+	// handlers has those that can outlast their servers: of gRPC streams, and of HTTP connections.
+	handlers sync.WaitGroup
 	// draining ends when shutdown begins.
 	draining context.Context
 }
 
 // Serve serves until ctx ends, then lets the calls in progress finish. When it
-// returns, no gRPC handler is running, so the audit log may be closed.
+// returns, no handler is running, so the audit log may be closed.
 func Serve(ctx context.Context, ports *Ports, opts Options) error {
 	group, draining := errgroup.WithContext(ctx)
 	opts.TransferTimeout = cmp.Or(opts.TransferTimeout, defaultTransferTimeout)
 	s := &server{opts: opts, log: opts.Logger, health: health.NewServer(), draining: draining}
 	memoryLimit := cmp.Or(opts.MemoryLimit, defaultMemoryLimit)
 	s.budget, s.healthBudget = admission.NewBudget(memoryLimit), admission.NewBudget(memoryLimit/2)
-	defer s.streams.Wait()
+	defer s.handlers.Wait()
 
 	pipe := bufconn.Listen(256 << 10)
 	conn, err := grpc.NewClient("passthrough:///twin",
@@ -113,6 +113,7 @@ func Serve(ctx context.Context, ports *Ports, opts Options) error {
 		MaxHeaderBytes:    maxHeaderBytes,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		ConnState:         s.trackConnection,
 	}
 	// The twin's streams have a gRPC server of their own, which outlives the HTTP requests that drain.
 	twin := s.newGRPCServer(grpc.InTapHandle(s.authenticateTwin))
@@ -161,6 +162,15 @@ func (s *server) register(api grpc.ServiceRegistrar) {
 	moderatorv1.RegisterAuditServiceServer(api, auditService{log: s.opts.Moderator.Audit})
 	moderatorv1.RegisterUserServiceServer(api, userService{moderator: s.opts.Moderator})
 	moderatorv1.RegisterAccessServiceServer(api, accessService{})
+}
+
+func (s *server) trackConnection(_ net.Conn, state http.ConnState) {
+	switch state {
+	case http.StateNew:
+		s.handlers.Add(1)
+	case http.StateClosed, http.StateHijacked:
+		s.handlers.Done()
+	}
 }
 
 func (s *server) drain(public, twin *grpc.Server, web *http.Server) {

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
+	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/server/auth"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
@@ -98,6 +100,26 @@ func TestDrainTimeoutCutsOffAStreamAndRecordsIt(t *testing.T) {
 	}
 	if page := must(auditService{log: opts.Moderator.Audit}.ListRecords(t.Context(), &pb.ListRecordsRequest{})); len(page.GetRecords()) != 1 {
 		t.Errorf("records = %v, want one", page)
+	}
+}
+
+// The gateway records a stream that was cut off, so the audit log must not close before its handler ends.
+func TestDrainTimeoutStillWaitsForHTTPHandlers(t *testing.T) {
+	var finished atomic.Bool
+	f := start(t, func(o *Options, _ *catalog.Options) {
+		o.DrainTimeout = time.Millisecond
+		o.Mounts = []Mount{{Pattern: "/chat", Need: access.Check, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			_ = http.NewResponseController(w).Flush()
+			<-r.Context().Done()
+			time.Sleep(200 * time.Millisecond)
+			finished.Store(true)
+		})}}
+	})
+	response := f.open("GET /chat", "", "")
+	defer response.Body.Close()
+	f.stop()
+	if !finished.Load() {
+		t.Error("Serve returned before the handler")
 	}
 }
 
