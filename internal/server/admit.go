@@ -8,7 +8,6 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/stats"
 
@@ -28,25 +27,6 @@ const (
 	// status. It is above MaxRequestBytes, so that most oversized requests get ours.
 	maxMessageBytes = 2 * MaxRequestBytes
 )
-
-// admissionOptions make the public gRPC server authenticate and count every call.
-func (s *server) admissionOptions() []grpc.ServerOption {
-	transport := insecure.NewCredentials()
-	if s.opts.Certificates != nil {
-		transport = credentials.NewTLS(s.opts.Certificates.Config("h2"))
-	}
-	return []grpc.ServerOption{
-		grpc.Creds(countedTransport{transport, s.budget}),
-		grpc.StatsHandler(messageCounter{}),
-		grpc.InTapHandle(s.authenticate),
-		grpc.ChainStreamInterceptor(s.admitStream),
-		grpc.MaxRecvMsgSize(maxMessageBytes),
-		grpc.MaxHeaderListSize(maxHeaderBytes),
-		grpc.StaticStreamWindowSize(streamWindow),
-		grpc.StaticConnWindowSize(connectionWindow),
-		grpc.ForceServerCodecV2(newRawCodec()),
-	}
-}
 
 // countedTransport makes each connection an admission.Conn, which its calls find with connectionOf.
 type countedTransport struct {
@@ -96,17 +76,17 @@ func (messageCounter) HandleRPC(ctx context.Context, event stats.RPCStats) {
 // refused counts a refusal that no interceptor will see.
 func (s *server) refused(method string, err error) error {
 	refusal := toStatus(err)
-	if _, known := policies[method]; known {
+	if _, known := permissions[method]; known {
 		s.opts.Metrics.Call(method, refusal.Code())
 	}
 	return fitTrailers(refusal.Err())
 }
 
-func (s *server) admit(p policy) (*admission.Call, error) {
-	if p.need == access.Public {
-		return s.healthBudget.Admit(p.class)
+func (s *server) admit(need access.Permission, class admission.Class) (*admission.Call, error) {
+	if need == access.Public {
+		return s.healthBudget.Admit(class)
 	}
-	return s.budget.Admit(p.class)
+	return s.budget.Admit(class)
 }
 
 // admittingServer admits unary calls. An interceptor would come too late: after
@@ -127,38 +107,22 @@ func (a admittingServer) RegisterService(desc *grpc.ServiceDesc, service any) {
 }
 
 func (s *server) admitUnary(method string, next grpc.MethodHandler) grpc.MethodHandler {
-	p := policies[method]
+	need := permissions[method]
 	return func(
 		service any, ctx context.Context, receive func(any) error, intercept grpc.UnaryServerInterceptor, //nolint:revive // gRPC's order
 	) (any, error) {
-		call, err := s.admit(p)
+		call, err := s.admit(need, admission.Fast)
 		if err != nil {
 			return nil, s.refused(method, err)
 		}
 		defer call.Release()
 		ctx = decision.WithCapacity(ctx, call)
 		response, err := next(service, ctx, func(request any) error {
-			if err := receiveRequest(ctx, p, s.opts.TransferTimeout, receive, request); err != nil {
+			if err := receiveRequest(ctx, need, s.opts.TransferTimeout, receive, request); err != nil {
 				return s.refused(method, err)
 			}
 			return nil
 		}, intercept)
 		return response, fitTrailers(err)
 	}
-}
-
-func (s *server) admitStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, next grpc.StreamHandler) error {
-	p := policies[info.FullMethod]
-	call, err := s.admit(p)
-	if err != nil {
-		return toStatus(err).Err()
-	}
-	defer call.Release()
-	ctx, cancel := context.WithCancelCause(decision.WithCapacity(stream.Context(), call))
-	defer cancel(nil)
-	admitted := &admittedStream{ServerStream: contextStream{stream, ctx}, cancel: cancel, policy: p, timeout: s.opts.TransferTimeout}
-	if info.IsClientStream {
-		admitted.timeout = streamIdleTimeout
-	}
-	return fitTrailers(next(service, admitted))
 }

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -18,10 +16,6 @@ import (
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/moderator/access"
 )
-
-// WatchingHeader is the response header that says a watch is live: no record
-// written after it is missed.
-const WatchingHeader = "moderatord-watching"
 
 type auditService struct {
 	moderatorv1.UnimplementedAuditServiceServer
@@ -116,40 +110,6 @@ func (s auditService) GetRecord(ctx context.Context, request *moderatorv1.GetRec
 		return nil, storeError{err}
 	}
 	return &moderatorv1.GetRecordResponse{Record: recordToProto(record)}, nil
-}
-
-func (s auditService) WatchRecords(
-	request *moderatorv1.WatchRecordsRequest, stream grpc.ServerStreamingServer[moderatorv1.WatchRecordsResponse],
-) error {
-	filter, err := recordFilter(stream.Context(), request, nil)
-	if err != nil {
-		return err
-	}
-	watcher, err := s.log.Watch(stream.Context(), filter, request.GetResumeToken())
-	if err != nil {
-		return storeError{err}
-	}
-	if err := stream.SendHeader(metadata.Pairs(WatchingHeader, "true")); err != nil {
-		return err
-	}
-	var records []decision.Record
-	for stalled := false; ; {
-		if request.GetCheckpoints() {
-			checkpoint := &moderatorv1.Checkpoint{ResumeToken: watcher.Token(), StoreUnavailable: stalled}
-			if err := stream.Send(&moderatorv1.WatchRecordsResponse{Checkpoint: checkpoint}); err != nil {
-				return err
-			}
-		}
-		records, stalled, err = watcher.Next(stream.Context())
-		if err != nil {
-			return storeError{err}
-		}
-		for _, record := range records {
-			if err := stream.Send(&moderatorv1.WatchRecordsResponse{Record: recordToProto(record)}); err != nil {
-				return err
-			}
-		}
-	}
 }
 
 func (s auditService) GetStats(ctx context.Context, request *moderatorv1.GetStatsRequest) (*moderatorv1.GetStatsResponse, error) {

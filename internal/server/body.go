@@ -77,10 +77,6 @@ func (w *deadlineWriter) extend() {
 }
 
 func (w *deadlineWriter) WriteHeader(httpStatus int) {
-	if w.started {
-		// grpc-gateway sets a status for a watch that ends before its first record.
-		return
-	}
 	w.started = true
 	w.ResponseWriter.WriteHeader(httpStatus)
 }
@@ -96,7 +92,5 @@ func (w *deadlineWriter) FlushError() error {
 	w.extend()
 	return http.NewResponseController(w.ResponseWriter).Flush()
 }
-
-func (w *deadlineWriter) Flush() { _ = w.FlushError() }
 
 func (w *deadlineWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

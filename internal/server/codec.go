@@ -39,9 +39,9 @@ func (rawCodec) Unmarshal(data mem.BufferSlice, into any) error {
 }
 
 // parse returns the bytes that it has reserved for the request.
-func (raw rawRequest) parse(ctx context.Context, p policy, request any) (reserved int, err error) {
+func (raw rawRequest) parse(ctx context.Context, need access.Permission, request any) (reserved int, err error) {
 	size, limit := raw.data.Len(), MaxRequestBytes
-	if p.need == access.Public {
+	if need == access.Public {
 		limit = maxPublicRequestBytes
 	}
 	if size > limit {

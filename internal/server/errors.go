@@ -137,7 +137,7 @@ func (e storeError) Unwrap() error { return e.error }
 
 // toStatus is the one place where errors become statuses, for gRPC and HTTP.
 func toStatus(err error) *status.Status {
-	if ready, ok := status.FromError(err); ok && len(ready.Details()) > 0 {
+	if ready, ok := status.FromError(err); err == nil || ok && len(ready.Details()) > 0 {
 		return ready
 	}
 	r := classify(err)

@@ -9,28 +9,25 @@ import (
 	"unicode/utf8"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
-	"google.golang.org/grpc"
-	"google.golang.org/protobuf/proto"
+	"google.golang.org/grpc/metadata"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/server/admission"
 )
 
-// httpHandler serves the probes and the API's twin, which calls through conn.
-func (s *server) httpHandler(conn grpc.ClientConnInterface) (http.Handler, error) {
+// httpHandler serves the probes and the API's twin.
+func (s *server) httpHandler() (http.Handler, error) {
 	twin := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, &strictJSON{runtime.JSONPb{MarshalOptions: JSON}}),
 		runtime.WithErrorHandler(writeTwinError),
 		runtime.WithRoutingErrorHandler(writeRoutingError),
-		runtime.WithForwardResponseOption(openWatch),
-		runtime.WithIncomingHeaderMatcher(forwardTraceHeaders),
-		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
 		runtime.WithDisablePathLengthFallback(),
 		runtime.WithDisableHTTPMethodOverride(),
 		runtime.WithWriteContentLength(),
 	)
-	ctx := context.Background()
+	ctx, conn := context.Background(), &twinConn{intercept: s.interceptUnary, methods: map[string]boundMethod{}}
+	s.register(conn)
 	err := errors.Join(
 		moderatorv1.RegisterModerationServiceHandlerClient(ctx, twin, moderatorv1.NewModerationServiceClient(conn)),
 		moderatorv1.RegisterRuleSetServiceHandlerClient(ctx, twin, moderatorv1.NewRuleSetServiceClient(conn)),
@@ -45,12 +42,13 @@ func (s *server) httpHandler(conn grpc.ClientConnInterface) (http.Handler, error
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.serveReadiness)
-	// These refuse a wrong role before its body is read. Each RPC's own policy applies after them.
+	// These refuse a wrong role before its body is read. Each RPC's own permission applies after them.
 	api := checkRequest(twin)
 	mounts := append([]Mount{
 		{Pattern: "/v1/check/", Handler: api, Need: access.Check},
 		{Pattern: "/v1/review", Handler: api, Need: access.Check},
-		{Pattern: "/v1/audit/watch", Handler: api, Need: access.Audit, Class: admission.Slow},
+		{Pattern: "GET /v1/audit/watch", Handler: checkRequest(http.HandlerFunc(s.serveWatch)), Need: access.Audit, Class: admission.Slow},
+		{Pattern: "HEAD /v1/audit/watch", Handler: api, Need: access.Audit}, // or GET's pattern would take it, and never end
 		{Pattern: "/v1/", Handler: api, Need: access.AnyKey},
 	}, s.opts.Mounts...)
 	if !slices.ContainsFunc(mounts, func(m Mount) bool { return m.Pattern == "/" }) {
@@ -85,19 +83,8 @@ func checkRequest(next http.Handler) http.Handler {
 		case !takesBody && len(body) > 0:
 			writeError(w, invalidArgument("%s takes no body; put the fields in the query", r.Method))
 		default:
-			next.ServeHTTP(w, r)
+			// The tracer finds traceparent where a gRPC call has it.
+			next.ServeHTTP(w, r.WithContext(metadata.NewIncomingContext(r.Context(), metadata.MD(r.Header))))
 		}
 	})
-}
-
-// openWatch sends the HTTP header as soon as a watch is live, not with its first record.
-func openWatch(ctx context.Context, w http.ResponseWriter, response proto.Message) error {
-	if response != nil {
-		return nil
-	}
-	if md, _ := runtime.ServerMetadataFromContext(ctx); len(md.HeaderMD.Get(WatchingHeader)) == 0 {
-		return nil
-	}
-	w.Header().Set("Content-Type", "application/x-ndjson")
-	return http.NewResponseController(w).Flush()
 }

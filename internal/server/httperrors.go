@@ -11,10 +11,12 @@ import (
 	"google.golang.org/grpc/codes"
 )
 
+var errNoSuchPath = refuse(codes.NotFound, reasonNoSuchRoute, "no such path; to check a text, POST it to /v1/check/input")
+
 func writeRoutingError(
 	_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, httpStatus int,
 ) {
-	err := refuse(codes.NotFound, reasonNoSuchRoute, "no such path; to check a text, POST it to /v1/check/input")
+	err := errNoSuchPath
 	if httpStatus == http.StatusMethodNotAllowed {
 		err = refuse(codes.Unimplemented, reasonNoSuchRoute, "this path does not take %s", r.Method)
 	}

@@ -120,8 +120,8 @@ func TestEveryRPCNeedsItsRole(t *testing.T) {
 			}
 		}
 	}
-	if tried != len(policies) {
-		t.Errorf("%d methods are served, and %d have a policy", tried, len(policies))
+	if tried != len(permissions) {
+		t.Errorf("%d methods are served, and %d have a permission", tried, len(permissions))
 	}
 }
 

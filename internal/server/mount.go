@@ -24,8 +24,8 @@ type Mount struct {
 	Handler http.Handler
 	// Need must be set. A handler that is access.Public gets no caller and no body.
 	Need access.Permission
-	// Class is admission.Chat for calls that always ask a model. Their context
-	// ends when the key is revoked, with the cause auth.ErrRevoked.
+	// Class is admission.Chat for calls that always ask a model. Unless it is Fast,
+	// the context ends when the key is revoked, with the cause auth.ErrRevoked.
 	Class admission.Class
 	// Refuse, if set, writes refusals in the handler's own format.
 	Refuse func(w http.ResponseWriter, httpStatus int, reason, message string)
@@ -117,7 +117,7 @@ func (s *server) serveMount(m Mount, w http.ResponseWriter, r *http.Request) (er
 	if err != nil {
 		return err
 	}
-	if m.Class == admission.Chat {
+	if m.Class != admission.Fast {
 		var cancel context.CancelCauseFunc
 		ctx, cancel = context.WithCancelCause(ctx)
 		defer cancel(nil)

@@ -22,11 +22,11 @@ var errTooSlow = refuse(codes.DeadlineExceeded, reasonRequestTimeout, "the reque
 
 // receiveRequest reads and parses a call's first message. Only the end of a call
 // interrupts gRPC's receive, so it gets a goroutine, which a refusal leaves behind.
-func receiveRequest(ctx context.Context, p policy, timeout time.Duration, receive func(any) error, request any) error {
+func receiveRequest(ctx context.Context, need access.Permission, timeout time.Duration, receive func(any) error, request any) error {
 	arriving, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer time.AfterFunc(timeout, func() { cancel(errTooSlow) }).Stop()
-	done := connectionOf(ctx).ReceiveRequest(p.need != access.Public, cancel)
+	done := connectionOf(ctx).ReceiveRequest(need != access.Public, cancel)
 
 	var raw rawRequest
 	received := make(chan error, 1)
@@ -42,24 +42,27 @@ func receiveRequest(ctx context.Context, p policy, timeout time.Duration, receiv
 			return err
 		}
 	}
-	_, err := raw.parse(ctx, p, request)
+	_, err := raw.parse(ctx, need, request)
 	return err
 }
 
 type admittedStream struct {
 	grpc.ServerStream
+	ctx context.Context
 	// cancel ends the call, through interceptStream.
 	cancel  context.CancelCauseFunc
-	policy  policy
+	need    access.Permission
 	timeout time.Duration
 	started bool
 }
 
+func (s *admittedStream) Context() context.Context { return s.ctx }
+
 func (s *admittedStream) RecvMsg(request any) error {
-	ctx := s.Context()
+	ctx := s.ctx
 	if !s.started {
 		s.started = true
-		return receiveRequest(ctx, s.policy, s.timeout, s.ServerStream.RecvMsg, request)
+		return receiveRequest(ctx, s.need, s.timeout, s.ServerStream.RecvMsg, request)
 	}
 	defer time.AfterFunc(s.timeout, func() { s.cancel(errTooSlow) }).Stop()
 	defer connectionOf(ctx).ReceivePiece()()
@@ -67,7 +70,7 @@ func (s *admittedStream) RecvMsg(request any) error {
 	if err := s.ServerStream.RecvMsg(&raw); err != nil {
 		return err
 	}
-	reserved, err := raw.parse(ctx, s.policy, request)
+	reserved, err := raw.parse(ctx, s.need, request)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"log/slog"
-	"math"
 	"net"
 	"net/http"
 	"runtime"
@@ -20,12 +19,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
-	"google.golang.org/grpc/test/bufconn"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/moderator"
@@ -69,7 +68,6 @@ type Options struct {
 
 type server struct {
 	opts   Options
-	log    *slog.Logger
 	health *health.Server
 	// Health checks need no key, so they have a budget apart.
 	budget, healthBudget *admission.Budget
@@ -84,24 +82,12 @@ type server struct {
 func Serve(ctx context.Context, ports *Ports, opts Options) error {
 	group, draining := errgroup.WithContext(ctx)
 	opts.TransferTimeout = cmp.Or(opts.TransferTimeout, defaultTransferTimeout)
-	s := &server{opts: opts, log: opts.Logger, health: health.NewServer(), draining: draining}
+	s := &server{opts: opts, health: health.NewServer(), draining: draining}
 	memoryLimit := cmp.Or(opts.MemoryLimit, defaultMemoryLimit)
 	s.budget, s.healthBudget = admission.NewBudget(memoryLimit), admission.NewBudget(memoryLimit/2)
 	defer s.handlers.Wait()
 
-	pipe := bufconn.Listen(256 << 10)
-	conn, err := grpc.NewClient("passthrough:///twin",
-		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return pipe.DialContext(ctx) }),
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
-	)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	direct := &twinConn{ClientConn: conn, intercept: s.observeUnary, methods: map[string]boundMethod{}}
-	s.register(direct)
-	handler, err := s.httpHandler(direct)
+	handler, err := s.httpHandler()
 	if err != nil {
 		return err
 	}
@@ -112,23 +98,10 @@ func Serve(ctx context.Context, ports *Ports, opts Options) error {
 		ReadTimeout:       opts.TransferTimeout,
 		MaxHeaderBytes:    maxHeaderBytes,
 		IdleTimeout:       2 * time.Minute,
-		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		ErrorLog:          slog.NewLogLogger(opts.Logger.Handler(), slog.LevelWarn),
 		ConnState:         s.trackConnection,
 	}
-	// The twin's streams have a gRPC server of their own, which outlives the HTTP requests that drain.
-	twin := s.newGRPCServer(grpc.InTapHandle(s.authenticateTwin))
-	s.register(twin)
-	public := s.newGRPCServer(append(s.admissionOptions(),
-		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
-		// Reconnecting makes a client find new replicas. The grace is unlimited, so no stream is cut.
-		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: opts.MaxConnectionAge}),
-		// Workers keep their grown stacks. When all are busy, calls get new goroutines.
-		grpc.NumStreamWorkers(uint32(32*runtime.GOMAXPROCS(0))),
-	)...)
-	admitting := admittingServer{public, s}
-	s.register(admitting)
-	grpc_health_v1.RegisterHealthServer(admitting, s.health)
-	reflection.Register(admitting)
+	public := s.newGRPCServer()
 	webPort := ports.HTTP
 	if opts.Certificates != nil {
 		webPort = tls.NewListener(webPort, opts.Certificates.Config("http/1.1"))
@@ -136,24 +109,44 @@ func Serve(ctx context.Context, ports *Ports, opts Options) error {
 	s.updateHealth()
 
 	group.Go(func() error { return public.Serve(ports.GRPC) })
-	group.Go(func() error { return twin.Serve(pipe) })
 	group.Go(func() error { return web.Serve(webPort) })
 	s.trackHealth()
-	s.drain(public, twin, web)
+	s.drain(public, web)
 	if err := group.Wait(); !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, grpc.ErrServerStopped) {
 		return err
 	}
 	return nil
 }
 
-func (s *server) newGRPCServer(options ...grpc.ServerOption) *grpc.Server {
-	return grpc.NewServer(append(options,
-		grpc.UnaryInterceptor(s.observeUnary),
-		grpc.StreamInterceptor(s.observeStream),
-		grpc.ChainStreamInterceptor(s.interceptStream),
+func (s *server) newGRPCServer() *grpc.Server {
+	transport := insecure.NewCredentials()
+	if s.opts.Certificates != nil {
+		transport = credentials.NewTLS(s.opts.Certificates.Config("h2"))
+	}
+	public := grpc.NewServer(
+		grpc.Creds(countedTransport{transport, s.budget}),
+		grpc.StatsHandler(messageCounter{}),
+		grpc.InTapHandle(s.authenticate),
+		grpc.UnaryInterceptor(s.interceptUnary),
+		grpc.StreamInterceptor(s.interceptStream),
+		grpc.ForceServerCodecV2(newRawCodec()),
+		grpc.MaxRecvMsgSize(maxMessageBytes),
+		grpc.MaxHeaderListSize(maxHeaderBytes),
+		grpc.StaticStreamWindowSize(streamWindow),
+		grpc.StaticConnWindowSize(connectionWindow),
 		// A connection that never finishes its handshake would hold up shutdown for two minutes.
 		grpc.ConnectionTimeout(handshakeTimeout),
-	)...)
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
+		// Reconnecting makes a client find new replicas. The grace is unlimited, so no stream is cut.
+		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: s.opts.MaxConnectionAge}),
+		// Workers keep their grown stacks. When all are busy, calls get new goroutines.
+		grpc.NumStreamWorkers(uint32(32*runtime.GOMAXPROCS(0))),
+	)
+	admitting := admittingServer{public, s}
+	s.register(admitting)
+	grpc_health_v1.RegisterHealthServer(admitting, s.health)
+	reflection.Register(admitting)
+	return public
 }
 
 func (s *server) register(api grpc.ServiceRegistrar) {
@@ -173,22 +166,18 @@ func (s *server) trackConnection(_ net.Conn, state http.ConnState) {
 	}
 }
 
-func (s *server) drain(public, twin *grpc.Server, web *http.Server) {
+func (s *server) drain(public *grpc.Server, web *http.Server) {
 	s.health.Shutdown()
 	time.Sleep(s.opts.DrainDelay)
 	deadline := time.AfterFunc(s.opts.DrainTimeout, func() {
-		s.log.Warn("cutting off the calls that outlasted --drain-timeout", "timeout", s.opts.DrainTimeout.String())
+		s.opts.Logger.Warn("cutting off the calls that outlasted --drain-timeout", "timeout", s.opts.DrainTimeout.String())
 		_ = web.Close()
 		public.Stop()
-		twin.Stop()
 	})
 	defer deadline.Stop()
 
 	var servers sync.WaitGroup
 	servers.Go(public.GracefulStop)
-	servers.Go(func() {
-		_ = web.Shutdown(context.Background())
-		twin.GracefulStop()
-	})
+	_ = web.Shutdown(context.Background())
 	servers.Wait()
 }

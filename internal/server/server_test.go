@@ -10,15 +10,16 @@ import (
 	"testing"
 	"time"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/reflection/grpc_reflection_v1"
 
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/catalog"
+	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 	"github.com/moderatord/moderatord/internal/moderator/access"
+	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/server/auth"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
@@ -125,13 +126,16 @@ func TestDrainTimeoutStillWaitsForHTTPHandlers(t *testing.T) {
 
 func TestPanicFailsOneCallAndLeaksNothing(t *testing.T) {
 	var log bytes.Buffer
-	s := &server{log: slog.New(slog.NewJSONHandler(&log, nil))}
-	_, err := s.interceptUnary(t.Context(), nil, &grpc.UnaryServerInfo{}, func(context.Context, any) (any, error) { panic(phone) })
-	expectError(t, err, codes.Internal, reasonInternal, "its log has the cause")
-	err = s.interceptStream(nil, contextStream{ctx: t.Context()}, &grpc.StreamServerInfo{
-		FullMethod: pb.ModerationService_CheckOutputStream_FullMethodName,
-	}, func(any, grpc.ServerStream) error { panic(phone) })
-	expectError(t, err, codes.Internal, reasonInternal, "its log has the cause")
+	f := start(t, func(o *Options, _ *catalog.Options) {
+		o.Logger = slog.New(slog.NewJSONHandler(&log, nil))
+		o.Moderator.OnRecorded = func(context.Context, []*decision.Record, *ruleset.RuleSet) { panic(phone) }
+	})
+	stream := f.openStream("")
+	must(0, stream.CloseSend())
+	for _, err := range []error{errorOf(stream.Recv()), errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{}))} {
+		expectError(t, err, codes.Internal, reasonInternal, "its log has the cause")
+	}
+	f.stop()
 	if !strings.Contains(log.String(), "server_test.go") || strings.Contains(log.String(), phone) {
 		t.Errorf("the log should have the stack and not the value: %s", &log)
 	}

@@ -4,17 +4,14 @@ import (
 	"context"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/moderatord/moderatord/internal/moderator/access"
 )
 
-// twinConn is how HTTP requests reach the services. Streams use an in-memory
-// gRPC connection. Unary calls go straight into the same interceptors, since a
-// round trip through gRPC costs as much as a check.
+// twinConn is how HTTP requests reach the services: straight through the same
+// interceptor, since a round trip through gRPC costs as much as a check.
 type twinConn struct {
-	*grpc.ClientConn
 	intercept grpc.UnaryServerInterceptor
 	methods   map[string]boundMethod
 }
@@ -36,15 +33,19 @@ func (c *twinConn) Invoke(ctx context.Context, name string, request, response an
 	if err := authorize(access.From(ctx), name); err != nil {
 		return err
 	}
-	headers, _ := metadata.FromOutgoingContext(ctx)
 	decode := func(into any) error {
 		proto.Merge(into.(proto.Message), request.(proto.Message))
 		return nil
 	}
 	method := c.methods[name]
-	result, err := method.handler(method.service, metadata.NewIncomingContext(ctx, headers), decode, c.intercept)
+	result, err := method.handler(method.service, ctx, decode, c.intercept)
 	if err == nil {
 		proto.Merge(response.(proto.Message), result.(proto.Message))
 	}
 	return err
+}
+
+// NewStream implements grpc.ClientConnInterface. The only stream over HTTP has a handler of its own, serveWatch.
+func (*twinConn) NewStream(context.Context, *grpc.StreamDesc, string, ...grpc.CallOption) (grpc.ClientStream, error) {
+	return nil, errNoSuchPath
 }
