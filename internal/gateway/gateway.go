@@ -12,6 +12,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/moderatord/moderatord/internal/gateway/guard"
@@ -96,7 +97,9 @@ func (g *Gateway) describeModel(name string) *node {
 }
 
 func writeJSON(w http.ResponseWriter, status int, value any) {
+	body := jsontree.New(value).Encode()
 	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
-	_, _ = w.Write(jsontree.New(value).Encode())
+	_, _ = w.Write(body)
 }

@@ -21,6 +21,7 @@ import (
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/decision"
+	"github.com/moderatord/moderatord/internal/gateway"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/ruleset"
@@ -139,24 +140,29 @@ func TestEachSystemPromptIsCountedOnceAndGivenBack(t *testing.T) {
 }
 
 func TestRefusedUploadGetsItsWholeAnswerWhetherOrNotItGoesOn(t *testing.T) {
-	const size = 12 << 20
 	f := start(t, withBudget(1<<20), func(o *Options, _ *catalog.Options) {
 		o.TransferTimeout = time.Hour
-		o.Mounts = []Mount{{
-			Pattern: "/chat", Need: access.Check, Class: admission.Chat,
-			Refuse: func(w http.ResponseWriter, status int, reason, _ string) { http.Error(w, reason, status) },
-		}}
+		o.Mounts = []Mount{{Pattern: "/chat", Need: access.Check, Class: admission.Chat, Refuse: gateway.Refuse}}
 	})
-	for _, sent := range []int{0, size} {
-		conn := must(net.Dial("tcp", strings.TrimPrefix(f.url, "http://")))
-		must(fmt.Fprintf(conn, "POST /chat HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", size, strings.Repeat("a", sent)))
-		response, err := http.ReadResponse(bufio.NewReader(conn), nil)
-		must(0, err)
-		if body := must(io.ReadAll(response.Body)); response.StatusCode != http.StatusTooManyRequests || string(body) != reasonOverloaded+"\n" {
-			t.Errorf("after %d bytes: %s %s", sent, response.Status, body)
+	for _, c := range []struct {
+		path       string
+		size, code int
+		want       string
+	}{
+		{"/chat", 12 << 20, http.StatusTooManyRequests, `"code":"overloaded"`},
+		{"/v1/check/input", 2 * MaxRequestBytes, http.StatusRequestEntityTooLarge, "the limit is 16,777,216"},
+	} {
+		for _, sent := range []int{0, c.size} {
+			conn := must(net.Dial("tcp", strings.TrimPrefix(f.url, "http://")))
+			must(fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", c.path, c.size, make([]byte, sent)))
+			response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+			must(0, err)
+			if body := string(must(io.ReadAll(response.Body))); response.StatusCode != c.code || !strings.Contains(body, c.want) {
+				t.Errorf("%s after %d bytes: %s %s", c.path, sent, response.Status, body)
+			}
+			response.Body.Close()
+			conn.Close()
 		}
-		response.Body.Close()
-		conn.Close()
 	}
 }
 

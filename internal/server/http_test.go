@@ -1,11 +1,6 @@
 package server
 
 import (
-	"bufio"
-	"errors"
-	"fmt"
-	"io"
-	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -76,24 +71,6 @@ func TestBadHTTPRequestsAreExplainedWithoutQuotingText(t *testing.T) {
 	}
 	if records := f.records(); len(records) != 0 {
 		t.Errorf("records = %v", records)
-	}
-}
-
-func TestOversizedBodyIsRefusedWhetherOrNotTheClientSendsItFirst(t *testing.T) {
-	f := start(t)
-	const size = 2 * MaxRequestBytes
-	for _, sent := range []int{0, size} {
-		conn := must(new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(f.url, "http://")))
-		must(fmt.Fprintf(conn, "POST /v1/check/input HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", size, make([]byte, sent)))
-		response, err := http.ReadResponse(bufio.NewReader(conn), nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		expectError(t, errorInBody(string(must(io.ReadAll(response.Body)))),
-			codes.ResourceExhausted, reasonRequestTooLarge, "the limit is 16,777,216")
-		if err := errors.Join(response.Body.Close(), conn.Close()); err != nil {
-			t.Error(err)
-		}
 	}
 }
 

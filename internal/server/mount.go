@@ -2,11 +2,9 @@ package server
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"io"
 	"net/http"
-	"strconv"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/moderator/access"
@@ -27,7 +25,8 @@ type Mount struct {
 	// Class is admission.Chat for calls that always ask a model. Unless it is Fast,
 	// the context ends when the key is revoked, with the cause auth.ErrRevoked.
 	Class admission.Class
-	// Refuse, if set, writes refusals in the handler's own format.
+	// Refuse, if set, writes refusals in the handler's own format. It must set Content-Length,
+	// or a client would wait for the answer's end while we wait for its upload.
 	Refuse func(w http.ResponseWriter, httpStatus int, reason, message string)
 	// Traced gives each request a span, for a handler that makes no RPC.
 	Traced bool
@@ -62,12 +61,7 @@ func (m Mount) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	}
 	if m.Refuse != nil {
 		setRefusalHeaders(w, httpStatus)
-		// With no length, the client would wait for the answer's end, and we for its upload.
-		refusal := bufferedResponse{ResponseWriter: w}
-		m.Refuse(&refusal, httpStatus, reason, message)
-		w.Header().Set("Content-Length", strconv.Itoa(refusal.body.Len()))
-		w.WriteHeader(cmp.Or(refusal.status, httpStatus))
-		_, _ = refusal.body.WriteTo(w)
+		m.Refuse(w, httpStatus, reason, message)
 	} else {
 		writeError(w, err)
 	}
@@ -75,15 +69,6 @@ func (m Mount) refuse(w http.ResponseWriter, r *http.Request, err error) {
 		_, _ = io.CopyN(io.Discard, r.Body, mostDiscarded)
 	}
 }
-
-type bufferedResponse struct {
-	http.ResponseWriter
-	status int
-	body   bytes.Buffer
-}
-
-func (w *bufferedResponse) WriteHeader(httpStatus int)        { w.status = httpStatus }
-func (w *bufferedResponse) Write(content []byte) (int, error) { return w.body.Write(content) }
 
 func (s *server) serveMount(m Mount, w http.ResponseWriter, r *http.Request) (err error) {
 	defer s.finish(m.Pattern, &err)
