@@ -74,7 +74,7 @@ func TestRateLimitIsPerKeyAndSharedByBothPorts(t *testing.T) {
 	}
 
 	expectError(t, errorOf(f.CheckInput(as(t, "slow"), &pb.CheckInputRequest{})), codes.ResourceExhausted, reasonRateLimited, "rate limit")
-	response := f.open("POST /v1/check/input", "{}", "slow")
+	response := f.open("POST /v1/check/input", "{}", bearer("slow")...)
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusTooManyRequests || response.Header.Get("Retry-After") == "" {
 		t.Errorf("over HTTP: %s, %v", response.Status, response.Header)
@@ -183,7 +183,7 @@ func TestSlowJudgeHoldsUpNoFastCheck(t *testing.T) {
 
 func TestSilentClientsLoseTheirPlaceAndWatchesDoNot(t *testing.T) {
 	f := start(t, func(o *Options, _ *catalog.Options) { o.TransferTimeout = 2 * time.Second })
-	watch := f.open("GET /v1/audit/watch", "", "")
+	watch := f.open("GET /v1/audit/watch", "")
 	defer watch.Body.Close()
 	_, answers := f.stall(2)
 	silent := must(f.conn.NewStream(t.Context(), &grpc.StreamDesc{ClientStreams: true}, pb.ModerationService_CheckInput_FullMethodName))
@@ -255,7 +255,7 @@ func TestPanicsGiveTheirMemoryBack(t *testing.T) {
 		_, body := f.http(route, `{"user_id":"unlucky"}`)
 		expectError(t, errorInBody(body), codes.Internal, reasonInternal, "")
 	}
-	late := f.open("GET /late", "", "")
+	late := f.open("GET /late", "")
 	defer late.Body.Close()
 	if _, err := io.ReadAll(late.Body); err == nil {
 		t.Error("half an answer looked whole")

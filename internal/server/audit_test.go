@@ -2,8 +2,6 @@ package server
 
 import (
 	"bufio"
-	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -77,10 +75,7 @@ func TestWatchOverGRPCAndHTTP(t *testing.T) {
 	f, ctx := start(t), t.Context()
 	watch := must(f.WatchRecords(ctx, &pb.WatchRecordsRequest{Verdict: pb.Verdict_VERDICT_BLOCK}))
 	must(watch.Header())
-	response, err := http.Get(fmt.Sprint(f.url, "/v1/audit/watch?verdict=", pb.Verdict_VERDICT_BLOCK))
-	if err != nil {
-		t.Fatal(err)
-	}
+	response := f.open("GET /v1/audit/watch?verdict=VERDICT_BLOCK", "")
 	defer response.Body.Close()
 	lines := bufio.NewReader(response.Body)
 

@@ -201,3 +201,10 @@ func timeFromProto(field string, t *timestamppb.Timestamp) (time.Time, error) {
 	}
 	return t.AsTime(), nil
 }
+
+func optionalTime(t time.Time) *timestamppb.Timestamp {
+	if t.IsZero() {
+		return nil
+	}
+	return timestamppb.New(t)
+}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -169,24 +170,17 @@ func classify(err error) *refusal {
 		return refuse(codes.Unavailable, reasonStoreUnavailable, "the store could not be used: %s", err)
 	}
 	if foreign, ok := status.FromError(err); ok {
-		return fromLibrary(foreign)
+		return &refusal{code: foreign.Code(), reason: cmp.Or(libraryReasons[foreign.Code()], reasonInternal), message: foreign.Message()}
 	}
 	return errInternal
 }
 
-// fromLibrary gives a reason to a status that gRPC or grpc-gateway made.
-func fromLibrary(s *status.Status) *refusal {
-	reasons := map[codes.Code]string{
-		codes.InvalidArgument:   reasonMalformedRequest,
-		codes.ResourceExhausted: reasonRequestTooLarge,
-		codes.NotFound:          reasonNoSuchRoute,
-		codes.Unavailable:       reasonShuttingDown,
-		codes.Canceled:          reasonCanceled,
-		codes.DeadlineExceeded:  reasonDeadlineExceeded,
-	}
-	reason, ok := reasons[s.Code()]
-	if !ok {
-		reason = reasonInternal
-	}
-	return &refusal{code: s.Code(), reason: reason, message: s.Message()}
+// libraryReasons are for the statuses that gRPC and grpc-gateway make.
+var libraryReasons = map[codes.Code]string{
+	codes.InvalidArgument:   reasonMalformedRequest,
+	codes.ResourceExhausted: reasonRequestTooLarge,
+	codes.NotFound:          reasonNoSuchRoute,
+	codes.Unavailable:       reasonShuttingDown,
+	codes.Canceled:          reasonCanceled,
+	codes.DeadlineExceeded:  reasonDeadlineExceeded,
 }

@@ -105,20 +105,22 @@ func (f *fixture) records() []*pb.Record {
 	return must(f.ListRecords(as(f.t, "admin"), &pb.ListRecordsRequest{})).GetRecords()
 }
 
-// http sends "METHOD /path" with headers given as name, value.
-func (f *fixture) http(route, body string, headers ...string) (code int, response string) {
+// open sends "METHOD /path" with headers given as name, value. It returns once the answer's headers have come.
+func (f *fixture) open(route, body string, headers ...string) *http.Response {
 	method, path, _ := strings.Cut(route, " ")
-	request := must(http.NewRequest(method, f.url+path, strings.NewReader(body)))
+	request := must(http.NewRequestWithContext(f.t.Context(), method, f.url+path, strings.NewReader(body)))
 	for ; len(headers) > 0; headers = headers[2:] {
 		request.Header.Set(headers[0], headers[1])
 	}
 	if host := request.Header.Get("Host"); host != "" {
 		request.Host = host
 	}
-	answer, err := http.DefaultClient.Do(request)
-	if err != nil {
-		f.t.Fatal(err)
-	}
+	return must(http.DefaultClient.Do(request))
+}
+
+// http is open with the whole answer.
+func (f *fixture) http(route, body string, headers ...string) (code int, response string) {
+	answer := f.open(route, body, headers...)
 	defer answer.Body.Close()
 	return answer.StatusCode, string(must(io.ReadAll(answer.Body)))
 }

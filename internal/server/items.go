@@ -43,8 +43,8 @@ func wireItems(message protoreflect.MessageDescriptor, wire []byte) (items int) 
 	return items
 }
 
-// jsonItems counts the elements of all arrays. Whatever follows a fault cannot lower the count.
-func jsonItems(body []byte) (items int) {
+// measureJSON counts the elements of all arrays, and the deepest nesting. Whatever follows a fault cannot lower them.
+func measureJSON(body []byte) (items, deepest int) {
 	var inArray [64]bool
 	depth, expecting := 0, false
 	for i := 0; i < len(body); i++ {
@@ -64,6 +64,7 @@ func jsonItems(body []byte) (items int) {
 			}
 		case '[', '{':
 			depth++
+			deepest = max(deepest, depth)
 			if depth < len(inArray) {
 				inArray[depth] = c == '['
 			}
@@ -72,5 +73,5 @@ func jsonItems(body []byte) (items int) {
 		}
 		expecting = c == '[' || c == ',' && (depth >= len(inArray) || inArray[depth])
 	}
-	return items
+	return items, deepest
 }

@@ -18,7 +18,7 @@ func TestJSONItems(t *testing.T) {
 		`[1,2,3]]]}:::"`:                             3,
 		strings.Repeat("[", 100) + "1,2":             101,
 	} {
-		if got := jsonItems([]byte(body)); got != want {
+		if got, _ := measureJSON([]byte(body)); got != want {
 			t.Errorf("%s: %d items, want %d", body, got, want)
 		}
 	}

@@ -55,16 +55,6 @@ func as(t *testing.T, name string) context.Context {
 	return metadata.AppendToOutgoingContext(t.Context(), bearer(name)...)
 }
 
-// open sends "METHOD /path", and returns once the headers have come.
-func (f *fixture) open(route, body, key string) *http.Response {
-	method, path, _ := strings.Cut(route, " ")
-	request := must(http.NewRequestWithContext(f.t.Context(), method, f.url+path, strings.NewReader(body)))
-	if header := bearer(key); header != nil {
-		request.Header.Set(header[0], header[1])
-	}
-	return must(http.DefaultClient.Do(request))
-}
-
 // codeOf sends an empty request to any RPC.
 func (f *fixture) codeOf(method, key string) codes.Code {
 	ctx, cancel := context.WithCancel(as(f.t, key))
@@ -144,7 +134,7 @@ func TestEveryRouteNeedsItsRole(t *testing.T) {
 				body = "{}"
 			}
 			for _, key := range everyKey {
-				response := f.open(route, body, key)
+				response := f.open(route, body, bearer(key)...)
 				response.Body.Close()
 				if want := refusalOf(key, role); refusals[response.StatusCode] != want {
 					t.Errorf("%s with key %q: %s, want %v", route, key, response.Status, want)
@@ -232,7 +222,7 @@ func TestLimitedKeySeesOnlyItsOwnRecords(t *testing.T) {
 	ctx := as(t, "shop-audit")
 	watch := must(f.WatchRecords(ctx, &pb.WatchRecordsRequest{}))
 	must(watch.Header())
-	webWatch := f.open("GET /v1/audit/watch", "", "shop-audit")
+	webWatch := f.open("GET /v1/audit/watch", "", bearer("shop-audit")...)
 	defer webWatch.Body.Close()
 	check := func(ruleSet string) string {
 		return must(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{RuleSet: ruleSet})).GetDecision().GetId()
@@ -301,7 +291,7 @@ func TestRevokingAKeyEndsItsStreams(t *testing.T) {
 	reply, kept := f.openStream("check"), f.openStream("admin")
 	watch := must(f.WatchRecords(as(t, "audit"), &pb.WatchRecordsRequest{RuleSet: "shop"}))
 	must(watch.Header())
-	webWatch := f.open("GET /v1/audit/watch?rule_set=shop", "", "audit")
+	webWatch := f.open("GET /v1/audit/watch?rule_set=shop", "", bearer("audit")...)
 	defer webWatch.Body.Close()
 
 	must(0, f.keys.Replace(slices.DeleteFunc(testKeys(), func(k auth.Key) bool { return k.Name != "admin" })))

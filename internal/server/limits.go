@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"encoding/base64"
-	"encoding/json"
 	"strings"
 
 	"google.golang.org/grpc/codes"
@@ -81,20 +80,7 @@ func checkLimits(m *decision.Message, ruleSet string, maxTextBytes int) error {
 
 // nestedTooDeep measures arguments that the engine has refused.
 func nestedTooDeep(arguments string) error {
-	depth, deepest := 0, 0
-	tokens := json.NewDecoder(strings.NewReader(arguments))
-	tokens.UseNumber()
-	for token, err := tokens.Token(); err == nil; token, err = tokens.Token() {
-		switch token {
-		case json.Delim('['), json.Delim('{'):
-			depth++
-		case json.Delim(']'), json.Delim('}'):
-			depth--
-		}
-		deepest = max(deepest, depth)
-	}
-	// In malformed JSON the decoder may stop before the deep part.
-	deepest = max(deepest, jsondoc.MaxDepth+1)
+	_, deepest := measureJSON([]byte(arguments))
 	r := refuse(codes.InvalidArgument, reasonNestingTooDeep, "arguments is nested %d levels deep, the limit is %d; flatten it",
 		deepest, jsondoc.MaxDepth)
 	return r.over(deepest, jsondoc.MaxDepth)

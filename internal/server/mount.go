@@ -97,7 +97,8 @@ func (s *server) serveMount(m Mount, w http.ResponseWriter, r *http.Request) (er
 	ctx := decision.WithCapacity(access.NewContext(r.Context(), id.Caller), call)
 	body, err := readBody(ctx, r)
 	if err == nil && len(body) > uncountedBytes {
-		_, err = reserveItems(ctx, jsonItems(body))
+		items, _ := measureJSON(body)
+		_, err = reserveItems(ctx, items)
 	}
 	if err != nil {
 		return err

@@ -23,12 +23,14 @@ type ruleSetService struct {
 }
 
 // checkName comes before every use of a name, so no other error can tell of a rule set that the caller may not see.
-func checkName(ctx context.Context, name string) error {
-	if err := checkID("name", name); err != nil {
+func checkName(ctx context.Context, field, name string) error {
+	if err := checkID(field, name); err != nil {
 		return err
 	}
 	if err := ruleset.CheckName(name); err != nil {
-		return &refusal{code: codes.InvalidArgument, reason: reasonInvalidArgument, message: err.Error(), metadata: i18n.Of(err).Metadata()}
+		r := refuse(codes.InvalidArgument, reasonInvalidArgument, "%s: %v", field, err)
+		r.metadata = i18n.Of(err).Metadata()
+		return r
 	}
 	return access.From(ctx).MayUse(name)
 }
@@ -36,7 +38,8 @@ func checkName(ctx context.Context, name string) error {
 // newEdit begins every change to a rule set.
 func newEdit(ctx context.Context, name, etag string) (catalog.Edit, error) {
 	caller := access.From(ctx)
-	return catalog.Edit{Name: name, Etag: etag, Author: caller.Name, Sees: caller.Sees}, cmp.Or(checkName(ctx, name), checkID("etag", etag))
+	edit := catalog.Edit{Name: name, Etag: etag, Author: caller.Name, Sees: caller.Sees}
+	return edit, cmp.Or(checkName(ctx, "name", name), checkID("etag", etag))
 }
 
 func (s ruleSetService) PutRuleSet(ctx context.Context, request *moderatorv1.PutRuleSetRequest) (*moderatorv1.PutRuleSetResponse, error) {
@@ -52,12 +55,11 @@ func (s ruleSetService) PutRuleSet(ctx context.Context, request *moderatorv1.Put
 	if err != nil {
 		return nil, err
 	}
-	var published catalog.Published
+	put := s.catalog.Publish
 	if request.GetValidateOnly() {
-		published, err = s.catalog.Validate(ctx, edit, src)
-	} else {
-		published, err = s.catalog.Publish(ctx, edit, src)
+		put = s.catalog.Validate
 	}
+	published, err := put(ctx, edit, src)
 	if err != nil {
 		return nil, storeError{err}
 	}
@@ -104,7 +106,7 @@ const defaultKeep = 10
 func (s ruleSetService) PruneRuleSet(
 	ctx context.Context, request *moderatorv1.PruneRuleSetRequest,
 ) (*moderatorv1.PruneRuleSetResponse, error) {
-	if err := checkName(ctx, request.GetName()); err != nil {
+	if err := checkName(ctx, "name", request.GetName()); err != nil {
 		return nil, err
 	}
 	if request.GetKeep() < 0 {
@@ -118,7 +120,7 @@ func (s ruleSetService) PruneRuleSet(
 }
 
 func (s ruleSetService) GetRuleSet(ctx context.Context, request *moderatorv1.GetRuleSetRequest) (*moderatorv1.GetRuleSetResponse, error) {
-	if err := cmp.Or(checkName(ctx, request.GetName()), checkID("revision", request.GetRevision())); err != nil {
+	if err := cmp.Or(checkName(ctx, "name", request.GetName()), checkID("revision", request.GetRevision())); err != nil {
 		return nil, err
 	}
 	found, err := s.catalog.Get(ctx, request.GetName(), request.GetRevision())
@@ -162,7 +164,7 @@ func (s ruleSetService) ListRevisions(
 	list := "revisions/" + request.GetName()
 	size, sizeErr := pageSize(request.GetPageSize())
 	place, tokenErr := readPageToken(list, request.GetPageToken())
-	if err := cmp.Or(checkName(ctx, request.GetName()), sizeErr, tokenErr); err != nil {
+	if err := cmp.Or(checkName(ctx, "name", request.GetName()), sizeErr, tokenErr); err != nil {
 		return nil, err
 	}
 	before, err := strconv.ParseUint(cmp.Or(place, "0"), 10, 63)
@@ -181,14 +183,10 @@ func (s ruleSetService) ListRevisions(
 }
 
 func summaryToProto(s catalog.Summary) *moderatorv1.RuleSet {
-	set := &moderatorv1.RuleSet{
+	return &moderatorv1.RuleSet{
 		Name: s.Name, Revision: s.Revision, Etag: s.Token, Sequence: s.Sequence, Author: s.Author, Builtin: s.Builtin,
-		RestoredSequence: s.RollbackTo, Extends: s.Extends,
+		RestoredSequence: s.RollbackTo, Extends: s.Extends, UpdateTime: optionalTime(s.Time),
 	}
-	if !s.Time.IsZero() {
-		set.UpdateTime = timestamppb.New(s.Time)
-	}
-	return set
 }
 
 func changeToProto(c store.Change) *moderatorv1.Revision {

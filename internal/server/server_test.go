@@ -116,7 +116,7 @@ func TestDrainTimeoutStillWaitsForHTTPHandlers(t *testing.T) {
 			finished.Store(true)
 		})}}
 	})
-	response := f.open("GET /chat", "", "")
+	response := f.open("GET /chat", "")
 	defer response.Body.Close()
 	f.stop()
 	if !finished.Load() {

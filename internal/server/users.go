@@ -30,22 +30,6 @@ func checkUserID(id string) error {
 	return checkID("user_id", id)
 }
 
-// bannedRuleSet returns the rule set that a ban or an unban names.
-func bannedRuleSet(ctx context.Context, name string) (string, error) {
-	name = cmp.Or(name, ruleset.DefaultName)
-	if err := cmp.Or(checkID("rule_set", name), access.From(ctx).MayUse(name)); err != nil {
-		return "", err
-	}
-	return name, checkRuleSetName(name)
-}
-
-func checkRuleSetName(name string) error {
-	if err := ruleset.CheckName(name); name != "" && err != nil {
-		return invalidArgument("rule_set: %v", err)
-	}
-	return nil
-}
-
 func (s userService) ListUsers(ctx context.Context, request *moderatorv1.ListUsersRequest) (*moderatorv1.ListUsersResponse, error) {
 	ruleSets, ruleSetErr := selectedRuleSets(ctx, request.GetRuleSet())
 	since, until, timeErr := timeRange(request.GetStartTime(), request.GetEndTime())
@@ -86,8 +70,8 @@ func parseUsersToken(token string, end time.Time) (skip int, until time.Time, er
 }
 
 func (s userService) BanUser(ctx context.Context, request *moderatorv1.BanUserRequest) (*moderatorv1.BanUserResponse, error) {
-	name, err := bannedRuleSet(ctx, request.GetRuleSet())
-	if err := cmp.Or(err, checkUserID(request.GetUserId())); err != nil {
+	name := cmp.Or(request.GetRuleSet(), ruleset.DefaultName)
+	if err := cmp.Or(checkName(ctx, "rule_set", name), checkUserID(request.GetUserId())); err != nil {
 		return nil, err
 	}
 	duration := request.GetDuration().AsDuration()
@@ -102,7 +86,7 @@ func (s userService) BanUser(ctx context.Context, request *moderatorv1.BanUserRe
 		return nil, err
 	}
 	ban := users.Ban{RuleSet: name, UserID: request.GetUserId(), Reason: request.GetReason(), Author: access.From(ctx).Name}
-	ban, err = s.moderator.Users.Ban(ctx, ban, duration)
+	ban, err := s.moderator.Users.Ban(ctx, ban, duration)
 	if err != nil {
 		return nil, storeError{err}
 	}
@@ -110,8 +94,8 @@ func (s userService) BanUser(ctx context.Context, request *moderatorv1.BanUserRe
 }
 
 func (s userService) UnbanUser(ctx context.Context, request *moderatorv1.UnbanUserRequest) (*moderatorv1.UnbanUserResponse, error) {
-	name, err := bannedRuleSet(ctx, request.GetRuleSet())
-	if err := cmp.Or(err, checkUserID(request.GetUserId())); err != nil {
+	name := cmp.Or(request.GetRuleSet(), ruleset.DefaultName)
+	if err := cmp.Or(checkName(ctx, "rule_set", name), checkUserID(request.GetUserId())); err != nil {
 		return nil, err
 	}
 	wasBanned, err := s.moderator.Users.Unban(ctx, name, request.GetUserId())
@@ -123,7 +107,10 @@ func (s userService) UnbanUser(ctx context.Context, request *moderatorv1.UnbanUs
 
 func (s userService) EraseUser(ctx context.Context, request *moderatorv1.EraseUserRequest) (*moderatorv1.EraseUserResponse, error) {
 	ruleSets, err := selectedRuleSets(ctx, request.GetRuleSet())
-	if err := cmp.Or(err, checkRuleSetName(request.GetRuleSet()), checkUserID(request.GetUserId())); err != nil {
+	if name := request.GetRuleSet(); name != "" {
+		err = checkName(ctx, "rule_set", name)
+	}
+	if err := cmp.Or(err, checkUserID(request.GetUserId())); err != nil {
 		return nil, err
 	}
 	records, banned, err := s.moderator.Users.Erase(ctx, users.Erasure{
@@ -147,11 +134,4 @@ func banToProto(ban users.Ban) *moderatorv1.Ban {
 		RuleSet: ban.RuleSet, UserId: ban.UserID, StartTime: timestamppb.New(ban.Start), EndTime: optionalTime(ban.End),
 		Reason: ban.Reason, Author: ban.Author, Strikes: int32(ban.Strikes),
 	}
-}
-
-func optionalTime(t time.Time) *timestamppb.Timestamp {
-	if t.IsZero() {
-		return nil
-	}
-	return timestamppb.New(t)
 }
