@@ -68,9 +68,8 @@ type evaluation struct {
 	// asReply is set for a call whose text is also checked as output.
 	asReply *decision.Message
 	reader  *read.Reader
-	// textSources are those to run on a message, and callSources those for a tool call.
-	textSources []*source
-	callSources *callSources
+	// malformed says that a call's arguments are not JSON.
+	malformed bool
 	// subject and the budgets are here to save their allocations. Rules that only
 	// report have a budget of their own, since their running out must not block the message.
 	subject           detect.Subject

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/moderatord/moderatord/internal/async/panics"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
+	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
@@ -19,7 +21,16 @@ var (
 	exampleHit = i18n.Define("EXAMPLE_HIT",
 		"entry {entry:.80q} hits the pass example {example:.80q}; narrow the rule, or add an exception",
 		"{entry} 命中了应当放行的示例 {example}。请收窄规则，或添加例外。")
+	inExample   = i18n.Define("IN_EXAMPLE", "example {example:.80q}: {fault}", "示例 {example}：{fault}")
+	judgePasses = i18n.Define("JUDGE_PASSES_EXAMPLE",
+		"the judge passes it; make the prompt more exact, or correct the example", "评判模型放行了这条示例。请把描述写得更明确，或改正示例。")
+	judgeFails = i18n.Define("JUDGE_FAILS_EXAMPLE",
+		"the judge fails it ({reason}); say in the prompt what is allowed, or correct the example",
+		"评判模型判定这条示例违规（{reason}）。请在描述中说明哪些是允许的，或改正示例。")
 )
+
+// examplesAtOnce leaves most of a model's concurrency to live checks.
+const examplesAtOnce = 4
 
 // ExampleResult is how one example fared.
 type ExampleResult struct {
@@ -43,10 +54,10 @@ func (e *Engine) RunExamples(ctx context.Context) error {
 // Recheck returns what a change to its base may have broken: the rules that drop
 // one which is gone, and the examples that fail. It asks no judge.
 func (e *Engine) Recheck(ctx context.Context) ruleset.Problems {
-	return slices.Concat(e.unmatched, failures(e.tryFastExamples(ctx)))
+	return slices.Concat(e.unmatched, failures(e.tryExamples(ctx, false)))
 }
 
-func failures(results []ExampleResult) (problems ruleset.Problems) {
+func failures(results []*ExampleResult) (problems ruleset.Problems) {
 	for _, result := range results {
 		if result.Fault != nil {
 			problems = append(problems, ruleset.Problem{Line: result.Line, Rule: result.Rule, Message: i18n.Of(result.Fault)})
@@ -57,23 +68,30 @@ func failures(results []ExampleResult) (problems ruleset.Problems) {
 
 // TryExamples tries each rule's examples at the first stage of its scope,
 // whatever the rule set's mode. It fails only if ctx ends.
-func (e *Engine) TryExamples(ctx context.Context) ([]ExampleResult, error) {
-	results := slices.Concat(e.tryJudgeExamples(ctx), e.tryFastExamples(ctx))
+func (e *Engine) TryExamples(ctx context.Context) ([]*ExampleResult, error) {
+	results := e.tryExamples(ctx, true)
 	return results, ctx.Err()
 }
 
-func (e *Engine) tryFastExamples(ctx context.Context) (results []ExampleResult) {
+func (e *Engine) tryExamples(ctx context.Context, askJudges bool) (results []*ExampleResult) {
+	var asking panics.Group
+	asking.SetLimit(examplesAtOnce)
 	for _, r := range e.rules {
-		if r.Matcher == ruleset.MatcherJudge {
-			continue
-		}
 		for _, example := range r.Examples {
-			if ctx.Err() != nil {
-				return nil
+			result := &ExampleResult{Example: example, Rule: r.ID}
+			results = append(results, result)
+			switch {
+			case ctx.Err() != nil:
+			case r.Matcher != ruleset.MatcherJudge:
+				result.Fault = e.exampleFault(ctx, r, example)
+			case askJudges && e.models[r.Judge.Model.Text] != nil:
+				asking.Go(func() { result.Fault, result.Skipped = e.judgeExample(ctx, r, example) })
+			default:
+				result.Skipped = true
 			}
-			results = append(results, ExampleResult{Example: example, Rule: r.ID, Fault: e.exampleFault(ctx, r, example)})
 		}
 	}
+	asking.Wait()
 	return results
 }
 
@@ -91,6 +109,28 @@ func (e *Engine) exampleFault(ctx context.Context, r *rule, example ruleset.Exam
 		return exampleHit.With(ev.hits[found].Entry, shown)
 	}
 	return nil
+}
+
+// judgeExample skips an example if the model is down: an outage is when a rule set most needs changing.
+func (e *Engine) judgeExample(ctx context.Context, r *rule, example ruleset.Example) (fault error, skipped bool) {
+	ev := e.newEvaluation(exampleMessage(r, example))
+	if err := ev.run(ctx, fastStages); err != nil {
+		return inExample.With(example.Text, err), false
+	}
+	q := &batch{batchKey: keyOf(r), rules: []*rule{r}}
+	switch verdict := e.ask(ctx, q, ev.shownToJudge(ctx, []*batch{q}), 0).Verdicts[0]; {
+	case llm.Is(verdict.Err, llm.Unavailable), llm.Is(verdict.Err, llm.Abandoned):
+		return nil, true
+	case verdict.Err != nil:
+		fault = modelFailed.With(q.model, Quote(verdict.Err.Error()))
+	case verdict.Hit == example.Match:
+		return nil, false
+	case example.Match:
+		fault = judgePasses.With()
+	default:
+		fault = judgeFails.With(Quote(verdict.Reason))
+	}
+	return inExample.With(example.Text, fault), false
 }
 
 func exampleMessage(r *rule, example ruleset.Example) *decision.Message {

@@ -3,18 +3,33 @@ package engine
 import (
 	"context"
 	"slices"
+	"strings"
 
+	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/text/fold"
 	"github.com/moderatord/moderatord/internal/text/grow"
 	"github.com/moderatord/moderatord/internal/text/match"
+	"github.com/moderatord/moderatord/internal/text/read"
 )
 
 type hit struct {
 	detect.Hit
 	rule *rule
+}
+
+// A pass is one reading of a message or of a part of it, and the detectors to run on it.
+type pass struct {
+	read.Reading
+	level   read.Level
+	sources []*source
+	// message says which rules apply. A call that sends a message is also a reply.
+	message *decision.Message
+	call    *detect.Call
+	// origin, if set, maps a span of the part to the message.
+	origin func(start, end int) (int, int)
 }
 
 var errBudget = i18n.Define("WORK_BUDGET_EXHAUSTED",
@@ -24,10 +39,17 @@ var errBudget = i18n.Define("WORK_BUDGET_EXHAUSTED",
 func (ev *evaluation) scan(ctx context.Context) error {
 	ev.acting = *match.NewBudget(len(ev.message.Text))
 	ev.reporting = ev.acting
-	for p := range ev.passes {
-		if err := ev.scanPass(ctx, &p); err != nil {
-			return err
+	if ev.call != nil {
+		ev.scanCall(ctx)
+	} else {
+		sources := ev.sources(ev.message)
+		if len(ev.calls) > 0 && strings.TrimSpace(ev.text) == "" {
+			sources = withoutRequire(sources) // a reply that only calls tools owes no prose
 		}
+		ev.scanLevels(ctx, pass{sources: sources, message: ev.message}, ev.reader)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
 	}
 	if ev.acting.Exhausted() {
 		ev.incomplete = true
@@ -39,9 +61,30 @@ func (ev *evaluation) scan(ctx context.Context) error {
 	return nil
 }
 
-func (ev *evaluation) scanPass(ctx context.Context, p *pass) error {
+func withoutRequire(sources []*source) []*source {
+	return slices.DeleteFunc(slices.Clone(sources), (*source).isRequire)
+}
+
+// scanLevels makes the pass at each level of a text.
+func (ev *evaluation) scanLevels(ctx context.Context, p pass, reader *read.Reader) {
+	for p.level = range verbatim {
+		if isNew(reader, p.level) {
+			p.Reading = reader.At(p.level)
+			ev.scanPass(ctx, p)
+		}
+	}
+	// The format of a tool's JSON is the tool's own, so require reads its strings.
+	p.level, p.Reading = verbatim, read.Reading{Text: reader.Typed()}
+	if stage := p.message.Stage; stage == decision.StageToolCall || stage == decision.StageToolResult {
+		p.Reading = reader.At(read.Coloured)
+	}
+	ev.scanPass(ctx, p)
+}
+
+// scanPass stops early if ctx ends.
+func (ev *evaluation) scanPass(ctx context.Context, p pass) {
 	if !slices.ContainsFunc(p.sources, func(s *source) bool { return s.readsAt(p.level) }) {
-		return nil
+		return
 	}
 	subject := &ev.subject
 	*subject = detect.Subject{Text: fold.NewText(p.Text), Stage: p.message.Stage, SystemPrompt: p.message.SystemPrompt, Call: p.call}
@@ -50,11 +93,8 @@ func (ev *evaluation) scanPass(ctx context.Context, p *pass) error {
 		subject.IsSyntax = p.IsSyntax
 	}
 	for _, s := range p.sources {
-		if !s.readsAt(p.level) {
+		if !s.readsAt(p.level) || ctx.Err() != nil {
 			continue
-		}
-		if err := ctx.Err(); err != nil {
-			return err
 		}
 		subject.Budget = &ev.reporting
 		if s.acts {
@@ -66,7 +106,6 @@ func (ev *evaluation) scanPass(ctx context.Context, p *pass) error {
 			}
 		}
 	}
-	return nil
 }
 
 // trace maps a hit's span to the message.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"sort"
@@ -22,8 +23,7 @@ var (
 		"the arguments repeat a key, so the tool might not read what was checked", "参数里有重复的键，工具读到的可能不是检查过的内容。")
 )
 
-// readCall parses a tool call, and makes a reading for each kind of detector.
-func (ev *evaluation) readCall(all []*source) error {
+func (ev *evaluation) readCall() error {
 	arguments, err := jsondoc.Parse(ev.text)
 	switch {
 	case errors.Is(err, jsondoc.ErrTooDeep):
@@ -36,51 +36,41 @@ func (ev *evaluation) readCall(all []*source) error {
 	case arguments.RepeatedKey != "":
 		ev.unreadable(repeatedKey.With())
 	}
-	ev.call = &detect.Call{Name: ev.message.ToolName, Arguments: arguments}
-
+	ev.call, ev.malformed = &detect.Call{Name: ev.message.ToolName, Arguments: arguments}, err != nil
 	ev.reader = read.NewValue(ev.text)
+	return nil
+}
 
-	sources := map[detect.Input][]*source{}
-	for _, s := range all {
+// scanCall gives each detector what it reads of a tool call.
+func (ev *evaluation) scanCall(ctx context.Context) {
+	m, asReply := ev.message, ev.replyPass()
+	var sources [detect.Structure + 1][]*source
+	for _, s := range ev.sources(m) {
 		reads := s.reads
-		if reads == detect.EachValue && err != nil {
+		if reads == detect.EachValue && ev.malformed {
 			reads = detect.WholeText
 		}
 		sources[reads] = append(sources[reads], s)
 	}
-	ev.callSources = &callSources{byInput: sources, asReply: ev.replyPass(), malformed: err != nil}
-	return nil
-}
-
-// callSources are the detectors for a tool call.
-type callSources struct {
-	byInput   map[detect.Input][]*source
-	asReply   pass
-	malformed bool
-}
-
-func (ev *evaluation) callPasses(yield func(pass) bool) {
-	m, sources, asReply := ev.message, ev.callSources.byInput, ev.callSources.asReply
-	more := yield(ev.structurePass(sources[detect.Structure])) &&
-		pass{sources: sources[detect.WholeText], message: m}.over(ev.reader, yield)
-	if more && ev.callSources.malformed && asReply.sources != nil {
-		asReply.over(ev.reader, yield)
+	ev.scanPass(ctx, ev.structurePass(sources[detect.Structure]))
+	ev.scanLevels(ctx, pass{sources: sources[detect.WholeText], message: m}, ev.reader)
+	if ev.malformed && asReply.sources != nil {
+		ev.scanLevels(ctx, asReply, ev.reader)
 	}
-	for i := 0; more && i < len(ev.call.Arguments.Values); i++ {
+	for i := 0; i < len(ev.call.Arguments.Values) && ctx.Err() == nil; i++ {
 		value := &ev.call.Arguments.Values[i]
-		more = pass{sources: sources[detect.EachValue], message: m}.overValue(value, yield)
-		if more && asReply.sources != nil && tool.IsMessageText(value) {
-			more = asReply.overValue(value, yield)
+		ev.scanValue(ctx, pass{sources: sources[detect.EachValue], message: m}, value)
+		if asReply.sources != nil && tool.IsMessageText(value) {
+			ev.scanValue(ctx, asReply, value)
 		}
 	}
 }
 
-func (p pass) overValue(value *jsondoc.Value, yield func(pass) bool) bool {
-	if len(p.sources) == 0 || value.Kind != jsondoc.String && value.Kind != jsondoc.Number {
-		return true
+func (ev *evaluation) scanValue(ctx context.Context, p pass, value *jsondoc.Value) {
+	if len(p.sources) > 0 && (value.Kind == jsondoc.String || value.Kind == jsondoc.Number) {
+		p.origin = value.RawSpan
+		ev.scanLevels(ctx, p, read.New(value.Text))
 	}
-	p.origin = value.RawSpan
-	return p.over(read.New(value.Text), yield)
 }
 
 // replyPass has the output rules if the tool sends messages. It leaves out
@@ -92,7 +82,7 @@ func (ev *evaluation) replyPass() pass {
 		return pass{}
 	}
 	ev.asReply = &reply
-	return pass{sources: slices.DeleteFunc(slices.Clone(ev.sources(&reply)), (*source).isRequire), message: &reply}
+	return pass{sources: withoutRequire(ev.sources(&reply)), message: &reply}
 }
 
 // unreadable blocks a call that some rule would have had a say on.
