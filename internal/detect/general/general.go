@@ -96,13 +96,13 @@ func (d *detector) Find(s *detect.Subject) []detect.Hit {
 
 // Watch follows the model only if it can act. An unsure hit changes no text, and the last check finds it.
 func (d *detector) Watch(s *detect.Subject) detect.Watcher {
-	var columns []string
-	for _, c := range categories {
-		columns = append(columns, c.name)
-	}
 	listed := d.lexicon.Watch(s)
 	var scanner *classify.Scanner
 	if d.modelActs() {
+		var columns []string
+		for _, c := range categories {
+			columns = append(columns, c.name)
+		}
 		scanner = d.Model.Scan(s.Stage, columns...)
 	}
 	var waiting []passage // those that one of another category could still overlap
