@@ -39,7 +39,7 @@ type Message struct {
 	Only Subset
 }
 
-// Subset names the rules for a text that is not a new message. Each is narrower than the last.
+// Subset names the rules for a text that is not a new message. Those from PrivateMasks on block nothing.
 type Subset uint8
 
 // The subsets. The zero value is the whole rule set.
@@ -53,6 +53,8 @@ const (
 	PrivateMasks
 	// AllMasks also hide what the stage's rules redact. They are for the model's earlier turns.
 	AllMasks
+	// StageMasks hide only what the stage's own rules keep from models. They are for a judge's context and a retry's.
+	StageMasks
 )
 
 // Turn is one message of a conversation, in the OpenAI chat format's terms.

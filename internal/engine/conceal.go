@@ -60,7 +60,7 @@ func (e *Engine) Redact(ctx context.Context, text string, stages ...decision.Sta
 		if text == "" || !slices.ContainsFunc(e.rules, func(r *rule) bool { return r.conceals() && r.Covers(stage) }) {
 			continue
 		}
-		ev := e.newEvaluation(&decision.Message{Stage: stage, Text: text})
+		ev := e.newEvaluation(&decision.Message{Stage: stage, Text: text, Only: decision.StageMasks})
 		if ev.run(ctx, fastStages) != nil {
 			return withheld
 		}

@@ -12,7 +12,7 @@ func stagesFor(only decision.Subset) []stage {
 	switch only {
 	case decision.FragmentRules:
 		return fastStages
-	case decision.PrivateMasks, decision.AllMasks:
+	case decision.PrivateMasks, decision.AllMasks, decision.StageMasks:
 		return append(slices.Clip(fastStages), (*evaluation).maskOnly)
 	}
 	return stages()
@@ -25,6 +25,8 @@ func (r *rule) appliesTo(m *decision.Message) bool {
 	case decision.PrivateMasks, decision.AllMasks:
 		inbound := r.builtin.Private && (r.Covers(decision.StageInput) || r.Covers(decision.StageToolResult))
 		return r.conceals() && (inbound || m.Only == decision.AllMasks && r.Covers(m.Stage))
+	case decision.StageMasks:
+		return r.conceals() && r.Covers(m.Stage)
 	}
 	return r.Covers(m.Stage)
 }
