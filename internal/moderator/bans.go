@@ -43,12 +43,3 @@ func (e Exchange) Banned(ctx context.Context, message decision.Message) (*decisi
 	}})
 	return &d, err
 }
-
-// strike counts a recorded decision against its user, if that earns a strike.
-func (e Exchange) strike(ctx context.Context, message decision.Message, d decision.Decision) {
-	if e.moderator.Users != nil && !e.trial && d.Verdict == decision.VerdictBlock {
-		record := e.newRecord(message, d, 0)
-		record.ID, record.Time = d.ID, time.Now()
-		e.moderator.Users.Strike(ctx, record, e.rules.RuleSet())
-	}
-}

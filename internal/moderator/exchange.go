@@ -60,6 +60,8 @@ type Pending struct {
 	// Fresh says that the user has just sent the message, so a block earns a strike.
 	Fresh   bool
 	latency time.Duration
+	// partialID, if set, names the stream's record that this one replaces.
+	partialID string
 }
 
 // Decide is Check without the record, for a message that may have one already.
@@ -72,13 +74,4 @@ func (e Exchange) Decide(ctx context.Context, message decision.Message) (Pending
 	start := time.Now()
 	d, err := e.rules.Check(ctx, message)
 	return Pending{Decision: d, Message: message, latency: time.Since(start)}, err
-}
-
-// Record writes a decision to the audit log, and returns it with its id.
-func (e Exchange) Record(ctx context.Context, p Pending) (decision.Decision, error) {
-	d, err := e.record(ctx, p, "")
-	if p.Fresh {
-		e.strike(ctx, p.Message, d)
-	}
-	return d, err
 }

@@ -10,9 +10,8 @@ import (
 	"github.com/moderatord/moderatord/internal/mask"
 )
 
-// record writes a decision and those of its tool calls to the audit log, and returns
-// it with their ids. partialID, if set, names a stream's record that they replace.
-func (e Exchange) record(ctx context.Context, p Pending, partialID string) (decision.Decision, error) {
+// Record writes a decision and those of its tool calls to the audit log, and returns it with their ids.
+func (e Exchange) Record(ctx context.Context, p Pending) (decision.Decision, error) {
 	d, message := p.Decision, p.Message
 	if e.trial {
 		return d, nil
@@ -23,10 +22,13 @@ func (e Exchange) record(ctx context.Context, p Pending, partialID string) (deci
 		// The calls were decided with the reply, and have no time of their own.
 		records = append(records, e.newRecord(message, call.Decision, p.latency))
 	}
-	if err := e.moderator.Audit.Replace(ctx, partialID, records...); err != nil {
+	if err := e.moderator.Audit.Replace(ctx, p.partialID, records...); err != nil {
 		return decision.Decision{}, err
 	}
 	e.announce(ctx, records)
+	if p.Fresh && d.Verdict == decision.VerdictBlock && e.moderator.Users != nil {
+		e.moderator.Users.Strike(ctx, records[0], e.rules.RuleSet())
+	}
 	d.ID = records[0].ID
 	for i := range d.ToolCalls {
 		d.ToolCalls[i].Decision.ID = records[i+1].ID

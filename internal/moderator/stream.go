@@ -73,7 +73,8 @@ func (s *Stream) Close(ctx context.Context) (rest string, d decision.Decision, e
 		d, err = s.exchange.rules.Check(ctx, s.message)
 	}
 	if err == nil {
-		d, err = s.exchange.record(ctx, Pending{Decision: d, Message: s.message, latency: s.working + time.Since(start)}, s.partialID())
+		whole := Pending{Decision: d, Message: s.message, latency: s.working + time.Since(start), partialID: s.partialID()}
+		d, err = s.exchange.Record(ctx, whole)
 	}
 	if err != nil {
 		return "", decision.Decision{}, err
