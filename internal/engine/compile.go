@@ -46,7 +46,6 @@ func (s *source) isRequire() bool { return s.rule != nil && s.rule.Matcher == ru
 
 // A compiler builds the detectors of one document.
 type compiler struct {
-	layer      *Layer
 	problems   ruleset.Problems
 	groups     []*group
 	regexSteps int

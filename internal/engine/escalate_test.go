@@ -24,11 +24,7 @@ func withJudge(t *testing.T, source string, script ...llmtest.Step) (*Engine, *l
 	t.Helper()
 	server := llmtest.New(t, script...)
 	models := llm.NewRegistry(map[string]llm.Endpoint{"judge": server.Endpoint(), "other": server.Endpoint()})
-	e, err := Compile("test", ruleset.Source{Text: source}, Options{Models: models})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return e, server
+	return compileWith(t, source, Options{Models: models}), server
 }
 
 func TestJudgeRulesOnOneModelShareACall(t *testing.T) {
@@ -299,10 +295,7 @@ func TestModelProblemsHaveTheirLines(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 
-	e, err := Compile("test", source, Options{Offline: true})
-	if err != nil {
-		t.Fatal(err)
-	}
+	e := compileWith(t, source.Text, Options{Offline: true})
 	if d := decide(t, e, input("hello")); d.Verdict != decision.VerdictBlock ||
 		!strings.Contains(e.Notes().Error(), `"big" is not configured here`) {
 		t.Errorf("offline: got %+v and %q", d, e.Notes())

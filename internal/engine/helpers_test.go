@@ -10,7 +10,12 @@ import (
 
 func compile(t testing.TB, source string) *Engine {
 	t.Helper()
-	e, err := Compile("test", ruleset.Source{Text: source}, Options{})
+	return compileWith(t, source, Options{})
+}
+
+func compileWith(t testing.TB, source string, options Options) *Engine {
+	t.Helper()
+	e, err := Compile("test", ruleset.Source{Text: source}, options)
 	if err != nil {
 		t.Fatalf("%s\n%v", source, err)
 	}

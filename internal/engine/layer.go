@@ -46,7 +46,7 @@ func CompileLayer(name string, src ruleset.Source, options Options) (*Layer, err
 		name: cmp.Or(name, set.Name), revision: src.Revision(), own: set,
 		models: options.Models, judges: cmp.Or(options.Judges, &judge.Pool{}),
 	}
-	c := &compiler{layer: l, problems: problems}
+	c := &compiler{problems: problems}
 	for i := range set.Rules {
 		r := &rule{Rule: &set.Rules[i], builtin: builtins.Of(&set.Rules[i])}
 		r.enforced = !r.Shadow && set.Mode != ruleset.ModeShadow
@@ -58,7 +58,7 @@ func CompileLayer(name string, src ruleset.Source, options Options) (*Layer, err
 			c.add(r)
 		}
 	}
-	c.checkModels(options.Offline)
+	c.checkModels(l, options.Offline)
 	if err := c.problems.Err(); err != nil {
 		return nil, err
 	}

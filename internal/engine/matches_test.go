@@ -7,7 +7,6 @@ import (
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
-	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
 func withGuard(t *testing.T, guard llm.Guard, source string, step llmtest.Step) (*Engine, *llmtest.Server) {
@@ -15,11 +14,7 @@ func withGuard(t *testing.T, guard llm.Guard, source string, step llmtest.Step) 
 	server := llmtest.New(t, step)
 	endpoint := server.Endpoint()
 	endpoint.Guard, endpoint.Labels, endpoint.Threshold = guard, []string{"INJECTION"}, 0.5
-	e, err := Compile("test", ruleset.Source{Text: source}, Options{Models: llm.NewRegistry(map[string]llm.Endpoint{"guard": endpoint})})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return e, server
+	return compileWith(t, source, Options{Models: llm.NewRegistry(map[string]llm.Endpoint{"guard": endpoint})}), server
 }
 
 func TestClassifierFindingPointsAtItsWindowPastRedactions(t *testing.T) {

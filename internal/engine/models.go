@@ -24,8 +24,7 @@ var (
 func (e *Engine) Model(name string) *llm.Client { return e.models[name] }
 
 // checkModels checks the models that the rules and the review section name.
-func (c *compiler) checkModels(offline bool) {
-	l := c.layer
+func (c *compiler) checkModels(l *Layer, offline bool) {
 	lookUp := func(ruleID string, name ruleset.Entry) *llm.Client {
 		model := l.models[name.Text]
 		if model == nil && name.Text != "" && !offline {

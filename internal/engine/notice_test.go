@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
 func TestARuleSetsNoticeStandsInWhereTheRuleHasNone(t *testing.T) {
@@ -15,11 +14,7 @@ rules:
   - {keywords: spoiler, replacement: No spoilers.}
   - {keywords: darn, action: redact}
 `)
-	options := Options{Base: func(string) (*Engine, error) { return base, nil }}
-	heir, err := Compile("heir", ruleset.Source{Text: "extends: base"}, options)
-	if err != nil {
-		t.Fatal(err)
-	}
+	heir := mustExtend(t, base, "")
 	for _, test := range []struct {
 		message decision.Message
 		want    string

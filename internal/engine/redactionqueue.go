@@ -17,7 +17,7 @@ func (q *redactionQueue) add(h hit) { heap.Push(&q.waiting, h) }
 // the offset up to which the text is final, and the hits not yet taken up to it.
 func (q *redactionQueue) takeBefore(undecided int) (hits []hit, end int) {
 	for len(q.waiting) > 0 && q.waiting[0].Start < undecided {
-		h, _ := heap.Pop(&q.waiting).(hit)
+		h := heap.Pop(&q.waiting).(hit)
 		if h.Start >= q.openEnd {
 			hits, q.open = append(hits, q.open...), nil
 		}
@@ -35,11 +35,7 @@ type earliestFirst []hit
 func (e earliestFirst) Len() int           { return len(e) }
 func (e earliestFirst) Less(i, j int) bool { return e[i].Start < e[j].Start }
 func (e earliestFirst) Swap(i, j int)      { e[i], e[j] = e[j], e[i] }
-
-func (e *earliestFirst) Push(x any) {
-	h, _ := x.(hit)
-	*e = append(*e, h)
-}
+func (e *earliestFirst) Push(x any)        { *e = append(*e, x.(hit)) }
 
 func (e *earliestFirst) Pop() any {
 	last := (*e)[len(*e)-1]

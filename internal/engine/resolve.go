@@ -60,7 +60,11 @@ func (ev *evaluation) resolve() decision.Decision {
 		d.Pseudonyms = ev.pseudonymizer.All
 	}
 	listed := listedHits(hits, winner)
-	d.Findings, d.FindingsOmitted = ev.findings(listed), len(hits)-len(listed)
+	counter := &codePoints{text: m.Text}
+	for _, h := range listed {
+		d.Findings = append(d.Findings, ev.finding(h, counter))
+	}
+	d.FindingsOmitted = len(hits) - len(listed)
 	d.Excerpt, d.ExcerptSpans = ev.excerpt(listed)
 	return d
 }
@@ -127,14 +131,6 @@ func listedHits(hits []hit, winner int) []hit {
 		}
 	}
 	return listed
-}
-
-func (ev *evaluation) findings(listed []hit) (findings []decision.Finding) {
-	counter := &codePoints{text: ev.message.Text}
-	for _, h := range listed {
-		findings = append(findings, ev.finding(h, counter))
-	}
-	return findings
 }
 
 // rulesOwedAFinding keeps a place for each rule where not all hits are listed.

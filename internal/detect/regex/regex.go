@@ -29,24 +29,16 @@ func (d *typedOrFolded) Find(s *detect.Subject) []detect.Hit {
 	return d.All.Find(s)
 }
 
-// Required hits once, with an empty span, for each of its patterns that does
-// not match the text as typed.
-type Required struct {
-	patterns []detect.Pattern
-	set      *match.RegexSet
-}
-
-// Require returns the detector for patterns that must all match.
-func Require(patterns []detect.Pattern) *Required {
-	return &Required{patterns: patterns, set: detect.RegexSet(patterns)}
-}
-
-// Find implements detect.Detector.
-func (r *Required) Find(s *detect.Subject) []detect.Hit {
-	hits := make([]detect.Hit, len(r.patterns))
-	for i, pattern := range r.patterns {
-		hits[i] = detect.Hit{Label: pattern.Label, Score: 1}
+// Require returns a detector that hits once, with an empty span, for each
+// pattern that does not match the text as typed.
+func Require(patterns []detect.Pattern) detect.Func {
+	set := detect.RegexSet(patterns)
+	return func(s *detect.Subject) []detect.Hit {
+		hits := make([]detect.Hit, len(patterns))
+		for i, pattern := range patterns {
+			hits[i] = detect.Hit{Label: pattern.Label, Score: 1}
+		}
+		set.Find(s.Text.Raw(), s.Budget, func(m match.Match) { hits[m.Index].Label = nil })
+		return slices.DeleteFunc(hits, func(hit detect.Hit) bool { return hit.Label == nil })
 	}
-	r.set.Find(s.Text.Raw(), s.Budget, func(m match.Match) { hits[m.Index].Label = nil })
-	return slices.DeleteFunc(hits, func(hit detect.Hit) bool { return hit.Label == nil })
 }
