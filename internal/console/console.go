@@ -71,12 +71,16 @@ func readAsset(name string) ([]byte, error) {
 	switch name {
 	case "messages.json":
 		return json.Marshal(i18n.Chinese())
-	case "categories.json":
+	case "builtins.json":
 		var categories []ruleset.Choice
+		var placeholders []string
 		for _, b := range builtins.All {
 			categories = append(categories, b.Categories()...)
+			if b.Placeholders != nil {
+				placeholders = append(placeholders, b.Placeholders(&ruleset.Rule{Builtin: b.Builtin})...)
+			}
 		}
-		return json.Marshal(categories)
+		return json.Marshal(map[string]any{"builtins": builtins.Catalogue(), "categories": categories, "placeholders": placeholders})
 	}
 	return web.ReadFile("web/" + name)
 }

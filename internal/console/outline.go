@@ -37,19 +37,7 @@ type outline struct {
 	// Files are those that the document names.
 	Files []string `json:"files,omitempty"`
 	// Models are those that a judge rule may name.
-	Models   []string          `json:"models,omitempty"`
-	Builtins []ruleset.Builtin `json:"builtins"`
-	// Placeholders are the names that the builtins' masks have between brackets.
-	Placeholders []string `json:"placeholders"`
-}
-
-func placeholders() (names []string) {
-	for _, b := range builtins.All {
-		if b.Placeholders != nil {
-			names = append(names, b.Placeholders(&ruleset.Rule{Builtin: b.Builtin})...)
-		}
-	}
-	return names
+	Models []string `json:"models,omitempty"`
 }
 
 // strikes has its times in seconds.
@@ -87,7 +75,7 @@ func (e editor) compile(ctx context.Context, d draft) (*engine.Engine, error) {
 }
 
 func (e editor) outline(ctx context.Context, d draft) (outline, error) {
-	o := outline{Models: slices.Sorted(maps.Keys(e.models)), Builtins: builtins.Catalogue(), Placeholders: placeholders()}
+	o := outline{Models: slices.Sorted(maps.Keys(e.models))}
 	if err := checkSize(d); err != nil {
 		return o, err
 	}
@@ -117,11 +105,7 @@ func (e editor) outline(ctx context.Context, d draft) (outline, error) {
 	whole := ruleset.Extend(own, base).Set
 	o.Notice, o.Strikes = whole.Notice, strikes{whole.Strikes.Limit, whole.Strikes.Within.Seconds(), whole.Strikes.Ban.Seconds()}
 	for _, r := range inherited {
-		written := maps.Clone(r.Written)
-		if written["builtin"] != r.ID {
-			written["id"] = r.ID
-		}
-		o.Inherited = append(o.Inherited, written)
+		o.Inherited = append(o.Inherited, r.Written)
 	}
 	o.Rules = withOwnRules(inherited, own.Rules, writtenRules(tree))
 	return o, nil

@@ -24,7 +24,7 @@ type ruleOutline struct {
 	Shadow   bool              `json:"shadow"`
 	Enabled  bool              `json:"enabled"`
 	Keywords words             `json:"keywords"`
-	// Written is the rule as its author wrote it.
+	// Written is the rule as its author wrote it. An inherited one has the id that a copy needs to take its place.
 	Written map[string]any `json:"written"`
 
 	// Index is the rule's place in the draft. For an inherited rule it is that of
@@ -36,7 +36,7 @@ type ruleOutline struct {
 	Overrides bool `json:"overrides"`
 	// HasFiles says that an inherited rule may name files of its own rule set.
 	HasFiles bool `json:"has_files"`
-	// Locked says that the caller may not read an inherited rule. Written and Keywords are then empty.
+	// Locked says that the caller may not read an inherited rule. Written then has only its id, and Keywords is empty.
 	Locked bool `json:"locked"`
 }
 
@@ -102,6 +102,9 @@ func (e editor) inheritance(ctx context.Context, name, extends string) (*ruleset
 		}
 		rule := outlineRule(&r, -1, source.Written)
 		rule.HasFiles, rule.Locked = source.HasFiles, !ok
+		if rule.Written["builtin"] != r.ID {
+			rule.Written["id"] = r.ID
+		}
 		rules = append(rules, rule)
 	}
 	return heir.Base().RuleSet(), rules

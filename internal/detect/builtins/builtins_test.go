@@ -10,14 +10,12 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/console"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/detect/builtins/toytest"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/ruleset"
-	"github.com/moderatord/moderatord/internal/store/bolt"
 	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
@@ -43,17 +41,10 @@ func TestABuiltinIsOnePackageAndOneLine(t *testing.T) {
 	}
 
 	page := httptest.NewRecorder()
-	request := httptest.NewRequest(http.MethodPost, "/console/outline", strings.NewReader(`{"source":"rules: []"}`))
-	file := storetest.Must(bolt.Open(t.TempDir()))
-	defer file.Close()
-	rules := storetest.Must(catalog.New(t.Context(), file, catalog.Options{}))
-	defer rules.Close()
-	console.NewEditor(rules, nil).ServeHTTP(page, request)
+	console.ServePages(page, httptest.NewRequest(http.MethodGet, "/console/builtins.json", nil))
 	if !strings.Contains(page.Body.String(), `{"name":"orders","title":{"en":"Order numbers","zh":"订单号"}`) {
 		t.Errorf("the console's catalogue lacks it: %s", page.Body)
 	}
-	page = httptest.NewRecorder()
-	console.ServePages(page, httptest.NewRequest(http.MethodGet, "/console/categories.json", nil))
 	if !strings.Contains(page.Body.String(), `{"value":"order","title":{"en":"Order numbers","zh":"订单号"}}`) {
 		t.Errorf("the console has no name for its category: %s", page.Body)
 	}

@@ -87,9 +87,10 @@ export function latestOnly(...outer) {
   };
 }
 
-/** @param {string} stage @param {string} text @param {object} fields @returns {Promise<CheckResponse>} */
-export function check(stage, text, fields) {
-  return call("POST", `v1/check/${stage.replace("_", "-")}`, { [stage === "tool_call" ? "arguments" : "text"]: text, ...fields });
+/** @param {Message} message @param {object} more Other fields of the request. @returns {Promise<CheckResponse>} */
+export function check({ stage, text, tool, prompt }, more) {
+  const fields = { [stage === "tool_call" ? "arguments" : "text"]: text, system_prompt: prompt, ...more };
+  return call("POST", `v1/check/${stage.replace("_", "-")}`, stage.startsWith("tool") ? { ...fields, name: tool } : fields);
 }
 
 /** @param {string} name @returns {string} */

@@ -6,6 +6,7 @@
  * @typedef {Record<string, string | number | boolean | undefined | ((event: never) => unknown)>} Attributes
  * @typedef {keyof typeof import("./zh.js").zh} Phrase
  * @typedef {Record<string, Phrase>} Names
+ * @typedef {{stage: string, text: string, tool: string, prompt: string}} Message
  */
 
 /**
@@ -48,7 +49,8 @@
  *   restored_sequence: string, diff: RuleSetDiff | null}} Revision
  *
  * @typedef {{en: string, zh: string}} Wording
- * @typedef {{key: string, kind: string, title: Wording, choices: {value: string, title: Wording}[] | null}} BuiltinOption
+ * @typedef {{value: string, title: Wording}} Choice
+ * @typedef {{key: string, kind: string, title: Wording, choices: Choice[] | null}} BuiltinOption
  * @typedef {{name: string, title: Wording, about: Wording, options: BuiltinOption[] | null, fixed_scope: boolean,
  *   markup: boolean, needs_prompt: boolean, excuse: "" | "value" | "call"}} Builtin
  * @typedef {{count: number, sample: string[]}} Words
@@ -59,9 +61,9 @@
  *   severity: string, shadow: boolean, keywords: Words, written: Record<string, unknown>, enabled: boolean,
  *   index: number, from: string, overrides: boolean, has_files: boolean, locked: boolean}} Rule
  * @typedef {{limit: number, within: number, ban: number}} Strikes Times are in seconds.
- * @typedef {{source: string, readable: boolean, name: string, extends: string, mode: string, notice: string,
+ * @typedef {{content: Content, readable: boolean, name: string, extends: string, mode: string, notice: string,
  *   strikes: Strikes, rules: Rule[], inherited: unknown[], problems: Problem[],
- *   notes: Problem[], files: string[], models: string[], builtins: Builtin[], placeholders: string[]}} Outline
+ *   notes: Problem[], files: string[], models: string[]}} Outline
  * @typedef {{key: string, rule: string, path: string[], yours: unknown, theirs: unknown}} Conflict
  * @typedef {Problem & {text: string, match: boolean, skipped: boolean}} ExampleResult
  * @typedef {{op: "set" | "append" | "remove", path: (string | number)[], value?: unknown}} Edit

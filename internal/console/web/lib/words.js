@@ -1,6 +1,7 @@
 // What the API's names and reasons are called on the page.
 
 import { ApiError, reasonOf } from "./api.js";
+import { categories as builtinCategories } from "./builtins.js";
 import { t, worded } from "./i18n.js";
 import { translate } from "./messages.js";
 
@@ -50,9 +51,6 @@ const categories = {
   banned: "Banned user",
 };
 
-/** @type {{value: string, title: Wording}[]} */
-const builtinCategories = await (await fetch("console/categories.json")).json();
-
 /** @returns {[string, string][]} */
 export function categoryOptions() {
   return [...titlesOf(builtinCategories), ...optionsOf(categories)];
@@ -63,7 +61,7 @@ export function categoryName(category) {
   return new Map(categoryOptions()).get(category.split("/")[0] ?? "") ?? category;
 }
 
-/** @param {typeof builtinCategories} choices @returns {[string, string][]} */
+/** @param {Choice[]} choices @returns {[string, string][]} */
 export function titlesOf(choices) {
   return choices.map(({ value, title }) => [value, worded(title)]);
 }

@@ -4,23 +4,23 @@ import { fill, h } from "../lib/dom.js";
 import { t, worded } from "../lib/i18n.js";
 import { button, choices, chosenIn, field, input, sameLabels, select, textArea } from "../lib/ui.js";
 import { actions, optionsOf, severities, stages, titlesOf } from "../lib/words.js";
-import { builtinOf, kindOf, takesExceptions } from "./catalog.js";
-import { textsOf, valueAt } from "./draft.js";
+import { builtinOf, kindOf, takesExceptions, textsOf } from "./catalog.js";
 import { exceptionText } from "./excuse.js";
 import { typedWords, wordsPreview } from "./keywords.js";
 
-/**
- * @typedef {object} Control
- * @property {string[]} path
- * @property {HTMLElement} element
- * @property {() => string | boolean | string[]} read
- * @property {() => boolean} changed
- */
+/** @typedef {{element: HTMLElement, edits: () => Edit[]}} Control It has no edit unless it was changed. */
 
-/** @param {string} key @param {HTMLElement} element @param {Control["read"]} read @returns {Control} */
+/** @param {string} key @param {HTMLElement} element @param {() => unknown} read @returns {Control} */
 export function control(key, element, read) {
   const first = JSON.stringify(read());
-  return { path: key.split("."), element, read, changed: () => JSON.stringify(read()) !== first };
+  /** @type {Control["edits"]} */
+  const edits = () => {
+    const value = read();
+    // An emptied list is set, not removed: it may hold entries that the form does not show.
+    const op = value === "" || value === false ? "remove" : "set";
+    return JSON.stringify(value) === first ? [] : [{ op, path: key.split("."), value }];
+  };
+  return { element, edits };
 }
 
 /**
@@ -47,16 +47,10 @@ function removableList(entries, describe) {
 
 /** Makes the controls for one rule. */
 export class Controls {
-  /** @param {Outline} outline @param {Rule} rule */
-  constructor(outline, rule) {
-    this.outline = outline;
-    this.builtin = builtinOf(outline, rule);
+  /** @param {Rule} rule @param {string[]} models */
+  constructor(rule, models) {
+    this.models = models;
     this.rule = rule;
-  }
-
-  /** @param {string} key @returns {string[]} */
-  written(key) {
-    return textsOf(valueAt(this.rule.written, key.split(".")));
   }
 
   /**
@@ -67,7 +61,7 @@ export class Controls {
    * @returns {Control}
    */
   text(key, label, hint, attributes) {
-    const box = textArea(key, this.written(key).join(""), attributes);
+    const box = textArea(key, textsOf(this.rule, key).join(""), attributes);
     return control(key, field(t(label), box, t(hint)), () => box.value.trim());
   }
 
@@ -78,10 +72,12 @@ export class Controls {
    * @param {Phrase} hint
    * @param {Attributes} [attributes]
    * @param {(line: string) => string[]} [entriesOf] Reads a line that was typed. One that was there stays as it is.
-   * @returns {Control}
+   * @returns {Control & {read: () => string[]}}
    */
   lines(key, label, hint, attributes, entriesOf = (line) => [line]) {
-    const { tall = [], short = [] } = Object.groupBy(this.written(key), (entry) => (/[\r\n]/.test(entry) ? "tall" : "short"));
+    const { tall = [], short = [] } = Object.groupBy(textsOf(this.rule, key), (entry) =>
+      /[\r\n]/.test(entry) ? "tall" : "short",
+    );
     const box = textArea(key, short.join("\n"), attributes);
     const had = new Set(short);
     const others = removableList(tall, (entry) => entry);
@@ -89,7 +85,7 @@ export class Controls {
       const entries = box.value.split("\n").flatMap((line) => (had.has(line) ? line : entriesOf(line)));
       return [...new Set([...entries.filter((entry) => entry.trim()), ...others.read()])];
     };
-    return control(key, h("div", "stack tight", field(t(label), box, t(hint)), others.element), read);
+    return { ...control(key, h("div", "stack tight", field(t(label), box, t(hint)), others.element), read), read };
   }
 
   /** @param {Attributes} attributes @returns {Control} */
@@ -98,7 +94,7 @@ export class Controls {
     const words = this.lines("keywords", "Keywords", hint, attributes, typedWords);
     const preview = h("div");
     const show = () => {
-      const sample = textsOf(words.read());
+      const sample = words.read();
       fill(preview, sample.length > 0 && wordsPreview({ count: sample.length, sample }));
     };
     words.element.addEventListener("input", show);
@@ -109,12 +105,12 @@ export class Controls {
 
   /** @returns {Control[]} */
   exceptions() {
-    if (!takesExceptions(this.outline, this.rule)) return [];
+    if (!takesExceptions(this.rule)) return [];
     const phrases = this.lines("except", "Exceptions", "Phrases in which a hit does not count, one to a line.", {}, (line) => [
       line.trim(),
     ]);
-    if (this.written("except_regex").length === 0) return [phrases];
-    const { element, read } = removableList(this.written("except_regex"), exceptionText);
+    if (textsOf(this.rule, "except_regex").length === 0) return [phrases];
+    const { element, read } = removableList(textsOf(this.rule, "except_regex"), exceptionText);
     return [
       phrases,
       control("except_regex", h("fieldset", "field", h("legend", {}, t("Excused sentences and patterns")), element), read),
@@ -128,7 +124,7 @@ export class Controls {
    * @param {string} [chosen]
    * @returns {Control}
    */
-  oneOf(key, label, options, chosen = this.written(key).join("")) {
+  oneOf(key, label, options, chosen = textsOf(this.rule, key).join("")) {
     const box = select(key, options, chosen);
     return control(key, field(label, box), () => box.value);
   }
@@ -153,7 +149,7 @@ export class Controls {
   option({ key, kind, title, choices }) {
     if (!choices) return [];
     const all = titlesOf(choices);
-    const chosen = this.written(key);
+    const chosen = textsOf(this.rule, key);
     if (kind === "some_of")
       return [this.someOf(key, worded(title), all, chosen.length > 0 ? chosen : all.map(([value]) => value))];
     return [this.oneOf(key, worded(title), all, chosen[0] ?? all[0]?.[0])];
@@ -185,12 +181,12 @@ export class Controls {
           this.oneOf(
             "judge.model",
             t("The model that judges"),
-            sameLabels(this.outline.models),
-            this.written("judge.model")[0] ?? (this.rule.line ? "judge" : ""),
+            sameLabels(this.models),
+            textsOf(this.rule, "judge.model")[0] ?? "judge",
           ),
         ];
       default:
-        return (this.builtin?.options ?? []).flatMap((option) => this.option(option));
+        return (builtinOf(this.rule)?.options ?? []).flatMap((option) => this.option(option));
     }
   }
 
@@ -207,7 +203,7 @@ export class Controls {
         optionsOf(actions).filter(([action]) => rule.matcher !== "judge" || !["redact", "pseudonymize"].includes(action)),
         rule.action,
       ),
-      ...(this.builtin?.fixed_scope ? [] : [this.someOf("scope", t("Applies to"), optionsOf(stages), rule.scope)]),
+      ...(builtinOf(this.rule)?.fixed_scope ? [] : [this.someOf("scope", t("Applies to"), optionsOf(stages), rule.scope)]),
       control(
         "shadow",
         h("div", "checks field", h("label", {}, shadow, t("Shadow: only record what it would have done"))),

@@ -121,27 +121,10 @@ export function changedFiles(content, other) {
 
 /** @param {string} name @param {Content} content @returns {Promise<Outline>} */
 export async function outlineOf(name, content) {
-  /** An empty list is left out. @type {Omit<Outline, "source">} */
+  /** An empty list is left out. @type {Omit<Outline, "content">} */
   const outline = await call("POST", "console/outline", { name, ...contentOf(content) });
   const empty = { rules: [], inherited: [], problems: [], notes: [], files: [], models: [] };
-  return Object.assign(empty, outline, { source: content.source });
-}
-
-/**
- * Wherever a list is expected, one value will do.
- * @param {unknown} value
- * @returns {string[]}
- */
-export function textsOf(value) {
-  return [value]
-    .flat()
-    .filter((item) => item !== undefined && typeof item !== "object" && item !== "")
-    .map(String);
-}
-
-/** @param {unknown} value @param {string[]} path @returns {unknown} */
-export function valueAt(value, path) {
-  return path.reduce((inner, key) => (inner instanceof Object ? Reflect.get(inner, key) : undefined), value);
+  return Object.assign(empty, outline, { content });
 }
 
 for (const key of Object.keys(sessionStorage).filter((name) => name.startsWith(PREFIX))) {

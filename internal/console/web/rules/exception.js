@@ -7,20 +7,15 @@ import { listOf, t } from "../lib/i18n.js";
 import { go } from "../lib/route.js";
 import { may } from "../lib/session.js";
 import { andMore, button, dialog, field, notice, radioCard, textArea } from "../lib/ui.js";
-import { builtinOf, takesExceptions } from "./catalog.js";
-import { edited, openDraft, outlineOf, textsOf, valueAt } from "./draft.js";
+import { builtinOf, takesExceptions, textsOf } from "./catalog.js";
+import { edited, openDraft, outlineOf } from "./draft.js";
 import { around, asArguments, exceptionText, narrowException, wideException } from "./excuse.js";
 import { withOwn } from "./override.js";
 
 /**
- * @typedef {object} Sample A message that was hit, as far as it is known.
- * @property {string} ruleSet
- * @property {string} stage
- * @property {string} text
- * @property {string} tool
- * @property {string} prompt
- * @property {boolean} [masked] The text has a mask in place of some of the message.
- * @property {Finding[]} findings Those of the whole message.
+ * A message that was hit, as far as it is known. If masked, its text has a mask in place of some of it.
+ * The findings are those of the whole message.
+ * @typedef {Message & {ruleSet: string, masked?: boolean, findings: Finding[]}} Sample
  */
 
 /** More would be no exception but another rule. */
@@ -43,15 +38,13 @@ export function exceptionButton(sample, { rule_id: ruleId, category }) {
 async function draftException(sample, ruleId) {
   const { ruleSet, stage, tool, prompt } = sample;
   const draft = await openDraft(ruleSet);
-  const outline = await outlineOf(ruleSet, draft.content);
-  const { rules, problems } = outline;
+  const { rules, problems } = await outlineOf(ruleSet, draft.content);
   if (problems.length > 0) throw new Error(t("Your draft of {name} has problems. Mend or discard it first.", { name: ruleSet }));
   const rule = rules.find(({ id, enabled }) => id === ruleId && enabled);
   if (!rule) throw new Error(t("{name} no longer has this rule.", { name: ruleSet }));
   const isJudge = rule.matcher === "judge";
-  if (!takesExceptions(outline, rule) && !isJudge)
-    throw new Error(t("This kind of rule takes no exceptions. Change the rule itself."));
-  const builtin = builtinOf(outline, rule);
+  if (!takesExceptions(rule) && !isJudge) throw new Error(t("This kind of rule takes no exceptions. Change the rule itself."));
+  const builtin = builtinOf(rule);
   if (builtin?.needs_prompt && !prompt)
     throw new Error(t("Records do not keep the system prompt. Check the reply with it on the Try page, and excuse it there."));
 
@@ -59,15 +52,13 @@ async function draftException(sample, ruleId) {
   const readsCall = builtin?.excuse === "call";
   if (!sample.text || sample.masked || (readsCall && text !== sample.text)) return false;
   /** A record's spans do not fit its excerpt, so the text is tried again. @type {(content: Content) => Promise<Finding[]>} */
-  const hitsOf = async (content) => {
-    const fields = { draft: content, system_prompt: prompt, ...(stage.startsWith("tool") && { name: tool }) };
-    return (await check(stage, text, fields)).decision.findings.filter((f) => f.rule_id === ruleId);
-  };
+  const hitsOf = async (content) =>
+    (await check({ ...sample, text }, { draft: content })).decision.findings.filter((f) => f.rule_id === ruleId);
   // A judge has no exceptions. Its example fails until the prompt is mended, and so points the way.
   const hits = isJudge ? [] : await hitsOf(draft.content);
   if (!isJudge && hits.length < Math.max(1, sample.findings.filter((f) => f.rule_id === ruleId).length)) return false;
   const excused = hits.slice(0, MOST_PHRASES);
-  const narrow = excused.flatMap((hit) => narrowException(builtin, outline.placeholders, stage, text, hit) ?? []);
+  const narrow = excused.flatMap((hit) => narrowException(builtin, stage, text, hit) ?? []);
   if (narrow.length < excused.length) return false;
   const wide = builtin?.excuse ? [] : excused.flatMap((hit) => wideException(stage, text, hit) ?? []);
   /** @type {unknown[]} */
@@ -95,7 +86,7 @@ async function draftException(sample, ruleId) {
   };
   if (wide.length === 0 || wide.length < narrow.length) await add(narrow);
   else {
-    const known = [...textsOf(valueAt(rule.written, ["examples", "match"])), ...(await recentHits(ruleSet, ruleId))];
+    const known = [...textsOf(rule, "examples.match"), ...(await recentHits(ruleSet, ruleId))];
     askHowWide(
       narrow,
       wide,

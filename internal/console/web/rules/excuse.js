@@ -1,5 +1,7 @@
 // Words the exceptions for one hit.
 
+import { placeholders } from "../lib/builtins.js";
+
 /** @typedef {{key: "except" | "except_regex", entry: string}} Exception */
 
 const JSON_STRING = /"(?:[^"\\]|\\.)*"/g;
@@ -7,6 +9,8 @@ const JSON_STRING = /"(?:[^"\\]|\\.)*"/g;
 const SENTENCE_END = /[!?。！？\n]+|\.+(?=\s|$)/g;
 /** In a tool's JSON, a quote bounds a sentence too. */
 const [OPENING, CLOSING] = [String.raw`(?:^|[.!?。！？\n"])\s*`, String.raw`\s*(?:$|[\n"])`];
+/** What a record shows in place of a private value. */
+const MASK = new RegExp(String.raw`\[(?:MASKED|${placeholders.join("|")})(?:_\d+)?\]`);
 const LONGEST_PHRASE = 200;
 /** Of a long or cut sentence, a side of the hit is pinned by so many characters. */
 const [LEAST_CONTEXT, MOST_CONTEXT] = [20, 80];
@@ -14,17 +18,15 @@ const [LEAST_CONTEXT, MOST_CONTEXT] = [20, 80];
 /**
  * The narrowest exception: the hit's sentence, unless its builtin says otherwise.
  * @param {Builtin | undefined} builtin
- * @param {string[]} placeholders The names of what a record shows in place of a private value.
  * @param {string} stage
  * @param {string} text
  * @param {Finding} finding
  * @returns {Exception | undefined} None if too little of the text is known.
  */
-export function narrowException(builtin, placeholders, stage, text, finding) {
-  const mask = new RegExp(String.raw`\[(?:MASKED|${placeholders.join("|")})(?:_\d+)?\]`);
-  if (builtin?.excuse === "call") return mask.test(text) ? undefined : { key: "except_regex", entry: wholeCall(text) };
+export function narrowException(builtin, stage, text, finding) {
+  if (builtin?.excuse === "call") return MASK.test(text) ? undefined : { key: "except_regex", entry: wholeCall(text) };
   const [allBefore = "", hit = "", allAfter = ""] = around(stage, text, finding);
-  if (builtin?.excuse === "value") return mask.test(hit) ? undefined : { key: "except", entry: hit };
+  if (builtin?.excuse === "value") return MASK.test(hit) ? undefined : { key: "except", entry: hit };
 
   const opened = [...`${allBefore}x`.matchAll(SENTENCE_END)].at(-1);
   const hitCloses = /[.!?。！？\n]$/.test(hit);
@@ -40,7 +42,7 @@ export function narrowException(builtin, placeholders, stage, text, finding) {
     after.slice(0, after.length - Number(cutAfter)).slice(0, MOST_CONTEXT),
   ];
   const sentence = left.join("") + hit + right.join("");
-  if (mask.test(sentence)) return undefined;
+  if (MASK.test(sentence)) return undefined;
   const opening = left.length === before.length ? OPENING : "";
   let closing = "";
   if (right.length === after.length && !hitCloses) closing = ending ? literal(ending) : CLOSING;

@@ -1,25 +1,28 @@
 // The form that adds or changes one rule. It writes only the keys that were changed.
 
 /** @import {Control} from "./controls.js" */
-/** @import {Editor} from "./list.js" */
+/** @import {Editor} from "./page.js" */
 import { call, getRuleSet } from "../lib/api.js";
-import { focusKey, h } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { translate } from "../lib/messages.js";
 import { button, dialog, notice, toast } from "../lib/ui.js";
 import { nameOf } from "../lib/words.js";
-import { kindOf, kinds } from "./catalog.js";
+import { kindOf, kinds, textsOf } from "./catalog.js";
 import { Controls } from "./controls.js";
-import { edited, outlineOf, textsOf, valueAt } from "./draft.js";
-import { nextIndex, switchEdits, withOwn } from "./override.js";
+import { edited, outlineOf } from "./draft.js";
+import { switchEdits, withOwn } from "./override.js";
 import { wordListForm } from "./wordlist.js";
 
 /** @param {Editor} editor @param {string} kind @returns {Promise<void>} */
 export function newRule(editor, kind) {
   let n = 1;
   while (editor.outline.rules.some(({ id }) => id === `${kind}-${n}`)) n++;
+  const id = `${kind}-${n}`;
+  /** @type {Record<string, object>} */
+  const firstKeys = { list: { keywords_file: [] }, judge: { judge: { model: editor.outline.models[0] } } };
   return editRule(editor, {
-    id: `${kind}-${n}`,
+    id,
     line: 0,
     matcher: kind === "list" ? "keywords" : kind,
     builtin: "",
@@ -28,7 +31,7 @@ export function newRule(editor, kind) {
     severity: "medium",
     shadow: false,
     keywords: { count: 0, sample: [] },
-    written: kind === "list" ? { keywords_file: [] } : {},
+    written: { id, ...firstKeys[kind] },
     enabled: true,
     index: -1,
     from: "",
@@ -39,8 +42,7 @@ export function newRule(editor, kind) {
 }
 
 /** @param {Editor} editor @param {Rule} rule One that is not in the outline is added. @returns {Promise<void>} */
-export async function editRule(editor, rule) {
-  const { draft, outline } = editor;
+export async function editRule({ draft, outline, keep }, rule) {
   const isNew = !outline.rules.includes(rule);
   const files = rule.from && rule.has_files ? (await getRuleSet(rule.from)).files : draft.content.files;
   const kind = kindOf(rule);
@@ -54,36 +56,26 @@ export async function editRule(editor, rule) {
     show(notice("info", why), button(t("Close"), close));
     return;
   }
-  const make = new Controls(outline, rule);
+  const make = new Controls(rule, outline.models);
   const [matcher, outcome, extras] = [make.matcher(), make.outcome(), make.extras()];
   const list = kind === "list" ? wordListForm(outline, rule, files) : undefined;
 
-  /** @param {Content} content @param {string} focus */
-  const keep = async (content, focus) => {
-    draft.set(content);
-    await editor.draw();
-    close();
-    focusKey(focus);
-  };
-  const shown = () => ({ ...draft.content, source: outline.source });
   const save = async () => {
     const upload = (await list?.files()) ?? {};
-    const needed = isNew ? ["id", "judge.model"] : [];
-    const controls = [...(list?.controls ?? []), ...matcher, ...outcome, ...extras];
-    const values = controls.filter((c) => c.changed() || needed.includes(c.path.join(".")));
-    if (values.length + Object.keys(upload).length === 0) return close();
-    const own = isNew ? { content: shown(), index: nextIndex(outline.rules) } : await withOwn(shown(), outline.rules, rule);
-    const edits = isNew ? [addition(values)] : values.map((c) => change(own.index, c));
+    const changes = [...(list?.controls ?? []), ...matcher, ...outcome, ...extras].flatMap((c) => c.edits());
+    if (!isNew && changes.length + Object.keys(upload).length === 0) return close();
+    const own = await withOwn(outline.content, outline.rules, rule);
+    const edits = changes.map((edit) => ({ ...edit, path: ["rules", own.index, ...edit.path] }));
     const content = await edited({ ...own.content, files: { ...own.content.files, ...upload } }, edits);
     const after = await outlineOf(draft.name, content);
     const saved = after.rules.find(({ index }) => index === own.index) ?? rule;
     const problems = after.problems.filter((problem) => problem.rule === saved.id);
     if (problems.length > 0) throw new Error(problems.map(({ message }) => translate(message)).join("\n"));
     const tidy = after.problems.length === 0 && lostExceptions(rule, saved);
-    await keep(tidy ? await withoutFailingPasses(draft.name, content, saved) : content, `edit-${saved.id}`);
+    await keep(tidy ? await withoutFailingPasses(draft.name, content, saved) : content, close, `edit-${saved.id}`);
   };
-  const switchOff = async () => keep(await edited(shown(), switchEdits([rule], false)), "undo");
-  const remove = async () => keep(await edited(shown(), [{ op: "remove", path: ["rules", rule.index] }]), "undo");
+  const switchOff = async () => keep(await edited(outline.content, switchEdits([rule], false)), close, "undo");
+  const remove = async () => keep(await edited(outline.content, [{ op: "remove", path: ["rules", rule.index] }]), close, "undo");
 
   /** @type {(controls: Control[]) => HTMLElement} */
   const grid = (controls) =>
@@ -117,31 +109,9 @@ export async function editRule(editor, rule) {
   );
 }
 
-/** @param {Control[]} controls @returns {Edit} */
-function addition(controls) {
-  /** @type {Record<string, unknown>} */
-  const rule = {};
-  for (const {
-    path: [key = "", inner],
-    read,
-  } of controls) {
-    rule[key] = inner ? Object.assign({}, rule[key], { [inner]: read() }) : read();
-  }
-  return { op: "append", path: ["rules"], value: rule };
-}
-
-/** @param {number} index @param {Control} control @returns {Edit} */
-function change(index, { path, read }) {
-  const value = read();
-  // An emptied list is set, not removed: it may hold entries that the form does not show.
-  return { op: value === "" || value === false ? "remove" : "set", path: ["rules", index, ...path], value };
-}
-
 /** @param {Rule} before @param {Rule} after @returns {boolean} */
 function lostExceptions(before, after) {
-  return ["except", "except_regex"].some((key) =>
-    textsOf(before.written[key]).some((entry) => !textsOf(after.written[key]).includes(entry)),
-  );
+  return ["except", "except_regex"].some((key) => textsOf(before, key).some((entry) => !textsOf(after, key).includes(entry)));
 }
 
 /**
@@ -158,9 +128,8 @@ async function withoutFailingPasses(name, content, rule) {
   const failing = passes.flatMap((example, i) => (example.message ? i : []));
   if (failing.length === 0) return content;
   const path = ["rules", rule.index, "examples", "pass"];
-  const all = failing.length === [valueAt(rule.written, ["examples", "pass"])].flat().length;
   const emptied = Object.keys(Object(rule.written.examples)).length === 1 ? path.slice(0, -1) : path;
-  const paths = all ? [emptied] : failing.toReversed().map((i) => [...path, i]);
+  const paths = failing.length === passes.length ? [emptied] : failing.toReversed().map((i) => [...path, i]);
   const tidied = await edited(
     content,
     paths.map((at) => ({ op: "remove", path: at })),

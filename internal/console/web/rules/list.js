@@ -1,21 +1,19 @@
 // A draft as a list of rules and a panel of builtins.
 
+/** @import {Editor} from "./page.js" */
+import { builtins } from "../lib/builtins.js";
 import { h } from "../lib/dom.js";
-/** @import {Draft} from "./draft.js" */
 import { actionBadge } from "../lib/findings.js";
 import { dotted, t, worded } from "../lib/i18n.js";
 import { link } from "../lib/route.js";
 import { andMore, button, empty, emptyCard, listCard } from "../lib/ui.js";
 import { nameOf, stages } from "../lib/words.js";
-import { kindOf, kinds } from "./catalog.js";
-import { textsOf, valueAt } from "./draft.js";
+import { kindOf, kinds, textsOf } from "./catalog.js";
 import { exceptionText } from "./excuse.js";
 import { editRule, newRule } from "./form.js";
 import { switchEdits } from "./override.js";
 import { problemList } from "./problems.js";
 import { settingsCard } from "./settings.js";
-
-/** @typedef {{draft: Draft, outline: Outline, apply: (edits: Edit[]) => Promise<void>, draw: () => Promise<void>}} Editor */
 
 const SHOWN_ENTRIES = 8;
 const formKinds = ["keywords", "list", "regex", "judge"];
@@ -55,7 +53,7 @@ export function listView(editor) {
           t("Add words to block, upload a list, or say in plain language what is not allowed."),
         ),
   );
-  const switches = outline.builtins.map((builtin) => builtinRow(editor, builtin));
+  const switches = builtins.map((builtin) => builtinRow(editor, builtin));
   const builtIn = listCard("", t("Built-in checks"), switches);
   const shared = listCard("inherited", t("Inherited rules"), inherited.map(row));
   return [problems, h("div", "columns wide-left", h("div", "stack", settingsCard(editor), yours, shared), builtIn)];
@@ -90,21 +88,21 @@ function scopeOf(rule) {
 
 /** @param {Editor} editor @param {Rule} rule @returns {HTMLElement} */
 function ruleRow(editor, rule) {
-  const { written, keywords } = rule;
+  const { keywords } = rule;
   const kind = kindOf(rule);
   const places = [
-    ["regex"],
-    ["require"],
-    ["judge", "prompt"],
-    ["judge", "dimension"],
-    ["similar", "to"],
-    ["similar", "to_file"],
-    ["tool", "name"],
-    ["tool", "allow"],
+    "regex",
+    "require",
+    "judge.prompt",
+    "judge.dimension",
+    "similar.to",
+    "similar.to_file",
+    "tool.name",
+    "tool.allow",
   ];
-  const entries = keywords.count > 0 ? keywords.sample : places.flatMap((path) => textsOf(valueAt(written, path)));
+  const entries = keywords.count > 0 ? keywords.sample : places.flatMap((key) => textsOf(rule, key));
   const more = Math.max(keywords.count, entries.length) - SHOWN_ENTRIES;
-  const exceptions = [...textsOf(written.except), ...textsOf(written.except_regex).map(exceptionText)];
+  const exceptions = [...textsOf(rule, "except"), ...textsOf(rule, "except_regex").map(exceptionText)];
   const line = link("rules", { set: rule.from || editor.draft.name, tab: "yaml", line: String(rule.line) });
   const edit = [...formKinds, "similar"].includes(kind)
     ? button(t("Edit"), () => editRule(editor, rule), {
@@ -113,7 +111,7 @@ function ruleRow(editor, rule) {
         "data-key": `edit-${rule.id}`,
       })
     : h("a", { class: "button quiet", href: line }, t("Edit in YAML"));
-  const facts = [nameOf(kinds, kind), ...textsOf(written.keywords_file), scopeOf(rule), originOf(editor.outline, rule)];
+  const facts = [nameOf(kinds, kind), ...textsOf(rule, "keywords_file"), scopeOf(rule), originOf(editor.outline, rule)];
   return h(
     "li",
     {},
@@ -154,7 +152,7 @@ function builtinRow(editor, { name, title, about, options }) {
   };
   const settings = (on ? rules : []).map((rule) => {
     const chosen = (options ?? []).flatMap(({ key, kind, choices }) =>
-      (choices ?? []).filter(({ value }) => kind === "some_of" && textsOf(rule.written[key]).includes(value)),
+      (choices ?? []).filter(({ value }) => kind === "some_of" && textsOf(rule, key).includes(value)),
     );
     const types = chosen.map((choice) => worded(choice.title));
     const facts = [types.join(" · ") || scopeOf(rule), originOf(outline, rule)];

@@ -1,4 +1,4 @@
-// Changing a rule that may be inherited. The draft then gets its own copy, which takes the inherited one's place.
+// Changing a rule that the draft may lack: a new one, or an inherited one, whose place the draft's own copy takes.
 
 import { ApiError, getRuleSet } from "../lib/api.js";
 import { t } from "../lib/i18n.js";
@@ -12,7 +12,7 @@ import { edited } from "./draft.js";
  * @returns {Promise<{content: Content, index: number}>}
  */
 export async function withOwn(content, rules, rule) {
-  if (!rule.from) return { content, index: rule.index };
+  if (!rule.from && rule.index >= 0) return { content, index: rule.index };
   if (rule.locked)
     throw new Error(
       t("This rule comes from {name}, which your key may not read. You can only switch it off.", { name: rule.from }),
@@ -27,14 +27,8 @@ export async function withOwn(content, rules, rule) {
     files[name] = offered[value] ?? "";
     return name;
   });
-  /** @type {Edit} */
-  const edit = { op: "append", path: ["rules"], value: copy.builtin === rule.id ? copy : { id: rule.id, ...copy } };
-  return { content: await edited({ ...content, files }, [edit]), index: nextIndex(rules) };
-}
-
-/** @param {Rule[]} rules @returns {number} The place that a new rule gets. */
-export function nextIndex(rules) {
-  return Math.max(-1, ...rules.map(({ index }) => index)) + 1;
+  const index = Math.max(-1, ...rules.map((other) => other.index)) + 1;
+  return { content: await edited({ ...content, files }, [{ op: "append", path: ["rules"], value: copy }]), index };
 }
 
 /**

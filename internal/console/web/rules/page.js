@@ -2,7 +2,7 @@
 
 /** @import {Draft} from "./draft.js" */
 import { call, listRuleSets, UNPUBLISHED } from "../lib/api.js";
-import { download, fill, h } from "../lib/dom.js";
+import { download, fill, focusKey, h } from "../lib/dom.js";
 import { dotted, moment, t } from "../lib/i18n.js";
 import { go, link, redraw, setAddress } from "../lib/route.js";
 import { session } from "../lib/session.js";
@@ -13,6 +13,15 @@ import { historyView, inForceText } from "./history.js";
 import { listView } from "./list.js";
 import { review } from "./review.js";
 import { yamlView } from "./yaml.js";
+
+/**
+ * What the forms work on. Edits name rules by their place, so each must be made on the outline's content, which is what is shown.
+ * @typedef {object} Editor
+ * @property {Draft} draft
+ * @property {Outline} outline
+ * @property {(edits: Edit[]) => Promise<void>} apply
+ * @property {(content: Content, close: () => void, focus: string) => Promise<void>} keep Ends a form with its result.
+ */
 
 /** @param {Record<string, string>} params @param {AbortSignal} left @returns {Promise<Child>} */
 export async function rulesPage(params, left) {
@@ -80,19 +89,25 @@ async function drawForms(draft, body, drawn, left) {
   let outline;
   const show = async () => {
     outline = await outlineOf(draft.name, draft.content);
-    fill(body, listView({ draft, outline, apply, draw }));
+    fill(body, listView({ draft, outline, apply, keep }));
     drawn();
   };
   // A form can outlive its page. The next page must learn of its change, or the next form would undo it.
   /** @type {() => Promise<void>} */
   const draw = async () => (left.aborted ? redraw() : show());
-  // Edits name rules by their place, so each must be made on the document that is shown.
-  /** @type {(edits: Edit[]) => Promise<void>} */
+  /** @type {Editor["apply"]} */
   const apply = (edits) =>
     run(body, async () => {
-      if (draft.content.source === outline.source) draft.set(await edited(draft.content, edits));
+      if (draft.content.source === outline.content.source) draft.set(await edited(draft.content, edits));
       await draw();
     });
+  /** @type {Editor["keep"]} */
+  const keep = async (content, close, focus) => {
+    draft.set(content);
+    await draw();
+    close();
+    focusKey(focus);
+  };
   await show();
 }
 

@@ -2,6 +2,7 @@
 
 /** @import {Draft} from "./draft.js" */
 import { call, getRuleSet, reasonOf, ruleSetNames, ruleSetPath } from "../lib/api.js";
+import { builtins } from "../lib/builtins.js";
 import { h } from "../lib/dom.js";
 import { language, t, worded } from "../lib/i18n.js";
 import { translate } from "../lib/messages.js";
@@ -11,7 +12,7 @@ import { showConflict } from "./conflict.js";
 import { newRuleSet } from "./create.js";
 import { diffView } from "./diff.js";
 import { outlineOf } from "./draft.js";
-import { announce } from "./history.js";
+import { announce, inForceText } from "./history.js";
 import { lineLink, problemList } from "./problems.js";
 
 /** @typedef {ReturnType<typeof dialog>} Dialog */
@@ -47,7 +48,7 @@ async function showReview(panel, draft) {
       // The dialog may have been closed, and the draft changed, while this was on its way.
       draft.rebase({ ...rule_set, ...content }, draft.content === reviewed ? content : draft.content);
       panel.close();
-      announce(t("Version {n} is in force", { n: rule_set.sequence ?? "" }), unsaved);
+      announce(inForceText(rule_set), unsaved);
     } catch (error) {
       if (reasonOf(error) === "STALE_ETAG") return showReview(panel, draft);
       throw error;
@@ -104,7 +105,7 @@ function noteText({ rule, message }) {
 }
 
 /** @param {Outline} outline @returns {HTMLElement | false} */
-function warnings({ notes, rules, builtins }) {
+function warnings({ notes, rules }) {
   // The server's note on missing builtins speaks of YAML, so it is told here by the names of the switches.
   const lines = notes.filter((note) => note.message?.code !== "MISSING_BUILTINS" && !firesOnTalk(note)).map(noteText);
   const off = builtins

@@ -1,15 +1,15 @@
 // What holds for a whole rule set: its mode, its base, its notice and its strikes.
 
-/** @import {Editor} from "./list.js" */
+/** @import {Control} from "./controls.js" */
+/** @import {Editor} from "./page.js" */
 import { ruleSetNames } from "../lib/api.js";
-import { focusKey, h } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { language, t } from "../lib/i18n.js";
 import { translate } from "../lib/messages.js";
 import { button, choices, chosenIn, dialog, field, input, sameLabels, select, textArea } from "../lib/ui.js";
 import { modeMeanings, modes, nameOf, optionsOf } from "../lib/words.js";
+import { control } from "./controls.js";
 import { edited, outlineOf } from "./draft.js";
-
-/** @typedef {{body: Child, read: () => unknown}} Setting An undefined value removes the key. */
 
 /** Largest first, each with its seconds and its suffix in a rule set. @type {[string, number, string][]} */
 const units = [
@@ -24,7 +24,7 @@ export function settingsCard(editor) {
   const { outline } = editor;
   const mode = choices("radio", "mode", t("Mode"), optionsOf(modes), [outline.mode]);
   mode.addEventListener("change", () => editor.apply([{ op: "set", path: ["mode"], value: chosenIn(mode)[0] }]));
-  /** @type {(key: string, name: string, value: string, setting: (editor: Editor) => Setting | Promise<Setting>) => HTMLElement} */
+  /** @type {(key: string, name: string, value: string, setting: (editor: Editor) => Control | Promise<Control>) => HTMLElement} */
   const row = (key, name, value, setting) => {
     const open = async () => editSetting(editor, key, name, await setting(editor));
     const edit = button(t("Edit"), open, {
@@ -53,41 +53,34 @@ export function settingsCard(editor) {
   );
 }
 
-/** @param {Editor} editor @param {string} key @param {string} name @param {Setting} setting @returns {void} */
-function editSetting({ draft, outline, draw }, key, name, { body, read }) {
+/** @param {Editor} editor @param {string} key @param {string} name @param {Control} setting @returns {void} */
+function editSetting({ draft, outline, keep }, key, name, { element, edits }) {
   const { show, close } = dialog(name, "narrow");
-  const first = JSON.stringify(read());
-  show(body, [button(t("Cancel"), close), h("button", "primary", t("Save to draft"))], async () => {
-    const value = read();
-    if (JSON.stringify(value) === first) return close();
-    /** @type {Edit} */
-    const edit = { op: value === undefined ? "remove" : "set", path: [key], value };
-    const content = await edited({ ...draft.content, source: outline.source }, [edit]);
+  show(element, [button(t("Cancel"), close), h("button", "primary", t("Save to draft"))], async () => {
+    if (edits().length === 0) return close();
+    const content = await edited(outline.content, edits());
     const known = outline.problems.map(({ message }) => message?.text);
     const problems = (await outlineOf(draft.name, content)).problems.filter(
       ({ rule, message }) => !rule && !known.includes(message?.text),
     );
     if (problems.length > 0) throw new Error(problems.map(({ message }) => translate(message)).join("\n"));
-    draft.set(content);
-    await draw();
-    close();
-    focusKey(`setting-${key}`);
+    await keep(content, close, `setting-${key}`);
   });
 }
 
-/** @param {Editor} editor @returns {Setting} */
+/** @param {Editor} editor @returns {Control} */
 function noticeSetting({ outline }) {
   const box = textArea("notice", outline.notice, { rows: 3, autofocus: true });
   const hint = t("It stands in for every message or reply that is blocked or replaced, unless the rule has a text of its own.");
-  return { body: field(t("What the user sees"), box, hint), read: () => box.value.trim() || undefined };
+  return control("notice", field(t("What the user sees"), box, hint), () => box.value.trim());
 }
 
-/** @param {Editor} editor @returns {Promise<Setting>} */
+/** @param {Editor} editor @returns {Promise<Control>} */
 async function baseSetting({ draft, outline }) {
   const names = ["default", ...(await ruleSetNames())].filter((name) => name !== draft.name);
   const box = select("extends", [["", t("No other rule set")], ...sameLabels(names)], outline.extends, { autofocus: true });
   const hint = t("Its rules come first, and its changes reach this rule set at once.");
-  return { body: field(t("Rule set"), box, hint), read: () => box.value || undefined };
+  return control("extends", field(t("Rule set"), box, hint), () => box.value);
 }
 
 /** @param {number} seconds @returns {{count: number, unit: string, written: string}} */
@@ -108,7 +101,7 @@ function strikesText({ limit, within, ban }) {
   return t("Blocked messages: {limit} within {within}. Ban: {ban}.", { limit, within: periodText(within), ban: periodText(ban) });
 }
 
-/** @param {Editor} editor @returns {Setting} */
+/** @param {Editor} editor @returns {Control} */
 function strikesSetting({ outline }) {
   const strikes = outline.strikes.limit > 0 ? outline.strikes : { limit: 3, within: 3600, ban: 86_400 };
   /** @type {(name: string, chosen: number, usual: number[]) => HTMLSelectElement} */
@@ -137,13 +130,10 @@ function strikesSetting({ outline }) {
   });
   details.hidden = !on.checked;
   // With no key of its own, a rule set has the strikes of the one that it extends.
-  const off = outline.extends ? { limit: 0 } : undefined;
-  return {
-    body: [
-      h("div", "checks", h("label", {}, on, t("Ban repeat offenders"))),
-      details,
-      h("p", "muted small", t("Trusted users, and messages with no user id, earn no strikes.")),
-    ],
-    read: () => (on.checked ? { limit: Number(limit.value), within: within.value, ban: ban.value } : off),
-  };
+  const off = outline.extends ? { limit: 0 } : "";
+  const exempt = h("p", "muted small", t("Trusted users, and messages with no user id, earn no strikes."));
+  const element = h("div", "stack", h("div", "checks", h("label", {}, on, t("Ban repeat offenders"))), details, exempt);
+  return control("strikes", element, () =>
+    on.checked ? { limit: Number(limit.value), within: within.value, ban: ban.value } : off,
+  );
 }

@@ -1,14 +1,14 @@
 // The part of a rule's form that takes a word list, and shows how the server reads it.
 
+/** @import {Control} from "./controls.js" */
 import { call, latestOnly } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { listOf, t } from "../lib/i18n.js";
 import { translate } from "../lib/messages.js";
 import { choices, chosenIn, failure, field, input, notice, select } from "../lib/ui.js";
 import { optionsOf } from "../lib/words.js";
-/** @import {Control} from "./controls.js" */
+import { textsOf } from "./catalog.js";
 import { control } from "./controls.js";
-import { textsOf } from "./draft.js";
 import { wordsPreview } from "./keywords.js";
 
 /** A request is at most 16 MiB in base64, and comparing sends two versions of a list. */
@@ -42,9 +42,9 @@ function told(message) {
  * @returns {{element: HTMLElement, controls: Control[], files: () => Promise<Content["files"]>}}
  */
 export function wordListForm(outline, rule, known) {
-  const oldNames = textsOf(rule.written.keywords_file);
+  const oldNames = textsOf(rule, "keywords_file");
   /** @type {(key: string, options: [string, string][]) => HTMLSelectElement} */
-  const oneOf = (key, options) => select(key, options, textsOf(rule.written[key])[0] ?? "");
+  const oneOf = (key, options) => select(key, options, textsOf(rule, key)[0] ?? "");
   const encoding = oneOf("encoding", [
     ["", t("Automatic (UTF-8, UTF-16)")],
     ["gbk", t("GBK (Simplified Chinese)")],
@@ -63,7 +63,7 @@ export function wordListForm(outline, rule, known) {
       space: "Spaces",
     }),
   );
-  let columns = textsOf(rule.written.column);
+  let columns = textsOf(rule, "column");
   let [names, content] = [oldNames, Promise.resolve(known[oldNames[0] ?? ""])];
 
   const preview = h("div", { class: "stack tight", "aria-live": "polite" });
@@ -168,7 +168,7 @@ function columnPicker({ columns: found, refusal, notes }, asked, choose) {
 /** Never takes the name of another rule's file. @param {string} wanted @param {Outline} outline @param {Rule} rule @returns {string} */
 function freeName(wanted, outline, rule) {
   const taken = [...outline.files];
-  const own = rule.from ? [] : textsOf(rule.written.keywords_file);
+  const own = rule.from ? [] : textsOf(rule, "keywords_file");
   for (const name of own) if (taken.includes(name)) taken.splice(taken.indexOf(name), 1);
   let name = `lists/${wanted}`;
   for (let n = 2; taken.includes(name); n++) name = `lists/${n}-${wanted}`;

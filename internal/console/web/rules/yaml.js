@@ -34,7 +34,7 @@ export async function yamlView(draft, line, changed, left) {
   };
   const inspect = async () => {
     const outline = await outlineOf(draft.name, draft.content);
-    if (outline.source !== draft.content.source) return;
+    if (outline.content.source !== draft.content.source) return;
     const problems = [...outline.problems, ...draft.failures];
     const lines = box.value.split("\n");
     const marks = [...Map.groupBy(problems, (problem) => problem.line)].map(([at, same]) => {

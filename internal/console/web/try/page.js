@@ -132,19 +132,12 @@ async function ruleSetPicker(chosen) {
 
 /** @returns {Promise<Trial>} */
 async function tryTyped() {
-  const { stage, set, text, tool, user, prompt } = typed;
+  const { set, user, ...message } = typed;
   const name = set.replace(DRAFT, "") || "default";
   const draft = set.startsWith(DRAFT) ? changedDraft(name) : undefined;
   const rules = draft ? { draft: draft.content } : { rule_set: name };
-  const fields = {
-    ...rules,
-    user_id: user,
-    system_prompt: prompt,
-    conversation_id: "console",
-    ...(stage.startsWith("tool") && { name: tool }),
-  };
   const started = performance.now();
-  const response = await check(stage, text, fields);
+  const response = await check(message, { ...rules, user_id: user, conversation_id: "console" });
   const roundTrip = (performance.now() - started) / 1000;
   const { id } = response.decision;
   /** Only the record knows how long deciding took. @type {[{mode: string}, AuditRecord | undefined]} */
@@ -152,15 +145,5 @@ async function tryTyped() {
     draft ? outlineOf(name, draft.content) : call("POST", "console/mode", { name }),
     id && may("audit") ? getRecord(id, AbortSignal.timeout(RECORD_WAIT_MS)).catch(() => undefined) : undefined,
   ]);
-  return {
-    ...response,
-    stage,
-    text,
-    tool,
-    prompt,
-    ruleSet: name,
-    mode,
-    roundTrip,
-    latency: record && seconds(record.latency),
-  };
+  return { ...response, ...message, ruleSet: name, mode, roundTrip, latency: record && seconds(record.latency) };
 }
