@@ -110,6 +110,11 @@ func TestANoticeStrikesBansAndErasure(t *testing.T) {
 		t.Error("the ban or the unban had no effect")
 	}
 
+	b.choose("rule_set", "support")
+	b.click("Ban a user")
+	b.sees("[name=rule_set]", "support")
+	b.click("Cancel")
+
 	b.click("Erase a user")
 	b.fill("user_id", long)
 	b.click("Erase")

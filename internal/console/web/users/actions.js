@@ -3,6 +3,7 @@
 import { call, ruleSetNames } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted, listOf, t } from "../lib/i18n.js";
+import { route } from "../lib/route.js";
 import { may } from "../lib/session.js";
 import { button, dialog, field, input, notice, sameLabels, select, toast } from "../lib/ui.js";
 import { optionsOf } from "../lib/words.js";
@@ -23,13 +24,13 @@ function userField(user) {
 
 /**
  * @param {string} user Empty to ask for one.
- * @param {string[]} likely The rule sets to offer first.
+ * @param {string[]} likely The rule sets to offer first. That of the page's filter comes next.
  * @param {() => unknown} done
  * @returns {HTMLElement | false}
  */
 export function banButton(user, likely, done) {
   const ask = async () => {
-    const names = sameLabels([...likely, ...(await ruleSetNames())]);
+    const names = sameLabels([...likely, route().params.rule_set ?? "", ...(await ruleSetNames())]);
     const { show, close } = dialog(t("Ban a user"), "narrow");
     const who = userField(user);
     const ruleSet = select("rule_set", names, "");

@@ -22,7 +22,7 @@ export async function usersPage(params, left) {
   const filter = h("div", "checks apart", h("label", {}, bannedOnly, t("Only banned users")));
   return [
     heading(t("Users"), t("Who was blocked most, and who is banned."), controls),
-    h("div", "row", filter, h("div", "row", banButton("", [params.rule_set ?? ""], reload), eraseButton("", reload))),
+    h("div", "row", filter, h("div", "row", banButton("", [], reload), eraseButton("", reload))),
     body,
   ];
 }
