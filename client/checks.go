@@ -118,7 +118,7 @@ func (c *Client) CheckToolResult(ctx context.Context, name, text string, chat Ch
 		}))
 	})
 	// A tool may repeat a value that it was given, where no rule would find it.
-	if hidden := hide(d.Text, d.Pseudonyms); hidden != d.Text && !d.Blocked() {
+	if hidden := hide(d.Text, d.Pseudonyms, true); hidden != d.Text && !d.Blocked() {
 		d.Verdict, d.Text = pb.Verdict_VERDICT_REWRITE, hidden
 	}
 	return d, err
@@ -162,14 +162,14 @@ func replyOf(draft Message, response checkedReply) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	turn := Message{Role: "assistant", Text: hide(d.Text, d.Pseudonyms)}
+	turn := Message{Role: "assistant", Text: hide(d.Text, d.Pseudonyms, false)}
 	reply := Reply{Message: turn, Text: d.Text, Replaced: d.Replaced || d.Blocked(), Decision: &d}
 	if reply.Replaced {
 		return reply, nil
 	}
 	reply.ToolCalls, reply.decided = slices.Clone(draft.ToolCalls), map[callKey]Decision{}
 	for _, parsed := range response.GetToolCalls() {
-		key := callKey{newCallID(), parsed.GetName(), hide(parsed.GetArguments(), d.Pseudonyms)}
+		key := callKey{newCallID(), parsed.GetName(), hide(parsed.GetArguments(), d.Pseudonyms, false)}
 		reply.decided[key], err = decisionOf(parsed, nil)
 		if err != nil {
 			return Reply{}, err

@@ -49,7 +49,7 @@ func (c *Client) RunTools(ctx context.Context, reply Reply, tools Tools, chat Ch
 			arguments, refusal = "", "The call was not run: it repeats one above."
 		}
 		if arguments != "" {
-			call.Arguments, restored[i], allowed = hide(arguments, pseudonyms), arguments, append(allowed, i)
+			call.Arguments, restored[i], allowed = hide(arguments, pseudonyms, false), arguments, append(allowed, i)
 		} else if !isObject(call.Arguments) {
 			call.Arguments = "{}" // providers refuse a history with broken arguments
 		}

@@ -7,10 +7,18 @@ from collections.abc import Mapping
 from ._unicode import repair
 
 _JSON_SCALAR = re.compile(r'"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*')
+_SHORT_WORD = re.compile(r"[A-Za-z0-9]{1,4}")
+# A run of Latin letters and digits. A date, a time or a decimal is one word.
+_WORD = r"(?:[A-Za-z]+|[0-9]+(?:[.:/-][0-9]+)*)+"
 
 
-def hide(text: str, pseudonyms: Mapping[str, str]) -> str:
-    """Puts placeholders back in place of their values. JSON stays valid."""
+def hide(text: str, pseudonyms: Mapping[str, str], *, from_tool: bool = False) -> str:
+    """Puts placeholders back in place of their values. JSON stays valid.
+
+    In a tool's result a short value counts only as a whole word, since it is inside others by chance.
+    """
+    if not pseudonyms:
+        return text
     # A placeholder stands for itself, since a short value may be part of it.
     stand_ins = {placeholder: placeholder for placeholder in pseudonyms}
     # The user's placeholder wins, and its number is shorter than a tool's.
@@ -18,12 +26,15 @@ def hide(text: str, pseudonyms: Mapping[str, str]) -> str:
         if value := pseudonyms[placeholder]:
             stand_ins.setdefault(value, placeholder)
             stand_ins.setdefault(_quote(value)[1:-1], placeholder)
-    if not stand_ins:
-        return text
-    pattern = re.compile("|".join(map(re.escape, sorted(stand_ins, key=len, reverse=True))))
+    anywhere = [value for value in stand_ins if not (from_tool and _SHORT_WORD.fullmatch(value))]
+    patterns = [re.compile("|".join(map(re.escape, sorted(anywhere, key=len, reverse=True))))]
+    if len(anywhere) < len(stand_ins):
+        patterns.append(re.compile("|".join([_WORD, *map(re.escape, pseudonyms)])))
 
     def in_text(text: str) -> str:
-        return pattern.sub(lambda found: stand_ins[found[0]], text)
+        for pattern in patterns:
+            text = pattern.sub(lambda found: stand_ins.get(found[0], found[0]), text)
+        return text
 
     def in_scalar(found: re.Match[str]) -> str:
         if not found[0].startswith('"'):
