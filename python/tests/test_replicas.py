@@ -1,3 +1,5 @@
+import asyncio
+import pickle
 import socket
 import socketserver
 import struct
@@ -64,6 +66,28 @@ def test_unreachable_is_an_error_until_the_server_is_ready(connect, start):
         hasty.check_input("hello")
     with fails("UNAVAILABLE"):
         next(iter(hasty.stream(["hello"])))
+
+
+def test_close_ends_a_call_that_looks_for_a_replica(start):
+    address = start("--require-rule-sets=missing").address
+
+    async def main():
+        async with moderatord.AsyncClient(address, connect_timeout=60) as client:
+            call = asyncio.create_task(client.check_input("hello"))
+            await asyncio.sleep(0.2)
+        # gRPC cancels the task if an attempt is under way.
+        with pytest.raises((moderatord.Error, asyncio.CancelledError), match=r"^(CANCELLED.*)?$"):
+            await call
+
+    asyncio.run(main())
+
+
+def test_unused_client_can_go_to_another_process(server):
+    async def main():
+        async with pickle.loads(pickle.dumps(moderatord.AsyncClient(server.address))) as client:
+            return await client.check_input("hello")
+
+    assert asyncio.run(main()).text == "hello"
 
 
 def test_call_that_reached_a_server_is_not_repeated(connect, start):

@@ -6,7 +6,6 @@ blocking one never suspends, so its client runs a coroutine in a single step.
 
 import asyncio
 import inspect
-import itertools
 import queue
 import random
 import threading
@@ -61,8 +60,7 @@ class Transport(ABC):
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._channels: dict[str, Any] = {}
-        self._lock = threading.Lock()
-        self._turns = itertools.count()
+        self._calls = self._times_closed = 0
 
     @abstractmethod
     async def resolve(self, value: Any) -> Any:
@@ -73,22 +71,28 @@ class Transport(ABC):
 
     def _channel(self, target: str) -> Any:
         # Made on first use, so that a client may be made before its process forks or its event loop runs.
-        with self._lock:
-            if target not in self._channels:
-                credentials, options = self.settings.credentials, self.settings.channel_options(target)
-                self._channels[target] = (
-                    self._library.secure_channel(target, credentials, options)
-                    if credentials
-                    else self._library.insecure_channel(target, options)
-                )
-            return self._channels[target]
+        if channel := self._channels.get(target):
+            return channel
+        credentials, options = self.settings.credentials, self.settings.channel_options(target)
+        if credentials:
+            channel = self._library.secure_channel(target, credentials, options)
+        else:
+            channel = self._library.insecure_channel(target, options)
+        # Threads may race here. A lock would stop a client from being pickled for another process.
+        first = self._channels.setdefault(target, channel)
+        if first is not channel:
+            channel.close()
+        return first
 
     async def on_a_replica(self, attempt: Callable[[str, float], Awaitable[T]], seconds: float) -> T:
         """Takes the targets in turn, for as long as no server can have recorded the attempt."""
         targets, start, pause = self.settings.targets, time.monotonic(), 0.01
-        first = next(self._turns) % len(targets)
+        first, times_closed = self._calls % len(targets), self._times_closed
+        self._calls += 1
         while True:
             for target in targets[first:] + targets[:first]:
+                if self._times_closed != times_closed:
+                    raise Error(grpc.StatusCode.CANCELLED, "the client was closed")
                 try:
                     return await attempt(target, start + seconds - time.monotonic())
                 except Error as error:
@@ -119,10 +123,10 @@ class Transport(ABC):
         return self._duplex(self._channel(target), self.settings)
 
     async def close(self) -> None:
-        with self._lock:
-            channels, self._channels = self._channels, {}
-        for channel in channels.values():
-            await self.resolve(channel.close())
+        self._times_closed += 1
+        for target in self.settings.targets:
+            if channel := self._channels.pop(target, None):
+                await self.resolve(channel.close())
 
 
 class _AsyncDuplex(Duplex):
