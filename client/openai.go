@@ -13,9 +13,8 @@ import (
 // StreamOpenAI is Stream for the JSON of each chat.completion.chunk. It checks
 // the first choice's text, and gathers native tool calls for the Reply.
 func (c *Client) StreamOpenAI(ctx context.Context, chunks iter.Seq2[string, error], chat Chat) *Stream {
-	gathered := new(deltas)
-	stream := c.Stream(ctx, gathered.text(chunks), chat)
-	stream.deltas = gathered
+	stream := c.Stream(ctx, nil, chat)
+	stream.chunks = stream.deltas.text(chunks)
 	return stream
 }
 

@@ -26,30 +26,28 @@ type Stream struct {
 	ctx    context.Context
 	chunks iter.Seq2[string, error]
 	chat   Chat
-	deltas *deltas
+	deltas deltas
 
-	call    grpc.BidiStreamingClient[pb.CheckOutputStreamRequest, pb.CheckOutputStreamResponse]
-	cancel  context.CancelCauseFunc
-	started bool
-	reply   Reply
-	err     error
+	call   grpc.BidiStreamingClient[pb.CheckOutputStreamRequest, pb.CheckOutputStreamResponse]
+	cancel context.CancelCauseFunc // set once Text has begun
+	reply  Reply
+	err    error
 }
 
 // Stream checks the text that chunks yields. A chunk may end inside a character.
 // When a rule halts the reply, the loop over chunks is left at once: close the
 // model's response in a defer there, and the model stops.
 func (c *Client) Stream(ctx context.Context, chunks iter.Seq2[string, error], chat Chat) *Stream {
-	return &Stream{client: c, ctx: ctx, chunks: chunks, chat: chat, deltas: new(deltas), err: ErrUnfinished}
+	return &Stream{client: c, ctx: ctx, chunks: chunks, chat: chat, err: ErrUnfinished}
 }
 
 // Text yields the pieces that are safe to show, once. It ends early on an error
 // or a halt, and Result says which.
 func (s *Stream) Text() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		if s.started {
+		if s.cancel != nil {
 			return
 		}
-		s.started = true
 		s.ctx, s.cancel = context.WithCancelCause(s.ctx)
 		defer s.cancel(nil)
 		s.reply, s.err = s.run(func(text string) bool { return text == "" || yield(text) })
@@ -63,6 +61,13 @@ func (s *Stream) Result() (Reply, error) { return s.reply, s.err }
 // run waits for each piece's answer before it reads the next, so a halt wastes
 // no tokens and neither side can stall on flow control.
 func (s *Stream) run(show func(string) bool) (Reply, error) {
+	relay := func(text string) (halted bool, _ error) {
+		response, err := s.send(text)
+		if err == nil && !show(response.GetText()) {
+			err = ErrUnfinished
+		}
+		return response.GetHalted(), err
+	}
 	var held string
 	for chunk, err := range s.chunks {
 		if err != nil {
@@ -77,14 +82,11 @@ func (s *Stream) run(show func(string) bool) (Reply, error) {
 		if chunk == "" {
 			continue
 		}
-		response, err := s.send(chunk)
+		halted, err := relay(chunk)
 		if err != nil {
 			return Reply{}, err
 		}
-		if !show(response.GetText()) {
-			return Reply{}, ErrUnfinished
-		}
-		if response.GetHalted() {
+		if halted {
 			held = ""
 			break
 		}
@@ -95,17 +97,13 @@ func (s *Stream) run(show func(string) bool) (Reply, error) {
 		return unspoken(draft), nil
 	}
 	if s.call == nil || held != "" {
-		response, err := s.send(held)
-		if err != nil {
+		if _, err := relay(held); err != nil {
 			return Reply{}, err
-		}
-		if !show(response.GetText()) {
-			return Reply{}, ErrUnfinished
 		}
 	}
 	last, err := s.exchange(s.call.CloseSend)
 	if err != nil {
-		return Reply{}, toError(err)
+		return Reply{}, err
 	}
 	reply, err := replyOf(draft, last)
 	if err == nil {
@@ -116,11 +114,7 @@ func (s *Stream) run(show func(string) bool) (Reply, error) {
 
 func (s *Stream) send(text string) (response *pb.CheckOutputStreamResponse, err error) {
 	if s.call != nil {
-		response, err = s.exchange(func() error { return s.call.Send(&pb.CheckOutputStreamRequest{Text: repair(text)}) })
-		if err != nil {
-			return nil, toError(err)
-		}
-		return response, nil
+		return s.exchange(func() error { return s.call.Send(&pb.CheckOutputStreamRequest{Text: repair(text)}) })
 	}
 	r := s.client.request(text, s.chat)
 	err = s.client.retry(s.ctx, func(option grpc.CallOption) (err error) {
@@ -148,8 +142,11 @@ func (s *Stream) exchange(send func() error) (response *pb.CheckOutputStreamResp
 	if err == nil || errors.Is(err, io.EOF) {
 		response, err = s.call.Recv()
 	}
-	if err != nil && errors.Is(context.Cause(s.ctx), context.DeadlineExceeded) {
+	if err == nil {
+		return response, nil
+	}
+	if errors.Is(context.Cause(s.ctx), context.DeadlineExceeded) {
 		err = context.DeadlineExceeded
 	}
-	return response, err
+	return nil, toError(err)
 }
