@@ -122,22 +122,25 @@ def serve_model(answer):
             server.shutdown()
 
 
-def completion(**message):
-    return {"choices": [{"index": 0, "finish_reason": "stop", "message": {"role": "assistant", **message}}]}
+def completion(finish_reason="stop", **message):
+    return {"choices": [{"index": 0, "finish_reason": finish_reason, "message": {"role": "assistant", **message}}]}
 
 
 def chunk(**delta):
     return {"choices": [{"index": 0, "delta": delta}]}
 
 
-def as_chat(message, streamed):
+def as_chat(message, streamed, finish_reason="stop"):
     """A completion, or chunks of one character each."""
-    parts, usage = [], {"usage": {"prompt_tokens": 3, "completion_tokens": 4, "total_tokens": 7}}
+    usage = {"usage": {"prompt_tokens": 3, "completion_tokens": 4, "total_tokens": 7}}
+    if not streamed:
+        return [ENVELOPE | completion(finish_reason, **message) | usage | {"object": "chat.completion"}]
+    parts = [chunk(role="assistant")]
     for name in ("reasoning_content", "content"):
         parts += [chunk(**{name: character}) for character in message.get(name) or ""]
     for index, call in enumerate(message.get("tool_calls") or ()):
         parts.append(chunk(tool_calls=[native_call(call["function"]["name"], "", call["id"]) | {"index": index}]))
         for character in call["function"]["arguments"]:
             parts.append(chunk(tool_calls=[{"index": index, "function": {"arguments": character}}]))
-    parts += [{"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]}, {"choices": []} | usage]
-    return [ENVELOPE | part for part in (parts if streamed else [completion(**message) | usage])]
+    parts += [{"choices": [{"index": 0, "delta": {}, "finish_reason": finish_reason}]}, {"choices": []} | usage]
+    return [ENVELOPE | part | {"object": "chat.completion.chunk"} for part in parts]
