@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/moderatord/moderatord/internal/decision"
@@ -72,15 +73,13 @@ func (s *session) hostile() {
 		workloads = append(workloads, workload{[]string{h.sized(2000)}, job})
 	}
 	times := alternate(s.span/4, workloads)
-	clean, worst, worstName := times[0], 0.0, ""
+	clean, times := times[0], times[1:]
 	for i, h := range hostile {
-		time := times[i+1]
-		log.Printf("  %5.1f× %s", time/clean, h.name)
-		if time > worst {
-			worst, worstName = time, h.name
-		}
+		log.Printf("  %5.1f× %s", times[i]/clean, h.name)
 	}
-	s.report("The worst 2 KB text ("+worstName+") against a clean one", micros(worst), micros(clean), worst/clean, "×")
+	worst := slices.Max(times)
+	name := hostile[slices.Index(times, worst)].name
+	s.report("The worst 2 KB text ("+name+") against a clean one", micros(worst), micros(clean), worst/clean, "×")
 }
 
 func (s *session) growth() {

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"runtime/pprof"
 	"text/tabwriter"
 	"time"
 )
@@ -41,7 +42,10 @@ func main() {
 	}
 	s.texts = readTexts(flag.Args())
 	s.heavy = newHeavy(s.texts)
-	defer startProfile(*profile)()
+	if *profile != "" {
+		check(pprof.StartCPUProfile(must(os.Create(*profile))))
+		defer pprof.StopCPUProfile()
+	}
 
 	fmt.Printf("%s, %s/%s, %d cores\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	fmt.Fprintln(s.table, "MEASURE\tOURS\tBASELINE\tRESULT\t")

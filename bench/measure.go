@@ -2,9 +2,7 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"runtime"
-	"runtime/pprof"
 	"slices"
 	"syscall"
 	"time"
@@ -54,18 +52,15 @@ func (s *session) compare(texts []string, jobs ...func(string)) []float64 {
 }
 
 // medians repeats a round of measurements, and returns the median of each.
-func medians(round func() []float64) []float64 {
-	var results [rounds][]float64
-	for i := range results {
-		results[i] = round()
-	}
-	middle := make([]float64, len(results[0]))
-	for i := range middle {
-		var samples []float64
-		for _, result := range results {
-			samples = append(samples, result[i])
+func medians(round func() []float64) (middle []float64) {
+	samples := map[int][]float64{}
+	for range rounds {
+		for i, sample := range round() {
+			samples[i] = append(samples[i], sample)
 		}
-		middle[i] = quantile(samples, 0.5)
+	}
+	for i := range len(samples) {
+		middle = append(middle, quantile(samples[i], 0.5))
 	}
 	return middle
 }
@@ -91,10 +86,3 @@ func retained[T any](build func() T) (T, float64) {
 
 func micros(n float64) string    { return fmt.Sprintf("%.1f µs", n) }
 func megabytes(n float64) string { return fmt.Sprintf("%.1f MB", n) }
-
-func startProfile(path string) (stop func()) {
-	if path != "" {
-		check(pprof.StartCPUProfile(must(os.Create(path))))
-	}
-	return pprof.StopCPUProfile
-}

@@ -14,8 +14,7 @@ as_root() {
 case $program in
 redis-server) debian=redis-server alpine=redis other=redis ;;
 gcc) debian='gcc libc6-dev' alpine='gcc musl-dev' other=gcc ;;
-make) debian=make alpine=make other=make ;;
-chromium | npm) debian=$program alpine=$program other=$program ;;
+make | chromium | npm) debian=$program alpine=$program other=$program ;;
 *) echo "install.sh: no package is known for $program" >&2 && exit 2 ;;
 esac
 
