@@ -13,17 +13,17 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/store"
 	"github.com/moderatord/moderatord/internal/store/backend"
 	"github.com/moderatord/moderatord/internal/store/redistest"
-	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 func open(t *testing.T, location string) store.Store {
-	s := storetest.Must(backend.Open(t.Context(), location))
+	s := test.Must(backend.Open(t.Context(), location))
 	t.Cleanup(func() { s.Close() })
 	return s
 }
@@ -45,19 +45,19 @@ func launch(t *testing.T, s store.Store, opts Options) *replica {
 		defer r.mu.Unlock()
 		r.troubles = append(r.troubles, trouble)
 	}
-	r.Catalog = storetest.Must(New(t.Context(), s, opts))
+	r.Catalog = test.Must(New(t.Context(), s, opts))
 	t.Cleanup(r.Close)
 	return r
 }
 
 func start(t *testing.T, s store.Store, opts Options) *replica {
 	r := launch(t, s, opts)
-	redistest.Await(t, "the first load", func() bool { return r.live.Load() != nil })
+	test.Await(t, "the first load", func() bool { return r.live.Load() != nil })
 	return r
 }
 
 // poll reads the store once, for a replica that was closed to fix the order of events.
-func (r *replica) poll() { storetest.Is(r.t, r.sync(r.t.Context()), nil) }
+func (r *replica) poll() { test.NoError(r.t, r.sync(r.t.Context())) }
 
 func (r *replica) reported(kind store.TroubleKind) (names []string) {
 	r.mu.Lock()
@@ -73,13 +73,13 @@ func (r *replica) reported(kind store.TroubleKind) (names []string) {
 func (r *replica) publish(name, word string) store.Change {
 	r.t.Helper()
 	published, err := r.Publish(r.t.Context(), Edit{Name: name}, blocking(word))
-	storetest.Is(r.t, err, nil)
+	test.NoError(r.t, err)
 	return published.Change
 }
 
 func (r *replica) await(name, revision string) {
 	r.t.Helper()
-	redistest.Await(r.t, "revision "+revision, func() bool { return r.Revisions()[name] == revision })
+	test.Await(r.t, "revision "+revision, func() bool { return r.Revisions()[name] == revision })
 }
 
 func (r *replica) engineError(name string) error {
@@ -95,15 +95,15 @@ func TestPublishIsInForceAtOnceAndReachesOtherReplicas(t *testing.T) {
 	location := redistest.Start(t).URL()
 	// Only the announcement can tell the second replica in time.
 	first, second := start(t, open(t, location), Options{}), start(t, open(t, location), Options{PollInterval: time.Hour})
-	storetest.Is(t, second.engineError("support"), ErrNotFound)
+	test.ErrorIs(t, second.engineError("support"), ErrNotFound)
 	for _, word := range []string{"刷单", "代开发票"} {
 		change := first.publish("support", word)
-		storetest.Equal(t, first.Revisions()["support"], change.Revision)
+		test.Equal(t, first.Revisions()["support"], change.Revision)
 		second.await("support", change.Revision)
-		storetest.Equal(t, second.blocks("support", word), true)
+		test.Equal(t, second.blocks("support", word), true)
 	}
-	storetest.Must(first.Delete(t.Context(), Edit{Name: "support"}))
-	storetest.Is(t, first.engineError("support"), ErrNotFound)
+	test.Must(first.Delete(t.Context(), Edit{Name: "support"}))
+	test.ErrorIs(t, first.engineError("support"), ErrNotFound)
 	second.await("support", "")
 }
 
@@ -127,9 +127,9 @@ func TestBadRuleSetIsNotPublished(t *testing.T) {
 			t.Errorf("%s: got %v and %v", name, publishErr, validateErr)
 		}
 	}
-	storetest.Equal(t, storetest.Must(c.Validate(t.Context(), Edit{Name: "good", Etag: EtagNone}, blocking("刷单"))).Revision,
+	test.Equal(t, test.Must(c.Validate(t.Context(), Edit{Name: "good", Etag: EtagNone}, blocking("刷单"))).Revision,
 		blocking("刷单").Revision())
-	storetest.Equal(t, storetest.Must(c.store.Heads(t.Context())), nil)
+	test.Equal(t, test.Must(c.store.Heads(t.Context())), nil)
 }
 
 func TestEditsCheckTheEtagAndMayBeRepeated(t *testing.T) {
@@ -143,24 +143,24 @@ func TestEditsCheckTheEtagAndMayBeRepeated(t *testing.T) {
 		func(e Edit) (Published, error) { return c.Rollback(ctx, e, first.Revision) },
 	} {
 		_, err := apply(Edit{Name: "a", Etag: "stale", Author: "ops"})
-		storetest.Is(t, err, ErrStaleEtag)
+		test.ErrorIs(t, err, ErrStaleEtag)
 		edit := Edit{Name: "a", Etag: history[0].Token, Author: "ops"}
-		change := storetest.Must(apply(edit)).Change
-		storetest.Equal(t, storetest.Must(apply(edit)).Change, change)
-		storetest.Equal(t, c.Revisions()["a"], change.Revision)
+		change := test.Must(apply(edit)).Change
+		test.Equal(t, test.Must(apply(edit)).Change, change)
+		test.Equal(t, c.Revisions()["a"], change.Revision)
 		_, err = c.Publish(ctx, edit, blocking("别的"))
-		storetest.Is(t, err, ErrStaleEtag)
+		test.ErrorIs(t, err, ErrStaleEtag)
 		history = slices.Insert(history, 0, change)
 	}
-	storetest.Equal(t, history[2].Revision, first.Revision)
+	test.Equal(t, history[2].Revision, first.Revision)
 
 	page, next, err := c.History(ctx, "a", 0, 3)
-	storetest.Is(t, err, nil)
+	test.NoError(t, err)
 	rest, next, err := c.History(ctx, "a", next, 2)
-	storetest.Is(t, err, nil)
-	storetest.Equal(t, slices.Concat(page, rest), history)
-	storetest.Equal(t, next, 0)
-	storetest.Equal(t, storetest.Must(c.Get(ctx, "a", history[3].Revision)), RuleSet{Summary{Change: history[3]}, blocking("第二")})
+	test.NoError(t, err)
+	test.Equal(t, slices.Concat(page, rest), history)
+	test.Equal(t, next, 0)
+	test.Equal(t, test.Must(c.Get(ctx, "a", history[3].Revision)), RuleSet{Summary{Change: history[3]}, blocking("第二")})
 }
 
 func TestWhatIsMissingIsNotFound(t *testing.T) {
@@ -173,26 +173,26 @@ func TestWhatIsMissingIsNotFound(t *testing.T) {
 		errorOf(c.Rollback(ctx, Edit{Name: "a"}, "0123")), errorOf(c.Rollback(ctx, Edit{Name: "b"}, "")),
 		errorOf(c.Prune(ctx, "b", 1, "")), errorOf(c.Delete(ctx, Edit{Name: "b"})), errorOf(c.Delete(ctx, Edit{Name: "default"})),
 	} {
-		storetest.Is(t, err, ErrNotFound)
+		test.ErrorIs(t, err, ErrNotFound)
 	}
-	storetest.Is(t, errorOf(c.Rollback(ctx, Edit{Name: "a"}, "")), ErrNoEarlierRevision)
+	test.ErrorIs(t, errorOf(c.Rollback(ctx, Edit{Name: "a"}, "")), ErrNoEarlierRevision)
 }
 
 func TestBuiltinDefaultServesUnlessOneIsPublished(t *testing.T) {
 	c, ctx := start(t, open(t, t.TempDir()), Options{Required: []string{"default"}}), t.Context()
 	for range 2 {
-		builtin := storetest.Must(c.Get(ctx, "default", ""))
-		storetest.Equal(t, builtin.Source, engine.Default())
-		storetest.Equal(t, builtin.Builtin, true)
-		storetest.Equal(t, storetest.Must(c.List(ctx)), []Summary{builtin.Summary})
-		storetest.Equal(t, storetest.Must(c.Engine("")).Revision(), builtin.Revision)
-		storetest.Is(t, c.Ready(), ErrNotReady)
+		builtin := test.Must(c.Get(ctx, "default", ""))
+		test.Equal(t, builtin.Source, engine.Default())
+		test.Equal(t, builtin.Builtin, true)
+		test.Equal(t, test.Must(c.List(ctx)), []Summary{builtin.Summary})
+		test.Equal(t, test.Must(c.Engine("")).Revision(), builtin.Revision)
+		test.ErrorIs(t, c.Ready(), ErrNotReady)
 
-		own := storetest.Must(c.Publish(ctx, Edit{Name: "default", Etag: builtin.Token}, blocking("刷单")))
-		storetest.Equal(t, storetest.Must(c.List(ctx)), []Summary{{Change: own.Change}})
-		storetest.Equal(t, storetest.Must(c.Engine("")).Revision(), own.Revision)
-		storetest.Is(t, c.Ready(), nil)
-		storetest.Must(c.Delete(ctx, Edit{Name: "default"}))
+		own := test.Must(c.Publish(ctx, Edit{Name: "default", Etag: builtin.Token}, blocking("刷单")))
+		test.Equal(t, test.Must(c.List(ctx)), []Summary{{Change: own.Change}})
+		test.Equal(t, test.Must(c.Engine("")).Revision(), own.Revision)
+		test.NoError(t, c.Ready())
+		test.Must(c.Delete(ctx, Edit{Name: "default"}))
 	}
 }
 
@@ -203,20 +203,20 @@ func TestBadRevisionKeepsLastGood(t *testing.T) {
 	good := running.publish("default", "刷单")
 	future := ruleset.Source{Text: "rules:\n  - builtin: from_a_later_release\n"}
 	bad := store.Change{Name: "default", Sequence: 2, Kind: store.KindPublish, Revision: future.Revision(), Token: rand.Text()}
-	storetest.Is(t, s.Commit(t.Context(), bad, future, good.Token), nil)
+	test.NoError(t, s.Commit(t.Context(), bad, future, good.Token))
 
 	running.poll()
 	running.poll()
-	storetest.Equal(t, running.Revisions(), map[string]string{"default": good.Revision})
-	storetest.Equal(t, running.reported(store.TroubleWillNotCompile), []string{"default"})
-	shown, _ := running.SourceOf(storetest.Must(running.Engine("default")))
-	storetest.Equal(t, shown, ruleset.Source{})
+	test.Equal(t, running.Revisions(), map[string]string{"default": good.Revision})
+	test.Equal(t, running.reported(store.TroubleWillNotCompile), []string{"default"})
+	shown, _ := running.SourceOf(test.Must(running.Engine("default")))
+	test.Equal(t, shown, ruleset.Source{})
 
 	fresh := start(t, s, Options{Required: []string{"default"}})
-	storetest.Is(t, fresh.engineError("default"), ErrWillNotCompile)
-	storetest.Is(t, fresh.Ready(), ErrNotReady)
-	storetest.Must(fresh.Rollback(t.Context(), Edit{Name: "default"}, ""))
-	storetest.Is(t, fresh.Ready(), nil)
+	test.ErrorIs(t, fresh.engineError("default"), ErrWillNotCompile)
+	test.ErrorIs(t, fresh.Ready(), ErrNotReady)
+	test.Must(fresh.Rollback(t.Context(), Edit{Name: "default"}, ""))
+	test.NoError(t, fresh.Ready())
 }
 
 func TestRacingPublishesConvergeAndEachCheckSeesOneRevision(t *testing.T) {
@@ -232,7 +232,7 @@ func TestRacingPublishesConvergeAndEachCheckSeesOneRevision(t *testing.T) {
 					t.Error(err)
 					return
 				}
-				got := storetest.Must(storetest.Must(r.Engine("a")).Check(t.Context(), decision.Message{Stage: decision.StageInput, Text: word}))
+				got := test.Must(test.Must(r.Engine("a")).Check(t.Context(), decision.Message{Stage: decision.StageInput, Text: word}))
 				if (got.Verdict == decision.VerdictBlock) != (got.Revision == blocking(word).Revision()) {
 					t.Errorf("revision %s gave %s for %s", got.Revision, got.Verdict, word)
 				}
@@ -240,8 +240,8 @@ func TestRacingPublishesConvergeAndEachCheckSeesOneRevision(t *testing.T) {
 		})
 	}
 	running.Wait()
-	head := storetest.Must(replicas[0].Get(t.Context(), "a", ""))
-	storetest.Equal(t, head.Sequence, 2*each)
+	head := test.Must(replicas[0].Get(t.Context(), "a", ""))
+	test.Equal(t, head.Sequence, 2*each)
 	for _, r := range replicas {
 		r.await("a", head.Revision)
 	}
@@ -250,13 +250,13 @@ func TestRacingPublishesConvergeAndEachCheckSeesOneRevision(t *testing.T) {
 func TestEtagNoneOnlyCreates(t *testing.T) {
 	c, create := launch(t, open(t, t.TempDir()), Options{}), Edit{Name: "a", Etag: EtagNone}
 	for range 2 {
-		first := storetest.Must(c.Publish(t.Context(), create, blocking("刷单")))
-		if again := storetest.Must(c.Publish(t.Context(), create, blocking("刷单"))); again.Token != first.Token {
+		first := test.Must(c.Publish(t.Context(), create, blocking("刷单")))
+		if again := test.Must(c.Publish(t.Context(), create, blocking("刷单"))); again.Token != first.Token {
 			t.Error("repeating the call made another change")
 		}
 		_, err := c.Publish(t.Context(), create, blocking("代开"))
-		storetest.Is(t, err, ErrStaleEtag)
-		storetest.Must(c.Delete(t.Context(), Edit{Name: "a"}))
+		test.ErrorIs(t, err, ErrStaleEtag)
+		test.Must(c.Delete(t.Context(), Edit{Name: "a"}))
 	}
 }
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/store/redistest"
-	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 func TestEachChangeSaysWhatItChanged(t *testing.T) {
@@ -29,8 +29,8 @@ func TestEachChangeSaysWhatItChanged(t *testing.T) {
 			`{"id":"rule-1","kind":"removed","removed":{"count":4,"samples":["a","b","c"]}}]}`},
 		{"mode: shadow\ntrusted_users: [u]\nrules: [{builtin: pii, types: [email]}]", `{"mode":"shadow","settings_changed":true}`},
 	} {
-		published := storetest.Must(replicas[i%2].Publish(t.Context(), Edit{Name: "a"}, ruleset.Source{Text: step.text}))
-		storetest.Equal(t, string(storetest.Must(json.Marshal(published.Diff))), step.want)
+		published := test.Must(replicas[i%2].Publish(t.Context(), Edit{Name: "a"}, ruleset.Source{Text: step.text}))
+		test.Equal(t, string(test.Must(json.Marshal(published.Diff))), step.want)
 	}
 }
 
@@ -40,8 +40,8 @@ func TestDiffStaysSmall(t *testing.T) {
 		text += fmt.Sprintf("- keywords: [%s%d]\n", strings.Repeat("long", 100), i)
 	}
 	c := start(t, open(t, t.TempDir()), Options{})
-	d := storetest.Must(c.Publish(t.Context(), Edit{Name: "a"}, ruleset.Source{Text: text})).Diff
-	if size := len(storetest.Must(json.Marshal(d))); size > 1000 || len(d.Rules)+d.RulesOmitted != 50 {
+	d := test.Must(c.Publish(t.Context(), Edit{Name: "a"}, ruleset.Source{Text: text})).Diff
+	if size := len(test.Must(json.Marshal(d))); size > 1000 || len(d.Rules)+d.RulesOmitted != 50 {
 		t.Errorf("got %d bytes: %+v", size, d)
 	}
 }

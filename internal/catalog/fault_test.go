@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/store"
 	"github.com/moderatord/moderatord/internal/store/redistest"
-	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 func TestReplicaThatStartsDuringAnOutageServesNothing(t *testing.T) {
@@ -20,19 +20,19 @@ func TestReplicaThatStartsDuringAnOutageServesNothing(t *testing.T) {
 	server.Kill()
 
 	late := launch(t, open(t, server.URL()), Options{})
-	redistest.Await(t, "both to report the outage", func() bool {
+	test.Await(t, "both to report the outage", func() bool {
 		return len(late.reported(store.TroubleOutage)) > 0 && len(running.reported(store.TroubleOutage)) > 0
 	})
-	storetest.Is(t, late.Ready(), ErrNotReady)
-	storetest.Is(t, late.engineError(""), ErrNotReady)
-	storetest.Is(t, late.engineError("other"), ErrNotReady)
-	storetest.Equal(t, late.Revisions(), nil)
-	storetest.Is(t, running.Ready(), nil)
-	storetest.Equal(t, running.Revisions()["default"], own.Revision)
+	test.ErrorIs(t, late.Ready(), ErrNotReady)
+	test.ErrorIs(t, late.engineError(""), ErrNotReady)
+	test.ErrorIs(t, late.engineError("other"), ErrNotReady)
+	test.Equal(t, late.Revisions(), nil)
+	test.NoError(t, running.Ready())
+	test.Equal(t, running.Revisions()["default"], own.Revision)
 
 	server.Restart()
-	redistest.Await(t, "readiness", func() bool { return late.Ready() == nil })
-	storetest.Equal(t, late.Revisions()["default"], own.Revision)
+	test.Await(t, "readiness", func() bool { return late.Ready() == nil })
+	test.Equal(t, late.Revisions()["default"], own.Revision)
 }
 
 func TestStartingReplicaWaitsForAnEmptyStoreToBeRefilled(t *testing.T) {
@@ -44,13 +44,13 @@ func TestStartingReplicaWaitsForAnEmptyStoreToBeRefilled(t *testing.T) {
 	server.Do("flushall")
 
 	late := launch(t, open(t, server.URL()), Options{RestoreGrace: time.Hour})
-	storetest.Is(t, late.engineError(""), ErrNotReady)
+	test.ErrorIs(t, late.engineError(""), ErrNotReady)
 	brief, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	if _, err := late.Publish(brief, Edit{Name: "other"}, blocking("新词")); err == nil {
 		t.Error("a publish did not wait")
 	}
-	storetest.Is(t, late.engineError(""), ErrNotReady)
+	test.ErrorIs(t, late.engineError(""), ErrNotReady)
 	running.poll()
 	late.await("default", own.Revision)
 }
@@ -58,9 +58,9 @@ func TestStartingReplicaWaitsForAnEmptyStoreToBeRefilled(t *testing.T) {
 func TestEmptyStoreIsBelievedInTheEndOrIfItIsNotShared(t *testing.T) {
 	t.Parallel()
 	shared := start(t, open(t, redistest.Start(t).URL()), Options{RestoreGrace: 100 * time.Millisecond})
-	storetest.Is(t, shared.engineError(""), nil)
+	test.NoError(t, shared.engineError(""))
 	embedded := start(t, open(t, t.TempDir()), Options{RestoreGrace: time.Hour})
-	storetest.Is(t, embedded.engineError(""), nil)
+	test.NoError(t, embedded.engineError(""))
 }
 
 func TestLostRuleSetsArePutBackButDeletedOnesAreNot(t *testing.T) {
@@ -69,18 +69,18 @@ func TestLostRuleSetsArePutBackButDeletedOnesAreNot(t *testing.T) {
 	c := start(t, open(t, server.URL()), Options{})
 	own, support := c.publish("default", "刷单"), c.publish("support", "代开发票")
 	c.publish("old", "旧词")
-	storetest.Must(c.Delete(t.Context(), Edit{Name: "old"}))
+	test.Must(c.Delete(t.Context(), Edit{Name: "old"}))
 	want := map[string]string{"default": own.Revision, "support": support.Revision}
 
 	server.Restart()
-	redistest.Await(t, "the rule sets to be put back", func() bool {
-		storetest.Equal(t, c.Revisions(), want)
+	test.Await(t, "the rule sets to be put back", func() bool {
+		test.Equal(t, c.Revisions(), want)
 		return len(c.reported(store.TroubleRuleSetLost)) == 2
 	})
-	storetest.Equal(t, c.reported(store.TroubleRuleSetLost), []string{"default", "support"})
+	test.Equal(t, c.reported(store.TroubleRuleSetLost), []string{"default", "support"})
 	fresh := start(t, open(t, server.URL()), Options{})
-	storetest.Equal(t, fresh.Revisions(), want)
-	next := storetest.Must(fresh.Publish(t.Context(), Edit{Name: "support", Etag: support.Token}, blocking("新词")))
+	test.Equal(t, fresh.Revisions(), want)
+	next := test.Must(fresh.Publish(t.Context(), Edit{Name: "support", Etag: support.Token}, blocking("新词")))
 	c.await("support", next.Revision)
 }
 
@@ -94,15 +94,15 @@ func TestReplicaThatMissedChangesCannotUndoThem(t *testing.T) {
 	informed.publish("deleted", "旧词")
 	behind.poll()
 	informed.publish("changed", "新词")
-	storetest.Must(informed.Delete(t.Context(), Edit{Name: "deleted"}))
+	test.Must(informed.Delete(t.Context(), Edit{Name: "deleted"}))
 	want := informed.Revisions()
 
 	server.Do("flushall")
 	behind.poll()
 	informed.poll()
-	storetest.Equal(t, informed.Revisions(), want)
+	test.Equal(t, informed.Revisions(), want)
 	behind.poll()
-	storetest.Equal(t, behind.Revisions(), want)
+	test.Equal(t, behind.Revisions(), want)
 }
 
 func TestPublishJustAfterALossKeepsItsEtag(t *testing.T) {
@@ -112,8 +112,8 @@ func TestPublishJustAfterALossKeepsItsEtag(t *testing.T) {
 	c.Close()
 	first := c.publish("a", "旧词")
 	server.Do("flushall")
-	second := storetest.Must(c.Publish(t.Context(), Edit{Name: "a", Etag: first.Token}, blocking("新词")))
-	storetest.Equal(t, second.Sequence, 2)
+	second := test.Must(c.Publish(t.Context(), Edit{Name: "a", Etag: first.Token}, blocking("新词")))
+	test.Equal(t, second.Sequence, 2)
 }
 
 func TestChangesThatAnOldSnapshotLacksArePutBack(t *testing.T) {
@@ -124,15 +124,15 @@ func TestChangesThatAnOldSnapshotLacksArePutBack(t *testing.T) {
 	c.publish("deleted", "旧词")
 	server.Do("save")
 	c.publish("changed", "新词")
-	storetest.Must(c.Delete(t.Context(), Edit{Name: "deleted"}))
+	test.Must(c.Delete(t.Context(), Edit{Name: "deleted"}))
 	c.Close()
 	want := c.Revisions()
 
 	server.Restart()
 	c.poll()
-	storetest.Equal(t, c.Revisions(), want)
-	storetest.Equal(t, c.reported(store.TroubleRuleSetLost), []string{"changed"})
-	storetest.Equal(t, start(t, open(t, server.URL()), Options{}).Revisions(), want)
+	test.Equal(t, c.Revisions(), want)
+	test.Equal(t, c.reported(store.TroubleRuleSetLost), []string{"changed"})
+	test.Equal(t, start(t, open(t, server.URL()), Options{}).Revisions(), want)
 }
 
 func TestChangeMadeAfterALossWinsOverTheLostOnes(t *testing.T) {
@@ -145,8 +145,8 @@ func TestChangeMadeAfterALossWinsOverTheLostOnes(t *testing.T) {
 	server.Do("flushall")
 	latest := start(t, open(t, server.URL()), Options{}).publish("a", "刷单")
 	c.poll()
-	storetest.Equal(t, c.Revisions()["a"], latest.Revision)
-	storetest.Equal(t, c.reported(store.TroubleRuleSetLost), []string{"a"})
+	test.Equal(t, c.Revisions()["a"], latest.Revision)
+	test.Equal(t, c.reported(store.TroubleRuleSetLost), []string{"a"})
 }
 
 func TestMissingSourceFailsOnlyItsOwnRuleSet(t *testing.T) {
@@ -157,8 +157,8 @@ func TestMissingSourceFailsOnlyItsOwnRuleSet(t *testing.T) {
 	first.publish("b", "旧词")
 	server.Do("del", "moderatord:{main}:blobs:a")
 	second := start(t, open(t, server.URL()), Options{})
-	storetest.Is(t, second.engineError("a"), ErrWillNotCompile)
-	storetest.Is(t, second.engineError("b"), nil)
+	test.ErrorIs(t, second.engineError("a"), ErrWillNotCompile)
+	test.NoError(t, second.engineError("b"))
 	second.await("a", first.publish("a", "旧词").Revision)
 }
 
@@ -170,10 +170,10 @@ func TestRestoredRuleSetsAreSaved(t *testing.T) {
 	own := c.publish("default", "刷单")
 	server.Kill()
 	snapshot := filepath.Join(folder, "dump.rdb")
-	storetest.Is(t, os.Remove(snapshot), nil)
+	test.NoError(t, os.Remove(snapshot))
 	server.Restart()
-	redistest.Await(t, "a snapshot", func() bool { _, err := os.Stat(snapshot); return err == nil })
+	test.Await(t, "a snapshot", func() bool { _, err := os.Stat(snapshot); return err == nil })
 	c.Close()
 	server.Restart()
-	storetest.Equal(t, start(t, open(t, server.URL()), Options{}).Revisions()["default"], own.Revision)
+	test.Equal(t, start(t, open(t, server.URL()), Options{}).Revisions()["default"], own.Revision)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/ruleset"
@@ -23,7 +24,7 @@ func (r *replica) put(name, text string) error {
 
 func (r *replica) blocks(name, text string) bool {
 	e, err := r.Engine(name)
-	return err == nil && storetest.Must(e.Check(r.t.Context(), decision.Message{Stage: decision.StageInput, Text: text})).Replaced
+	return err == nil && test.Must(e.Check(r.t.Context(), decision.Message{Stage: decision.StageInput, Text: text})).Replaced
 }
 
 func expectRefusal(t *testing.T, err error, want string) {
@@ -36,70 +37,70 @@ func expectRefusal(t *testing.T, err error, want string) {
 func TestAChangeToABaseReachesItsDescendantsAndRecompilesNone(t *testing.T) {
 	location := redistest.Start(t).URL()
 	first, second := start(t, open(t, location), Options{}), start(t, open(t, location), Options{})
-	storetest.Is(t, first.put("base", "extends: default\nrules: [{keywords: 刷单}]"), nil)
+	test.NoError(t, first.put("base", "extends: default\nrules: [{keywords: 刷单}]"))
 	// The second has to catch up by itself.
-	storetest.Is(t, second.put("shop", "extends: base\nrules: [{keywords: 返现}]"), nil)
-	storetest.Is(t, first.put("branch", "extends: shop"), nil)
-	layer := storetest.Must(second.Engine("shop")).Layer
+	test.NoError(t, second.put("shop", "extends: base\nrules: [{keywords: 返现}]"))
+	test.NoError(t, first.put("branch", "extends: shop"))
+	layer := test.Must(second.Engine("shop")).Layer
 
-	storetest.Is(t, first.put("base", "extends: default\nrules: [{keywords: 洗钱}]"), nil)
-	storetest.Is(t, first.put("default", "rules: [{keywords: 赌场}]"), nil)
-	storetest.Equal(t, first.blocks("branch", "赌场"), true)
-	redistest.Await(t, "the new default", func() bool { return second.blocks("branch", "赌场") })
+	test.NoError(t, first.put("base", "extends: default\nrules: [{keywords: 洗钱}]"))
+	test.NoError(t, first.put("default", "rules: [{keywords: 赌场}]"))
+	test.Equal(t, first.blocks("branch", "赌场"), true)
+	test.Await(t, "the new default", func() bool { return second.blocks("branch", "赌场") })
 	for _, r := range []*replica{first, second, start(t, open(t, location), Options{})} {
-		storetest.Equal(t, []bool{r.blocks("branch", "洗钱"), r.blocks("branch", "返现"), r.blocks("branch", "刷单")}, []bool{true, true, false})
-		storetest.Equal(t, storetest.Must(r.Engine("branch")).Bases()[1], decision.Base{RuleSet: "base", Revision: first.Revisions()["base"]})
+		test.Equal(t, []bool{r.blocks("branch", "洗钱"), r.blocks("branch", "返现"), r.blocks("branch", "刷单")}, []bool{true, true, false})
+		test.Equal(t, test.Must(r.Engine("branch")).Bases()[1], decision.Base{RuleSet: "base", Revision: first.Revisions()["base"]})
 	}
-	storetest.Equal(t, storetest.Must(second.Engine("shop")).Layer == layer, true)
+	test.Equal(t, test.Must(second.Engine("shop")).Layer == layer, true)
 
-	storetest.Must(first.Rollback(t.Context(), Edit{Name: "base"}, ""))
-	storetest.Must(first.Delete(t.Context(), Edit{Name: "default"}))
-	redistest.Await(t, "the rollback and the built-in default", func() bool {
+	test.Must(first.Rollback(t.Context(), Edit{Name: "base"}, ""))
+	test.Must(first.Delete(t.Context(), Edit{Name: "default"}))
+	test.Await(t, "the rollback and the built-in default", func() bool {
 		return second.blocks("branch", "刷单") && !second.blocks("branch", "赌场")
 	})
-	storetest.Equal(t, storetest.Must(second.List(t.Context()))[1].Extends, "shop")
+	test.Equal(t, test.Must(second.List(t.Context()))[1].Extends, "shop")
 }
 
 func TestInheritanceOutlivesARestartOfTheEmbeddedStore(t *testing.T) {
 	folder := t.TempDir()
 	c := start(t, open(t, folder), Options{})
-	storetest.Is(t, c.put("words", "rules: [{keywords: 刷单}]"), nil)
-	storetest.Is(t, c.put("branch", "extends: words"), nil)
-	storetest.Is(t, c.put("words", "rules: [{keywords: 洗钱}]"), nil)
+	test.NoError(t, c.put("words", "rules: [{keywords: 刷单}]"))
+	test.NoError(t, c.put("branch", "extends: words"))
+	test.NoError(t, c.put("words", "rules: [{keywords: 洗钱}]"))
 	c.Close()
-	storetest.Is(t, c.store.Close(), nil)
+	test.NoError(t, c.store.Close())
 	c = start(t, open(t, folder), Options{})
-	storetest.Equal(t, []bool{c.blocks("branch", "洗钱"), c.blocks("branch", "刷单")}, []bool{true, false})
+	test.Equal(t, []bool{c.blocks("branch", "洗钱"), c.blocks("branch", "刷单")}, []bool{true, false})
 }
 
 func TestChangesThatWouldBreakInheritanceAreRefused(t *testing.T) {
 	c := start(t, open(t, t.TempDir()), Options{})
-	storetest.Is(t, c.put("base", "rules: []"), nil)
-	storetest.Is(t, c.put("base", "rules: [{id: fraud, keywords: 刷单}, {keywords: 洗钱}]"), nil)
-	storetest.Is(t, c.put("middle", "extends: base"), nil)
-	storetest.Is(t, c.put("shop", "extends: middle\nrules: [{id: fraud, enabled: false}]"), nil)
+	test.NoError(t, c.put("base", "rules: []"))
+	test.NoError(t, c.put("base", "rules: [{id: fraud, keywords: 刷单}, {keywords: 洗钱}]"))
+	test.NoError(t, c.put("middle", "extends: base"))
+	test.NoError(t, c.put("shop", "extends: middle\nrules: [{id: fraud, enabled: false}]"))
 	before := c.Revisions()
 
 	expectRefusal(t, c.put("other", "extends: nowhere"), "not published")
 	expectRefusal(t, c.put("base", "extends: shop"), "makes a cycle")
 	expectRefusal(t, c.put("base", "rules: []"), `such as "shop": line 2: rule "fraud"`)
 	_, err := c.Validate(t.Context(), Edit{Name: "base"}, ruleset.Source{Text: "rules: []"})
-	storetest.Is(t, err, ErrInUse)
+	test.ErrorIs(t, err, ErrInUse)
 	_, err = c.Rollback(t.Context(), Edit{Name: "base"}, "")
-	storetest.Is(t, err, ErrInUse)
+	test.ErrorIs(t, err, ErrInUse)
 	_, err = c.Delete(t.Context(), Edit{Name: "base"})
 	expectRefusal(t, err, "such as middle")
 	_, err = c.Delete(t.Context(), Edit{Name: "base", Sees: func(name string) bool { return name == "base" }})
 	if !errors.Is(err, ErrInUse) || strings.Contains(err.Error(), "middle") {
 		t.Errorf("for a key that sees only the base: %v", err)
 	}
-	storetest.Equal(t, c.Revisions(), before)
-	storetest.Equal(t, c.blocks("shop", "洗钱"), true)
+	test.Equal(t, c.Revisions(), before)
+	test.Equal(t, c.blocks("shop", "洗钱"), true)
 
-	storetest.Is(t, c.put("base", "rules: [{id: fraud, keywords: 刷单, enabled: false}]"), nil)
-	storetest.Is(t, c.put("base", "mode: off\nrules: [{id: fraud, keywords: 刷单}]"), nil)
+	test.NoError(t, c.put("base", "rules: [{id: fraud, keywords: 刷单, enabled: false}]"))
+	test.NoError(t, c.put("base", "mode: off\nrules: [{id: fraud, keywords: 刷单}]"))
 	for _, name := range []string{"shop", "middle", "base"} {
-		storetest.Must(c.Delete(t.Context(), Edit{Name: name}))
+		test.Must(c.Delete(t.Context(), Edit{Name: name}))
 	}
 	_, err = c.Rollback(t.Context(), Edit{Name: "shop"}, "")
 	expectRefusal(t, err, "not published")
@@ -124,54 +125,54 @@ func TestRacingReplicasCannotBreakInheritance(t *testing.T) {
 	slow := &interrupted{Store: open(t, location)}
 	first, second := start(t, slow, Options{}), start(t, open(t, location), Options{})
 	for _, name := range []string{"a", "b", "c", "d"} {
-		storetest.Is(t, first.put(name, "rules: [{id: x, keywords: 刷单}]"), nil)
+		test.NoError(t, first.put(name, "rules: [{id: x, keywords: 刷单}]"))
 	}
 
-	slow.rival = func() { storetest.Is(t, second.put("b", "extends: a"), nil) }
+	slow.rival = func() { test.NoError(t, second.put("b", "extends: a")) }
 	expectRefusal(t, first.put("a", "extends: b"), "makes a cycle")
 
-	slow.rival = func() { storetest.Is(t, second.put("late", "extends: c"), nil) }
+	slow.rival = func() { test.NoError(t, second.put("late", "extends: c")) }
 	_, err := first.Delete(t.Context(), Edit{Name: "c"})
-	storetest.Is(t, err, ErrInUse)
+	test.ErrorIs(t, err, ErrInUse)
 
-	slow.rival = func() { storetest.Is(t, second.put("d", "rules: []"), nil) }
+	slow.rival = func() { test.NoError(t, second.put("d", "rules: []")) }
 	expectRefusal(t, first.put("e", "extends: d\nrules: [{id: x, enabled: false}]"), "no rule with this id")
 
-	slow.rival = func() { storetest.Must(second.Delete(t.Context(), Edit{Name: "d"})) }
+	slow.rival = func() { test.Must(second.Delete(t.Context(), Edit{Name: "d"})) }
 	expectRefusal(t, first.put("e", "extends: d"), "not published")
 
-	slow.rival = func() { storetest.Is(t, second.put("unrelated", "rules: []"), nil) }
-	storetest.Is(t, first.put("e", "extends: c"), nil)
+	slow.rival = func() { test.NoError(t, second.put("unrelated", "rules: []")) }
+	test.NoError(t, first.put("e", "extends: c"))
 }
 
 func TestABaseThatVanishesNeverLetsTextThrough(t *testing.T) {
 	s := open(t, redistest.Start(t).URL())
 	running := start(t, s, Options{})
 	head := running.publish("base", "刷单")
-	storetest.Is(t, running.put("shop", "extends: base"), nil)
+	test.NoError(t, running.put("shop", "extends: base"))
 	// A replica of the first version knows nothing of bases.
 	tombstone := store.Change{Name: "base", Kind: store.KindDelete, Sequence: 2, Token: "deleted", Time: time.Now()}
-	storetest.Is(t, s.Commit(t.Context(), tombstone, ruleset.Source{}, head.Token), nil)
+	test.NoError(t, s.Commit(t.Context(), tombstone, ruleset.Source{}, head.Token))
 	running.await("base", "")
 	running.poll()
-	storetest.Equal(t, running.blocks("shop", "刷单"), true)
-	storetest.Equal(t, running.reported(store.TroubleWillNotCompile), []string{"shop"})
+	test.Equal(t, running.blocks("shop", "刷单"), true)
+	test.Equal(t, running.reported(store.TroubleWillNotCompile), []string{"shop"})
 
 	fresh := start(t, s, Options{})
-	storetest.Is(t, fresh.engineError("shop"), ErrWillNotCompile)
-	storetest.Must(fresh.Rollback(t.Context(), Edit{Name: "base"}, ""))
-	storetest.Equal(t, fresh.blocks("shop", "刷单"), true)
+	test.ErrorIs(t, fresh.engineError("shop"), ErrWillNotCompile)
+	test.Must(fresh.Rollback(t.Context(), Edit{Name: "base"}, ""))
+	test.Equal(t, fresh.blocks("shop", "刷单"), true)
 }
 
 func TestTenantsShareOneCompiledBase(t *testing.T) {
 	c := start(t, open(t, t.TempDir()), Options{})
-	storetest.Must(c.Publish(t.Context(), Edit{Name: "base"}, storetest.Listing(storetest.Words(20_000))))
-	tenant := storetest.Must(engine.CompileLayer("tenant", ruleset.Source{Text: "extends: base\nrules: [{keywords: 返现}]"}, engine.Options{}))
-	base := storetest.Must(c.Engine("base"))
+	test.Must(c.Publish(t.Context(), Edit{Name: "base"}, storetest.Listing(storetest.Words(20_000))))
+	tenant := test.Must(engine.CompileLayer("tenant", ruleset.Source{Text: "extends: base\nrules: [{keywords: 返现}]"}, engine.Options{}))
+	base := test.Must(c.Engine("base"))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	for range 200 {
-		storetest.Must(tenant.Link(base))
+		test.Must(tenant.Link(base))
 	}
 	runtime.ReadMemStats(&after)
 	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 20<<20 {

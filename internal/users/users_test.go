@@ -10,13 +10,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/store"
 	"github.com/moderatord/moderatord/internal/store/backend"
 	"github.com/moderatord/moderatord/internal/store/redistest"
-	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 // replica is what one process holds.
@@ -30,7 +30,7 @@ type replica struct {
 
 func start(t *testing.T, location string, patience time.Duration) *replica {
 	quiet := slog.New(slog.DiscardHandler)
-	s := &cutOff{Store: storetest.Must(backend.Open(t.Context(), location))}
+	s := &cutOff{Store: test.Must(backend.Open(t.Context(), location))}
 	log := audit.New(s, audit.Options{Logger: quiet, Patience: patience})
 	r := &replica{Registry: New(s, log, Options{Logger: quiet, Patience: patience}), t: t, cut: s}
 	r.rules = &ruleset.RuleSet{TrustedUsers: []string{"owner"}, Strikes: ruleset.Strikes{Limit: 3, Within: time.Hour, Ban: time.Hour}}
@@ -44,17 +44,17 @@ func start(t *testing.T, location string, patience time.Duration) *replica {
 }
 
 // eachStore also gives what returns all the bytes that the store keeps.
-func eachStore(t *testing.T, test func(t *testing.T, location string, saved func() []byte)) {
+func eachStore(t *testing.T, run func(t *testing.T, location string, saved func() []byte)) {
 	t.Parallel()
 	t.Run("bolt", func(t *testing.T) {
 		folder := t.TempDir()
-		test(t, folder, func() []byte { return storetest.Must(os.ReadFile(filepath.Join(folder, "moderatord.db"))) })
+		run(t, folder, func() []byte { return test.Must(os.ReadFile(filepath.Join(folder, "moderatord.db"))) })
 	})
 	t.Run("redis", func(t *testing.T) {
 		folder := t.TempDir()
 		server := redistest.StartStock(t, "--dir", folder, "--rdbcompression", "no")
 		// A ban or an erasure has Redis save itself.
-		test(t, server.URL(), func() []byte { return storetest.Must(os.ReadFile(filepath.Join(folder, "dump.rdb"))) })
+		run(t, server.URL(), func() []byte { return test.Must(os.ReadFile(filepath.Join(folder, "dump.rdb"))) })
 	})
 }
 
@@ -72,7 +72,7 @@ func allowed(user string) decision.Record {
 // decide does what a check does with its record, some times.
 func (r *replica) decide(times int, record decision.Record) {
 	for range times {
-		storetest.Is(r.t, r.audit.Append(r.t.Context(), &record), nil)
+		test.NoError(r.t, r.audit.Append(r.t.Context(), &record))
 		r.Strike(r.t.Context(), &record, r.rules)
 	}
 }
@@ -80,7 +80,7 @@ func (r *replica) decide(times int, record decision.Record) {
 func (r *replica) banOf(user, ruleSet string) (Ban, bool) {
 	<-r.loaded
 	ban, banned, err := r.Banned(r.t.Context(), ruleSet, user)
-	storetest.Is(r.t, err, nil)
+	test.NoError(r.t, err)
 	return ban, banned
 }
 
@@ -91,16 +91,16 @@ func (r *replica) banned(user, ruleSet string) bool {
 
 func (r *replica) await(banned bool, user string) {
 	r.t.Helper()
-	redistest.Await(r.t, "the ban or its end", func() bool { return r.banned(user, "shop") == banned })
+	test.Await(r.t, "the ban or its end", func() bool { return r.banned(user, "shop") == banned })
 }
 
 func (r *replica) records(filter audit.Filter) []decision.Record {
-	return storetest.Must(r.audit.List(r.t.Context(), filter, 1000, "")).Records
+	return test.Must(r.audit.List(r.t.Context(), filter, 1000, "")).Records
 }
 
 func (r *replica) ranking(query Query) (rows [][]any) {
 	ranking, _, err := r.Rank(r.t.Context(), query)
-	storetest.Is(r.t, err, nil)
+	test.NoError(r.t, err)
 	for _, s := range ranking {
 		rows = append(rows, []any{s.UserID, int(s.Blocked), s.RuleSets, len(s.Bans)})
 	}
@@ -111,20 +111,20 @@ func TestBansEndAreLiftedAndSurviveARestart(t *testing.T) {
 	eachStore(t, func(t *testing.T, location string, _ func() []byte) {
 		r := start(t, location, time.Minute)
 		for user, duration := range map[string]time.Duration{"for good": 0, "一小时": time.Hour, "briefly": 50 * time.Millisecond, "lifted": 0} {
-			storetest.Must(r.Ban(t.Context(), Ban{RuleSet: "shop", UserID: user, Reason: "sent 13812345678", Author: "ops"}, duration))
+			test.Must(r.Ban(t.Context(), Ban{RuleSet: "shop", UserID: user, Reason: "sent 13812345678", Author: "ops"}, duration))
 		}
-		storetest.Equal(t, []bool{
-			storetest.Must(r.Unban(t.Context(), "shop", "lifted")), storetest.Must(r.Unban(t.Context(), "shop", "lifted")),
+		test.Equal(t, []bool{
+			test.Must(r.Unban(t.Context(), "shop", "lifted")), test.Must(r.Unban(t.Context(), "shop", "lifted")),
 		}, []bool{true, false})
 		r.await(false, "briefly")
 		want, _ := r.banOf("一小时", "shop")
-		storetest.Equal(t, []any{want.End.Sub(want.Start), want.Reason}, []any{time.Hour, "sent [PHONE]"})
+		test.Equal(t, []any{want.End.Sub(want.Start), want.Reason}, []any{time.Hour, "sent [PHONE]"})
 
 		r.stop()
 		r = start(t, location, time.Minute)
 		got, _ := r.banOf("一小时", "shop")
-		storetest.Equal(t, got, want)
-		storetest.Equal(t,
+		test.Equal(t, got, want)
+		test.Equal(t,
 			[]bool{r.banned("for good", "shop"), r.banned("for good", "other"), r.banned("briefly", "shop"), r.banned("lifted", "shop")},
 			[]bool{true, false, false, false})
 	})
@@ -143,14 +143,14 @@ func TestOnlyBlockedInputsOfUntrustedUsersAreStrikes(t *testing.T) {
 		}
 		r.decide(2, blocked("u", "other"))
 		r.decide(2, blocked("u", "shop"))
-		storetest.Equal(t, r.bans(nil), nil)
+		test.Equal(t, r.bans(nil), nil)
 
 		r.stop()
 		r = start(t, location, time.Minute)
 		<-r.loaded
 		r.decide(1, blocked("u", "shop"))
 		ban, banned := r.banOf("u", "shop")
-		storetest.Equal(t, []any{banned, ban.Strikes, ban.End.Sub(ban.Start), r.banned("u", "other")}, []any{true, 3, time.Hour, false})
+		test.Equal(t, []any{banned, ban.Strikes, ban.End.Sub(ban.Start), r.banned("u", "other")}, []any{true, 3, time.Hour, false})
 	})
 }
 
@@ -161,21 +161,21 @@ func TestStrikesStartAnewAfterTheirTimeABanOrAnUnban(t *testing.T) {
 		r.decide(5, blocked("u", "shop"))
 		r.rules.Strikes.Within = time.Hour
 		r.decide(2, blocked("u", "shop"))
-		storetest.Equal(t, storetest.Must(r.Unban(t.Context(), "shop", "u")), false)
+		test.Equal(t, test.Must(r.Unban(t.Context(), "shop", "u")), false)
 		r.decide(2, blocked("u", "shop"))
-		storetest.Equal(t, r.banned("u", "shop"), false)
+		test.Equal(t, r.banned("u", "shop"), false)
 
 		r.rules.Strikes.Ban = 50 * time.Millisecond
 		r.decide(1, blocked("u", "shop"))
 		ended, _ := r.banOf("u", "shop")
-		storetest.Equal(t, ended.Strikes, 3)
+		test.Equal(t, ended.Strikes, 3)
 		r.await(false, "u")
 		r.rules.Strikes.Ban = 0
 		r.decide(2, blocked("u", "shop"))
-		storetest.Equal(t, r.banned("u", "shop"), false)
+		test.Equal(t, r.banned("u", "shop"), false)
 		r.decide(1, blocked("u", "shop"))
 		ban, banned := r.banOf("u", "shop")
-		storetest.Equal(t, []bool{banned, ban.End.IsZero()}, []bool{true, true})
+		test.Equal(t, []bool{banned, ban.End.IsZero()}, []bool{true, true})
 	})
 }
 
@@ -190,14 +190,14 @@ func TestRankingHasTheWorstFirstAndThenTheBanned(t *testing.T) {
 		r.decide(2, blocked("c", "shop"))
 		r.decide(5, allowed("d"))
 		r.decide(5, blocked("", "shop"))
-		storetest.Must(r.Ban(t.Context(), Ban{RuleSet: "shop", UserID: "quiet"}, 0))
-		storetest.Must(r.Ban(t.Context(), Ban{RuleSet: "forum", UserID: "a"}, 0))
+		test.Must(r.Ban(t.Context(), Ban{RuleSet: "shop", UserID: "quiet"}, 0))
+		test.Must(r.Ban(t.Context(), Ban{RuleSet: "forum", UserID: "a"}, 0))
 
 		shop, quiet := []string{"shop"}, []any{"quiet", 0, []string(nil), 1}
-		storetest.Equal(t, r.ranking(Query{}), [][]any{{"b", 3, []string{"forum", "shop"}, 0}, {"c", 2, shop, 0}, {"a", 2, shop, 1}, quiet})
-		storetest.Equal(t, r.ranking(Query{RuleSets: shop, Until: between}), [][]any{{"a", 2, shop, 0}, {"b", 1, shop, 0}, quiet})
-		storetest.Equal(t, r.ranking(Query{RuleSets: shop, Since: between}), [][]any{{"c", 2, shop, 0}, quiet})
-		storetest.Equal(t, r.ranking(Query{BannedOnly: true}), [][]any{{"a", 2, shop, 1}, quiet})
+		test.Equal(t, r.ranking(Query{}), [][]any{{"b", 3, []string{"forum", "shop"}, 0}, {"c", 2, shop, 0}, {"a", 2, shop, 1}, quiet})
+		test.Equal(t, r.ranking(Query{RuleSets: shop, Until: between}), [][]any{{"a", 2, shop, 0}, {"b", 1, shop, 0}, quiet})
+		test.Equal(t, r.ranking(Query{RuleSets: shop, Since: between}), [][]any{{"c", 2, shop, 0}, quiet})
+		test.Equal(t, r.ranking(Query{BannedOnly: true}), [][]any{{"a", 2, shop, 1}, quiet})
 	})
 }
 
@@ -211,27 +211,27 @@ func TestErasureLeavesNoByteOfTheID(t *testing.T) {
 		}
 		r.decide(2, blocked(user, "shop"))
 		r.decide(1, blocked(user, "forum"))
-		storetest.Must(r.Ban(t.Context(), Ban{RuleSet: "forum", UserID: user, Reason: user + " spams"}, 0))
-		storetest.Equal(t, bytes.Contains(saved(), []byte(user)), true)
+		test.Must(r.Ban(t.Context(), Ban{RuleSet: "forum", UserID: user, Reason: user + " spams"}, 0))
+		test.Equal(t, bytes.Contains(saved(), []byte(user)), true)
 
 		erase := func(ruleSets ...string) []any {
 			count, banned, err := r.Erase(t.Context(), Erasure{UserID: user, RuleSets: ruleSets, KeyName: "ops"})
-			storetest.Is(t, err, nil)
+			test.NoError(t, err)
 			return []any{count, banned}
 		}
-		storetest.Equal(t, erase("shop", "blog"), []any{32, []string(nil)})
-		storetest.Equal(t, r.ranking(Query{}), [][]any{{user, 1, []string{"forum"}, 1}})
-		storetest.Equal(t, erase(), []any{1, []string{"forum"}})
-		storetest.Equal(t, r.ranking(Query{}), nil)
-		storetest.Equal(t, bytes.Contains(saved(), []byte(user)), false)
+		test.Equal(t, erase("shop", "blog"), []any{32, []string(nil)})
+		test.Equal(t, r.ranking(Query{}), [][]any{{user, 1, []string{"forum"}, 1}})
+		test.Equal(t, erase(), []any{1, []string{"forum"}})
+		test.Equal(t, r.ranking(Query{}), nil)
+		test.Equal(t, bytes.Contains(saved(), []byte(user)), false)
 
 		r.stop()
 		r = start(t, location, time.Minute)
-		storetest.Equal(t, len(r.records(audit.Filter{User: audit.HashUser("another")})), 90)
+		test.Equal(t, len(r.records(audit.Filter{User: audit.HashUser("another")})), 90)
 		erasures := r.records(audit.Filter{Stage: decision.StageErasure})
-		storetest.Equal(t, []any{len(erasures), erasures[1].ErasedRecords, erasures[1].KeyName, erasures[1].RuleSet}, []any{2, 32, "ops", "shop"})
+		test.Equal(t, []any{len(erasures), erasures[1].ErasedRecords, erasures[1].KeyName, erasures[1].RuleSet}, []any{2, 32, "ops", "shop"})
 		r.decide(2, blocked(user, "shop"))
-		storetest.Equal(t, []bool{r.banned(user, "shop"), r.banned(user, "forum")}, []bool{false, true})
+		test.Equal(t, []bool{r.banned(user, "shop"), r.banned(user, "forum")}, []bool{false, true})
 	})
 }
 
@@ -241,11 +241,11 @@ func TestEndedStatesAreSweptAfterADay(t *testing.T) {
 		<-r.loaded
 		for user, age := range map[string]time.Duration{"old": keepEnded + time.Hour, "recent": keepEnded - time.Hour} {
 			end := time.Now().Add(-age)
-			storetest.Is(t, r.replace(t.Context(), key{audit.HashUser(user), "shop"}, Ban{Start: end, End: end}), nil)
+			test.NoError(t, r.replace(t.Context(), key{audit.HashUser(user), "shop"}, Ban{Start: end, End: end}))
 		}
-		storetest.Is(t, r.sweep(t.Context()), nil)
-		states := storetest.Must(r.store.UserStates(t.Context(), "")).States
-		storetest.Equal(t, []any{len(states), states[0].Key}, []any{1, key{audit.HashUser("recent"), "shop"}.String()})
+		test.NoError(t, r.sweep(t.Context()))
+		states := test.Must(r.store.UserStates(t.Context(), "")).States
+		test.Equal(t, []any{len(states), states[0].Key}, []any{1, key{audit.HashUser("recent"), "shop"}.String()})
 	})
 }
 
@@ -254,14 +254,14 @@ func TestStrikesNeverReplaceABanThatHasNotArrived(t *testing.T) {
 	location := redistest.Start(t).URL()
 	a, b := start(t, location, time.Minute), start(t, location, time.Minute)
 	<-b.loaded
-	storetest.Is(t, b.refreshing.Acquire(t.Context(), 1), nil)
-	storetest.Must(a.Ban(t.Context(), Ban{RuleSet: "shop", UserID: "u"}, 0))
+	test.NoError(t, b.refreshing.Acquire(t.Context(), 1))
+	test.Must(a.Ban(t.Context(), Ban{RuleSet: "shop", UserID: "u"}, 0))
 	b.decide(3, blocked("u", "shop"))
 	b.refreshing.Release(1)
 	for _, r := range []*replica{a, b} {
-		storetest.Is(t, r.refresh(t.Context()), nil)
+		test.NoError(t, r.refresh(t.Context()))
 		ban, banned := r.banOf("u", "shop")
-		storetest.Equal(t, []bool{banned, ban.End.IsZero()}, []bool{true, true})
+		test.Equal(t, []bool{banned, ban.End.IsZero()}, []bool{true, true})
 	}
 }
 
@@ -275,9 +275,9 @@ func TestStrikesCountDuringAnOutageAndAreSharedAfterIt(t *testing.T) {
 	a.decide(3, blocked("alone", "shop"))
 	a.decide(2, blocked("spread", "shop"))
 	b.decide(1, blocked("spread", "shop"))
-	storetest.Equal(t, []bool{a.banned("alone", "shop"), a.banned("spread", "shop")}, []bool{true, false})
+	test.Equal(t, []bool{a.banned("alone", "shop"), a.banned("spread", "shop")}, []bool{true, false})
 	_, _, err := start(t, server.URL(), time.Minute).Banned(t.Context(), "shop", "alone")
-	storetest.Is(t, err, ErrNotLoaded)
+	test.ErrorIs(t, err, ErrNotLoaded)
 
 	server.Restart()
 	for _, r := range []*replica{a, b} {
@@ -292,20 +292,20 @@ func TestBansUnbansAndErasuresThatRedisLosesArePutBack(t *testing.T) {
 	server := redistest.StartStock(t, "--dir", folder)
 	r := start(t, server.URL(), time.Minute)
 	r.decide(2, allowed("erased"))
-	storetest.Must(r.Ban(t.Context(), Ban{RuleSet: "shop", UserID: "lifted"}, 0))
-	snapshot := storetest.Must(os.ReadFile(filepath.Join(folder, "dump.rdb")))
-	storetest.Must(r.Unban(t.Context(), "shop", "lifted"))
-	storetest.Must(r.Ban(t.Context(), Ban{RuleSet: "shop", UserID: "new"}, 0))
+	test.Must(r.Ban(t.Context(), Ban{RuleSet: "shop", UserID: "lifted"}, 0))
+	snapshot := test.Must(os.ReadFile(filepath.Join(folder, "dump.rdb")))
+	test.Must(r.Unban(t.Context(), "shop", "lifted"))
+	test.Must(r.Ban(t.Context(), Ban{RuleSet: "shop", UserID: "new"}, 0))
 	_, _, err := r.Erase(t.Context(), Erasure{UserID: "erased"})
-	storetest.Is(t, err, nil)
+	test.NoError(t, err)
 
 	server.Kill()
-	storetest.Is(t, os.WriteFile(filepath.Join(folder, "dump.rdb"), snapshot, 0o600), nil)
+	test.NoError(t, os.WriteFile(filepath.Join(folder, "dump.rdb"), snapshot, 0o600))
 	server.Restart()
 	late := start(t, server.URL(), time.Minute)
 	late.await(true, "new")
 	late.await(false, "lifted")
-	redistest.Await(t, "the erasure", func() bool { return len(late.records(audit.Filter{User: audit.HashUser("erased")})) == 0 })
+	test.Await(t, "the erasure", func() bool { return len(late.records(audit.Filter{User: audit.HashUser("erased")})) == 0 })
 }
 
 // cutOff is a store whose audit log cannot be written, or whose bans cannot be read, while a flag is set.
@@ -338,13 +338,13 @@ func TestErasureReachesAnotherReplicasBuffer(t *testing.T) {
 	other.decide(1, allowed("another"))
 
 	_, _, err := eraser.Erase(t.Context(), Erasure{UserID: "u"})
-	storetest.Is(t, err, nil)
+	test.NoError(t, err)
 	other.decide(1, blocked("u", "shop"))
-	redistest.Await(t, "the buffer to shrink", func() bool { return other.audit.Status().Backlog == 2 })
+	test.Await(t, "the buffer to shrink", func() bool { return other.audit.Status().Backlog == 2 })
 	other.cut.records.Store(false)
-	redistest.Await(t, "the replay", func() bool { return other.audit.Status().Backlog == 0 })
+	test.Await(t, "the replay", func() bool { return other.audit.Status().Backlog == 0 })
 	kept := eraser.records(audit.Filter{User: audit.HashUser("u")})
-	storetest.Equal(t, []any{len(kept), kept[0].Verdict}, []any{1, decision.VerdictBlock})
+	test.Equal(t, []any{len(kept), kept[0].Verdict}, []any{1, decision.VerdictBlock})
 }
 
 func TestErasureReachesABanThatAnotherReplicaHadNotShared(t *testing.T) {
@@ -353,13 +353,13 @@ func TestErasureReachesABanThatAnotherReplicaHadNotShared(t *testing.T) {
 	eraser, other := start(t, location, time.Minute), start(t, location, time.Minute)
 	<-other.loaded
 	other.cut.states.Store(true)
-	redistest.Await(t, "the outage", other.down.Load)
+	test.Await(t, "the outage", other.down.Load)
 	other.decide(3, blocked("u", "shop"))
 
 	_, _, err := eraser.Erase(t.Context(), Erasure{UserID: "u"})
-	storetest.Is(t, err, nil)
+	test.NoError(t, err)
 	other.cut.states.Store(false)
 	eraser.await(true, "u")
 	ban, _ := eraser.banOf("u", "shop")
-	storetest.Equal(t, ban.UserID, "")
+	test.Equal(t, ban.UserID, "")
 }
