@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store/redistest"
-	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 var locations = map[string]func(*testing.B) string{
@@ -47,13 +47,13 @@ func BenchmarkRedisMemory(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			server := redistest.Start(b)
 			used := func() float64 {
-				return storetest.Must(strconv.ParseFloat(usedMemory.FindStringSubmatch(server.Do("info", "memory").(string))[1], 64))
+				return test.Must(strconv.ParseFloat(usedMemory.FindStringSubmatch(server.Do("info", "memory").(string))[1], 64))
 			}
 			log, before := start(b, open(b, server.URL()), Options{MaxBytes: 1 << 40}), used()
 			for b.Loop() {
 				log.add(b, 1, record)
 			}
-			storetest.Is(b, log.Index(b.Context()), nil)
+			test.NoError(b, log.Index(b.Context()))
 			b.ReportMetric((used()-before)/float64(b.N), "redis-B/record")
 			b.ReportMetric(float64(sizeOf([]decision.Record{record})), "counted-B/record")
 		})
@@ -67,8 +67,8 @@ func BenchmarkRareUser(b *testing.B) {
 			log := start(b, open(b, location(b)), Options{})
 			want := fill(b, log, 1_000_000, 20_000)
 			for b.Loop() {
-				page := storetest.Must(log.List(b.Context(), Filter{User: HashUser("rare")}, 100, ""))
-				storetest.Equal(b, len(page.Records), len(want))
+				page := test.Must(log.List(b.Context(), Filter{User: HashUser("rare")}, 100, ""))
+				test.Equal(b, len(page.Records), len(want))
 			}
 		})
 	}

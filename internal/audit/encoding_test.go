@@ -5,9 +5,9 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
-	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 // populate gives every field a value of its own.
@@ -53,7 +53,7 @@ var someEntry = store.Entry{Stream: "0123456789abcdefb", Position: 1_800_000_000
 func decodeBody(body []byte) decision.Record {
 	entry := someEntry
 	entry.Body = body
-	return storetest.Must(decode(entry))
+	return test.Must(decode(entry))
 }
 
 func stamped(record decision.Record) decision.Record {
@@ -65,23 +65,23 @@ func stamped(record decision.Record) decision.Record {
 func TestEveryFieldOfARecordIsStored(t *testing.T) {
 	var record decision.Record
 	populate(reflect.ValueOf(&record).Elem(), new(int), 0)
-	storetest.Equal(t, decodeBody(storetest.Must(encode(&record))), stamped(record))
+	test.Equal(t, decodeBody(test.Must(encode(&record))), stamped(record))
 }
 
 func TestLikeFindingsCostAFewBytesEach(t *testing.T) {
 	one, many := withEmails(1), withEmails(100)
-	body := storetest.Must(encode(&many))
-	if each := (len(body) - len(storetest.Must(encode(&one)))) / 99; each > 8 {
+	body := test.Must(encode(&many))
+	if each := (len(body) - len(test.Must(encode(&one)))) / 99; each > 8 {
 		t.Errorf("a further finding takes %d bytes", each)
 	}
-	storetest.Equal(t, decodeBody(body), stamped(many))
+	test.Equal(t, decodeBody(body), stamped(many))
 }
 
 func TestInvalidUTF8IsReplaced(t *testing.T) {
 	record := withEmails(1)
 	record.Errors, record.Findings[0].Reason = []string{"cut \xe4\xb8"}, "\xff"
-	got := decodeBody(storetest.Must(encode(&record)))
-	storetest.Equal(t, []string{got.Errors[0], got.Findings[0].Reason}, []string{"cut \uFFFD\uFFFD", "\uFFFD"})
+	got := decodeBody(test.Must(encode(&record)))
+	test.Equal(t, []string{got.Errors[0], got.Findings[0].Reason}, []string{"cut \uFFFD\uFFFD", "\uFFFD"})
 }
 
 // These bytes stand for users' data: never write them anew.
@@ -91,11 +91,11 @@ func TestStoredRecordAndIndexStayReadable(t *testing.T) {
 		"312c5b454d41494c5d0a75736572322c5b454d41494c5de280a61265312e302e3013199c402081a501707069692d746f6f6c2d726573756c7473" +
 		"03697069692f656d61696c04666d656469756d0564666c61670771616e20652d6d61696c206164647265737321818400111360"
 	const segment = "959abfd8e9ceb8fd1808750a77b6883c51c78aac4955c5f3a6ae"
-	storetest.Equal(t, decodeBody(storetest.Must(hex.DecodeString(record))), stamped(flagged))
-	blocks := storetest.Must(decodeSegment(store.Entry{Position: 1, Body: storetest.Must(hex.DecodeString(segment))}))
+	test.Equal(t, decodeBody(test.Must(hex.DecodeString(record))), stamped(flagged))
+	blocks := test.Must(decodeSegment(store.Entry{Position: 1, Body: test.Must(hex.DecodeString(segment))}))
 	filter := Filter{
 		RuleSets: []string{flagged.RuleSet}, Verdict: flagged.Verdict, Stage: flagged.Stage, User: HashUser(flagged.UserID),
 		ConversationID: flagged.ConversationID, RuleID: flagged.Findings[0].RuleID, Action: decision.ActionFlag, Category: "pii/email",
 	}
-	storetest.Equal(t, []any{blocks[0].last, blocks[0].mayMatch(filter.terms())}, []any{someEntry.Position, true})
+	test.Equal(t, []any{blocks[0].last, blocks[0].mayMatch(filter.terms())}, []any{someEntry.Position, true})
 }

@@ -13,11 +13,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
 	"github.com/moderatord/moderatord/internal/store/redistest"
-	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 // load appends from eight goroutines until the function it returns is called,
@@ -63,23 +63,23 @@ func TestEveryAnsweredRecordIsStoredOnceAfterAFault(t *testing.T) {
 			// Short enough for a write to a frozen server to be given up and resent.
 			log := start(t, open(t, server.URL()+"?read_timeout=300ms"), Options{Patience: DefaultPatience})
 			reader := start(t, open(t, server.URL()), Options{})
-			watcher := storetest.Must(reader.Watch(t.Context(), Filter{}, ""))
+			watcher := test.Must(reader.Watch(t.Context(), Filter{}, ""))
 			stop := load(t, log)
-			redistest.Await(t, "traffic", func() bool { return len(reader.all(t, Filter{}, 50)) > 50 })
+			test.Await(t, "traffic", func() bool { return len(reader.all(t, Filter{}, 50)) > 50 })
 
 			c.begin(server)
 			// If each check waited out its patience, this would take over a minute.
-			redistest.Await(t, "answers during the outage", func() bool { return log.Status().Backlog > 2000 })
+			test.Await(t, "answers during the outage", func() bool { return log.Status().Backlog > 2000 })
 			log.awaitTrouble(t, c.trouble)
 			c.end(server)
-			redistest.Await(t, "the outage to end under load", func() bool { return !log.Status().Outage })
+			test.Await(t, "the outage to end under load", func() bool { return !log.Status().Outage })
 			log.awaitTrouble(t, store.TroubleRecovered)
 
 			answered := ids(stop())
 			log.awaitReplay(t)
-			storetest.Equal(t, ids(collect(t, watcher, len(answered))), answered)
-			storetest.Equal(t, ids(reader.all(t, Filter{}, 1000)), answered)
-			storetest.Equal(t, int64(len(log.spilled())), log.Status().Spilled)
+			test.Equal(t, ids(collect(t, watcher, len(answered))), answered)
+			test.Equal(t, ids(reader.all(t, Filter{}, 1000)), answered)
+			test.Equal(t, int64(len(log.spilled())), log.Status().Spilled)
 		})
 	}
 }
@@ -95,22 +95,22 @@ func TestLostRecordsAreWrittenAgainOnce(t *testing.T) {
 	erased.UserID, partial.Partial = "erased", true
 	log.add(t, 5, erased)
 	want = slices.Concat(want, log.add(t, 2*maxGroupEntries, allowed), log.add(t, 3, flagged))
-	storetest.Is(t, log.Replace(t.Context(), log.add(t, 1, partial)[0].ID, &whole), nil)
-	storetest.Equal(t, storetest.Must(log.Erase(t.Context(), Filter{User: HashUser("erased")})), 5)
+	test.NoError(t, log.Replace(t.Context(), log.add(t, 1, partial)[0].ID, &whole))
+	test.Equal(t, test.Must(log.Erase(t.Context(), Filter{User: HashUser("erased")})), 5)
 
 	server.Restart()
 	want = slices.Concat(want, []decision.Record{whole}, log.add(t, 1, blocked))
-	storetest.Equal(t, ids(log.all(t, Filter{}, 1000)), ids(want))
+	test.Equal(t, ids(log.all(t, Filter{}, 1000)), ids(want))
 	log.awaitTrouble(t, store.TroubleRecordsLost)
 
 	counted := total(t, log, StatsQuery{})
 	server.Restart()
-	redistest.Await(t, "an idle writer to notice", func() bool {
+	test.Await(t, "an idle writer to notice", func() bool {
 		_, err := log.Get(t.Context(), want[len(want)-1].ID)
 		return err == nil
 	})
-	storetest.Equal(t, ids(log.all(t, Filter{}, 1000)), ids(want))
-	storetest.Equal(t, total(t, log, StatsQuery{}), counted)
+	test.Equal(t, ids(log.all(t, Filter{}, 1000)), ids(want))
+	test.Equal(t, total(t, log, StatsQuery{}), counted)
 }
 
 func TestErasureReachesTheReplayBuffer(t *testing.T) {
@@ -119,11 +119,11 @@ func TestErasureReachesTheReplayBuffer(t *testing.T) {
 	elsewhere.RuleSet = "other"
 	log.add(t, 3, allowed)
 	want := slices.Concat(log.add(t, 2, blocked), log.add(t, 1, elsewhere))
-	storetest.Must(log.Erase(t.Context(), Filter{User: HashUser(allowed.UserID), RuleSets: []string{allowed.RuleSet}}))
+	test.Must(log.Erase(t.Context(), Filter{User: HashUser(allowed.UserID), RuleSets: []string{allowed.RuleSet}}))
 	s.down.Store(false)
 	log.awaitReplay(t)
-	storetest.Equal(t, log.all(t, Filter{}, 50), want)
-	storetest.Equal(t, log.Status().BacklogBytes, 0)
+	test.Equal(t, log.all(t, Filter{}, 50), want)
+	test.Equal(t, log.Status().BacklogBytes, 0)
 }
 
 // unreliable is a real store behind a connection that can be cut, and that
@@ -164,26 +164,26 @@ func startDown(t *testing.T, opts Options) (*replica, *unreliable) {
 func TestCloseWritesOutTheBacklog(t *testing.T) {
 	log, s := startDown(t, Options{})
 	want := slices.Concat(log.add(t, maxGroupEntries, allowed), log.add(t, 2, blocked))
-	storetest.Equal(t, ids(log.spilled()), ids(want))
-	storetest.Equal(t, log.spilled()[len(want)-1], want[len(want)-1])
+	test.Equal(t, ids(log.spilled()), ids(want))
+	test.Equal(t, log.spilled()[len(want)-1], want[len(want)-1])
 	s.down.Store(false)
-	storetest.Is(t, log.Close(t.Context()), nil)
-	storetest.Equal(t, ids(log.all(t, Filter{}, 50)), ids(want))
-	storetest.Is(t, log.Append(t.Context(), &decision.Record{}), ErrUnrecorded)
+	test.NoError(t, log.Close(t.Context()))
+	test.Equal(t, ids(log.all(t, Filter{}, 50)), ids(want))
+	test.ErrorIs(t, log.Append(t.Context(), &decision.Record{}), ErrUnrecorded)
 }
 
 func TestCloseDuringAnOutageLeavesRecordsInTheProcessLog(t *testing.T) {
 	log, _ := startDown(t, Options{Patience: time.Minute})
 	record, result := blocked, make(chan error)
 	go func() { result <- log.Append(t.Context(), &record) }()
-	redistest.Await(t, "the record to wait", func() bool { return log.Status().Backlog == 1 })
+	test.Await(t, "the record to wait", func() bool { return log.Status().Backlog == 1 })
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	if log.Close(ended) == nil {
 		t.Error("Close did not say that a record is missing from the store")
 	}
-	storetest.Is(t, <-result, nil)
-	storetest.Equal(t, log.spilled(), []decision.Record{record})
+	test.NoError(t, <-result)
+	test.Equal(t, log.spilled(), []decision.Record{record})
 }
 
 func TestOverflowIsLoggedAndCountedAndSparesBlocks(t *testing.T) {
@@ -198,16 +198,16 @@ func TestOverflowIsLoggedAndCountedAndSparesBlocks(t *testing.T) {
 	if status.BacklogBytes > 5000 || status.Overflowed == 0 || int(status.Overflowed)+status.Backlog != 101 {
 		t.Fatalf("got %+v", status)
 	}
-	storetest.Equal(t, log.spilled(), slices.Concat(flood, block))
+	test.Equal(t, log.spilled(), slices.Concat(flood, block))
 	s.down.Store(false)
 	log.awaitReplay(t)
-	storetest.Equal(t, log.all(t, Filter{}, 50), slices.Concat(flood[:status.Backlog-1], block))
+	test.Equal(t, log.all(t, Filter{}, 50), slices.Concat(flood[:status.Backlog-1], block))
 }
 
 func TestAppendFailsIfTheProcessLogFailsToo(t *testing.T) {
-	output := storetest.Must(os.Create(filepath.Join(t.TempDir(), "log")))
-	storetest.Is(t, output.Close(), nil)
+	output := test.Must(os.Create(filepath.Join(t.TempDir(), "log")))
+	test.NoError(t, output.Close())
 	log, _ := startDown(t, Options{Logger: slog.New(slog.NewTextHandler(output, nil))})
 	record := blocked
-	storetest.Is(t, log.Append(t.Context(), &record), ErrUnrecorded)
+	test.ErrorIs(t, log.Append(t.Context(), &record), ErrUnrecorded)
 }

@@ -11,23 +11,23 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
 	"github.com/moderatord/moderatord/internal/store/backend"
 	"github.com/moderatord/moderatord/internal/store/redistest"
-	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 func open(t testing.TB, location string) store.Store {
-	s := storetest.Must(backend.Open(t.Context(), location))
+	s := test.Must(backend.Open(t.Context(), location))
 	t.Cleanup(func() { s.Close() })
 	return s
 }
 
-func eachStore(t *testing.T, test func(*testing.T, store.Store)) {
+func eachStore(t *testing.T, run func(*testing.T, store.Store)) {
 	t.Parallel()
-	t.Run("bolt", func(t *testing.T) { test(t, open(t, t.TempDir())) })
-	t.Run("redis", func(t *testing.T) { test(t, open(t, redistest.Start(t).URL())) })
+	t.Run("bolt", func(t *testing.T) { run(t, open(t, t.TempDir())) })
+	t.Run("redis", func(t *testing.T) { run(t, open(t, redistest.Start(t).URL())) })
 }
 
 // replica is a Log with its process log and its trouble on view.
@@ -64,7 +64,7 @@ func (r *replica) Write(line []byte) (int, error) {
 
 func (r *replica) awaitTrouble(t *testing.T, kind store.TroubleKind) {
 	t.Helper()
-	redistest.Await(t, string(kind), func() bool {
+	test.Await(t, string(kind), func() bool {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		return slices.Contains(r.troubles, kind)
@@ -73,7 +73,7 @@ func (r *replica) awaitTrouble(t *testing.T, kind store.TroubleKind) {
 
 func (r *replica) awaitReplay(t *testing.T) {
 	t.Helper()
-	redistest.Await(t, "the replay", func() bool { return r.Status().Backlog == 0 })
+	test.Await(t, "the replay", func() bool { return r.Status().Backlog == 0 })
 }
 
 func (r *replica) spilled() (records []decision.Record) {
@@ -99,7 +99,7 @@ func (r *replica) add(t testing.TB, n int, record decision.Record) []decision.Re
 	for i := range records {
 		pointers[i] = &records[i]
 	}
-	storetest.Is(t, r.Append(context.Background(), pointers...), nil)
+	test.NoError(t, r.Append(context.Background(), pointers...))
 	return records
 }
 
@@ -108,7 +108,7 @@ func (r *replica) all(t testing.TB, filter Filter, size int) (records []decision
 	t.Helper()
 	for token := ""; ; {
 		page, err := r.List(t.Context(), filter, size, token)
-		storetest.Is(t, err, nil)
+		test.NoError(t, err)
 		records = append(records, page.Records...)
 		token = page.NextToken
 		if token == "" {

@@ -10,30 +10,30 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
-	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 func TestRecordIsStoredWhenAppendReturns(t *testing.T) {
 	eachStore(t, func(t *testing.T, s store.Store) {
 		writer, reader := start(t, s, Options{}), start(t, s, Options{})
 		reply, toolCall := allowed, blocked
-		storetest.Is(t, writer.Append(t.Context(), &reply, &toolCall), nil)
+		test.NoError(t, writer.Append(t.Context(), &reply, &toolCall))
 		for _, record := range []decision.Record{reply, toolCall} {
-			storetest.Equal(t, storetest.Must(reader.Get(t.Context(), record.ID)), record)
+			test.Equal(t, test.Must(reader.Get(t.Context(), record.ID)), record)
 		}
 		for _, id := range []string{"", "x", "1" + reply.ID, "0" + reply.ID[1:], strings.TrimSuffix(reply.ID, "a") + "b", reply.ID + "i"} {
 			_, err := reader.Get(t.Context(), id)
-			storetest.Is(t, err, ErrNotFound)
+			test.ErrorIs(t, err, ErrNotFound)
 		}
 	})
 }
 
 // plant stores a record at a chosen time, as a writer with its own clock would.
 func plant(t *testing.T, s store.Store, writer store.Writer, at store.Position, record decision.Record) decision.Record {
-	entry := store.Entry{Stream: writer.Stream(classOf(&record)), Position: at, Body: storetest.Must(encode(&record))}
-	storetest.Is(t, s.Append(t.Context(), []store.Entry{entry}), nil)
+	entry := store.Entry{Stream: writer.Stream(classOf(&record)), Position: at, Body: test.Must(encode(&record))}
+	test.NoError(t, s.Append(t.Context(), []store.Entry{entry}))
 	record.ID, record.Time = formatID(entry), at.Time()
 	return record
 }
@@ -48,11 +48,11 @@ func plantMany(
 		for at := from; at < to; at += store.Position(1 + random.IntN(2)) {
 			record := []decision.Record{allowed, blocked, flagged}[random.IntN(3)]
 			record.UserID, record.ConversationID, record.RuleSet = strconv.Itoa(random.IntN(100)), pick("c", "d"), pick("a", "b", "c")
-			entry := store.Entry{Stream: writer.Stream(classOf(&record)), Position: at, Body: storetest.Must(encode(&record))}
+			entry := store.Entry{Stream: writer.Stream(classOf(&record)), Position: at, Body: test.Must(encode(&record))}
 			record.ID, record.Time = formatID(entry), at.Time()
 			entries, planted = append(entries, entry), append(planted, record)
 		}
-		storetest.Is(t, s.Append(t.Context(), entries), nil)
+		test.NoError(t, s.Append(t.Context(), entries))
 	}
 	return planted
 }
@@ -68,11 +68,11 @@ func TestPagesAgreeWithFilteringEverything(t *testing.T) {
 		// Each stream has segments, a part that no segment covers, and for two of them a gap at the start.
 		var planted []decision.Record
 		for from := base; from < base+300; from += 100 {
-			storetest.Is(t, log.Index(t.Context()), nil)
+			test.NoError(t, log.Index(t.Context()))
 			planted = append(planted, plantMany(t, s, random, writers, from, from+100)...)
 		}
 		for _, class := range classes[:2] {
-			storetest.Is(t, s.Trim(t.Context(), writers[0].Stream(class).Index(), base), nil)
+			test.NoError(t, s.Trim(t.Context(), writers[0].Stream(class).Index(), base))
 		}
 		slices.SortFunc(planted, func(a, b decision.Record) int { return strings.Compare(a.ID, b.ID) })
 
@@ -109,17 +109,17 @@ func TestPagesAgreeWithFilteringEverything(t *testing.T) {
 			for _, record := range log.all(t, c.filter, len(want)/5+1) {
 				paged = append(paged, record.ID)
 			}
-			storetest.Equal(t, paged, want)
+			test.Equal(t, paged, want)
 
 			// A search that runs out of budget goes on from a position alone.
 			for bound := (store.Entry{Position: store.MaxPosition}); bound.Position != 0; {
-				bound.Position = storetest.Must(log.search(t.Context(), c.filter, bound, 600, func(_ store.Entry, r *decision.Record) bool {
+				bound.Position = test.Must(log.search(t.Context(), c.filter, bound, 600, func(_ store.Entry, r *decision.Record) bool {
 					stepped = append(stepped, r.ID)
 					return true
 				}))
 			}
 			slices.Reverse(stepped)
-			storetest.Equal(t, stepped, want)
+			test.Equal(t, stepped, want)
 		}
 	})
 }
@@ -152,14 +152,14 @@ func fill(t testing.TB, log *replica, count, rarely int) (rare []decision.Record
 			}
 			records[i] = &record
 		}
-		storetest.Is(t, log.Append(t.Context(), records...), nil)
+		test.NoError(t, log.Append(t.Context(), records...))
 		for _, record := range records {
 			if record.UserID == "rare" {
 				rare = append(rare, *record)
 			}
 		}
 	}
-	storetest.Is(t, log.Index(t.Context()), nil)
+	test.NoError(t, log.Index(t.Context()))
 	return rare
 }
 
@@ -167,25 +167,25 @@ func TestFirstPageHoldsRareRecordsAndReadsFew(t *testing.T) {
 	eachStore(t, func(t *testing.T, s store.Store) {
 		writer := start(t, s, Options{})
 		want := fill(t, writer, 10_000, 2500)
-		storetest.Is(t, writer.Close(t.Context()), nil)
+		test.NoError(t, writer.Close(t.Context()))
 		metered := &meter{Store: s}
 		reader := &Log{store: metered, pageBudget: 5000}
 		for _, filter := range []Filter{{User: HashUser("rare")}, {ConversationID: "rare"}, {RuleSets: []string{"none", "rare"}}} {
-			page := storetest.Must(reader.List(t.Context(), filter, 100, ""))
-			storetest.Equal(t, []any{ids(page.Records), page.NextToken}, []any{ids(want), ""})
+			page := test.Must(reader.List(t.Context(), filter, 100, ""))
+			test.Equal(t, []any{ids(page.Records), page.NextToken}, []any{ids(want), ""})
 			if read := metered.records.Swap(0); read > 1000 {
 				t.Errorf("%+v read %d records", filter, read)
 			}
 		}
 
 		// Without its index the log is read whole, a bounded part in each call.
-		storetest.Is(t, s.Trim(t.Context(), writer.writer.Stream(store.Plain).Index(), store.MaxPosition), nil)
-		first := storetest.Must(reader.List(t.Context(), Filter{ConversationID: "rare"}, 100, ""))
+		test.NoError(t, s.Trim(t.Context(), writer.writer.Stream(store.Plain).Index(), store.MaxPosition))
+		first := test.Must(reader.List(t.Context(), Filter{ConversationID: "rare"}, 100, ""))
 		if read := metered.records.Load(); read > 9000 {
 			t.Errorf("one call read %d records", read)
 		}
-		second := storetest.Must(reader.List(t.Context(), Filter{ConversationID: "rare"}, 100, first.NextToken))
-		storetest.Equal(t, ids(append(first.Records, second.Records...)), ids(want))
+		second := test.Must(reader.List(t.Context(), Filter{ConversationID: "rare"}, 100, first.NextToken))
+		test.Equal(t, ids(append(first.Records, second.Records...)), ids(want))
 	})
 }
 
@@ -197,18 +197,18 @@ func TestPageIsBoundedAndItsTokenChecked(t *testing.T) {
 	log.add(t, 200, flagged)
 
 	filter := Filter{User: HashUser(blocked.UserID)}
-	short := storetest.Must(log.List(t.Context(), filter, 50, ""))
-	storetest.Equal(t, ids(short.Records), ids(want[2:]))
+	short := test.Must(log.List(t.Context(), filter, 50, ""))
+	test.Equal(t, ids(short.Records), ids(want[2:]))
 	many := withEmails(100)
 	log.add(t, 200, many)
-	storetest.Equal(t, len(storetest.Must(log.List(t.Context(), Filter{}, 1000, "")).Records), maxPageFindings/100)
+	test.Equal(t, len(test.Must(log.List(t.Context(), Filter{}, 1000, "")).Records), maxPageFindings/100)
 
 	for _, token := range []string{"x", short.NextToken[1:], short.NextToken + "A", strings.ToUpper(short.NextToken)} {
 		_, err := log.List(t.Context(), filter, 50, token)
-		storetest.Is(t, err, ErrPageToken)
+		test.ErrorIs(t, err, ErrPageToken)
 	}
 	_, err := log.List(t.Context(), Filter{User: HashUser("other")}, 50, short.NextToken)
-	storetest.Is(t, err, ErrPageToken)
+	test.ErrorIs(t, err, ErrPageToken)
 }
 
 func FuzzIDsAndTokens(f *testing.F) {
@@ -229,7 +229,7 @@ func collect(t *testing.T, w *Watcher, n int) (records []decision.Record) {
 	defer cancel()
 	for len(records) < n {
 		more, _, err := w.Next(ctx)
-		storetest.Is(t, err, nil)
+		test.NoError(t, err)
 		records = append(records, more...)
 	}
 	return records
@@ -239,18 +239,18 @@ func TestWatchSeesLaterReplicasAndLateRecords(t *testing.T) {
 	eachStore(t, func(t *testing.T, s store.Store) {
 		first := start(t, s, Options{})
 		earlier := first.add(t, 1, blocked)
-		watcher := storetest.Must(first.Watch(t.Context(), Filter{RuleSets: []string{"support"}}, ""))
+		watcher := test.Must(first.Watch(t.Context(), Filter{RuleSets: []string{"support"}}, ""))
 
 		second := start(t, s, Options{})
 		want := slices.Concat(first.add(t, 2*maxChunk, blocked), second.add(t, 3, blocked))
 		second.add(t, 3, allowed)
-		storetest.Equal(t, collect(t, watcher, len(want)), want)
+		test.Equal(t, collect(t, watcher, len(want)), want)
 
-		resumed := storetest.Must(first.Watch(t.Context(), Filter{Since: earlier[0].Time}, ""))
-		storetest.Equal(t, collect(t, resumed, 1)[0], earlier[0])
+		resumed := test.Must(first.Watch(t.Context(), Filter{Since: earlier[0].Time}, ""))
+		test.Equal(t, collect(t, resumed, 1)[0], earlier[0])
 
 		late := plant(t, s, store.NewWriter(), store.PositionAt(time.Now().Add(-time.Hour)), blocked)
-		storetest.Equal(t, collect(t, watcher, 1), []decision.Record{late})
+		test.Equal(t, collect(t, watcher, 1), []decision.Record{late})
 	})
 }
 
@@ -262,18 +262,18 @@ func TestWatchResumesFromItsTokenWithNoGap(t *testing.T) {
 		}
 		slow := store.NewWriter()
 		plant(t, s, slow, now-store.Position(time.Minute), blocked)
-		watcher := storetest.Must(log.Watch(t.Context(), Filter{}, ""))
+		watcher := test.Must(log.Watch(t.Context(), Filter{}, ""))
 		seen := log.add(t, 2, allowed)
-		storetest.Equal(t, collect(t, watcher, 2), seen)
+		test.Equal(t, collect(t, watcher, 2), seen)
 		token := watcher.Token()
 
 		// A time would miss the first two, which are older than what was seen.
 		want := []decision.Record{plant(t, s, store.NewWriter(), now-2000, allowed), plant(t, s, slow, now-1000, blocked)}
 		want = append(want, log.add(t, 3, allowed)...)
-		storetest.Equal(t, collect(t, storetest.Must(start(t, s, Options{}).Watch(t.Context(), Filter{}, token)), len(want)), want)
+		test.Equal(t, collect(t, test.Must(start(t, s, Options{}).Watch(t.Context(), Filter{}, token)), len(want)), want)
 		for _, bad := range []string{"x", token[2:], "9g"} {
 			_, err := log.Watch(t.Context(), Filter{}, bad)
-			storetest.Is(t, err, ErrPageToken)
+			test.ErrorIs(t, err, ErrPageToken)
 		}
 	})
 }
@@ -281,14 +281,14 @@ func TestWatchResumesFromItsTokenWithNoGap(t *testing.T) {
 func TestWholeRecordTakesThePlaceOfAPartialOne(t *testing.T) {
 	eachStore(t, func(t *testing.T, s store.Store) {
 		log := start(t, s, Options{})
-		watcher := storetest.Must(log.Watch(t.Context(), Filter{}, ""))
+		watcher := test.Must(log.Watch(t.Context(), Filter{}, ""))
 		partial, whole := blocked, blocked
 		partial.Partial = true
 		begun := log.add(t, 2, partial)
-		storetest.Is(t, log.Replace(t.Context(), begun[0].ID, &whole), nil)
-		storetest.Equal(t, log.all(t, Filter{}, 50), []decision.Record{begun[1], whole})
-		storetest.Equal(t, collect(t, watcher, 1), []decision.Record{whole})
+		test.NoError(t, log.Replace(t.Context(), begun[0].ID, &whole))
+		test.Equal(t, log.all(t, Filter{}, 50), []decision.Record{begun[1], whole})
+		test.Equal(t, collect(t, watcher, 1), []decision.Record{whole})
 		counted := total(t, log, StatsQuery{})
-		storetest.Equal(t, counted.Decisions(), 1)
+		test.Equal(t, counted.Decisions(), 1)
 	})
 }

@@ -6,15 +6,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
 	"github.com/moderatord/moderatord/internal/store/redistest"
-	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 func sizeOf(records []decision.Record) (size int64) {
 	for _, record := range records {
-		size += store.Entry{Body: storetest.Must(encode(&record))}.Size()
+		size += store.Entry{Body: test.Must(encode(&record))}.Size()
 	}
 	return size
 }
@@ -33,10 +33,10 @@ func TestNoClassPushesOutAMoreImportantOne(t *testing.T) {
 				c.record.UserID = strings.Repeat("7", 3*i)
 				flood = append(flood, logs[i%2].add(t, 10, c.record)...)
 			}
-			storetest.Is(t, logs[0].Trim(t.Context()), nil)
+			test.NoError(t, logs[0].Trim(t.Context()))
 			all := logs[0].all(t, Filter{}, 1000)
 			fresh := all[len(kept):]
-			storetest.Equal(t, ids(all), ids(slices.Concat(kept, flood[len(flood)-len(fresh):])))
+			test.Equal(t, ids(all), ids(slices.Concat(kept, flood[len(flood)-len(fresh):])))
 			if size := sizeOf(fresh); size < c.share*95/100 || size > c.share*105/100 || sizeOf(all) > limit {
 				t.Errorf("kept %d bytes of %s, want about %d", size, classNames[classOf(&c.record)], c.share)
 			}
@@ -50,9 +50,9 @@ func TestOnlySizeRaisesAnAlertAndOnce(t *testing.T) {
 	log := start(t, s, Options{MaxBytes: 10_000})
 	plant(t, s, store.NewWriter(), 1, blocked)
 	for _, want := range [][]store.TroubleKind{nil, {store.TroubleSizeLimit}, {store.TroubleSizeLimit}} {
-		storetest.Is(t, log.Trim(t.Context()), nil)
+		test.NoError(t, log.Trim(t.Context()))
 		log.mu.Lock()
-		storetest.Equal(t, log.troubles, want)
+		test.Equal(t, log.troubles, want)
 		log.mu.Unlock()
 		log.add(t, 100, blocked)
 	}
@@ -71,12 +71,12 @@ func TestNearlyFullRedisGivesUpAllowsAndGoesOn(t *testing.T) {
 			}
 			want = append(want, log.add(t, 1, blocked)...)
 			last := log.add(t, 1, allowed)[0]
-			storetest.Is(t, log.Trim(t.Context()), nil)
+			test.NoError(t, log.Trim(t.Context()))
 
-			storetest.Equal(t, log.all(t, Filter{Verdict: decision.VerdictBlock}, 1000), want)
-			storetest.Must(log.Get(t.Context(), last.ID))
+			test.Equal(t, log.all(t, Filter{Verdict: decision.VerdictBlock}, 1000), want)
+			test.Must(log.Get(t.Context(), last.ID))
 			_, err := log.Get(t.Context(), first.ID)
-			storetest.Is(t, err, ErrNotFound)
+			test.ErrorIs(t, err, ErrNotFound)
 			log.awaitTrouble(t, store.TroubleSizeLimit)
 		})
 	}
@@ -92,11 +92,11 @@ func TestOldRecordsAndDeadStreamsAgeOut(t *testing.T) {
 		kept := plant(t, s, alive, ago(DefaultMaxAge-time.Hour), blocked)
 
 		log := start(t, s, Options{})
-		storetest.Is(t, log.Index(t.Context()), nil)
-		storetest.Is(t, log.Trim(t.Context()), nil)
-		storetest.Equal(t, log.all(t, Filter{}, 50), []decision.Record{kept})
+		test.NoError(t, log.Index(t.Context()))
+		test.NoError(t, log.Trim(t.Context()))
+		test.Equal(t, log.all(t, Filter{}, 50), []decision.Record{kept})
 		stream := alive.Stream(store.Acted)
-		storetest.Equal(t, slices.Sorted(slices.Values(storetest.Must(s.Streams(t.Context())))), []store.Stream{stream, stream.Index()})
+		test.Equal(t, slices.Sorted(slices.Values(test.Must(s.Streams(t.Context())))), []store.Stream{stream, stream.Index()})
 	})
 }
 
@@ -105,6 +105,6 @@ func TestLogTrimsByItself(t *testing.T) {
 	for _, opts := range []Options{{MaxBytes: 10_000}, {MaxAge: time.Second}} {
 		log := start(t, open(t, t.TempDir()), opts)
 		log.add(t, 200, allowed)
-		redistest.Await(t, "a trim", func() bool { return len(log.all(t, Filter{}, 50)) < 200 })
+		test.Await(t, "a trim", func() bool { return len(log.all(t, Filter{}, 50)) < 200 })
 	}
 }

@@ -4,13 +4,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
-	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 func total(t *testing.T, log *replica, query StatsQuery) (sum Counts) {
-	for _, bucket := range storetest.Must(log.Stats(t.Context(), query)) {
+	for _, bucket := range test.Must(log.Stats(t.Context(), query)) {
 		sum.Add(&bucket.Counts)
 	}
 	return sum
@@ -25,13 +25,13 @@ func TestStatsAddUpOverReplicasThoughRepliesAreLost(t *testing.T) {
 		gone, flaky := start(t, s, Options{}), start(t, &unreliable{Store: s}, Options{})
 		gone.add(t, 90, allowed)
 		gone.add(t, 2, judged)
-		storetest.Is(t, gone.Close(t.Context()), nil)
+		test.NoError(t, gone.Close(t.Context()))
 		for range 2 {
 			flaky.add(t, 4, blocked)
 			for flaky.counter.flush(t.Context()) != nil {
 			}
 		}
-		storetest.Equal(t, len(flaky.all(t, Filter{}, 50)), 100)
+		test.Equal(t, len(flaky.all(t, Filter{}, 50)), 100)
 
 		want := Counts{
 			Verdicts: map[decision.Verdict]int64{decision.VerdictBlock: 10},
@@ -40,11 +40,11 @@ func TestStatsAddUpOverReplicasThoughRepliesAreLost(t *testing.T) {
 			JudgeCalls: 2, CachedJudgeCalls: 2, PromptTokens: 200, CompletionTokens: 14,
 		}
 		for _, step := range []time.Duration{time.Minute, 15 * time.Minute, 0, 24 * time.Hour} {
-			storetest.Equal(t, total(t, flaky, StatsQuery{Step: step, RuleSets: []string{"support"}}), want)
+			test.Equal(t, total(t, flaky, StatsQuery{Step: step, RuleSets: []string{"support"}}), want)
 		}
 		all := total(t, flaky, StatsQuery{Since: time.Unix(0, 0), Until: time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)})
-		storetest.Equal(t, all.Decisions(), 100)
-		storetest.Equal(t, []time.Duration{all.Latency(0.9), all.Latency(0.91)}, []time.Duration{50 * time.Microsecond, 5 * time.Millisecond})
+		test.Equal(t, all.Decisions(), 100)
+		test.Equal(t, []time.Duration{all.Latency(0.9), all.Latency(0.91)}, []time.Duration{50 * time.Microsecond, 5 * time.Millisecond})
 	})
 }
 
@@ -59,18 +59,18 @@ func TestStatsOverDaysStartAtSince(t *testing.T) {
 			log.counter.add([]*decision.Record{&record})
 		}
 		got := map[time.Time]int64{}
-		for _, bucket := range storetest.Must(log.Stats(t.Context(), StatsQuery{Since: midnight, Until: midnight.Add(3 * day), Step: day})) {
+		for _, bucket := range test.Must(log.Stats(t.Context(), StatsQuery{Since: midnight, Until: midnight.Add(3 * day), Step: day})) {
 			got[bucket.Start] = bucket.Decisions()
 		}
-		storetest.Equal(t, got, map[time.Time]int64{midnight: 2, midnight.Add(day): 1})
+		test.Equal(t, got, map[time.Time]int64{midnight: 2, midnight.Add(day): 1})
 		kept := total(t, log, StatsQuery{Since: midnight.Add(-50 * day)})
-		storetest.Equal(t, kept.Decisions(), 5)
+		test.Equal(t, kept.Decisions(), 5)
 
 		for _, query := range []StatsQuery{
 			{Step: time.Second}, {Step: -time.Hour}, {Since: time.Now().Add(day)}, {Since: midnight, Step: time.Minute},
 		} {
 			_, err := log.Stats(t.Context(), query)
-			storetest.Is(t, err, ErrStatsQuery)
+			test.ErrorIs(t, err, ErrStatsQuery)
 		}
 	})
 }
