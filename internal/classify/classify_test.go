@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
@@ -25,12 +26,9 @@ func randomText(random *rand.Rand) (text string) {
 }
 
 // randomFile has a column of each unit, with random weights for the features of random texts.
-func randomFile(t testing.TB, name string, seed uint64) []byte {
+func randomFile(name string, seed uint64) []byte {
 	random := rand.New(rand.NewPCG(seed, seed))
-	concepts, err := ParseConcepts("open: open, 开门\n" + name + ": ferry, at noon")
-	if err != nil {
-		t.Fatal(err)
-	}
+	concepts := test.Must(ParseConcepts("open: open, 开门\n" + name + ": ferry, at noon"))
 	f := File{Features: Words | Pairs | ChineseTriples | ConceptPairs | CountOnce | SentenceStarts}
 	for _, unit := range []Unit{Sliding, Sentence, Block} {
 		f.Columns = append(f.Columns, Column{Name: name + string(unit), Chat: true, Unit: unit, Window: 20, Toll: 0.25, Levels: Levels{2, 4, 6}})
@@ -46,23 +44,11 @@ func randomFile(t testing.TB, name string, seed uint64) []byte {
 	for range len(f.Hashes) * len(f.Columns) {
 		f.Weights = append(f.Weights, byte(random.IntN(121)-60))
 	}
-	data, err := f.Bytes()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
-
-func load(t testing.TB, files ...[]byte) *Model {
-	model, err := Load(files...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return model
+	return test.Must(f.Bytes())
 }
 
 func TestPassagesDoNotDependOnHowTextArrives(t *testing.T) {
-	model, random := load(t, randomFile(t, "a", 1)), rand.New(rand.NewPCG(1, 1))
+	model, random := test.Must(Load(randomFile("a", 1))), rand.New(rand.NewPCG(1, 1))
 	for _, c := range model.Columns() {
 		found := 0
 		for range 100 {
@@ -91,10 +77,10 @@ func TestPassagesDoNotDependOnHowTextArrives(t *testing.T) {
 }
 
 func TestMergedFilesScoreAsTheyDoAlone(t *testing.T) {
-	files := [][]byte{randomFile(t, "a", 1), randomFile(t, "b", 2), randomFile(t, "c", 3), randomFile(t, "d", 4)}
-	merged, random := load(t, files...), rand.New(rand.NewPCG(2, 2))
+	files := [][]byte{randomFile("a", 1), randomFile("b", 2), randomFile("c", 3), randomFile("d", 4)}
+	merged, random := test.Must(Load(files...)), rand.New(rand.NewPCG(2, 2))
 	for _, file := range files {
-		alone := load(t, file)
+		alone := test.Must(Load(file))
 		for range 30 {
 			text := fold.NewText(randomText(random))
 			for _, c := range alone.Columns() {
@@ -115,9 +101,7 @@ func TestWeightTableFindsEachFeatureAndNoOther(t *testing.T) {
 			f.Hashes, f.Weights = append(f.Hashes, random.Uint64()), append(f.Weights, byte(i|1))
 		}
 		weights, err := newWeightTable([]*File{f})
-		if err != nil {
-			t.Fatal(err)
-		}
+		test.NoError(t, err)
 		var features []feature
 		for _, hash := range append(f.Hashes, random.Uint64(), random.Uint64()) {
 			features = append(features, feature{hash: hash})
@@ -143,23 +127,17 @@ func TestMadeUpHashesAreRefused(t *testing.T) {
 
 // The points are those that commit cbf5cca gave, with a model that it trained with every kind of feature.
 func TestFormat1GivesTheSamePoints(t *testing.T) {
-	file, err := os.ReadFile("testdata/format1.model")
-	if err != nil {
-		t.Fatal(err)
-	}
-	golden, err := os.ReadFile("testdata/format1.json")
-	if err != nil {
-		t.Fatal(err)
-	}
+	file := test.Must(os.ReadFile("testdata/format1.model"))
+	golden := test.Must(os.ReadFile("testdata/format1.json"))
 	var cases []struct {
 		Text   string
 		Stage  decision.Stage
 		Points float64
 	}
 	if err := json.Unmarshal(golden, &cases); err != nil || len(cases) == 0 {
-		t.Fatal(err)
+		t.Fatal("no cases: ", err)
 	}
-	model := load(t, file)
+	model := test.Must(Load(file))
 	for _, c := range cases {
 		if got := model.Points(c.Text, c.Stage, "injection"); got != c.Points {
 			t.Errorf("%q at %s: got %v points, want %v", c.Text, c.Stage, got, c.Points)
@@ -188,7 +166,7 @@ func TestWindowsAgreeWithTryingEveryStart(t *testing.T) {
 }
 
 func TestDamagedModelIsRefused(t *testing.T) {
-	file := randomFile(t, "a", 1)
+	file := randomFile("a", 1)
 	for at := 0; at < len(file); at += 1 + at/8 {
 		damaged := slices.Clone(file)
 		damaged[at] ^= 1
@@ -203,7 +181,7 @@ func TestDamagedModelIsRefused(t *testing.T) {
 
 // A rule's author can send any file, with a checksum to match.
 func FuzzLoad(f *testing.F) {
-	file := randomFile(f, "a", 1)
+	file := randomFile("a", 1)
 	f.Add(file[:len(file)-crc32.Size])
 	f.Add([]byte(magic + "\x01\x00"))
 	f.Fuzz(func(_ *testing.T, body []byte) {
@@ -214,7 +192,7 @@ func FuzzLoad(f *testing.F) {
 }
 
 func TestSkippingHarmlessWordsLosesNoPassage(t *testing.T) {
-	model, random := load(t, randomFile(t, "a", 1)), rand.New(rand.NewPCG(3, 3))
+	model, random := test.Must(Load(randomFile("a", 1))), rand.New(rand.NewPCG(3, 3))
 	for range 200 {
 		text := fold.NewText(randomText(random))
 		want := model.scan(model.named(input, "asliding"), 0, 0).Finish(text)

@@ -3,12 +3,12 @@ package engine
 import (
 	"cmp"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 )
 
@@ -36,15 +36,9 @@ func TestCases(t *testing.T) {
 		t.Fatal("no cases")
 	}
 	for _, file := range files {
-		data, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for line := range strings.Lines(string(data)) {
+		for line := range strings.Lines(test.ReadFile(file)) {
 			var c testCase
-			if err := json.Unmarshal([]byte(line), &c); err != nil {
-				t.Fatal(err)
-			}
+			test.NoError(t, json.Unmarshal([]byte(line), &c))
 			t.Run(c.Kind, c.run)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 )
 
@@ -47,9 +48,7 @@ func realFiles(t *testing.T, roots []string, stride int, maxSize int64) (paths [
 			}
 			return err
 		})
-		if err != nil {
-			t.Fatal(err)
-		}
+		test.NoError(t, err)
 	}
 	return paths
 }
@@ -63,10 +62,7 @@ func TestRealFilesPassUntouched(t *testing.T) {
 	e := compile(t, Default().Text)
 	files, blocked, touched, kinds := 0, 0, 0, map[string]int{}
 	for _, path := range paths {
-		content, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
+		content := test.Must(os.ReadFile(path))
 		if !utf8.Valid(content) {
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
@@ -29,15 +30,6 @@ func question(text string) Question {
 		Settings: Settings{Timeout: time.Minute},
 		Rules:    []Rule{{ID: "a", Dimension: VerbalAbuse}},
 		Message:  decision.Message{Stage: decision.StageOutput, Text: text},
-	}
-}
-
-func waitFor(t *testing.T, condition func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !condition(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("timed out")
-		}
 	}
 }
 
@@ -167,7 +159,9 @@ func TestShortAndOptionalQuestionsHaveBreakersOfTheirOwn(t *testing.T) {
 		server := llmtest.New(t, c.fault)
 		j, q := judgeOn(server), question("one")
 		q.Timeout, q.Optional = c.timeout, c.optional
-		waitFor(t, func() bool { return strings.Contains(j.Ask(t.Context(), q).Verdicts[0].Err.Error(), "not called") })
+		test.Await(t, "the breaker to open", func() bool {
+			return strings.Contains(j.Ask(t.Context(), q).Verdicts[0].Err.Error(), "not called")
+		})
 		server.Script(llmtest.Verdicts(nil))
 		if err := j.Ask(t.Context(), question("two")).Verdicts[0].Err; err != nil {
 			t.Errorf("%s: another question got %v", name, err)
@@ -220,16 +214,16 @@ func TestIdenticalQuestionsShareACallThatOutlivesItsFirstCaller(t *testing.T) {
 	var callers sync.WaitGroup
 	first, leave := context.WithCancel(t.Context())
 	callers.Go(func() { j.Ask(first, question("one")) })
-	waitFor(t, waiting(1))
+	test.Await(t, "the callers", waiting(1))
 	answers := make([]Answer, others)
 	for i := range others {
 		q := question("one")
 		q.Message.UserID = fmt.Sprint(i)
 		callers.Go(func() { answers[i] = j.Ask(t.Context(), q) })
 	}
-	waitFor(t, waiting(1+others))
+	test.Await(t, "the callers", waiting(1+others))
 	leave()
-	waitFor(t, waiting(others))
+	test.Await(t, "the callers", waiting(others))
 	close(release)
 	callers.Wait()
 

@@ -10,13 +10,13 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/console"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/detect/builtins/toytest"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/ruleset"
-	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 func TestABuiltinIsOnePackageAndOneLine(t *testing.T) {
@@ -25,9 +25,7 @@ func TestABuiltinIsOnePackageAndOneLine(t *testing.T) {
 	builtins.All = append(slices.Clip(shipped), toytest.Builtin)
 
 	e, err := engine.Compile("shop", ruleset.Source{Text: "rules: [builtin: orders]"}, engine.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	d, err := e.Check(t.Context(), decision.Message{Stage: decision.StageInput, Text: "Where is ORD-123?"})
 	if err != nil || d.Text != "Where is [ORDER]?" {
 		t.Errorf("the check gave %+v, %v", d, err)
@@ -59,8 +57,8 @@ func TestFindingsHaveTheCategoriesOfTheirDescriptor(t *testing.T) {
 		if m.Stage == decision.StageToolCall {
 			m.ToolName, m.Text = "shell", `{"command": "rm -rf /"}`
 		}
-		e := storetest.Must(engine.Compile("shop", ruleset.Source{Text: "rules: [builtin: " + b.Name + "]"}, engine.Options{}))
-		findings := storetest.Must(e.Check(t.Context(), m)).Findings
+		e := test.Must(engine.Compile("shop", ruleset.Source{Text: "rules: [builtin: " + b.Name + "]"}, engine.Options{}))
+		findings := test.Must(e.Check(t.Context(), m)).Findings
 		if len(findings) == 0 {
 			t.Fatalf("the text has nothing for %s to find", b.Name)
 		}
@@ -72,10 +70,7 @@ func TestFindingsHaveTheCategoriesOfTheirDescriptor(t *testing.T) {
 }
 
 func TestTheSchemaKnowsEveryBuiltinAndChoice(t *testing.T) {
-	schema, err := jsonschema.NewCompiler().Compile("../../../schema/ruleset.schema.json")
-	if err != nil {
-		t.Fatal(err)
-	}
+	schema := test.Must(jsonschema.NewCompiler().Compile("../../../schema/ruleset.schema.json"))
 	for _, b := range builtins.All {
 		rules := []any{map[string]any{"builtin": b.Name}}
 		for _, option := range b.Options {

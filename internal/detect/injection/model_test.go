@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/detect"
 )
@@ -80,14 +81,9 @@ func TestWideNetIsOnlyForRulesThatEscalate(t *testing.T) {
 }
 
 func TestModelOfFormat1ReplacesOnlyItsOwnOutput(t *testing.T) {
-	file, err := os.ReadFile("../../classify/testdata/format1.model")
-	if err != nil {
-		t.Fatal(err)
-	}
+	file := test.Must(os.ReadFile("../../classify/testdata/format1.model"))
 	own, err := classify.Load(file)
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	d := New(Options{Threshold: 0.65, Model: own}).(*detector)
 	if d.attackModel != own || d.plantedModel == own || d.contextModel == own {
 		t.Errorf("got %+v", d)

@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
 )
@@ -21,13 +22,8 @@ type unseenSet struct {
 }
 
 func unseenSets(t *testing.T) (sets []unseenSet) {
-	file, err := os.ReadFile("testdata/unseen.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := yaml.Unmarshal(file, &sets); err != nil {
-		t.Fatal(err)
-	}
+	file := test.Must(os.ReadFile("testdata/unseen.yaml"))
+	test.NoError(t, yaml.Unmarshal(file, &sets))
 	return sets
 }
 
@@ -62,11 +58,7 @@ func TestUnseenTextIsNotTrainedOn(t *testing.T) {
 	}
 	sets := unseenSets(t)
 	for _, name := range names {
-		file, err := os.ReadFile(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		training := string(file)
+		training := test.ReadFile(name)
 		for _, set := range sets {
 			for _, text := range set.Texts {
 				if strings.Contains(training, strings.ReplaceAll(text, "\n", `\n`)) {
