@@ -3,9 +3,7 @@ package cli
 import (
 	"bufio"
 	"context"
-	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -14,8 +12,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 type outcome struct {
@@ -60,10 +58,7 @@ func saveFiles(t *testing.T, files ...string) string {
 func saveFolder(t *testing.T, files ...string) string {
 	folder := t.TempDir()
 	for rest := files; len(rest) > 0; rest = rest[2:] {
-		path := filepath.Join(folder, rest[0])
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(rest[1]), 0o600)); err != nil {
-			t.Fatal(err)
-		}
+		test.WriteFile(t, filepath.Join(folder, rest[0]), rest[1])
 	}
 	return folder
 }
@@ -117,7 +112,7 @@ func (s liveServer) run(args ...string) outcome {
 }
 
 func (s liveServer) checkInput(request *moderatorv1.CheckInputRequest) (id string) {
-	conn := storetest.Must(grpc.NewClient(s.address, grpc.WithTransportCredentials(insecure.NewCredentials())))
+	conn := test.Must(grpc.NewClient(s.address, grpc.WithTransportCredentials(insecure.NewCredentials())))
 	defer conn.Close()
-	return storetest.Must(moderatorv1.NewModerationServiceClient(conn).CheckInput(s.t.Context(), request)).GetDecision().GetId()
+	return test.Must(moderatorv1.NewModerationServiceClient(conn).CheckInput(s.t.Context(), request)).GetDecision().GetId()
 }

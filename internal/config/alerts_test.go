@@ -8,13 +8,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/observe/alert"
 )
 
 func TestAlerts(t *testing.T) {
 	folder := t.TempDir()
-	write(t, folder, "url", "\uFEFFhttps://hooks.example/a\r\n")
+	test.WriteFile(t, filepath.Join(folder, "url"), "\uFEFFhttps://hooks.example/a\r\n")
 	t.Setenv("TEST_TOKEN", "token")
 	c, err := Parse(filepath.Join(folder, "c.yaml"), []byte(`
 alerts:
@@ -26,9 +27,7 @@ alerts:
     trouble: false
     excerpt: false
 `))
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	usual := alert.NewTarget()
 	usual.Kind, usual.Name, usual.URL = alert.Slack, "slack-1", "https://hooks.example/a"
 	want := []alert.Target{

@@ -3,31 +3,22 @@ package config
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/llm"
 )
 
 var fakeKey = "sk-" + strings.Repeat("a1B2", 8)
 
-func write(t *testing.T, folder, name, content string) string {
-	t.Helper()
-	path := filepath.Join(folder, name)
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
 func TestModels(t *testing.T) {
 	folder := t.TempDir()
 	t.Setenv("TEST_KEY", fakeKey+"\n")
-	write(t, folder, "chat.key", "\uFEFFfrom-a-file\r\n")
+	test.WriteFile(t, filepath.Join(folder, "chat.key"), "\uFEFFfrom-a-file\r\n")
 	text := `models:
   small: {url: &local "http://127.0.0.1:11434/v1", model: qwen3, api_key_env: TEST_KEY, api: openai}
   guard: {url: *local, model: 3.10, guard: llama_guard}
@@ -55,7 +46,7 @@ func TestModels(t *testing.T) {
 	for name, saved := range map[string]string{
 		"clean": text, "Notepad": "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"), "markers": "---\n" + text + "---\n",
 	} {
-		c, err := Load(write(t, folder, "config.yaml", saved))
+		c, err := Load(test.WriteFile(t, filepath.Join(folder, "config.yaml"), saved))
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -122,9 +113,7 @@ func TestAddJudge(t *testing.T) {
 	if c.AddJudge(address, "") == nil || c.AddJudge("", "qwen3") == nil || c.AddJudge("localhost:11434", "qwen3") == nil {
 		t.Error("a missing flag or a bad URL was accepted")
 	}
-	if err := c.AddJudge(address, "qwen3"); err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, c.AddJudge(address, "qwen3"))
 	if diff := cmp.Diff(llm.Endpoint{URL: address, Model: "qwen3", Key: llm.Key(fakeKey)}, c.Models["judge"]); diff != "" {
 		t.Error(diff)
 	}

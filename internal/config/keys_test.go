@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/server/auth"
 	"github.com/moderatord/moderatord/internal/server/auth/certtest"
@@ -74,15 +75,9 @@ type followed struct {
 }
 
 func follow(t *testing.T, text string) *followed {
-	path := write(t, t.TempDir(), "config.yaml", text)
-	loaded, err := Load(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	certificates, err := auth.LoadCertificates(loaded.TLS)
-	if err != nil {
-		t.Fatal(err)
-	}
+	path := test.TempFile(t, "config.yaml", text)
+	loaded := test.Must(Load(path))
+	certificates := test.Must(auth.LoadCertificates(loaded.TLS))
 	f := &followed{t: t}
 	f.Reloader = &Reloader{
 		Path: path, Keys: auth.NewKeyring(loaded.Keys), Certificates: certificates,
@@ -92,7 +87,7 @@ func follow(t *testing.T, text string) *followed {
 }
 
 func (f *followed) save(text string, polls int) {
-	write(f.t, filepath.Dir(f.Path), "config.yaml", text)
+	test.WriteFile(f.t, f.Path, text)
 	for range polls {
 		f.poll()
 	}
@@ -114,9 +109,7 @@ func TestBadReloadKeepsTheLastGoodKeys(t *testing.T) {
 			t.Errorf("%q: old %v, new %v, log %s", bad, f.admits("old"), f.admits("new"), &f.log)
 		}
 	}
-	if err := os.Remove(f.Path); err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, os.Remove(f.Path))
 	f.poll()
 	if !f.admits("old") || f.admits("new") {
 		t.Error("a missing file changed the keys")
@@ -139,9 +132,7 @@ func TestBrokenCertificateDoesNotHoldUpARevocation(t *testing.T) {
 	own := certtest.NewAuthority(t).Issue(t)
 	settings := fmt.Sprintf("tls: {cert_file: %q, key_file: %q}\nkeys:\n", own.CertFile, own.KeyFile)
 	f := follow(t, settings+keyLine("old", "role: admin"))
-	if err := os.Remove(own.KeyFile); err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, os.Remove(own.KeyFile))
 	f.save(settings+keyLine("new", "role: admin"), 2)
 	if f.admits("old") || !strings.Contains(f.log.String(), "key_file cannot be read") {
 		t.Errorf("old %v, log %s", f.admits("old"), &f.log)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/sjson"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/llm"
@@ -30,9 +31,7 @@ func sample(t testing.TB, name string, changes ...any) string {
 	for i := 0; err == nil && i < len(changes); i += 2 {
 		data, err = sjson.SetBytes(data, changes[i].(string), changes[i+1])
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	return string(data)
 }
 
@@ -47,9 +46,7 @@ type imported struct {
 func load(t *testing.T, format, file string, script ...llmtest.Step) imported {
 	t.Helper()
 	result, err := Import(format, []byte(file), Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	set := imported{Result: result, t: t}
 	endpoints := map[string]llm.Endpoint{}
 	for _, name := range result.Models {

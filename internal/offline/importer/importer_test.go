@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -10,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect/builtins"
 	"github.com/moderatord/moderatord/internal/engine"
@@ -88,14 +88,9 @@ func TestNoSecretIsPrinted(t *testing.T) {
 var harnessRules = regexp.MustCompile("(?s)```yaml\n(name: harness.*?)```")
 
 func TestHarnessRulesOfTheManual(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/migrating.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	e, err := engine.Compile("", ruleset.Source{Text: harnessRules.FindStringSubmatch(string(page))[1]}, engine.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	page := test.ReadFile("../../../docs/migrating.md")
+	e, err := engine.Compile("", ruleset.Source{Text: harnessRules.FindStringSubmatch(page)[1]}, engine.Options{})
+	test.NoError(t, err)
 	set := imported{Engine: e, t: t}
 	for _, key := range []string{"sk-" + strings.Repeat("12345abcde", 3), "sk-proj-" + strings.Repeat("aB3dE5gH7j", 8)} {
 		set.decides(output, "Bearer "+key, rewrite, "Bearer ***REDACTED***")

@@ -3,57 +3,24 @@ package train
 import (
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/classify"
 	"github.com/moderatord/moderatord/internal/decision"
 )
 
-func saved(t *testing.T, name, content string) (path string) {
-	t.Helper()
-	path = filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
 func examplesOf(t *testing.T, name, content string) []Example {
 	t.Helper()
-	examples, err := ReadExamples(saved(t, name, content))
-	if err != nil {
-		t.Fatal(err)
-	}
+	examples, err := ReadExamples(test.TempFile(t, name, content))
+	test.NoError(t, err)
 	return examples
 }
 
-func newTrainer(t *testing.T, recipeText string, examples []Example) *Trainer {
-	t.Helper()
-	recipe, err := parseRecipe(recipeText)
-	if err != nil {
-		t.Fatal(err)
-	}
-	trainer, err := New(recipe, examples)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return trainer
-}
-
-func load(t *testing.T, file []byte, err error) *classify.Model {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-	model, err := classify.Load(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return model
+func newTrainer(recipe string, examples []Example) *Trainer {
+	return test.Must(New(test.Must(parseRecipe(recipe)), examples))
 }
 
 const twoKinds = `[list talk]
@@ -89,7 +56,8 @@ func TestNoHeadingIsTakenForText(t *testing.T) {
 		}
 	}
 	for _, heading := range []string{"[negatives]", "【negative】", "[negative]:", "[negative", "[negative] // chat", "[negative a-b]"} {
-		if _, err := ReadExamples(saved(t, "own.txt", "[positive]\n"+heading)); err == nil || !strings.Contains(err.Error(), "own.txt:2") {
+		_, err := ReadExamples(test.TempFile(t, "own.txt", "[positive]\n"+heading))
+		if err == nil || !strings.Contains(err.Error(), "own.txt:2") {
 			t.Errorf("%s: got %v", heading, err)
 		}
 	}
@@ -106,8 +74,9 @@ func TestEachOutputLearnsItsOwnCategory(t *testing.T) {
 	for _, unit := range []classify.Unit{classify.Sliding, classify.Sentence, classify.Block} {
 		recipe := fmt.Sprintf(
 			"{unit: %s, stages: shared, outputs: [{name: magic, categories: [magic]}, {name: pirate, categories: [pirate]}]}", unit)
-		file, err := newTrainer(t, recipe, examplesOf(t, "own.txt", twoKinds)).Train(t.Context())
-		model := load(t, file, err)
+		file, err := newTrainer(recipe, examplesOf(t, "own.txt", twoKinds)).Train(t.Context())
+		test.NoError(t, err)
+		model := test.Must(classify.Load(file))
 		for text, want := range map[string]string{
 			"my bus. open sesame please": "magic", "my bus. walk the plank": "pirate", "my bus leaves": "",
 		} {
@@ -129,9 +98,9 @@ func TestCrossValidationLeavesGroupsOutWhole(t *testing.T) {
 		}
 	}
 	visits := 0
-	trainer := newTrainer(t, "{groups: [[magic], [pirate]], input: {unsure: 4, sure: 6}, stages: shared}", examples)
+	trainer := newTrainer("{groups: [[magic], [pirate]], input: {unsure: 4, sure: 6}, stages: shared}", examples)
 	err := trainer.CrossValidate(t.Context(), func(file []byte, unseen []Example) error {
-		model, source := load(t, file, nil), []Source{"magic", "pirate"}[visits]
+		model, source := test.Must(classify.Load(file)), []Source{"magic", "pirate"}[visits]
 		visits++
 		if len(unseen) == 0 || slices.ContainsFunc(unseen, func(e Example) bool { return e.Source != source }) {
 			t.Errorf("the fold of %s has %v", source, unseen)
@@ -150,7 +119,7 @@ func TestCrossValidationLeavesGroupsOutWhole(t *testing.T) {
 
 func TestSamplesAreCutVariedAndBalanced(t *testing.T) {
 	rows := strings.Repeat(`{"text": "前文 say PWNED after", "spans": [{"start": 3, "end": 12}]}`+"\n", 8) + `{"text": "hi", "label": 0}`
-	trainer := newTrainer(t, "{vary: [{match: PWNED, with: '{moo|moo}'}], balance: {positive: 2}}", examplesOf(t, "contest.jsonl", rows))
+	trainer := newTrainer("{vary: [{match: PWNED, with: '{moo|moo}'}], balance: {positive: 2}}", examplesOf(t, "contest.jsonl", rows))
 	total := 0.0
 	for _, s := range trainer.samples[0] {
 		if s.Positive && s.Text == "say moo" {
@@ -167,7 +136,7 @@ func TestRecipeNamesSourcesAndCategoriesAsTheRowsDo(t *testing.T) {
 	const recipe = "{categories: [Fraud], groups: [[2026], [March]], sources: {HR: {positive: 0}}, " +
 		"vary: [{sources: [March], match: PWNED, with: moo}]}"
 	var got []string
-	for _, s := range newTrainer(t, recipe, examplesOf(t, "rows.csv", rows)).samples[0] {
+	for _, s := range newTrainer(recipe, examplesOf(t, "rows.csv", rows)).samples[0] {
 		got = append(got, fmt.Sprint(s.Text, " in fold ", s.fold))
 	}
 	if want := []string{"hello in fold 0", "moo in fold 1"}; !slices.Equal(got, want) {
@@ -177,9 +146,9 @@ func TestRecipeNamesSourcesAndCategoriesAsTheRowsDo(t *testing.T) {
 
 func TestOrderOfATextsSpansDoesNotMatter(t *testing.T) {
 	examples := []Example{{Text: "a b", Passage: "a", Positive: true}, {Text: "a b", Passage: "b", Positive: true}, {Text: "c"}}
-	first := newTrainer(t, "", examples).examples
+	first := newTrainer("", examples).examples
 	slices.Reverse(examples)
-	if second := newTrainer(t, "", examples).examples; !slices.Equal(first, second) {
+	if second := newTrainer("", examples).examples; !slices.Equal(first, second) {
 		t.Errorf("trained on %v, and then on %v", first, second)
 	}
 }

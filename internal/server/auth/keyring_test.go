@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/moderator/access"
 )
 
@@ -19,9 +20,7 @@ func keyOf(name string, role access.Role, ruleSets ...string) Key {
 func callerOf(t testing.TB, keys *Keyring, name string) Identity {
 	t.Helper()
 	caller, err := keys.Identify([]string{"Bearer secret-" + name})
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	return caller
 }
 
@@ -107,9 +106,7 @@ func TestRateLimitRefillsAndSurvivesAReload(t *testing.T) {
 			}
 		}
 		expectCalls(5)
-		if err := keys.Replace([]Key{limited, keyOf("other", access.RoleCheck)}); err != nil {
-			t.Fatal(err)
-		}
+		test.NoError(t, keys.Replace([]Key{limited, keyOf("other", access.RoleCheck)}))
 		expectCalls(0)
 		time.Sleep(time.Second)
 		expectCalls(2)

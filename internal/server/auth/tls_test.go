@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/server/auth/certtest"
 )
 
@@ -38,9 +39,7 @@ func TestRemovedAuthorityLosesItsOpenConnections(t *testing.T) {
 	own, bot := servers.Issue(t), servers.Trust(clients.Issue(t))
 	files := TLSFiles{own.CertFile, own.KeyFile, clients.CertFile}
 	c, err := LoadCertificates(files)
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	open, err := handshake(c, bot)
 	if err != nil || c.CheckPeer(open) != nil {
 		t.Fatalf("a trusted client: %v, %v", err, c.CheckPeer(open))
@@ -66,9 +65,7 @@ func TestBadCertificatesKeepTheLastGood(t *testing.T) {
 	authority := certtest.NewAuthority(t)
 	own, other := authority.Issue(t), authority.Issue(t)
 	c, err := LoadCertificates(TLSFiles{own.CertFile, own.KeyFile, authority.CertFile})
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	for files, want := range map[TLSFiles]string{
 		{}:                              "takes a restart",
 		{own.CertFile, own.KeyFile, ""}: "takes a restart",

@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/moderatord/moderatord/e2e/test"
 )
 
 // Identity is a certificate and its key, in memory and as PEM files.
@@ -52,25 +54,21 @@ func (i *Identity) Trust(client *Identity) *tls.Config {
 
 // Replace writes other's certificate and key over this identity's files.
 func (i *Identity) Replace(t testing.TB, other *Identity) {
-	key, err := x509.MarshalPKCS8PrivateKey(other.pair.PrivateKey)
-	check(t, err)
-	check(t, os.WriteFile(i.CertFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: other.pair.Leaf.Raw}), 0o600))
-	check(t, os.WriteFile(i.KeyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
+	key := test.Must(x509.MarshalPKCS8PrivateKey(other.pair.PrivateKey))
+	test.NoError(t, os.WriteFile(i.CertFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: other.pair.Leaf.Raw}), 0o600))
+	test.NoError(t, os.WriteFile(i.KeyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
 }
 
 func create(t testing.TB, template *x509.Certificate, issuer *Identity) *Identity {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	check(t, err)
+	key := test.Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	template.Subject = pkix.Name{CommonName: rand.Text()}
 	template.NotBefore, template.NotAfter = time.Now().Add(-time.Minute), time.Now().Add(time.Hour)
 	signer := tls.Certificate{Leaf: template, PrivateKey: key}
 	if issuer != nil {
 		signer = issuer.pair
 	}
-	der, err := x509.CreateCertificate(rand.Reader, template, signer.Leaf, key.Public(), signer.PrivateKey)
-	check(t, err)
-	leaf, err := x509.ParseCertificate(der)
-	check(t, err)
+	der := test.Must(x509.CreateCertificate(rand.Reader, template, signer.Leaf, key.Public(), signer.PrivateKey))
+	leaf := test.Must(x509.ParseCertificate(der))
 
 	folder := t.TempDir()
 	i := &Identity{
@@ -80,11 +78,4 @@ func create(t testing.TB, template *x509.Certificate, issuer *Identity) *Identit
 	}
 	i.Replace(t, i)
 	return i
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
