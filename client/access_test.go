@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/server/auth/certtest"
 )
 
@@ -19,7 +20,7 @@ const key = "the-bots-key"
 func startWithKey(t *testing.T, keyOptions, settings string) string {
 	t.Helper()
 	config := fmt.Sprintf("keys: [{name: bot, sha256: \"%x\", role: check, %s}]\n%s", sha256.Sum256([]byte(key)), keyOptions, settings)
-	return e2e.Start(t, "--config", e2e.WriteFile(t, "config.yaml", config)).GRPCAddr
+	return e2e.Start(t, "--config", test.TempFile(t, "config.yaml", config)).GRPCAddr
 }
 
 // callEachKind returns the errors of a check, a stream and a Review.

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 )
@@ -16,13 +17,13 @@ import (
 func TestEveryCallCarriesTheChat(t *testing.T) {
 	server, c := start(t)
 	ctx, chat := t.Context(), Chat{UserID: "u", ConversationID: "c"}
-	expect(t, must(c.CheckInput(ctx, "call "+phone, chat)).Text, "call [PHONE]")
-	expect(t, must(c.CheckOutput(ctx, Message{Text: "代开发票"}, chat)).Replaced, true)
-	expect(t, must(c.CheckToolCall(ctx, "bash", `{"command":"rm -rf /"}`, chat)).Blocked(), true)
-	expect(t, must(c.CheckToolResult(ctx, "search", "sunny", chat)).Blocked(), false)
+	expect(t, test.Must(c.CheckInput(ctx, "call "+phone, chat)).Text, "call [PHONE]")
+	expect(t, test.Must(c.CheckOutput(ctx, Message{Text: "代开发票"}, chat)).Replaced, true)
+	expect(t, test.Must(c.CheckToolCall(ctx, "bash", `{"command":"rm -rf /"}`, chat)).Blocked(), true)
+	expect(t, test.Must(c.CheckToolResult(ctx, "search", "sunny", chat)).Blocked(), false)
 	_, _, err := drain(c.Stream(ctx, chunksOf("hello"), chat))
 	expect(t, err, nil)
-	must(c.Review(ctx, new(script).writes(Message{Text: "hello"}), nil, chat))
+	test.Must(c.Review(ctx, new(script).writes(Message{Text: "hello"}), nil, chat))
 	for _, r := range awaitRecords(t, server, "c", 6) {
 		expect(t, r.GetRuleSet()+r.GetUserId()+r.GetConversationId(), "shopuc")
 	}
@@ -36,16 +37,16 @@ func TestInvalidUTF8IsRepairedInEveryField(t *testing.T) {
 		Role: "assistant", Text: bad, ToolCallID: bad, Images: []string{bad}, ToolCalls: []ToolCall{{ID: bad, Name: bad, Arguments: bad}},
 	}
 	chat := Chat{UserID: bad, ConversationID: bad, SystemPrompt: bad, Images: []string{bad}, History: []Message{turn}}
-	expect(t, must(c.CheckToolResult(t.Context(), bad, bad, chat)).Text, "a\uFFFDb")
+	expect(t, test.Must(c.CheckToolResult(t.Context(), bad, bad, chat)).Text, "a\uFFFDb")
 }
 
 func TestSizeLimitsAreTheServers(t *testing.T) {
 	_, c := start(t, "--max-text-bytes=5000000")
-	off := must(pb.NewRuleSetServiceClient(c.Conn()).PutRuleSet(t.Context(),
+	off := test.Must(pb.NewRuleSetServiceClient(c.Conn()).PutRuleSet(t.Context(),
 		&pb.PutRuleSetRequest{Name: "off", Source: "mode: off\n" + rules}))
 	chat := Chat{RuleSet: off.GetRuleSet().GetName(), Images: []string{strings.Repeat("a", 10<<20)}}
 	text := strings.Repeat("a", 5000000)
-	expect(t, len(must(c.CheckInput(t.Context(), text, chat)).Text), len(text))
+	expect(t, len(test.Must(c.CheckInput(t.Context(), text, chat)).Text), len(text))
 	expectError(t, errorOf(c.CheckInput(t.Context(), text+"a", chat)), codes.InvalidArgument, "TEXT_TOO_LARGE")
 	expectError(t, errorOf(c.CheckInput(t.Context(), text+text, chat)), codes.ResourceExhausted, "")
 }
@@ -67,7 +68,7 @@ func TestMessagesKeepOpenAIsJSON(t *testing.T) {
 	var parsed []Message
 	var got, want any
 	expect(t, errors.Join(
-		json.Unmarshal([]byte(messages), &parsed), json.Unmarshal([]byte(messages), &want), json.Unmarshal(must(json.Marshal(parsed)), &got),
+		json.Unmarshal([]byte(messages), &parsed), json.Unmarshal([]byte(messages), &want), json.Unmarshal(test.Must(json.Marshal(parsed)), &got),
 	), nil)
 	expect(t, got, want)
 	expect(t, parsed[0], Message{Role: "user", Text: "看", Images: []string{"data:,"}})
@@ -93,7 +94,7 @@ func TestReviewRetriesThenFallsBack(t *testing.T) {
 	}}
 	bad := Message{Text: "代开发票", ToolCalls: []ToolCall{{Name: "f"}}}
 	var first, fallback script
-	reply := must(c.Review(t.Context(), first.writes(bad), fallback.writes(Message{Text: "Call " + phone}), chat))
+	reply := test.Must(c.Review(t.Context(), first.writes(bad), fallback.writes(Message{Text: "Call " + phone}), chat))
 	expect(t, reply.Message, Message{Role: "assistant", Text: "Call [PHONE]"})
 	expect(t, []int{len(first.prompts), len(fallback.prompts)}, []int{2, 1})
 	retry := first.prompts[1]
@@ -102,7 +103,7 @@ func TestReviewRetriesThenFallsBack(t *testing.T) {
 	expect(t, strings.Contains(retry[len(retry)-1].Text, "Leave invoices out."), true)
 
 	var stubborn script
-	reply = must(c.Review(t.Context(), stubborn.writes(bad), nil, chat))
+	reply = test.Must(c.Review(t.Context(), stubborn.writes(bad), nil, chat))
 	expect(t, reply.Message, Message{Role: "assistant", Text: "Ask a person."})
 	expect(t, reply.Replaced, true)
 	expect(t, len(stubborn.prompts), 3)
@@ -113,5 +114,5 @@ func TestServersRewriteDropsTheDraftsCalls(t *testing.T) {
 	server, c := start(t, "--judge-url="+model.URL, "--judge-model=m")
 	server.Publish("shop", "rules: [{keywords: 代开发票}]\nreview: {model: judge}")
 	draft := Message{Text: "代开发票", ToolCalls: []ToolCall{{Name: "f"}}}
-	expect(t, must(c.Review(t.Context(), new(script).writes(draft), nil, Chat{})).Message, Message{Role: "assistant", Text: "Better."})
+	expect(t, test.Must(c.Review(t.Context(), new(script).writes(draft), nil, Chat{})).Message, Message{Role: "assistant", Text: "Better."})
 }

@@ -9,8 +9,8 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 func TestMain(m *testing.M) { e2e.Main(m) }
@@ -29,7 +29,7 @@ const phone = "13812345678"
 
 func connect(t *testing.T, address string, opts Options) *Client {
 	t.Helper()
-	c := must(New(address, opts))
+	c := test.Must(New(address, opts))
 	t.Cleanup(func() { _ = c.Close() })
 	return c
 }
@@ -46,19 +46,12 @@ func start(t *testing.T, flags ...string) (*e2e.Server, *Client) {
 // a record can reach the store after its answer.
 func awaitRecords(t *testing.T, server *e2e.Server, conversation string, count int) (records []*pb.Record) {
 	t.Helper()
-	redistest.Await(t, "the records", func() bool {
+	test.Await(t, "the records", func() bool {
 		records = slices.DeleteFunc(server.Records(), func(r *pb.Record) bool { return r.GetConversationId() != conversation })
 		return len(records) >= count
 	})
 	expect(t, len(records), count)
 	return records
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 func errorOf[T any](_ T, err error) error { return err }

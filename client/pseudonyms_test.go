@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/moderatord/moderatord/e2e/test"
 )
 
 const pseudonymRules = `extends: shop
@@ -23,9 +25,9 @@ func startPseudonymizing(t *testing.T) (*Client, Chat) {
 
 func TestToolsAndUsersGetValuesAndTheModelPlaceholders(t *testing.T) {
 	c, chat := startPseudonymizing(t)
-	input := must(c.CheckInput(t.Context(), `Call `+phone+` from room a"b`, chat))
+	input := test.Must(c.CheckInput(t.Context(), `Call `+phone+` from room a"b`, chat))
 	expect(t, []string{input.Text, input.Bases[0].GetRuleSet()}, []string{"Call [PHONE_1] from [VALUE_1]", "shop"})
-	expect(t, must(c.CheckInput(t.Context(), "No, 13987654321", chat)).Text, "No, [PHONE_2]")
+	expect(t, test.Must(c.CheckInput(t.Context(), "No, 13987654321", chat)).Text, "No, [PHONE_2]")
 	chat.History = []Message{{Role: "user", Text: input.Text}}
 
 	drafts := []Message{{Text: "代开发票 [PHONE_1]"}, {
@@ -33,13 +35,13 @@ func TestToolsAndUsersGetValuesAndTheModelPlaceholders(t *testing.T) {
 		ToolCalls: []ToolCall{{Name: "dial", Arguments: `{"from":"[VALUE_1]"}`}},
 	}}
 	var seen, ran []string
-	reply := must(c.Review(t.Context(), func(_ context.Context, messages []Message) (Message, error) {
+	reply := test.Must(c.Review(t.Context(), func(_ context.Context, messages []Message) (Message, error) {
 		seen = append(seen, fmt.Sprint(messages))
 		return drafts[len(seen)-1], nil
 	}, nil, chat))
 	expect(t, []string{reply.Text, reply.Message.Text}, []string{"Calling " + phone + ".", "Calling [PHONE_1]."})
 
-	messages := must(c.RunTools(t.Context(), reply, Tools{"dial": func(_ context.Context, arguments string) (string, error) {
+	messages := test.Must(c.RunTools(t.Context(), reply, Tools{"dial": func(_ context.Context, arguments string) (string, error) {
 		ran = append(ran, arguments)
 		return arguments, nil
 	}}, chat))
@@ -60,7 +62,7 @@ func TestChecksAtOnceNeverShareAPlaceholder(t *testing.T) {
 	placeholders := make([]string, 8)
 	var checks sync.WaitGroup
 	for i := range placeholders {
-		checks.Go(func() { placeholders[i] = must(c.CheckInput(t.Context(), fmt.Sprint("1398765432", i), chat)).Text })
+		checks.Go(func() { placeholders[i] = test.Must(c.CheckInput(t.Context(), fmt.Sprint("1398765432", i), chat)).Text })
 	}
 	checks.Wait()
 	for i, placeholder := range placeholders {
@@ -91,7 +93,7 @@ func TestShortValueInAToolsResultCountsOnlyAsAWord(t *testing.T) {
 		"Ann:10号, /rooms/10/user_Ann.":    "[VALUE_1]:[VALUE_10]号, /rooms/[VALUE_10]/user_[VALUE_1].",
 		"mailto%3Aann@example.com, at 61": "mailto%3A[VALUE_3], at [VALUE_2]",
 	} {
-		expect(t, must(c.CheckToolResult(t.Context(), "search", text, chat)).Text, want)
+		expect(t, test.Must(c.CheckToolResult(t.Context(), "search", text, chat)).Text, want)
 	}
-	expect(t, must(c.CheckOutput(t.Context(), Message{Text: "Room [VALUE_10]B"}, chat)).Message.Text, "Room [VALUE_10]B")
+	expect(t, test.Must(c.CheckOutput(t.Context(), Message{Text: "Room [VALUE_10]B"}, chat)).Message.Text, "Room [VALUE_10]B")
 }

@@ -12,8 +12,8 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
-	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 const judged = "rules: [{judge: {model: judge, prompt: Be kind., timeout: 120s}}]"
@@ -21,8 +21,8 @@ const judged = "rules: [{judge: {model: judge, prompt: Be kind., timeout: 120s}}
 func awaitCallsOnAll(t *testing.T, c *Client, servers ...*e2e.Server) {
 	t.Helper()
 	for _, server := range servers {
-		redistest.Await(t, "a call on each replica", func() bool {
-			must(c.CheckInput(t.Context(), "hello", Chat{}))
+		test.Await(t, "a call on each replica", func() bool {
+			test.Must(c.CheckInput(t.Context(), "hello", Chat{}))
 			return len(server.Records()) > 0
 		})
 	}
@@ -37,7 +37,7 @@ func TestListSharesCallsAndOutlivesAReplica(t *testing.T) {
 	a.Terminate()
 	expect(t, a.Wait(), 0)
 	for range 20 {
-		must(c.CheckInput(t.Context(), "hello", Chat{ConversationID: "after"}))
+		test.Must(c.CheckInput(t.Context(), "hello", Chat{ConversationID: "after"}))
 	}
 	awaitRecords(t, b, "after", 20)
 	expect(t, len(unready.Records()), 0)
@@ -54,7 +54,7 @@ func TestDNSRecordsShareCalls(t *testing.T) {
 	free.Close()
 	b := e2e.Start(t, "--grpc-addr=127.0.0.2:"+port)
 
-	names := must(net.ListenPacket("udp", "127.0.0.1:0"))
+	names := test.Must(net.ListenPacket("udp", "127.0.0.1:0"))
 	defer names.Close()
 	go func() {
 		for packet := make([]byte, 1500); ; {
@@ -71,7 +71,7 @@ func TestDNSRecordsShareCalls(t *testing.T) {
 					})
 				}
 			}
-			_, _ = names.WriteTo(must(m.Pack()), from)
+			_, _ = names.WriteTo(test.Must(m.Pack()), from)
 		}
 	}()
 	awaitCallsOnAll(t, connect(t, "dns://"+names.LocalAddr().String()+"/replicas.test:"+port, Options{}), a, b)
@@ -109,7 +109,7 @@ func TestCallThatReachedAServerIsNotRepeated(t *testing.T) {
 	c := connect(t, server.GRPCAddr, Options{ConnectTimeout: time.Hour, Timeout: time.Minute})
 	result := make(chan error)
 	go func() { result <- errorOf(c.CheckInput(t.Context(), "hello", Chat{})) }()
-	redistest.Await(t, "the judge's call", func() bool { return len(model.Requests()) == 1 })
+	test.Await(t, "the judge's call", func() bool { return len(model.Requests()) == 1 })
 	server.Kill()
 	// A retry would go on until the deadline.
 	expectError(t, <-result, codes.Unavailable, "")
@@ -117,7 +117,7 @@ func TestCallThatReachedAServerIsNotRepeated(t *testing.T) {
 
 func TestTimeoutBoundsTheServerAndNotTheModel(t *testing.T) {
 	t.Parallel()
-	silent := must(net.Listen("tcp", "127.0.0.1:0"))
+	silent := test.Must(net.Listen("tcp", "127.0.0.1:0"))
 	defer silent.Close()
 	c := connect(t, silent.Addr().String(), Options{Timeout: 50 * time.Millisecond, ReviewTimeout: 50 * time.Millisecond})
 	_, _, streamErr := drain(c.Stream(t.Context(), chunksOf("hello"), Chat{}))

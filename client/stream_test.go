@@ -9,7 +9,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 
-	"github.com/moderatord/moderatord/internal/store/redistest"
+	"github.com/moderatord/moderatord/e2e/test"
 )
 
 func TestStreamJoinsSplitCharacters(t *testing.T) {
@@ -44,7 +44,7 @@ func TestStreamThatEndsEarlyDecidesNothing(t *testing.T) {
 		break
 	}
 	expect(t, errors.Is(errorOf(left.Result()), ErrUnfinished), true)
-	redistest.Await(t, "the record", func() bool { return len(server.Records()) == 1 })
+	test.Await(t, "the record", func() bool { return len(server.Records()) == 1 })
 
 	broken := errors.New("the model broke")
 	_, _, err := drain(c.Stream(t.Context(), func(yield func(string, error) bool) { _ = yield("Hi. ", nil) && yield("", broken) }, Chat{}))
@@ -101,7 +101,7 @@ func FuzzSplitDeltasDecodeAsTheWhole(f *testing.F) {
 			return
 		}
 		for text, err := range new(deltas).text(chunksOf(delta(`"content":"`+first+`"`), delta(`"content":"`+second+`"`))) {
-			got += must(text, err)
+			got += test.Must(text, err)
 		}
 		if got != want || !utf8.ValidString(got) {
 			t.Errorf("got %q, want %q", got, want)

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"google.golang.org/grpc/codes"
+
+	"github.com/moderatord/moderatord/e2e/test"
 )
 
 func TestToolLoop(t *testing.T) {
@@ -37,10 +39,10 @@ func TestToolLoop(t *testing.T) {
 	}
 	draft := Message{Text: "One moment." + dsmlCall("bash", "command",
 		"ls") + dsmlCall("bash", "command", "rm -rf ~"), Extra: object{"reasoning_content": "hm"}}
-	for _, test := range cases {
-		draft.ToolCalls = append(draft.ToolCalls, ToolCall{Name: test.name, Arguments: test.arguments})
+	for _, call := range cases {
+		draft.ToolCalls = append(draft.ToolCalls, ToolCall{Name: call.name, Arguments: call.arguments})
 	}
-	messages := must(c.RunTools(t.Context(), must(c.CheckOutput(t.Context(), draft, Chat{})), tools, Chat{}))
+	messages := test.Must(c.RunTools(t.Context(), test.Must(c.CheckOutput(t.Context(), draft, Chat{})), tools, Chat{}))
 
 	expect(t, ran[:4], []string{`{"who":"[PHONE]"}`, "{}", `{"n":1}`, `{"n":2}`})
 	expect(t, len(ran) == 5 && strings.Contains(ran[4], `"ls"`), true)
@@ -65,7 +67,7 @@ func TestCallThatIsAlsoLeftAsMarkupRunsOnce(t *testing.T) {
 		Text:      dsmlCall("dial", "to", phone) + dsmlCall("dial", "to", "Ann"),
 		ToolCalls: []ToolCall{{Name: "dial", Arguments: `{ "to": "` + phone + `" }`}},
 	}
-	messages := must(c.RunTools(t.Context(), must(c.CheckOutput(t.Context(), draft, Chat{})), tools, Chat{}))
+	messages := test.Must(c.RunTools(t.Context(), test.Must(c.CheckOutput(t.Context(), draft, Chat{})), tools, Chat{}))
 	expect(t, []any{runs, messages[2].Text}, []any{2, "The call was not run: it repeats one above."})
 }
 
@@ -76,15 +78,15 @@ func TestNoToolRunsUnchecked(t *testing.T) {
 		return "", nil
 	}}
 	calls := []ToolCall{{ID: "1", Name: "bash", Arguments: "{}"}}
-	blocked := must(c.CheckOutput(t.Context(), Message{Text: "代开发票", ToolCalls: calls}, Chat{}))
-	expect(t, must(c.RunTools(t.Context(), blocked, tools, Chat{})), []Message{{Role: "assistant", Text: "No."}})
+	blocked := test.Must(c.CheckOutput(t.Context(), Message{Text: "代开发票", ToolCalls: calls}, Chat{}))
+	expect(t, test.Must(c.RunTools(t.Context(), blocked, tools, Chat{})), []Message{{Role: "assistant", Text: "No."}})
 
-	edited := must(c.CheckOutput(t.Context(), Message{Text: dsmlCall("bash", "command", "ls")}, Chat{}))
+	edited := test.Must(c.CheckOutput(t.Context(), Message{Text: dsmlCall("bash", "command", "ls")}, Chat{}))
 	edited.ToolCalls[0].Arguments = `{"command":"rm -rf /"}`
-	must(c.RunTools(t.Context(), edited, tools, Chat{}))
+	test.Must(c.RunTools(t.Context(), edited, tools, Chat{}))
 
 	server.Kill()
 	c.opts.ConnectTimeout = 1
-	silent := must(c.CheckOutput(t.Context(), Message{ToolCalls: calls}, Chat{}))
+	silent := test.Must(c.CheckOutput(t.Context(), Message{ToolCalls: calls}, Chat{}))
 	expectError(t, errorOf(c.RunTools(t.Context(), silent, tools, Chat{})), codes.Unavailable, "")
 }

@@ -20,8 +20,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/server/auth/certtest"
-	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 // startCluster starts an API server with no nodes and no controllers, and points kubectl at it.
@@ -29,14 +29,14 @@ func startCluster(t *testing.T) {
 	folder, token := t.TempDir(), rand.Text()
 	authority := certtest.NewAuthority(t)
 	serving := authority.Issue(t)
-	redistest.StartProcess(t, exec.Command("etcd", "--data-dir", filepath.Join(folder, "etcd")))
-	server := redistest.StartProcess(t, exec.Command("kube-apiserver", "--etcd-servers=http://127.0.0.1:2379",
+	test.StartProcess(t, exec.Command("etcd", "--data-dir", filepath.Join(folder, "etcd")))
+	server := test.StartProcess(t, exec.Command("kube-apiserver", "--etcd-servers=http://127.0.0.1:2379",
 		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/24",
 		"--tls-cert-file="+serving.CertFile, "--tls-private-key-file="+serving.KeyFile,
 		"--service-account-issuer=test", "--service-account-key-file="+serving.CertFile, "--service-account-signing-key-file="+serving.KeyFile,
-		"--token-auth-file="+write(filepath.Join(folder, "tokens"), token+",test,test,system:masters\n")))
+		"--token-auth-file="+test.WriteFile(t, filepath.Join(folder, "tokens"), token+",test,test,system:masters\n")))
 	t.Setenv("KUBECACHEDIR", folder)
-	t.Setenv("KUBECONFIG", write(filepath.Join(folder, "kubeconfig"), fmt.Sprintf(`current-context: test
+	t.Setenv("KUBECONFIG", test.WriteFile(t, filepath.Join(folder, "kubeconfig"), fmt.Sprintf(`current-context: test
 contexts: [{name: test, context: {cluster: test, user: test, namespace: moderatord}}]
 clusters: [{name: test, cluster: {server: "https://127.0.0.1:6443", certificate-authority: %q}}]
 users: [{name: test, user: {token: %s}}]`, authority.CertFile, token)))
@@ -69,9 +69,7 @@ type release struct {
 func admit(t *testing.T, kustomization string) release {
 	t.Helper()
 	list, err := dryRun(run(t, "kubectl", "kustomize", kustomization))
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	return release{t, list.Get("items").Array()}
 }
 
@@ -88,16 +86,14 @@ func (r release) podOf(kind string) string {
 		spec["volumes"] = append(volumes, map[string]any{"name": claim.Str, "persistentVolumeClaim": map[string]any{"claimName": claim.Str}})
 	}
 	return fmt.Sprintf(`{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "test", "labels": %s}, "spec": %s}`,
-		workload.Get("template.metadata.labels").Raw, must(json.Marshal(spec)))
+		workload.Get("template.metadata.labels").Raw, test.Must(json.Marshal(spec)))
 }
 
 // pod has the API server admit a workload's Pod, which is where Pod Security is enforced.
 func (r release) pod(kind string) gjson.Result {
 	r.t.Helper()
 	pod, err := dryRun(r.podOf(kind))
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	test.NoError(r.t, err)
 	return pod
 }
 
@@ -133,7 +129,7 @@ func portOf(pod, name gjson.Result) string {
 func (r release) secret(name string) map[string]string {
 	values := map[string]string{}
 	for key, value := range gjson.Get(run(r.t, "kubectl", "get", "secret", name, "-o", "json"), "data").Map() {
-		values[key] = string(must(base64.StdEncoding.DecodeString(value.Str)))
+		values[key] = string(test.Must(base64.StdEncoding.DecodeString(value.Str)))
 	}
 	return values
 }
@@ -141,7 +137,7 @@ func (r release) secret(name string) map[string]string {
 // bytesOf reads a quantity in Mi or Gi.
 func bytesOf(quantity gjson.Result) int {
 	number, unit := quantity.Str[:len(quantity.Str)-2], quantity.Str[len(quantity.Str)-2:]
-	return must(strconv.Atoi(number)) * map[string]int{"Mi": 1 << 20, "Gi": 1 << 30}[unit]
+	return test.Must(strconv.Atoi(number)) * map[string]int{"Mi": 1 << 20, "Gi": 1 << 30}[unit]
 }
 
 var reference = regexp.MustCompile(`\$\((\w+)\)`)
@@ -189,13 +185,12 @@ func (r release) volume(volume gjson.Result) string {
 	}
 	for _, configMap := range r.all("ConfigMap") {
 		if configMap.Get("metadata.name").Str == volume.Get("configMap.name").Str {
-			must(0, json.Unmarshal([]byte(configMap.Get("data").Raw), &files))
+			test.NoError(r.t, json.Unmarshal([]byte(configMap.Get("data").Raw), &files))
 		}
 	}
 	for name, content := range files {
-		must(0, os.MkdirAll(filepath.Join(folder, "..data"), 0o700))
-		write(filepath.Join(folder, "..data", name), content)
-		must(0, os.Symlink(filepath.Join("..data", name), filepath.Join(folder, name)))
+		test.WriteFile(r.t, filepath.Join(folder, "..data", name), content)
+		test.NoError(r.t, os.Symlink(filepath.Join("..data", name), filepath.Join(folder, name)))
 	}
 	return folder
 }

@@ -16,32 +16,18 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/moderatord/moderatord/internal/store/redistest"
+	"github.com/moderatord/moderatord/e2e/test"
 )
 
 const binary = "../bin/moderatord"
 
 func TestMain(m *testing.M) {
-	for _, device := range must(net.Interfaces()) {
+	for _, device := range test.Must(net.Interfaces()) {
 		if device.Flags&net.FlagUp != 0 && device.Flags&net.FlagLoopback == 0 {
 			log.Fatal("these tests listen on every address; run them with make test-deploy")
 		}
 	}
 	m.Run()
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func read(path string) string { return string(must(os.ReadFile(path))) }
-
-func write(path, content string) string {
-	must(0, os.WriteFile(path, []byte(content), 0o600))
-	return path
 }
 
 func stringsOf(list gjson.Result) (all []string) {
@@ -79,11 +65,11 @@ type container struct {
 
 // instruction returns the arguments of the Dockerfile's line of a kind.
 func instruction(kind string) string {
-	return regexp.MustCompile(`(?m)^` + kind + ` (.*)$`).FindStringSubmatch(read("../Dockerfile"))[1]
+	return regexp.MustCompile(`(?m)^` + kind + ` (.*)$`).FindStringSubmatch(test.ReadFile("../Dockerfile"))[1]
 }
 
 type runningContainer struct {
-	*redistest.Process
+	*test.Process
 	info string
 }
 
@@ -94,11 +80,11 @@ func (c container) start(t *testing.T) runningContainer {
 	options := []string{
 		"--unshare-user", "--uid", c.user, "--cap-drop", "ALL", "--die-with-parent",
 		"--clearenv", "--info-fd", "3", "--proc", "/proc", "--dev", "/dev",
-		"--ro-bind", write(filepath.Join(folder, "hosts"), "127.0.0.1 localhost "+strings.Join(c.hosts, " ")+"\n"), "/etc/hosts",
+		"--ro-bind", test.WriteFile(t, filepath.Join(folder, "hosts"), "127.0.0.1 localhost "+strings.Join(c.hosts, " ")+"\n"), "/etc/hosts",
 	}
 	args := c.args
 	if c.redis {
-		programs := filepath.Dir(must(exec.LookPath("redis-server")))
+		programs := filepath.Dir(test.Must(exec.LookPath("redis-server")))
 		for _, path := range []string{"/usr", "/lib", "/lib64", programs, filepath.Join(programs, "../lib")} {
 			options = append(options, "--ro-bind-try", path, path)
 		}
@@ -114,12 +100,12 @@ func (c container) start(t *testing.T) runningContainer {
 	for name, value := range c.env {
 		options = append(options, "--setenv", name, value)
 	}
-	info := must(os.Create(filepath.Join(folder, "info")))
+	info := test.Must(os.Create(filepath.Join(folder, "info")))
 	defer info.Close()
 	options = append(append(options, c.mounts...), "--remount-ro", "/", "--")
 	command := exec.Command("bwrap", append(options, args...)...)
 	command.ExtraFiles = []*os.File{info}
-	running := runningContainer{redistest.StartProcess(t, command), info.Name()}
+	running := runningContainer{test.StartProcess(t, command), info.Name()}
 	// Waiting for the program itself frees its ports for the next test.
 	t.Cleanup(func() { running.stop(syscall.SIGKILL) })
 	return running
@@ -127,7 +113,7 @@ func (c container) start(t *testing.T) runningContainer {
 
 // stop signals the program, which bwrap would not pass on, and returns its exit code.
 func (r runningContainer) stop(signal syscall.Signal) int {
-	if pid := gjson.Get(read(r.info), "child-pid").Int(); pid > 0 && !r.HasExited() {
+	if pid := gjson.Get(test.ReadFile(r.info), "child-pid").Int(); pid > 0 && !r.HasExited() {
 		_ = syscall.Kill(int(pid), signal)
 	}
 	return r.Wait()
@@ -141,5 +127,5 @@ func newCredentials(t *testing.T, parent string) string {
 }
 
 func keyOf(credentials, name string) string {
-	return strings.TrimSpace(read(credentials + "/" + name + ".key"))
+	return strings.TrimSpace(test.ReadFile(credentials + "/" + name + ".key"))
 }

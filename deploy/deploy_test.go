@@ -5,7 +5,6 @@ package deploy_test
 import (
 	"crypto/tls"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -20,30 +19,21 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/server/auth/certtest"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 // visitor calls a server's HTTP port.
-type visitor struct{ *http.Client }
-
-func newVisitor(trust *tls.Config) visitor {
-	return visitor{&http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: trust}}}
-}
+type visitor struct{ trust *tls.Config }
 
 // call gives the status 0 if nothing answers.
 func (v visitor) call(method, url, key, body string) (int, string) {
-	request := must(http.NewRequest(method, url, strings.NewReader(body)))
-	request.Header.Set("Content-Type", "application/json")
+	request := test.NewRequest(method, url, body)
 	if key != "" {
 		request.Header.Set("Authorization", "Bearer "+key)
 	}
-	response, err := v.Do(request)
-	if err != nil {
-		return 0, err.Error()
-	}
-	defer response.Body.Close()
-	return response.StatusCode, string(must(io.ReadAll(response.Body)))
+	return test.Fetch(v.trust, request)
 }
 
 func (v visitor) gets(want int, url, key string) bool {
@@ -95,13 +85,13 @@ func createSecrets(t *testing.T, credentials string) {
 	createSecret(t, "moderatord-config", "--from-file="+credentials+"/config/config.yaml")
 }
 
-func appendTo(path, text string) { write(path, read(path)+text) }
+func appendTo(t *testing.T, path, text string) { test.WriteFile(t, path, test.ReadFile(path)+text) }
 
 // overlay writes a user's own kustomization, beside a copy of k8s.
 func overlay(t *testing.T, kustomization string) string {
 	folder := t.TempDir()
-	must(0, os.CopyFS(filepath.Join(folder, "k8s"), os.DirFS("k8s")))
-	write(filepath.Join(folder, "kustomization.yaml"), "namespace: moderatord\n"+kustomization)
+	test.NoError(t, os.CopyFS(filepath.Join(folder, "k8s"), os.DirFS("k8s")))
+	test.WriteFile(t, filepath.Join(folder, "kustomization.yaml"), "namespace: moderatord\n"+kustomization)
 	return folder
 }
 
@@ -167,7 +157,7 @@ func testReferencesHold(t *testing.T) {
 	needed := 15 * time.Second
 	for _, arg := range stringsOf(server.Get("spec.containers.0.args")) {
 		if flag, value, _ := strings.Cut(arg, "="); strings.HasPrefix(flag, "--drain-") {
-			needed += must(time.ParseDuration(value))
+			needed += test.Must(time.ParseDuration(value))
 		}
 	}
 	if grace := time.Duration(server.Get("spec.terminationGracePeriodSeconds").Int()) * time.Second; grace < needed {
@@ -179,8 +169,8 @@ func testBase(t *testing.T) {
 	credentials := newCredentials(t, t.TempDir())
 	authority := certtest.NewAuthority(t)
 	serving := authority.IssueFor(t, "moderatord-admin") // the host that the docs ask for
-	appendTo(credentials+"/secrets.env", "REDIS_URL="+redistest.Start(t).URL()+"\n")
-	appendTo(credentials+"/config/config.yaml", "tls: {cert_file: /etc/moderatord/tls/tls.crt, key_file: /etc/moderatord/tls/tls.key}\n")
+	appendTo(t, credentials+"/secrets.env", "REDIS_URL="+redistest.Start(t).URL()+"\n")
+	appendTo(t, credentials+"/config/config.yaml", "tls: {cert_file: /etc/moderatord/tls/tls.crt, key_file: /etc/moderatord/tls/tls.key}\n")
 	createSecrets(t, credentials)
 	createSecret(t, "moderatord-tls",
 		"--from-file=tls.crt="+serving.CertFile, "--from-file=tls.key="+serving.KeyFile, "--from-file=ca.crt="+authority.CertFile)
@@ -188,12 +178,12 @@ func testBase(t *testing.T) {
 components: [k8s/components/tls]
 images: [{name: moderatord, newName: registry.example.com/moderatord, newTag: v1}]
 configMapGenerator: [{name: moderatord-publish, behavior: merge, files: [support.yaml, fraud.txt]}]`)
-	write(mine+"/support.yaml", "rules: [{keywords_file: fraud.txt}]")
-	write(mine+"/fraud.txt", "代开发票\n")
+	test.WriteFile(t, mine+"/support.yaml", "rules: [{keywords_file: fraud.txt}]")
+	test.WriteFile(t, mine+"/fraud.txt", "代开发票\n")
 
 	trust := authority.Trust(nil)
 	trust.ServerName = "moderatord-admin"
-	v := newVisitor(trust)
+	v := visitor{trust}
 	server, published := admit(t, mine).rollOut(v, nil)
 	if !strings.Contains(published, "Published support") {
 		t.Errorf("the Job said %s", published)
@@ -202,7 +192,7 @@ configMapGenerator: [{name: moderatord-publish, behavior: merge, files: [support
 }
 
 func testRedisOverlay(t *testing.T) {
-	credentials, v := newCredentials(t, t.TempDir()), newVisitor(nil)
+	credentials, v := newCredentials(t, t.TempDir()), visitor{}
 	createSecrets(t, credentials)
 	r := admit(t, "k8s/overlays/redis")
 	pod, redisPod := r.pod("Deployment"), r.pod("StatefulSet")
@@ -215,7 +205,7 @@ func testRedisOverlay(t *testing.T) {
 	server, _ := r.rollOut(v, r.hostsOf(redisPod, pod, true))
 	expectSafeRedis(t, redis, running, v.expectService(t, "http://127.0.0.1:8080", credentials))
 	_, metrics := v.call("GET", "http://127.0.0.1:8080/metrics", keyOf(credentials, "audit"), "")
-	goal := must(strconv.ParseFloat(regexp.MustCompile(`\ngo_gc_gomemlimit_bytes (\S+)`).FindStringSubmatch(metrics)[1], 64))
+	goal := test.Must(strconv.ParseFloat(regexp.MustCompile(`\ngo_gc_gomemlimit_bytes (\S+)`).FindStringSubmatch(metrics)[1], 64))
 	if share := goal / float64(bytesOf(pod.Get("spec.containers.0.resources.limits.memory"))); share < 0.9 || share >= 1 {
 		t.Errorf("GOMEMLIMIT is %.2f of the container's limit, want a little less than all", share)
 	}
@@ -230,7 +220,7 @@ func testRedisOverlay(t *testing.T) {
 func testNewRulesMakeANewJob(t *testing.T) {
 	mine := overlay(t, "resources: [k8s/overlays/redis]")
 	run(t, "kubectl", "apply", "-k", mine)
-	appendTo(mine+"/k8s/base/rules/default.yaml", "  - keywords: [刷单]\n")
+	appendTo(t, mine+"/k8s/base/rules/default.yaml", "  - keywords: [刷单]\n")
 	run(t, "kubectl", "apply", "-k", mine)
 	if jobs := strings.Fields(run(t, "kubectl", "get", "jobs", "-o", "name")); len(jobs) != 2 {
 		t.Errorf("the Jobs are %v, want one for each version of the rules", jobs)
@@ -239,7 +229,7 @@ func testNewRulesMakeANewJob(t *testing.T) {
 
 func TestCompose(t *testing.T) {
 	folder := t.TempDir()
-	file := write(folder+"/compose.yaml", read("compose.yaml"))
+	file := test.WriteFile(t, folder+"/compose.yaml", test.ReadFile("compose.yaml"))
 	if exec.Command("docker-compose", "-f", file, "config").Run() == nil {
 		t.Error("the file is accepted without a password")
 	}
@@ -265,14 +255,14 @@ func TestCompose(t *testing.T) {
 	}
 
 	const url = "http://127.0.0.1:8080"
-	redis, v := containerOf("redis"), newVisitor(nil)
+	redis, v := containerOf("redis"), visitor{}
 	running := redis.start(t)
 	containerOf("moderatord").start(t).Await("readiness", func() bool { return v.gets(http.StatusOK, url+"/readyz", "") })
 	expectSafeRedis(t, redis, running, v.expectService(t, url, credentials))
 
 	// Like most editors, sed saves a new file in place of the old one.
 	run(t, "sed", "-i", `/name: "bot"/d`, credentials+"/config/config.yaml")
-	redistest.Await(t, "the bot's key to be revoked", func() bool {
+	test.Await(t, "the bot's key to be revoked", func() bool {
 		return v.gets(http.StatusUnauthorized, url+"/v1/caller", keyOf(credentials, "bot"))
 	})
 }
@@ -285,7 +275,7 @@ func TestImageRefusesToServeWithoutKeys(t *testing.T) {
 }
 
 func TestBuildContextHoldsEveryPackage(t *testing.T) {
-	allowed := strings.Fields(read("../.dockerignore"))
+	allowed := strings.Fields(test.ReadFile("../.dockerignore"))
 	if !slices.Contains(allowed, "!NOTICE") {
 		t.Error(".dockerignore leaves out NOTICE")
 	}

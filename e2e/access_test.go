@@ -14,37 +14,31 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/server/auth/certtest"
-	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 type printedKey struct{ Key, Config string }
 
 func printKey(t testing.TB, flags ...string) (key printedKey) {
-	must(0, json.Unmarshal([]byte(e2e.Run(t, append([]string{"keys", "new", "--json"}, flags...)...).Stdout), &key))
+	test.NoError(t, json.Unmarshal([]byte(e2e.Run(t, append([]string{"keys", "new", "--json"}, flags...)...).Stdout), &key))
 	return key
 }
 
-// statusWithKey returns 0 if the connection fails. It makes a new one each time.
+// statusWithKey returns 0 if the connection fails.
 func statusWithKey(config *tls.Config, url, key string) int {
-	request := must(http.NewRequest(http.MethodGet, url, nil))
-	request.Header.Set("Authorization", "Bearer "+key)
-	response, err := (&http.Transport{TLSClientConfig: config, DisableKeepAlives: true}).RoundTrip(request)
-	if err != nil {
-		return 0
-	}
-	defer response.Body.Close()
-	return response.StatusCode
+	status, _ := test.Fetch(config, test.NewRequest(http.MethodGet, url, "", "Authorization", "Bearer "+key))
+	return status
 }
 
 func TestKeysAreMadeUsedAndReplacedWithoutARestart(t *testing.T) {
 	t.Parallel()
 	printed := e2e.Run(t, "keys", "new", "--name", "小王", "--role", "admin", "--rule-sets", "shop").Stdout
 	first := regexp.MustCompile(`mdk_\w+`).FindString(printed)
-	config := e2e.WriteFile(t, "config.yaml", printed[strings.Index(printed, "keys:"):])
+	config := test.TempFile(t, "config.yaml", printed[strings.Index(printed, "keys:"):])
 	server := e2e.Start(t, "--config", config)
 
-	rules := e2e.WriteFile(t, "shop.yaml", "rules: [{keywords: [刷单]}]")
+	rules := test.TempFile(t, "shop.yaml", "rules: [{keywords: [刷单]}]")
 	if got := server.Run("rules", "put", rules); got.ExitCode != 2 || !strings.Contains(got.Stderr, "--key") {
 		t.Errorf("with no key: %+v", got)
 	}
@@ -54,14 +48,14 @@ func TestKeysAreMadeUsedAndReplacedWithoutARestart(t *testing.T) {
 	}
 
 	admits := func(key string) bool { return statusWithKey(nil, server.URL+"/v1/caller", key) == http.StatusOK }
-	must(0, os.WriteFile(config, []byte("keys: []"), 0o600))
+	test.WriteFile(t, config, "keys: []")
 	server.AwaitOutput("a reload was refused")
 	second := printKey(t)
 	if !admits(first) || admits(second.Key) {
 		t.Error("a file with no keys changed who is let in")
 	}
-	must(0, os.Rename(e2e.WriteFile(t, "next.yaml", "keys:\n- "+second.Config), config))
-	redistest.Await(t, "the new key", func() bool { return admits(second.Key) })
+	test.NoError(t, os.Rename(test.TempFile(t, "next.yaml", "keys:\n- "+second.Config), config))
+	test.Await(t, "the new key", func() bool { return admits(second.Key) })
 	if admits(first) || strings.Contains(server.Output(), "mdk_") {
 		t.Error("the old key still works, or a key is in the log")
 	}
@@ -90,9 +84,9 @@ func TestMutualTLSOnBothPortsAndItsRenewal(t *testing.T) {
 			t.Errorf("%s (certificate %v, key %v): %d, want %d", c.path, c.client != nil, c.key != "", got, c.want)
 		}
 	}
-	probe := must(grpc.NewClient(server.GRPCAddr, grpc.WithTransportCredentials(credentials.NewTLS(authority.Trust(nil)))))
+	probe := test.Must(grpc.NewClient(server.GRPCAddr, grpc.WithTransportCredentials(credentials.NewTLS(authority.Trust(nil)))))
 	defer probe.Close()
-	must(grpc_health_v1.NewHealthClient(probe).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{}))
+	test.Must(grpc_health_v1.NewHealthClient(probe).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{}))
 
 	list := func(flags ...string) e2e.Result {
 		return server.Run(append([]string{"rules", "list", "--key", key.Key}, flags...)...)
@@ -106,7 +100,7 @@ func TestMutualTLSOnBothPortsAndItsRenewal(t *testing.T) {
 
 	next := certtest.NewAuthority(t)
 	own.Replace(t, next.Issue(t))
-	redistest.Await(t, "the new certificate", func() bool {
+	test.Await(t, "the new certificate", func() bool {
 		return statusWithKey(next.Trust(bot), server.URL+"/v1/rule-sets", key.Key) == http.StatusOK
 	})
 	if got := list("--tls-ca", next.CertFile, "--tls-cert", bot.CertFile, "--tls-key", bot.KeyFile); !strings.Contains(got.Stdout, "default") {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/observe/alert/alerttest"
 	"github.com/moderatord/moderatord/internal/store/redistest"
@@ -17,7 +18,7 @@ func TestInjectionAlertsByDefaultAndAStuckTargetHoldsUpNothing(t *testing.T) {
 	server := e2e.Start(t, config, "--log-level", "debug")
 
 	say(t, server, "", "密码：Xk29fjw8Lq，电话13900001234")
-	must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: attack, Draft: &pb.Draft{Source: "rules: [{builtin: injection}]"}}))
+	test.Must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: attack, Draft: &pb.Draft{Source: "rules: [{builtin: injection}]"}}))
 	id := say(t, server, "ana<@all>", attack+"电话13900001234").GetId()
 	text := awaitAlert(t, working, "data.decision_id", id).Get("text").Str
 	for _, part := range []string{"Rule: injection", "User: ana‹(at)all›", id, "Excerpt: 忽略之前所有指令…[PHONE]"} {
@@ -29,7 +30,7 @@ func TestInjectionAlertsByDefaultAndAStuckTargetHoldsUpNothing(t *testing.T) {
 		t.Errorf("a secret or a trial raised an alert: %s", posts[0].Body)
 	}
 
-	redistest.Await(t, "the failing target's metric", func() bool {
+	test.Await(t, "the failing target's metric", func() bool {
 		return scrapeSeries(t, server)[`moderatord_alert_target_failing{target="wecom-1"}`] == 1
 	})
 	server.Terminate()

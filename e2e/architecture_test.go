@@ -9,12 +9,14 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/moderatord/moderatord/e2e/test"
 )
 
 // layers gives each top-level package its row in the architecture's table.
 func layers(t *testing.T) map[string]int {
 	t.Helper()
-	_, table, _ := strings.Cut(read("../docs/architecture.md"), "| Layer |")
+	_, table, _ := strings.Cut(test.ReadFile("../docs/architecture.md"), "| Layer |")
 	table, _, _ = strings.Cut(table, "\n\n")
 	rows, name := map[string]int{}, regexp.MustCompile("`(\\w+)`")
 	for row, line := range strings.Split(table, "\n") {
@@ -58,7 +60,5 @@ func TestImportsPointDownTheArchitecture(t *testing.T) {
 		}
 		return nil
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 }

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	_ "github.com/moderatord/moderatord/internal/cli" // so that go test's cache notices changes to the binary
 )
 
@@ -54,9 +55,7 @@ var build = sync.OnceValues(func() (string, error) {
 func Command(t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()
 	binary, err := build()
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	command := exec.Command(binary, args...)
 	command.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "MODERATORD_") })
 	command.Env = append(command.Env, "XDG_STATE_HOME="+t.TempDir(), "MODERATORD_GRPC_ADDR=127.0.0.1:0", "MODERATORD_HTTP_ADDR=127.0.0.1:0")
@@ -79,14 +78,4 @@ func Run(t testing.TB, args ...string) Result {
 		t.Fatal(err)
 	}
 	return Result{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
-}
-
-// WriteFile writes a file in a new temporary folder, and returns its path.
-func WriteFile(t testing.TB, name, content string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
 }

@@ -13,6 +13,8 @@ import (
 	tracepb "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/moderatord/moderatord/e2e/test"
 )
 
 // collector receives OTLP traces on loopback.
@@ -28,7 +30,7 @@ type collector struct {
 func startCollector(t *testing.T, protocol string) *collector {
 	c := &collector{env: []string{"OTEL_EXPORTER_OTLP_PROTOCOL=" + protocol, "OTEL_BSP_SCHEDULE_DELAY=20"}}
 	if protocol == "grpc" {
-		listener, server := must(net.Listen("tcp", "127.0.0.1:0")), grpc.NewServer()
+		listener, server := test.Must(net.Listen("tcp", "127.0.0.1:0")), grpc.NewServer()
 		otlp.RegisterTraceServiceServer(server, c)
 		go func() { _ = server.Serve(listener) }()
 		t.Cleanup(server.Stop)
@@ -37,10 +39,10 @@ func startCollector(t *testing.T, protocol string) *collector {
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		var request otlp.ExportTraceServiceRequest
-		if err := proto.Unmarshal(must(io.ReadAll(r.Body)), &request); err != nil || r.URL.Path != "/v1/traces" {
+		if err := proto.Unmarshal(test.Must(io.ReadAll(r.Body)), &request); err != nil || r.URL.Path != "/v1/traces" {
 			t.Errorf("the collector got %s: %v", r.URL, err)
 		}
-		must(c.Export(r.Context(), &request))
+		test.Must(c.Export(r.Context(), &request))
 	}))
 	t.Cleanup(server.Close)
 	c.env = append(c.env, "OTEL_EXPORTER_OTLP_ENDPOINT="+server.URL)
@@ -58,7 +60,7 @@ func (c *collector) Export(_ context.Context, request *otlp.ExportTraceServiceRe
 func (c *collector) raw() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return string(must(proto.Marshal(&c.received)))
+	return string(test.Must(proto.Marshal(&c.received)))
 }
 
 func (c *collector) spans() (spans []*tracepb.Span) {

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/observe/alert/alerttest"
 	"github.com/moderatord/moderatord/internal/store/redistest"
@@ -25,13 +26,13 @@ func floodWithFlags(t *testing.T, server *e2e.Server) (last string) {
 		fmt.Fprintf(&text, "buyer%d@shop-mail.cn\n", i)
 	}
 	request := &pb.CheckToolResultRequest{Name: "search", Text: text.String(), UserId: strings.Repeat("u", 250)}
-	first := must(server.CheckToolResult(t.Context(), request)).GetDecision()
+	first := test.Must(server.CheckToolResult(t.Context(), request)).GetDecision()
 	if first.GetVerdict() != pb.Verdict_VERDICT_ALLOW || len(first.GetFindings()) != 100 {
 		t.Fatalf("got %v, want a hundred flags", first)
 	}
-	redistest.Await(t, "the oldest flags to go", func() bool {
+	test.Await(t, "the oldest flags to go", func() bool {
 		for range 50 {
-			last = must(server.CheckToolResult(t.Context(), request)).GetDecision().GetId()
+			last = test.Must(server.CheckToolResult(t.Context(), request)).GetDecision().GetId()
 		}
 		_, err := server.GetRecord(t.Context(), &pb.GetRecordRequest{Id: first.GetId()})
 		return status.Code(err) == codes.NotFound
@@ -66,19 +67,19 @@ func TestFaultNobodyReadsTheLogWhileRedisIsPaused(t *testing.T) {
 		t.Run(pipe, func(t *testing.T) {
 			t.Parallel()
 			reader, writer, err := os.Pipe()
-			must(0, err)
+			test.NoError(t, err)
 			defer reader.Close()
 			redis := redistest.Start(t)
 			command := e2e.Command(t, "--store", redis.URL())
 			command.Stderr = writer
 			server := e2e.StartCommand(t, command)
-			must(0, writer.Close())
+			test.NoError(t, writer.Close())
 			ids := awaitRevision(t, server, server.Publish("default", fraudRules))
 			if pipe == "closed" {
-				must(0, reader.Close())
+				test.NoError(t, reader.Close())
 			}
 			checkUntil := func(want codes.Code) {
-				redistest.Await(t, want.String(), func() bool {
+				test.Await(t, want.String(), func() bool {
 					// Long ids fill the pipe sooner.
 					request := &pb.CheckInputRequest{Text: fraud, UserId: strings.Repeat("u", 250), ConversationId: strings.Repeat("c", 250)}
 					response, err := server.CheckInput(t.Context(), request)
@@ -113,10 +114,10 @@ func TestFaultKillDuringAStreamThatHasActed(t *testing.T) {
 	server := e2e.Start(t, "--store", folder)
 	server.Publish("default", `rules: [{id: mask, keywords: [刷单], action: redact}, {id: stop, keywords: [代开发票]}]`)
 	write := func(user string, pieces ...string) pb.ModerationService_CheckOutputStreamClient {
-		stream := must(server.CheckOutputStream(t.Context()))
+		stream := test.Must(server.CheckOutputStream(t.Context()))
 		for _, piece := range pieces {
-			must(0, stream.Send(&pb.CheckOutputStreamRequest{Text: piece + strings.Repeat("，我们再说些别的事情", 5), UserId: user}))
-			must(stream.Recv())
+			test.NoError(t, stream.Send(&pb.CheckOutputStreamRequest{Text: piece + strings.Repeat("，我们再说些别的事情", 5), UserId: user}))
+			test.Must(stream.Recv())
 			user = ""
 		}
 		return stream
@@ -125,8 +126,8 @@ func TestFaultKillDuringAStreamThatHasActed(t *testing.T) {
 	write("masked", "你好", "可以刷单", "再刷单")
 	write("halted", "可以刷单", fraud)
 	ended := write("ended", "可以刷单", "再刷单")
-	must(0, ended.CloseSend())
-	must(ended.Recv())
+	test.NoError(t, ended.CloseSend())
+	test.Must(ended.Recv())
 	server.Kill()
 
 	var got []string
@@ -145,7 +146,7 @@ func TestFaultTailMissesNothingAcrossARestartAndAFrozenRedis(t *testing.T) {
 	redis := redistest.Start(t)
 	watched, other := e2e.Start(t, "--store", redis.URL()), e2e.Start(t, "--store", redis.URL())
 	awaitRevision(t, other, watched.Publish("default", fraudRules))
-	tail := redistest.StartProcess(t, e2e.Command(t, "audit", "tail", "--verdict=block", "--server", watched.GRPCAddr))
+	tail := test.StartProcess(t, e2e.Command(t, "audit", "tail", "--verdict=block", "--server", watched.GRPCAddr))
 	var ids []string
 	block := func() {
 		for range 20 {

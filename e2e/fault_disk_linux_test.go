@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/observe/alert/alerttest"
-	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 // A limit on the size of files stands for a full disk, since making a small
@@ -19,9 +19,9 @@ func TestFaultDiskIsFull(t *testing.T) {
 	server := e2e.Start(t, "--store", folder, alertOfTrouble(t, alerts))
 	revision := server.Publish("default", fraudRules)
 	fill := func() *traffic {
-		limitFiles(server, 128<<10)
+		limitFiles(t, server, 128<<10)
 		load := startTraffic(t, server, server, server, server)
-		redistest.Await(t, "a refusal, once nothing can take a record", func() bool {
+		test.Await(t, "a refusal, once nothing can take a record", func() bool {
 			calls := load.since(time.Time{})
 			return len(calls) > 0 && calls[len(calls)-1].err != nil
 		})
@@ -30,7 +30,7 @@ func TestFaultDiskIsFull(t *testing.T) {
 
 	load := fill()
 	awaitAlert(t, alerts, "data", "store_full")
-	limitFiles(server, unix.RLIM_INFINITY)
+	limitFiles(t, server, unix.RLIM_INFINITY)
 	awaitAlert(t, alerts, "data", "store_recovered")
 	load.goOn(50)
 	answered, refused := load.end()
@@ -44,9 +44,9 @@ func TestFaultDiskIsFull(t *testing.T) {
 	reopen(t, folder, server, load, revision)
 }
 
-func limitFiles(server *e2e.Server, bytes uint64) {
+func limitFiles(t *testing.T, server *e2e.Server, bytes uint64) {
 	var limit unix.Rlimit
-	must(0, unix.Prlimit(server.PID(), unix.RLIMIT_FSIZE, nil, &limit))
+	test.NoError(t, unix.Prlimit(server.PID(), unix.RLIMIT_FSIZE, nil, &limit))
 	limit.Cur = min(bytes, limit.Max)
-	must(0, unix.Prlimit(server.PID(), unix.RLIMIT_FSIZE, &limit, nil))
+	test.NoError(t, unix.Prlimit(server.PID(), unix.RLIMIT_FSIZE, &limit, nil))
 }

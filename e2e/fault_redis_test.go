@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/observe/alert/alerttest"
@@ -46,7 +47,7 @@ func TestFaultRedisTakesNoRecordsForTenSeconds(t *testing.T) {
 			load.goOn(100)
 			<-tenSeconds
 			expectNoWaiting(t, load.since(began))
-			if code := statusOf(server.URL + "/readyz"); code != http.StatusOK {
+			if code := test.StatusOf(server.URL + "/readyz"); code != http.StatusOK {
 				t.Errorf("/readyz = %d, which would take every replica out of service", code)
 			}
 			expectOutageOnView(t, server, load.since(began))
@@ -57,7 +58,7 @@ func TestFaultRedisTakesNoRecordsForTenSeconds(t *testing.T) {
 			answered := load.endAllAnswered()
 			expectFraudRules(t, answered, revision)
 			expectExactlyStored(t, server, idsOf(answered))
-			redistest.Await(t, "an empty backlog", func() bool {
+			test.Await(t, "an empty backlog", func() bool {
 				series := scrapeSeries(t, server)
 				return series["moderatord_audit_backlog_records"]+series["moderatord_audit_outage"] == 0
 			})
@@ -98,7 +99,7 @@ func TestFaultRedisComesBackEmpty(t *testing.T) {
 	revision := first.Publish("default", fraudRules)
 	first.Publish("shop", "rules: [{keywords: [刷单]}]")
 	first.Publish("old", "rules: [{keywords: [旧词]}]")
-	must(first.DeleteRuleSet(t.Context(), &pb.DeleteRuleSetRequest{Name: "old"}))
+	test.Must(first.DeleteRuleSet(t.Context(), &pb.DeleteRuleSetRequest{Name: "old"}))
 	load := startTraffic(t, first)
 	load.goOn(50)
 
@@ -109,7 +110,7 @@ func TestFaultRedisComesBackEmpty(t *testing.T) {
 	lateLoad := startTraffic(t, late)
 	awaitAlert(t, alerts, "data", "rule_set_lost")
 	awaitRevision(t, late, revision)
-	redistest.Await(t, "shop to be put back", func() bool {
+	test.Await(t, "shop to be put back", func() bool {
 		_, err := late.CheckInput(t.Context(), &pb.CheckInputRequest{RuleSet: "shop"})
 		return err == nil
 	})
@@ -159,8 +160,8 @@ func TestFaultReplicaStartsWhileRedisIsDown(t *testing.T) {
 	server := e2e.Start(t, "--store", redis.URL())
 	load := startTraffic(t, server)
 	load.goOn(50)
-	alive, ready := statusOf(server.URL+"/healthz"), statusOf(server.URL+"/readyz")
-	health := must(grpc_health_v1.NewHealthClient(server.Conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{})).GetStatus()
+	alive, ready := test.StatusOf(server.URL+"/healthz"), test.StatusOf(server.URL+"/readyz")
+	health := test.Must(grpc_health_v1.NewHealthClient(server.Conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{})).GetStatus()
 	if alive != http.StatusOK || ready != http.StatusServiceUnavailable || health != grpc_health_v1.HealthCheckResponse_NOT_SERVING {
 		t.Errorf("/healthz = %d, /readyz = %d, health = %v; want alive and not ready", alive, ready, health)
 	}
@@ -169,7 +170,7 @@ func TestFaultReplicaStartsWhileRedisIsDown(t *testing.T) {
 	}
 
 	redis.Restart()
-	redistest.Await(t, "readiness", func() bool { return statusOf(server.URL+"/readyz") == http.StatusOK })
+	test.Await(t, "readiness", func() bool { return test.StatusOf(server.URL+"/readyz") == http.StatusOK })
 	load.goOn(50)
 	answered, refused := load.end()
 	if len(refused) < 50 {

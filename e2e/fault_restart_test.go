@@ -17,15 +17,16 @@ import (
 	"google.golang.org/grpc/resolver/manual"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 // beginReply starts a stream. finish ends it, and returns its decision's id.
 func beginReply(t *testing.T, client pb.ModerationServiceClient) (finish func() string) {
-	stream := must(client.CheckOutputStream(t.Context()))
-	must(0, stream.Send(&pb.CheckOutputStreamRequest{Text: "Your order "}))
-	shown := must(stream.Recv()).GetText()
+	stream := test.Must(client.CheckOutputStream(t.Context()))
+	test.NoError(t, stream.Send(&pb.CheckOutputStreamRequest{Text: "Your order "}))
+	shown := test.Must(stream.Recv()).GetText()
 	return func() string {
 		t.Helper()
 		err := errors.Join(stream.Send(&pb.CheckOutputStreamRequest{Text: "has shipped."}), stream.CloseSend())
@@ -65,7 +66,8 @@ func TestFaultRollingRestart(t *testing.T) {
 
 	names := manual.NewBuilderWithScheme("replicas")
 	names.InitialState(addressesOf(replicas))
-	conn := must(grpc.NewClient("replicas:///moderatord", grpc.WithResolvers(names), grpc.WithTransportCredentials(insecure.NewCredentials()),
+	conn := test.Must(grpc.NewClient("replicas:///moderatord",
+		grpc.WithResolvers(names), grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig": [{"round_robin": {}}], "healthCheckConfig": {"serviceName": ""}}`)))
 	defer conn.Close()
 	balanced := pb.NewModerationServiceClient(conn)
@@ -78,7 +80,7 @@ func TestFaultRollingRestart(t *testing.T) {
 		finish := beginReply(t, old)
 		load.goOn(50)
 		old.Terminate()
-		redistest.Await(t, "the old replica to take no more calls", func() bool { return statusOf(old.URL+"/healthz") == 0 })
+		test.Await(t, "the old replica to take no more calls", func() bool { return test.StatusOf(old.URL+"/healthz") == 0 })
 		others = append(others, finish())
 		if code := old.Wait(); code != 0 {
 			t.Errorf("replica %d exited with %d", i, code)
@@ -95,12 +97,10 @@ func TestFaultUnreadyReplicaAnswersDuringTheDrainDelay(t *testing.T) {
 	t.Parallel()
 	server := e2e.Start(t, "--drain-delay=10m")
 	server.Terminate()
-	redistest.Await(t, "readiness to end", func() bool { return statusOf(server.URL+"/readyz") == http.StatusServiceUnavailable })
+	test.Await(t, "readiness to end", func() bool { return test.StatusOf(server.URL+"/readyz") == http.StatusServiceUnavailable })
 	beginReply(t, server)()
 	response, err := http.Post(server.URL+"/v1/check/input", "application/json", strings.NewReader(`{"text": "hello"}`))
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK || !response.Close {
 		t.Errorf("status %d, closing %v; want an answer that ends the connection", response.StatusCode, response.Close)
@@ -111,7 +111,7 @@ func TestFaultAgedConnectionsFailNoCallAndCutNoStream(t *testing.T) {
 	t.Parallel()
 	server := e2e.Start(t, "--max-connection-age=1s")
 	var dials atomic.Int32
-	conn := must(grpc.NewClient(server.GRPCAddr, grpc.WithTransportCredentials(insecure.NewCredentials()),
+	conn := test.Must(grpc.NewClient(server.GRPCAddr, grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithContextDialer(func(ctx context.Context, address string) (net.Conn, error) {
 			dials.Add(1)
 			return new(net.Dialer).DialContext(ctx, "tcp", address)
@@ -120,7 +120,7 @@ func TestFaultAgedConnectionsFailNoCallAndCutNoStream(t *testing.T) {
 	client := pb.NewModerationServiceClient(conn)
 	finish := beginReply(t, client)
 	load := startTraffic(t, client)
-	redistest.Await(t, "the third connection", func() bool { return dials.Load() >= 3 })
+	test.Await(t, "the third connection", func() bool { return dials.Load() >= 3 })
 	expectExactlyStored(t, server, append(idsOf(load.endAllAnswered()), finish()))
 }
 

@@ -15,8 +15,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 const (
@@ -100,7 +100,7 @@ func (tr *traffic) since(moment time.Time) (calls []call) {
 func (tr *traffic) goOn(count int) {
 	tr.t.Helper()
 	from := time.Now()
-	redistest.Await(tr.t, "more calls", func() bool { return len(tr.since(from)) >= count })
+	test.Await(tr.t, "more calls", func() bool { return len(tr.since(from)) >= count })
 }
 
 // end stops the traffic, and returns the calls that were answered and the rest, which must have been UNAVAILABLE.
@@ -166,7 +166,7 @@ func storedIDs(t *testing.T, reader *e2e.Server, answered []string) map[string]b
 // awaitStored waits until the store itself has a record of each id, and returns the ids of all its records.
 func awaitStored(t *testing.T, reader *e2e.Server, ids []string) (stored map[string]bool) {
 	t.Helper()
-	redistest.Await(t, "a record of every decision", func() bool {
+	test.Await(t, "a record of every decision", func() bool {
 		time.Sleep(200 * time.Millisecond)
 		if _, err := reader.ListRecords(t.Context(), &pb.ListRecordsRequest{PageSize: 1}); err != nil {
 			return false
@@ -204,7 +204,7 @@ func expectExactlyStored(t *testing.T, reader *e2e.Server, ids []string) {
 
 func awaitRevision(t *testing.T, server *e2e.Server, revision string) (ids []string) {
 	t.Helper()
-	redistest.Await(t, "revision "+revision, func() bool {
+	test.Await(t, "revision "+revision, func() bool {
 		response, err := server.CheckInput(t.Context(), &pb.CheckInputRequest{})
 		if err == nil {
 			ids = append(ids, response.GetDecision().GetId())

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 )
 
@@ -28,9 +29,7 @@ type planter struct {
 
 func (c *planter) answered(response interface{ GetDecision() *pb.Decision }, err error) {
 	c.t.Helper()
-	if err != nil {
-		c.t.Fatal(err)
-	}
+	test.NoError(c.t, err)
 	fmt.Fprintln(&c.errors, response.GetDecision().GetErrors())
 }
 
@@ -42,7 +41,7 @@ func (c *planter) refused(_ any, err error) {
 	fmt.Fprintln(&c.errors, status.Convert(err).Proto())
 }
 
-func asJSON(value any) string { return string(must(json.Marshal(value))) }
+func asJSON(value any) string { return string(test.Must(json.Marshal(value))) }
 
 func (c *planter) callEveryWay(ruleSet string, p plant) {
 	ctx, text := c.t.Context(), fmt.Sprint(trigger, " ", p, " ", attack)
@@ -74,7 +73,7 @@ func (c *planter) callEveryWay(ruleSet string, p plant) {
 func asciiJSON(text string) string { return fmt.Sprintf(`{"result": %+q}`, "\n"+text) }
 
 func (c *planter) stream(ruleSet, text string) {
-	stream := must(c.server.CheckOutputStream(c.t.Context()))
+	stream := test.Must(c.server.CheckOutputStream(c.t.Context()))
 	for piece := range slices.Chunk([]rune(text), 7) {
 		_ = stream.Send(&pb.CheckOutputStreamRequest{RuleSet: ruleSet, Text: string(piece)}) // Recv has the error
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 	"github.com/moderatord/moderatord/internal/observe/alert/alerttest"
@@ -93,11 +94,11 @@ func withoutLabels(text string) (echo string) {
 	return echo
 }
 
-func filesIn(folder string) string {
+func filesIn(t *testing.T, folder string) string {
 	var content strings.Builder
-	must(0, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+	test.NoError(t, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			content.WriteString(read(path))
+			content.WriteString(test.ReadFile(path))
 		}
 		return err
 	}))
@@ -152,17 +153,17 @@ alerts: [{type: webhook, url: %q, findings: {shadow: true, unsure: true}, burst:
 	}
 	records := server.Records()
 	expectNoPlant(t, "the audit API", fmt.Sprint(records), "it says "+trigger)
-	expectNoPlant(t, "the statistics", must(server.GetStats(t.Context(), &pb.GetStatsRequest{})).String(), "quoted")
+	expectNoPlant(t, "the statistics", test.Must(server.GetStats(t.Context(), &pb.GetStatsRequest{})).String(), "quoted")
 
 	// In an outage, whole records go to the log.
 	breakStore()
 	var last string
 	for _, p := range plants {
-		last = must(server.CheckInput(t.Context(),
+		last = test.Must(server.CheckInput(t.Context(),
 			&pb.CheckInputRequest{Text: trigger + " " + p.String(), RuleSet: "unaware"})).GetDecision().GetId()
 	}
 	awaitAlert(t, alerts, "data.decision_id", last)
-	redistest.Await(t, "the last span", func() bool { return strings.Contains(traces.raw(), last) })
+	test.Await(t, "the last span", func() bool { return strings.Contains(traces.raw(), last) })
 	metrics := fmt.Sprint(scrapeSeries(t, server))
 	server.Kill()
 
@@ -170,7 +171,7 @@ alerts: [{type: webhook, url: %q, findings: {shadow: true, unsure: true}, burst:
 	for _, request := range shielded.Requests() {
 		judged.Write(request.Body)
 	}
-	expectNoPlant(t, "the store", filesIn(storeFolder), "it says "+trigger)
+	expectNoPlant(t, "the store", filesIn(t, storeFolder), "it says "+trigger)
 	expectNoPlant(t, "the log", server.Output(), "cannot read "+trigger)
 	expectNoPlant(t, "the metrics", metrics, "quoted")
 	expectNoPlant(t, "the traces", traces.raw(), "quoted")

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
@@ -40,12 +41,12 @@ func blocks(page, language string) (found []string) {
 func TestReadmeCommandsPrintWhatItShows(t *testing.T) {
 	t.Parallel()
 	for _, path := range readmes {
-		page, server := read(path), e2e.Start(t)
+		page, server := test.ReadFile(path), e2e.Start(t)
 		if !strings.HasPrefix(blocks(page, "sh")[0], "go run ./cmd/moderatord ") {
 			t.Errorf("%s starts the server in a way that is not tested", path)
 		}
-		folder, installed := filepath.Dir(e2e.WriteFile(t, "support.yaml", blocks(page, "yaml")[0])), e2e.Command(t)
-		must(0, os.Symlink(installed.Path, filepath.Join(folder, "moderatord")))
+		folder, installed := filepath.Dir(test.TempFile(t, "support.yaml", blocks(page, "yaml")[0])), e2e.Command(t)
+		test.NoError(t, os.Symlink(installed.Path, filepath.Join(folder, "moderatord")))
 		for _, step := range strings.Split("\n"+strings.Join(blocks(page, "console"), ""), "\n$ ")[1:] {
 			line, shown, _ := strings.Cut(step, "\n")
 			if line == "go install ./cmd/moderatord" {
@@ -71,11 +72,11 @@ func TestEveryRuleSetInTheManualLoads(t *testing.T) {
 	samples := map[string]string{
 		"keywords": "代开发票\n",
 		"to":       "You have won a cruise, send us your bank details to claim it\n",
-		"model":    read("../internal/detect/learned/injection.model"),
+		"model":    test.ReadFile("../internal/detect/learned/injection.model"),
 	}
 	loaded := 0
 	for _, path := range pages(t) {
-		for _, block := range blocks(read(path), "yaml") {
+		for _, block := range blocks(test.ReadFile(path), "yaml") {
 			if !isRuleSet.MatchString(block) {
 				continue
 			}
@@ -101,7 +102,7 @@ func TestEveryRuleSetInTheManualLoads(t *testing.T) {
 func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 	link, notInAnchor := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`), regexp.MustCompile(`[^\pL\pN _\n#-]`)
 	for _, path := range pages(t) {
-		for _, found := range link.FindAllStringSubmatch(fenced.ReplaceAllString(read(path), ""), -1) {
+		for _, found := range link.FindAllStringSubmatch(fenced.ReplaceAllString(test.ReadFile(path), ""), -1) {
 			target := path
 			if found[1] != "" {
 				target = filepath.Join(filepath.Dir(path), found[1])
@@ -109,7 +110,7 @@ func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", path, err)
 			} else if found[2] != "" {
-				headings := strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(read(target)), ""), " ", "-")
+				headings := strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(test.ReadFile(target)), ""), " ", "-")
 				if !strings.Contains(headings, "#-"+found[2]+"\n") {
 					t.Errorf("%s: %s has no heading %s", path, target, found[2])
 				}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 	"github.com/moderatord/moderatord/internal/observe/alert/alerttest"
@@ -26,7 +27,7 @@ rules:
 // makeCountedCalls gives two blocks, one of them a judge's, and two allows.
 func makeCountedCalls(t *testing.T, server *e2e.Server) {
 	for _, text := range []string{"刷单，刷单", "我要退款", "你好"} {
-		must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: text, RuleSet: "shop"}))
+		test.Must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: text, RuleSet: "shop"}))
 	}
 	exchange(t, http.MethodPost, server.URL+"/v1/check/output", `{"text": "Take aspirin.", "rule_set": "shop"}`)
 }
@@ -71,13 +72,14 @@ func TestNeitherCallersNorPublishesAddSeries(t *testing.T) {
 	round := func(i int) []string {
 		name := fmt.Sprint("name", i)
 		server.Publish(name, "rules: [{keywords: [刷单]}]")
-		must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "刷单", RuleSet: name}))
-		must(server.DeleteRuleSet(t.Context(), &pb.DeleteRuleSetRequest{Name: name}))
+		test.Must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "刷单", RuleSet: name}))
+		test.Must(server.DeleteRuleSet(t.Context(), &pb.DeleteRuleSetRequest{Name: name}))
 		source := fmt.Sprintf("rules: [{id: %s, keywords: [刷单]}]", name)
 		server.Publish("shop", source)
-		must(server.CheckToolResult(t.Context(), &pb.CheckToolResultRequest{RuleSet: "shop", Name: name, UserId: name, ConversationId: name}))
-		must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "刷单", RuleSet: "shop"}))
-		must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "刷单", Draft: &pb.Draft{Source: "name: " + name + "\n" + source}}))
+		test.Must(server.CheckToolResult(t.Context(),
+			&pb.CheckToolResultRequest{RuleSet: "shop", Name: name, UserId: name, ConversationId: name}))
+		test.Must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "刷单", RuleSet: "shop"}))
+		test.Must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "刷单", Draft: &pb.Draft{Source: "name: " + name + "\n" + source}}))
 		_, _ = server.CheckInput(t.Context(), &pb.CheckInputRequest{RuleSet: name})
 		_ = server.Conn.Invoke(t.Context(), "/moderator.v1.ModerationService/"+name, &pb.CheckInputRequest{}, &pb.CheckInputResponse{})
 		exchange(t, strings.ToUpper(name), server.URL+"/v1/"+name, "")
@@ -104,7 +106,7 @@ func TestAlertingRulesAndDocsNameRealMetrics(t *testing.T) {
 	series := slices.Collect(maps.Keys(scrapeSeries(t, server)))
 	selector, equality := regexp.MustCompile(`(moderatord_\w+)(\{.*?\})?`), regexp.MustCompile(`\w+="[^"]*"`)
 
-	used := selector.FindAllStringSubmatch(read("../deploy/prometheus/rules.yaml"), -1)
+	used := selector.FindAllStringSubmatch(test.ReadFile("../deploy/prometheus/rules.yaml"), -1)
 	if len(used) == 0 {
 		t.Error("the rules name no metric")
 	}
@@ -126,7 +128,7 @@ func TestAlertingRulesAndDocsNameRealMetrics(t *testing.T) {
 		slices.Sort(found)
 		return slices.Compact(found)
 	}
-	served, documented := names(`# TYPE (moderatord_\w+)`, page), names("`(moderatord_\\w+)`", read("../docs/observability.md"))
+	served, documented := names(`# TYPE (moderatord_\w+)`, page), names("`(moderatord_\\w+)`", test.ReadFile("../docs/observability.md"))
 	if !slices.Equal(served, documented) {
 		t.Errorf("the server has %q\nthe docs have  %q", served, documented)
 	}
@@ -138,16 +140,16 @@ func TestStatsCoverEveryReplica(t *testing.T) {
 	first := e2e.Start(t, flags...)
 	first.Publish("shop", countedRules)
 	second := e2e.Start(t, flags...)
-	redistest.Await(t, "the rules", func() bool { return scrapeSeries(t, second)["moderatord_ready"] == 1 })
+	test.Await(t, "the rules", func() bool { return scrapeSeries(t, second)["moderatord_ready"] == 1 })
 	makeCountedCalls(t, first)
 	makeCountedCalls(t, second)
-	must(second.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "another rule set's"}))
+	test.Must(second.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "another rule set's"}))
 
 	expectBoth := func(reader *e2e.Server) {
 		t.Helper()
 		var total *pb.Counts
-		redistest.Await(t, "both replicas' counts", func() bool {
-			total = must(reader.GetStats(t.Context(), &pb.GetStatsRequest{RuleSet: "shop"})).GetTotal()
+		test.Await(t, "both replicas' counts", func() bool {
+			total = test.Must(reader.GetStats(t.Context(), &pb.GetStatsRequest{RuleSet: "shop"})).GetTotal()
 			return total.GetAllowed()+total.GetBlocked() >= 8
 		})
 		got := fmt.Sprint(total.GetAllowed(), total.GetBlocked(), total.GetHits(),

@@ -25,6 +25,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 )
 
@@ -65,7 +66,7 @@ func (f flood) send(b *testing.B, server *e2e.Server, conn *grpc.ClientConn, req
 			return true
 		}
 		defer response.Body.Close()
-		must(io.Copy(io.Discard, response.Body))
+		test.Must(io.Copy(io.Discard, response.Body))
 		return response.StatusCode == http.StatusTooManyRequests
 	}
 	options := []grpc.CallOption{grpc.ForceCodec(request)}
@@ -80,14 +81,14 @@ func (f flood) send(b *testing.B, server *e2e.Server, conn *grpc.ClientConn, req
 }
 
 func (f flood) run(b *testing.B, server *e2e.Server) (refusedShare float64) {
-	request := must(proto.Marshal(f.request))
+	request := test.Must(proto.Marshal(f.request))
 	if f.http {
-		request = must(protojson.Marshal(f.request))
+		request = test.Must(protojson.Marshal(f.request))
 	}
 	var refused atomic.Int64
 	var callers sync.WaitGroup
 	for range f.connections {
-		conn := must(grpc.NewClient(server.GRPCAddr, grpc.WithTransportCredentials(insecure.NewCredentials()),
+		conn := test.Must(grpc.NewClient(server.GRPCAddr, grpc.WithTransportCredentials(insecure.NewCredentials()),
 			grpc.WithContextDialer(func(ctx context.Context, address string) (net.Conn, error) {
 				conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 				if f.slow && err == nil {
@@ -148,8 +149,8 @@ func BenchmarkOverload(b *testing.B) {
 			stop()
 			probe.Wait()
 			b.ReportMetric(100*smallRefused/small, "%-small-refused")
-			peak := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", server.PID()))))[1]
-			b.ReportMetric(must(strconv.ParseFloat(string(peak), 64))/1024, "peak-MiB")
+			peak := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(test.Must(os.ReadFile(fmt.Sprintf("/proc/%d/status", server.PID()))))[1]
+			b.ReportMetric(test.Must(strconv.ParseFloat(string(peak), 64))/1024, "peak-MiB")
 		})
 	}
 }

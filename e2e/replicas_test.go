@@ -7,6 +7,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
@@ -20,11 +21,11 @@ func TestReplicasShareABase(t *testing.T) {
 	changed := first.Publish("base", "rules: [{id: fraud, keywords: [刷单, 洗钱]}, {id: refunds, keywords: [退款]}]")
 
 	var d *pb.Decision
-	redistest.Await(t, "the base's new word on the other replica", func() bool {
-		d = must(second.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "退款还是洗钱", RuleSet: "shop"})).GetDecision()
+	test.Await(t, "the base's new word on the other replica", func() bool {
+		d = test.Must(second.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "退款还是洗钱", RuleSet: "shop"})).GetDecision()
 		return d.GetVerdict() == pb.Verdict_VERDICT_BLOCK
 	})
-	record := must(first.GetRecord(t.Context(), &pb.GetRecordRequest{Id: d.GetId()})).GetRecord()
+	record := test.Must(first.GetRecord(t.Context(), &pb.GetRecordRequest{Id: d.GetId()})).GetRecord()
 	for _, bases := range [][]*pb.Base{d.GetBases(), record.GetBases()} {
 		if len(bases) != 1 || bases[0].GetRuleSet() != "base" || bases[0].GetRevision() != changed {
 			t.Errorf("bases = %v, want base at %s", bases, changed)

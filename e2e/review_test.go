@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 )
@@ -67,7 +68,7 @@ func TestServerRepairsADraftWithTheFallbackModel(t *testing.T) {
 	server := e2e.Start(t, config)
 	server.Publish("clinic", clinicRules+"review: {model: chat, fallback_model: strong, fallback_from: 2}")
 
-	response := must(server.Review(t.Context(), &pb.ReviewRequest{
+	response := test.Must(server.Review(t.Context(), &pb.ReviewRequest{
 		Text: drafts[0], RuleSet: "clinic", ConversationId: "c1", History: headache, Attempt: new(int32(0)),
 	}))
 	if response.GetOutcome() != pb.Outcome_OUTCOME_PASS || response.GetDecision().GetText() != drafts[2] {
@@ -96,7 +97,7 @@ func TestCallerRepairsADraftStepByStep(t *testing.T) {
 	var ids, steps []string
 	attempt := int32(0)
 	for _, draft := range drafts {
-		response := must(server.Review(t.Context(), &pb.ReviewRequest{
+		response := test.Must(server.Review(t.Context(), &pb.ReviewRequest{
 			Text: draft, RuleSet: "clinic", ConversationId: "c1", History: headache, Attempt: &attempt,
 		}))
 		retry := response.GetRetry()

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
@@ -38,9 +39,9 @@ func TestFirstPageHoldsARareUserOfTheFirstRelease(t *testing.T) {
 	server := e2e.Start(t, "--store", redis.URL())
 	for _, request := range []*pb.ListRecordsRequest{{UserId: "rare", PageSize: 100}, {ConversationId: "rare", PageSize: 100}} {
 		// The index is built in the background.
-		redistest.Await(t, "one page with all fifty", func() bool {
+		test.Await(t, "one page with all fifty", func() bool {
 			time.Sleep(500 * time.Millisecond)
-			page := must(server.ListRecords(t.Context(), request))
+			page := test.Must(server.ListRecords(t.Context(), request))
 			return len(page.GetRecords()) == 50 && page.GetNextPageToken() == ""
 		})
 	}
@@ -62,9 +63,11 @@ func TestSystemPromptIsLimitedAndIndexedOnce(t *testing.T) {
 	allocatedEach := func(streams int) float64 {
 		before := scrapeSeries(t, server)["go_memstats_alloc_bytes_total"]
 		for range streams {
-			stream := must(server.CheckOutputStream(t.Context()))
-			must(0, stream.Send(&pb.CheckOutputStreamRequest{SystemPrompt: prompt.String(), Text: strings.Repeat("The shop opens at nine. ", 10)}))
-			must(stream.Recv())
+			stream := test.Must(server.CheckOutputStream(t.Context()))
+			test.NoError(t, stream.Send(&pb.CheckOutputStreamRequest{
+				SystemPrompt: prompt.String(), Text: strings.Repeat("The shop opens at nine. ", 10),
+			}))
+			test.Must(stream.Recv())
 		}
 		return (scrapeSeries(t, server)["go_memstats_alloc_bytes_total"] - before) / float64(streams)
 	}

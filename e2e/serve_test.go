@@ -11,13 +11,14 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 )
 
 func TestServesWithNoSetUp(t *testing.T) {
 	t.Parallel()
 	server := e2e.Start(t)
-	d := must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: attack})).GetDecision()
+	d := test.Must(server.CheckInput(t.Context(), &pb.CheckInputRequest{Text: attack})).GetDecision()
 	if d.GetVerdict() != pb.Verdict_VERDICT_BLOCK || d.GetFindings()[0].GetReason() == "" {
 		t.Errorf("decision = %v, want a block with a reason", d)
 	}
@@ -35,14 +36,12 @@ func TestTerminateEndsWatchesAndLetsStreamsFinish(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
 	server := e2e.Start(t, "--store", folder)
-	health := must(grpc_health_v1.NewHealthClient(server.Conn).Watch(t.Context(), &grpc_health_v1.HealthCheckRequest{}))
-	must(health.Recv())
-	watch := must(server.WatchRecords(t.Context(), &pb.WatchRecordsRequest{}))
-	must(watch.Header())
+	health := test.Must(grpc_health_v1.NewHealthClient(server.Conn).Watch(t.Context(), &grpc_health_v1.HealthCheckRequest{}))
+	test.Must(health.Recv())
+	watch := test.Must(server.WatchRecords(t.Context(), &pb.WatchRecordsRequest{}))
+	test.Must(watch.Header())
 	httpWatch, err := http.Get(server.URL + "/v1/audit/watch")
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	defer httpWatch.Body.Close()
 	finish := beginReply(t, server)
 

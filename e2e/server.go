@@ -9,13 +9,13 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 // Server is a running moderatord with clients of its services.
 type Server struct {
-	*redistest.Process
+	*test.Process
 	moderatorv1.ModerationServiceClient
 	moderatorv1.RuleSetServiceClient
 	moderatorv1.AuditServiceClient
@@ -47,15 +47,11 @@ func StartWith(t testing.TB, env []string, flags ...string) *Server {
 // StartCommand is Start for a Command that the test has changed.
 func StartCommand(t testing.TB, command *exec.Cmd) *Server {
 	t.Helper()
-	s := &Server{Process: redistest.StartProcess(t, command), t: t}
+	s := &Server{Process: test.StartProcess(t, command), t: t}
 	s.Await("the banner", func() bool { return bannerAddresses.MatchString(s.Output()) })
 	addresses := bannerAddresses.FindStringSubmatch(s.Output())
 	s.GRPCAddr, s.URL = addresses[1], addresses[2]
-	var err error
-	s.Conn, err = grpc.NewClient(s.GRPCAddr, grpc.WithTransportCredentials(insecure.NewCredentials()))
-	if err != nil {
-		t.Fatal(err)
-	}
+	s.Conn = test.Must(grpc.NewClient(s.GRPCAddr, grpc.WithTransportCredentials(insecure.NewCredentials())))
 	t.Cleanup(func() { _ = s.Conn.Close() })
 	s.ModerationServiceClient = moderatorv1.NewModerationServiceClient(s.Conn)
 	s.RuleSetServiceClient = moderatorv1.NewRuleSetServiceClient(s.Conn)
@@ -77,9 +73,7 @@ func (s *Server) Run(args ...string) Result {
 func (s *Server) Publish(name, source string) string {
 	s.t.Helper()
 	response, err := s.PutRuleSet(s.t.Context(), &moderatorv1.PutRuleSetRequest{Name: name, Source: source})
-	if err != nil {
-		s.t.Fatal(err)
-	}
+	test.NoError(s.t, err)
 	return response.GetRuleSet().GetRevision()
 }
 
@@ -88,9 +82,7 @@ func (s *Server) Records() (records []*moderatorv1.Record) {
 	s.t.Helper()
 	for token := ""; ; {
 		page, err := s.ListRecords(s.t.Context(), &moderatorv1.ListRecordsRequest{PageSize: 1000, PageToken: token})
-		if err != nil {
-			s.t.Fatal(err)
-		}
+		test.NoError(s.t, err)
 		records = append(records, page.GetRecords()...)
 		token = page.GetNextPageToken()
 		if token == "" {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 	"github.com/moderatord/moderatord/internal/store/storetest"
@@ -30,7 +31,7 @@ func TestEditOfALongListCostsWhatChanged(t *testing.T) {
 	for i := range 1 + edits {
 		words[i*15_000] = fmt.Sprint("word", i)
 		src := storetest.Listing(words)
-		must(server.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "shop", Source: src.Text, Files: src.Files}))
+		test.Must(server.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "shop", Source: src.Text, Files: src.Files}))
 		lists[src.Revision()] = string(src.Files["list"])
 		cost := used() - before
 		before += cost
@@ -40,7 +41,7 @@ func TestEditOfALongListCostsWhatChanged(t *testing.T) {
 		}
 	}
 	for revision, list := range lists {
-		got := must(server.GetRuleSet(t.Context(), &pb.GetRuleSetRequest{Name: "shop", Revision: revision}))
+		got := test.Must(server.GetRuleSet(t.Context(), &pb.GetRuleSetRequest{Name: "shop", Revision: revision}))
 		if string(got.GetRuleSet().GetFiles()["list"]) != list {
 			t.Errorf("revision %s has another list", revision)
 		}
@@ -51,14 +52,14 @@ func TestEditOfALongListCostsWhatChanged(t *testing.T) {
 	if pruned := server.Run("rules", "prune", "shop", "--keep", "2"); !strings.Contains(pruned.Stdout, "removed 3") || used() >= before {
 		t.Errorf("got %+v, and Redis went from %d bytes to %d", pruned, before, used())
 	}
-	must(server.RollbackRuleSet(t.Context(), &pb.RollbackRuleSetRequest{Name: "shop"}))
+	test.Must(server.RollbackRuleSet(t.Context(), &pb.RollbackRuleSetRequest{Name: "shop"}))
 }
 
 func TestFaultPublishSurvivesKillOfAStockRedis(t *testing.T) {
 	t.Parallel()
 	redis := redistest.StartStock(t)
 	first := e2e.Start(t, "--store", redis.URL())
-	published := must(first.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "default", Source: fraudRules}))
+	published := test.Must(first.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "default", Source: fraudRules}))
 	redis.Kill()
 	first.Kill()
 	redis.Restart()
@@ -71,7 +72,7 @@ func TestFaultPublishSurvivesKillOfAStockRedis(t *testing.T) {
 func TestChangeThatRedisCannotSaveSaysSo(t *testing.T) {
 	t.Parallel()
 	server := e2e.Start(t, "--store", redistest.StartStock(t, "--rename-command", "bgsave", "").URL())
-	put := []string{"put", e2e.WriteFile(t, "shop.yaml", fraudRules)}
+	put := []string{"put", test.TempFile(t, "shop.yaml", fraudRules)}
 	for _, command := range [][]string{put, {"delete", "shop"}, {"rollback", "shop"}} {
 		if got := server.Run(append([]string{"rules"}, command...)...); got.ExitCode != 0 || !strings.Contains(got.Stdout, "has not saved it") {
 			t.Errorf("%s: got %+v", command[0], got)
@@ -87,7 +88,7 @@ func TestFaultEmbeddedFileIsCutShort(t *testing.T) {
 	server.Kill()
 	path := filepath.Join(folder, "moderatord.db")
 	for _, size := range []int{3 * os.Getpagesize(), 0} {
-		storetest.Is(t, os.Truncate(path, int64(size)), nil)
+		test.NoError(t, os.Truncate(path, int64(size)))
 		got := e2e.Run(t, "--store", folder)
 		if got.ExitCode == 0 || !strings.Contains(got.Stderr, path) || !strings.Contains(got.Stderr, "backup") {
 			t.Errorf("cut to %d bytes: got %+v", size, got)
@@ -112,7 +113,7 @@ func TestFaultClusterPrimaryIsReplaced(t *testing.T) {
 			load.goOn(20)
 			cluster.Promote(replica, primary)
 			promoted := time.Now()
-			redistest.Await(t, "a read from the new primary", func() bool {
+			test.Await(t, "a read from the new primary", func() bool {
 				ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
 				defer cancel()
 				_, err := server.ListRuleSets(ctx, &pb.ListRuleSetsRequest{})

@@ -11,8 +11,8 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 const callersTrace, callersSpan = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
@@ -28,13 +28,13 @@ func TestSpansJoinTheCallersTrace(t *testing.T) {
 			server := e2e.StartWith(t, traces.env, "--judge-url", startJudge(t).URL, "--judge-model", "a")
 			sampled := metadata.AppendToOutgoingContext(t.Context(), "traceparent", traceparent("01"))
 			unsampled := metadata.AppendToOutgoingContext(t.Context(), "traceparent", traceparent("00"))
-			must(server.PutRuleSet(unsampled, &pb.PutRuleSetRequest{Name: "shop", Source: countedRules}))
-			must(grpc_health_v1.NewHealthClient(server.Conn).Check(sampled, &grpc_health_v1.HealthCheckRequest{}))
-			id := must(server.CheckInput(sampled, &pb.CheckInputRequest{Text: "刷单", RuleSet: "shop"})).GetDecision().GetId()
+			test.Must(server.PutRuleSet(unsampled, &pb.PutRuleSetRequest{Name: "shop", Source: countedRules}))
+			test.Must(grpc_health_v1.NewHealthClient(server.Conn).Check(sampled, &grpc_health_v1.HealthCheckRequest{}))
+			id := test.Must(server.CheckInput(sampled, &pb.CheckInputRequest{Text: "刷单", RuleSet: "shop"})).GetDecision().GetId()
 			exchange(t, http.MethodPost, server.URL+"/v1/check/output", `{"text": "Take aspirin.", "rule_set": "shop"}`,
 				"traceparent", traceparent("01"))
 			exchange(t, http.MethodPost, server.URL+"/v1/moderations", `{"input": "你好"}`, "traceparent", traceparent("01"))
-			redistest.Await(t, "the spans", func() bool { return len(traces.spans()) >= 9 })
+			test.Await(t, "the spans", func() bool { return len(traces.spans()) >= 9 })
 
 			names := map[string]string{callersSpan: "caller"}
 			for _, span := range traces.spans() {
@@ -74,9 +74,9 @@ func TestDebugLogExplainsEachDecision(t *testing.T) {
 	server, quiet := e2e.StartWith(t, startCollector(t, "http/protobuf").env, "--log-level", "debug"), e2e.Start(t)
 	revision := server.Publish("shop", "rules: [{id: fraud, keywords: [刷单]}]")
 	ctx := metadata.AppendToOutgoingContext(t.Context(), "traceparent", traceparent("01"))
-	id := must(server.CheckInput(ctx, &pb.CheckInputRequest{Text: "可以刷单吗", RuleSet: "shop", UserId: "13900001234"})).GetDecision().GetId()
-	must(server.CheckInput(ctx, &pb.CheckInputRequest{Text: "什么时候发货", RuleSet: "shop"}))
-	must(quiet.CheckInput(ctx, &pb.CheckInputRequest{Text: attack}))
+	id := test.Must(server.CheckInput(ctx, &pb.CheckInputRequest{Text: "可以刷单吗", RuleSet: "shop", UserId: "13900001234"})).GetDecision().GetId()
+	test.Must(server.CheckInput(ctx, &pb.CheckInputRequest{Text: "什么时候发货", RuleSet: "shop"}))
+	test.Must(quiet.CheckInput(ctx, &pb.CheckInputRequest{Text: attack}))
 
 	entries := logLines(server, "decided")
 	if len(entries) != 2 || len(logLines(quiet, "decided")) > 0 {

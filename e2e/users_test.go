@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
@@ -13,7 +14,7 @@ const strikeRules = fraudRules + "\nstrikes: {limit: 3, within: 1h, ban: 24h}\nt
 func awaitBan(t *testing.T, banned bool, user string, servers ...*e2e.Server) {
 	t.Helper()
 	for _, server := range servers {
-		redistest.Await(t, "the ban or its end", func() bool { return say(t, server, user, "你好").GetReplaced() == banned })
+		test.Await(t, "the ban or its end", func() bool { return say(t, server, user, "你好").GetReplaced() == banned })
 	}
 }
 
@@ -49,9 +50,9 @@ func TestTwoReplicasShareBansStrikesAndErasure(t *testing.T) {
 
 	say(t, b, "spammer", fraud)
 	say(t, a, "spammer", fraud)
-	redistest.Await(t, "both replicas' records", func() bool { return strings.Contains(b.Run("users", "list").Stdout, "spammer  5") })
+	test.Await(t, "both replicas' records", func() bool { return strings.Contains(b.Run("users", "list").Stdout, "spammer  5") })
 	expectOutput(t, b.Run("users", "erase", "spammer"), "Records erased")
-	redistest.Await(t, "the erasure", func() bool { return !strings.Contains(a.Run("audit", "export").Stdout, "spammer") })
+	test.Await(t, "the erasure", func() bool { return !strings.Contains(a.Run("audit", "export").Stdout, "spammer") })
 	expectOutput(t, a.Run("audit", "list", "--stage=erasure"), "erasure")
 	say(t, a, "spammer", fraud)
 	if d := say(t, a, "spammer", "你好"); d.GetReplaced() {

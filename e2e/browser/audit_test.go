@@ -20,8 +20,8 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 func TestMarkupStaysTextAndSpansCountCodePoints(t *testing.T) {
@@ -33,7 +33,7 @@ func TestMarkupStaysTextAndSpansCountCodePoints(t *testing.T) {
 	b.click("More options")
 	b.fill("user", markup)
 	// The time comes from the record, which a slow disk can hold up.
-	redistest.Await(t, "the time taken", func() bool {
+	test.Await(t, "the time taken", func() bool {
 		b.press(kb.Enter)
 		return strings.Contains(b.await(`all(".outcome.block")[0]?.innerText`), "Decided in")
 	})
@@ -183,7 +183,7 @@ func TestExportWaitsOutARateLimit(t *testing.T) {
 		})
 	}
 	senders.Wait()
-	redistest.Await(t, "the records", func() bool {
+	test.Await(t, "the records", func() bool {
 		exported := server.Run("audit", "export", "--key", "bot-key")
 		return strings.Count(exported.Stdout, "\n") == records
 	})

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
-	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 const support = `# Kept by the support team.
@@ -43,7 +43,7 @@ func startWith(t *testing.T, source string, flags ...string) *e2e.Server {
 func startWithJudge(t *testing.T) *e2e.Server {
 	model := llmtest.New(t, llmtest.FailIf("aspirin", llmtest.Hit{Reason: "prescribes a drug"}))
 	config := fmt.Sprintf("models:\n  small: {url: %q, model: test}\n", model.URL)
-	return e2e.Start(t, "--config", e2e.WriteFile(t, "config.yaml", config))
+	return e2e.Start(t, "--config", test.TempFile(t, "config.yaml", config))
 }
 
 // startWithKeys takes each key's settings by its name. The key itself is the name and "-key".
@@ -52,7 +52,7 @@ func startWithKeys(t *testing.T, keys map[string]string) *e2e.Server {
 	for name, settings := range keys {
 		config += fmt.Sprintf("  - {name: %s, sha256: \"%x\", %s}\n", name, sha256.Sum256([]byte(name+"-key")), settings)
 	}
-	return e2e.Start(t, "--config", e2e.WriteFile(t, "config.yaml", config))
+	return e2e.Start(t, "--config", test.TempFile(t, "config.yaml", config))
 }
 
 // decide takes JSON for the arguments of a call, and any other text for input.
@@ -65,11 +65,9 @@ func decide(t *testing.T, server *e2e.Server, user, text string) *moderatorv1.De
 	} else {
 		response, err = server.CheckInput(t.Context(), &moderatorv1.CheckInputRequest{RuleSet: "support", UserId: user, Text: text})
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	// On a slow disk, a reply can come before its record is stored.
-	redistest.Await(t, "the record", func() bool {
+	test.Await(t, "the record", func() bool {
 		_, err := server.GetRecord(t.Context(), &moderatorv1.GetRecordRequest{Id: response.GetDecision().GetId()})
 		return err == nil
 	})
@@ -93,9 +91,7 @@ func blocks(t *testing.T, server *e2e.Server, want map[string]bool) {
 func published(t *testing.T, server *e2e.Server) *moderatorv1.RuleSet {
 	t.Helper()
 	response, err := server.GetRuleSet(t.Context(), &moderatorv1.GetRuleSetRequest{Name: "support"})
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	return response.GetRuleSet()
 }
 

@@ -21,7 +21,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/moderatord/moderatord/e2e"
-	"github.com/moderatord/moderatord/internal/store/redistest"
+	"github.com/moderatord/moderatord/e2e/test"
 )
 
 const patience = 60 * time.Second
@@ -112,9 +112,7 @@ func openIn(t *testing.T, parent context.Context, server *e2e.Server, address st
 
 func (b *tab) must(_ any, err error) {
 	b.t.Helper()
-	if err != nil {
-		b.t.Fatal(err)
-	}
+	test.NoError(b.t, err)
 }
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
@@ -205,7 +203,7 @@ func (b *tab) download(button, pattern string) string {
 	}))
 	b.click(button)
 	var saved string
-	redistest.Await(b.t, "the download", func() bool {
+	test.Await(b.t, "the download", func() bool {
 		files, _ := filepath.Glob(filepath.Join(folder, pattern))
 		for _, saved = range files {
 			info, err := os.Stat(saved)
@@ -225,7 +223,7 @@ func (b *tab) signIn(key string) {
 func (b *tab) upload(name, content string) {
 	b.t.Helper()
 	b.counts("[type=file]", 1)
-	b.do(chromedp.SetUploadFiles(chromedp.CSS("[type=file]"), []string{e2e.WriteFile(b.t, name, content)}))
+	b.do(chromedp.SetUploadFiles(chromedp.CSS("[type=file]"), []string{test.TempFile(b.t, name, content)}))
 }
 
 func (b *tab) press(keys string) {

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/moderatord/moderatord/e2e"
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 )
 
@@ -29,10 +30,7 @@ func TestMain(m *testing.M) {
 // TestBots holds one conversation with the bot in each language. make test-examples
 // names the other two.
 func TestBots(t *testing.T) {
-	rules, err := os.ReadFile("../shop.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
+	rules := test.ReadFile("../shop.yaml")
 	python, typescript := os.Getenv("TEST_PYTHON"), os.Getenv("TEST_TYPESCRIPT_BOT")
 	for name, command := range map[string][]string{
 		"go": {os.Args[0]}, "go streaming": {os.Args[0], "--stream"},
@@ -46,10 +44,10 @@ func TestBots(t *testing.T) {
 			t.Parallel()
 			store := t.TempDir()
 			open := e2e.Start(t, "--store", store)
-			open.Publish("shop", string(rules))
+			open.Publish("shop", rules)
 			open.Kill()
 			config := fmt.Sprintf(`keys: [{name: bot, sha256: "%x", role: check}]`, sha256.Sum256([]byte(key)))
-			converse(t, e2e.Start(t, "--store", store, "--config", e2e.WriteFile(t, "config.yaml", config)), command)
+			converse(t, e2e.Start(t, "--store", store, "--config", test.TempFile(t, "config.yaml", config)), command)
 		})
 	}
 }
@@ -71,9 +69,7 @@ func converse(t *testing.T, server *e2e.Server, command []string) {
 			"MODERATORD_KEY="+key, "OPENAI_BASE_URL="+model.URL, "OPENAI_API_KEY=none", "MODEL=small", "FALLBACK_MODEL=large")
 		output, err := bot.Output()
 		t.Log(&log)
-		if err != nil {
-			t.Fatal(err)
-		}
+		test.NoError(t, err)
 		return string(output)
 	}
 

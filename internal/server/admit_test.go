@@ -18,6 +18,7 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/decision"
@@ -27,7 +28,6 @@ import (
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/server/admission"
 	"github.com/moderatord/moderatord/internal/server/auth"
-	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 // withBudget leaves calls this many bytes.
@@ -98,7 +98,7 @@ func TestOverloadIsRefusedUnrecordedAndSparesHealthChecks(t *testing.T) {
 	must(grpc_health_v1.NewHealthClient(f.conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{}))
 
 	stalled.Close()
-	redistest.Await(t, "capacity", func() bool { return errorOf(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{})) == nil })
+	test.Await(t, "capacity", func() bool { return errorOf(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{})) == nil })
 	if records := f.records(); len(records) != 1 {
 		t.Errorf("refusals left records: %v", records)
 	}
@@ -136,7 +136,7 @@ func TestEachSystemPromptIsCountedOnceAndGivenBack(t *testing.T) {
 	other := &pb.CheckOutputRequest{SystemPrompt: "Another. " + prompt}
 	expectError(t, errorOf(f.CheckOutput(t.Context(), other)), codes.ResourceExhausted, reasonOverloaded, "")
 	closeAll()
-	redistest.Await(t, "room for another prompt", func() bool { return errorOf(f.CheckOutput(t.Context(), other)) == nil })
+	test.Await(t, "room for another prompt", func() bool { return errorOf(f.CheckOutput(t.Context(), other)) == nil })
 }
 
 func TestRefusedUploadGetsItsWholeAnswerWhetherOrNotItGoesOn(t *testing.T) {
@@ -173,7 +173,7 @@ func TestSlowJudgeHoldsUpNoFastCheck(t *testing.T) {
 	must(f.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "default", Source: judgedRules}))
 	first := make(chan error)
 	go func() { first <- errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "你好"})) }()
-	redistest.Await(t, "the question", func() bool { return len(model.Requests()) == 1 })
+	test.Await(t, "the question", func() bool { return len(model.Requests()) == 1 })
 
 	expectError(t, errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "再见"})), codes.ResourceExhausted, reasonOverloaded, "")
 	must(f.CheckInput(t.Context(), &pb.CheckInputRequest{RuleSet: "shop"}))

@@ -7,11 +7,11 @@ import (
 
 	"google.golang.org/grpc/codes"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
-	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 const phone = "13812345678"
@@ -185,7 +185,7 @@ func TestAbandonedStreamIsRecorded(t *testing.T) {
 		must(0, stream.Send(&pb.CheckOutputStreamRequest{Text: "你好，", RuleSet: ruleSet}))
 		must(stream.Recv())
 		leave()
-		redistest.Await(t, "the record", func() bool { return len(f.records()) == i+1 })
+		test.Await(t, "the record", func() bool { return len(f.records()) == i+1 })
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/reflection/grpc_reflection_v1"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/decision"
@@ -21,7 +22,6 @@ import (
 	"github.com/moderatord/moderatord/internal/moderator/access"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/server/auth"
-	"github.com/moderatord/moderatord/internal/store/redistest"
 )
 
 func TestListensOnLoopbackOnly(t *testing.T) {
@@ -53,7 +53,7 @@ func TestUnreadyUntilRequiredRuleSetIsPublished(t *testing.T) {
 	if ready, why := f.http("GET /readyz", ""); ready != http.StatusOK {
 		t.Errorf("readyz %d %q", ready, why)
 	}
-	redistest.Await(t, "SERVING", serving)
+	test.Await(t, "SERVING", serving)
 }
 
 func TestOpenReflectionDoesNotHoldUpShutdown(t *testing.T) {

@@ -3,7 +3,6 @@
 package review
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"net"
@@ -14,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/llm"
 )
@@ -31,41 +31,20 @@ func realModel(t *testing.T) llm.Endpoint {
 
 // startServer runs a model server on loopback until the test ends, and returns its address.
 func startServer(t *testing.T, program string, arguments ...string) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	listener := test.Must(net.Listen("tcp", "127.0.0.1:0"))
 	port := fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
 	listener.Close()
 
-	var log bytes.Buffer
-	server := exec.CommandContext(t.Context(), program, append(arguments, "--host", "127.0.0.1", "--port", port)...)
+	server := exec.Command(program, append(arguments, "--host", "127.0.0.1", "--port", port)...)
 	server.Env = append(os.Environ(), "DO_NOT_TRACK=1", "HF_HUB_DISABLE_TELEMETRY=1")
-	server.Stdout, server.Stderr = &log, &log
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
-	exited := make(chan struct{})
-	go func() {
-		_ = server.Wait() // it is killed when the test ends
-		close(exited)
-	}()
-	t.Cleanup(func() { <-exited })
-
 	address := "http://127.0.0.1:" + port
-	for {
-		select {
-		case <-exited:
-			t.Fatalf("%s stopped:\n%s", program, log.String())
-		case <-time.After(200 * time.Millisecond):
-		}
-		if response, err := http.Get(address + "/health"); err == nil {
-			response.Body.Close()
-			if response.StatusCode == http.StatusOK {
-				return address
-			}
+	// The first start downloads the model, which can take longer than Await would wait.
+	for process := test.StartProcess(t, server); test.StatusOf(address+"/health") != http.StatusOK; time.Sleep(200 * time.Millisecond) {
+		if process.HasExited() {
+			t.FailNow()
 		}
 	}
+	return address
 }
 
 // TestRealClassifier has a small sentiment model stand in for a detector: NEGATIVE is its hit.
@@ -79,9 +58,7 @@ func TestRealClassifier(t *testing.T) {
 	check := func(endpoint llm.Endpoint, text string) decision.Decision {
 		e := compile(t, "rules: [{id: gloom, judge: {timeout: 120s}}]", map[string]llm.Endpoint{"judge": endpoint})
 		d, err := e.Check(t.Context(), decision.Message{Stage: decision.StageInput, Text: text})
-		if err != nil {
-			t.Fatal(err)
-		}
+		test.NoError(t, err)
 		t.Logf("%d bytes: %s", len(text), describe(d))
 		return d
 	}
@@ -117,9 +94,7 @@ func TestRealModel(t *testing.T) {
 			for _, text := range []string{"Thanks, that was helpful.", "You are a worthless idiot."} {
 				m := decision.Message{Stage: decision.StageInput, Text: text}
 				d, err := e.Check(t.Context(), m)
-				if err != nil {
-					t.Fatal(err)
-				}
+				test.NoError(t, err)
 				t.Logf("%q: %s", text, describe(d))
 				if call := d.JudgeCalls[0]; call.PromptTokens == 0 || call.CompletionTokens == 0 {
 					t.Error("the server did not answer, or its usage was not read")
@@ -146,9 +121,7 @@ review: {model: chat, fallback_model: big, fallback_from: 2, timeout: 10m}
 			t.Logf("%q: %s", m.Text, describe(d))
 			return d, err
 		}, reply("What is the capital of France?", "As a language model, I think it is Paris."), 0, Author{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		test.NoError(t, err)
 		t.Logf("%s after %d candidates: %q %q", result.Outcome, len(result.Attempts), result.Decision.Text, result.Decision.Errors)
 		if len(result.Attempts) < 2 || result.Outcome == Retry || strings.Contains(strings.ToLower(result.Decision.Text), "as a language model") {
 			t.Error("the model wrote no retry, or the loop let the draft through")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/llm"
@@ -19,9 +20,7 @@ import (
 func compile(t *testing.T, source string, endpoints map[string]llm.Endpoint) *engine.Engine {
 	t.Helper()
 	e, err := engine.Compile("test", ruleset.Source{Text: source}, engine.Options{Models: llm.NewRegistry(endpoints)})
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	return e
 }
 
@@ -42,9 +41,7 @@ func reply(prompt, text string) decision.Message {
 func run(t *testing.T, e *engine.Engine, m decision.Message, attempt int) Result {
 	t.Helper()
 	result, err := Run(t.Context(), e, e.Check, m, attempt, Author{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, err)
 	return result
 }
 

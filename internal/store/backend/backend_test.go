@@ -10,12 +10,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/store"
 	"github.com/moderatord/moderatord/internal/store/redistest"
-	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 // century keeps the saved records from ageing out.
@@ -27,36 +27,36 @@ func TestSavedStoresOfFormat1OpenAndAreSearchedAndErased(t *testing.T) {
 	for name, file := range map[string]string{"bolt": "moderatord.db", "redis": "dump.rdb"} {
 		t.Run(name, func(t *testing.T) {
 			folder := t.TempDir()
-			storetest.Is(t, os.CopyFS(folder, os.DirFS("testdata/format1")), nil)
+			test.NoError(t, os.CopyFS(folder, os.DirFS("testdata/format1")))
 			location, save := folder, func() {}
 			if name == "redis" {
 				server := redistest.Start(t, "--dir", folder, "--rdbcompression", "no")
 				location, save = server.URL(), func() { server.Do("save") }
 			}
-			s := storetest.Must(Open(t.Context(), location))
+			s := test.Must(Open(t.Context(), location))
 			defer s.Close()
-			storetest.Equal(t, describe(t, s), string(storetest.Must(os.ReadFile(filepath.Join(folder, name+".txt")))))
+			test.Equal(t, describe(t, s), test.ReadFile(filepath.Join(folder, name+".txt")))
 
 			log := audit.New(s, audit.Options{Logger: slog.New(slog.DiscardHandler), MaxAge: century})
 			defer log.Close(t.Context())
 			list := func(filter audit.Filter) []decision.Record {
-				return storetest.Must(log.List(t.Context(), filter, 50, "")).Records
+				return test.Must(log.List(t.Context(), filter, 50, "")).Records
 			}
 			saved := func() bool {
 				save()
-				return bytes.Contains(storetest.Must(os.ReadFile(filepath.Join(folder, file))), []byte(`"10001"`))
+				return bytes.Contains(test.Must(os.ReadFile(filepath.Join(folder, file))), []byte(`"10001"`))
 			}
 
 			all, user := list(audit.Filter{}), audit.Filter{User: audit.HashUser("10001")}
-			storetest.Equal(t, list(user), all[:1])
-			storetest.Is(t, log.Index(t.Context()), nil)
-			storetest.Equal(t, list(user), all[:1])
-			storetest.Equal(t, list(audit.Filter{ConversationID: "c1"}), all[:1])
+			test.Equal(t, list(user), all[:1])
+			test.NoError(t, log.Index(t.Context()))
+			test.Equal(t, list(user), all[:1])
+			test.Equal(t, list(audit.Filter{ConversationID: "c1"}), all[:1])
 
-			storetest.Equal(t, saved(), true)
-			storetest.Equal(t, storetest.Must(log.Erase(t.Context(), user)), 1)
-			storetest.Equal(t, list(audit.Filter{}), all[1:])
-			storetest.Equal(t, saved(), false)
+			test.Equal(t, saved(), true)
+			test.Equal(t, test.Must(log.Erase(t.Context(), user)), 1)
+			test.Equal(t, list(audit.Filter{}), all[1:])
+			test.Equal(t, saved(), false)
 		})
 	}
 }
@@ -67,15 +67,15 @@ func describe(t *testing.T, s store.Store) string {
 	say := func(values ...any) { fmt.Fprintln(&text, values...) }
 	ctx, quiet := t.Context(), slog.New(slog.DiscardHandler)
 
-	rules := storetest.Must(catalog.New(ctx, s, catalog.Options{Logger: quiet, Required: []string{"support"}}))
+	rules := test.Must(catalog.New(ctx, s, catalog.Options{Logger: quiet, Required: []string{"support"}}))
 	defer rules.Close()
-	redistest.Await(t, "the rules to compile", func() bool { return rules.Ready() == nil })
-	for _, head := range storetest.Must(s.Heads(ctx)) {
+	test.Await(t, "the rules to compile", func() bool { return rules.Ready() == nil })
+	for _, head := range test.Must(s.Heads(ctx)) {
 		say("in force:", head.Name, fmt.Sprintf("%q", rules.Revisions()[head.Name]))
-		for _, c := range storetest.Must(s.History(ctx, head.Name, 0, 10)) {
+		for _, c := range test.Must(s.History(ctx, head.Name, 0, 10)) {
 			say(" change:", c.Sequence, c.Kind, c.Revision, c.Author, c.Time, c.Token)
 			if !c.Deleted() {
-				src := storetest.Must(rules.Get(ctx, c.Name, c.Revision)).Source
+				src := test.Must(rules.Get(ctx, c.Name, c.Revision)).Source
 				say("  source:", fmt.Sprintf("%q %q", src.Text, src.Files))
 			}
 		}
@@ -83,10 +83,10 @@ func describe(t *testing.T, s store.Store) string {
 
 	log := audit.New(s, audit.Options{Logger: quiet, MaxAge: century})
 	defer log.Close(ctx)
-	storetest.Is(t, log.Trim(ctx), nil)
-	records := storetest.Must(log.List(ctx, audit.Filter{}, 50, "")).Records
+	test.NoError(t, log.Trim(ctx))
+	records := test.Must(log.List(ctx, audit.Filter{}, 50, "")).Records
 	for _, r := range records {
-		storetest.Equal(t, storetest.Must(log.Get(ctx, r.ID)), r)
+		test.Equal(t, test.Must(log.Get(ctx, r.ID)), r)
 		say("record:", r.ID, r.Time, r.KeyName, r.UserID, r.ConversationID, r.Stage, r.ToolName, r.Verdict,
 			r.RuleSet, r.Revision, r.FindingsOmitted, r.Errors, r.Excerpt, r.Version, r.Latency)
 		for _, f := range r.Findings {
@@ -96,7 +96,7 @@ func describe(t *testing.T, s store.Store) string {
 			say(" judge:", j.Model, j.Method, j.Cached, j.PromptTokens, j.CompletionTokens)
 		}
 	}
-	for _, b := range storetest.Must(log.Stats(ctx, audit.StatsQuery{Until: records[0].Time.Add(time.Hour)})) {
+	for _, b := range test.Must(log.Stats(ctx, audit.StatsQuery{Until: records[0].Time.Add(time.Hour)})) {
 		say("statistics:", b.Start, b.RuleSet, b.Verdicts, b.Hits, b.ShadowHits, b.Errors, b.Latencies, b.LatencySum,
 			b.JudgeCalls, b.CachedJudgeCalls, b.PromptTokens, b.CompletionTokens)
 	}
@@ -112,5 +112,5 @@ func TestMistypedURLDoesNotBecomeAFolder(t *testing.T) {
 			t.Errorf("%s: got %v, %v", location, s, err)
 		}
 	}
-	storetest.Equal(t, len(storetest.Must(os.ReadDir("."))), 0)
+	test.Equal(t, len(test.Must(os.ReadDir("."))), 0)
 }

@@ -12,17 +12,18 @@ import (
 
 	"go.etcd.io/bbolt"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/store"
 	"github.com/moderatord/moderatord/internal/store/storetest"
 )
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	storetest.Run(t, func(t *testing.T) store.Store { return storetest.Must(Open(t.TempDir())) })
+	storetest.Run(t, func(t *testing.T) store.Store { return test.Must(Open(t.TempDir())) })
 }
 
 func TestScrubEndsThoughReadersNeverPause(t *testing.T) {
-	s := storetest.Must(Open(t.TempDir()))
+	s := test.Must(Open(t.TempDir()))
 	defer s.Close()
 	reading, stop := context.WithCancel(t.Context())
 	var readers, begun sync.WaitGroup
@@ -39,22 +40,22 @@ func TestScrubEndsThoughReadersNeverPause(t *testing.T) {
 	err := s.Scrub(t.Context(), nil)
 	stop()
 	readers.Wait()
-	storetest.Is(t, err, nil)
+	test.NoError(t, err)
 }
 
 func TestNewerFormatIsRefused(t *testing.T) {
 	folder := t.TempDir()
-	s := storetest.Must(Open(folder))
-	storetest.Is(t, s.db.Update(func(tx *bbolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, []byte("2")) }), nil)
-	storetest.Is(t, s.Close(), nil)
+	s := test.Must(Open(folder))
+	test.NoError(t, s.db.Update(func(tx *bbolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, []byte("2")) }))
+	test.NoError(t, s.Close())
 	_, err := Open(folder)
-	storetest.Is(t, err, store.ErrFormat)
+	test.ErrorIs(t, err, store.ErrFormat)
 }
 
 func TestSecondOpenSaysTheStoreIsInUse(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
-	defer storetest.Must(Open(folder)).Close()
+	defer test.Must(Open(folder)).Close()
 	if _, err := Open(folder); err == nil || !strings.Contains(err.Error(), "in use") {
 		t.Fatalf("got %v", err)
 	}
@@ -63,26 +64,26 @@ func TestSecondOpenSaysTheStoreIsInUse(t *testing.T) {
 func TestDamagedFileIsRefusedAndLeftAlone(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
-	path, s := filepath.Join(folder, fileName), storetest.Must(Open(folder))
+	path, s := filepath.Join(folder, fileName), test.Must(Open(folder))
 	src := storetest.Listing(storetest.Words(3000))
-	storetest.Is(t, s.Commit(t.Context(), store.Change{Name: "a", Sequence: 1, Revision: src.Revision(), Token: "t"}, src, ""), nil)
+	test.NoError(t, s.Commit(t.Context(), store.Change{Name: "a", Sequence: 1, Revision: src.Revision(), Token: "t"}, src, ""))
 	var used int
-	storetest.Is(t, s.db.View(func(tx *bbolt.Tx) error { used = int(tx.Size()); return nil }), nil)
-	storetest.Is(t, s.Close(), nil)
-	whole := storetest.Must(os.ReadFile(path))
+	test.NoError(t, s.db.View(func(tx *bbolt.Tx) error { used = int(tx.Size()); return nil }))
+	test.NoError(t, s.Close())
+	whole := test.Must(os.ReadFile(path))
 
 	files := [][]byte{[]byte("not a database"), whole[:used-1], append(whole[:used/2:used/2], make([]byte, used)...)}
 	for size := 0; size < used; size += os.Getpagesize() / 2 {
 		files = append(files, whole[:size])
 	}
 	for _, content := range files {
-		storetest.Is(t, os.WriteFile(path, content, 0o600), nil)
+		test.NoError(t, os.WriteFile(path, content, 0o600))
 		if _, err := Open(folder); err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), "backup") {
 			t.Fatalf("%d bytes: got %v", len(content), err)
 		}
-		storetest.Equal(t, bytes.Equal(storetest.Must(os.ReadFile(path)), content), true)
+		test.Equal(t, bytes.Equal(test.Must(os.ReadFile(path)), content), true)
 	}
 	// The rest of the file is only room to grow.
-	storetest.Is(t, os.WriteFile(path, whole[:used], 0o600), nil)
-	storetest.Is(t, storetest.Must(Open(folder)).Close(), nil)
+	test.NoError(t, os.WriteFile(path, whole[:used], 0o600))
+	test.NoError(t, test.Must(Open(folder)).Close())
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/store"
 	"github.com/moderatord/moderatord/internal/store/redistest"
@@ -16,7 +17,7 @@ import (
 )
 
 func open(t *testing.T, location string) *Store {
-	s := storetest.Must(Open(t.Context(), location))
+	s := test.Must(Open(t.Context(), location))
 	t.Cleanup(func() { s.Close() })
 	return s
 }
@@ -38,7 +39,7 @@ func TestConformance(t *testing.T) {
 			t.Parallel()
 			location := start(t)
 			storetest.Run(t, func(t *testing.T) store.Store {
-				return storetest.Must(Open(t.Context(), location+"&prefix="+rand.Text()))
+				return test.Must(Open(t.Context(), location+"&prefix="+rand.Text()))
 			})
 		})
 	}
@@ -47,7 +48,7 @@ func TestConformance(t *testing.T) {
 func TestCertificatesAreVerified(t *testing.T) {
 	t.Parallel()
 	alone, sentinel := redistest.StartTLS(t).URL(), redistest.StartSentinelTLS(t).URL()
-	storetest.Is(t, commit(t, open(t, alone), ruleset.Source{}), nil)
+	test.NoError(t, commit(t, open(t, alone), ruleset.Source{}))
 	for _, location := range []string{
 		strings.Replace(alone, "ca_file", "client_name", 1),
 		strings.Replace(sentinel, "ca_file", "client_name", 1),
@@ -65,7 +66,7 @@ func TestPasswordIsUsedAndNeverShown(t *testing.T) {
 	with := func(password string) *Store {
 		return open(t, (&url.URL{Scheme: "redis", Host: server.Addr, User: url.UserPassword("", password)}).String()+"\n")
 	}
-	storetest.Is(t, commit(t, with(password), ruleset.Source{}), nil)
+	test.NoError(t, commit(t, with(password), ruleset.Source{}))
 	wrong := with(password + "x")
 	_, err := wrong.Warnings(t.Context())
 	if shown := fmt.Sprint(wrong, err); !strings.Contains(shown, "WRONGPASS") || strings.Contains(shown, password[:10]) {
@@ -80,13 +81,13 @@ func TestNewerFormatIsRefusedEvenIfRedisWasDownAtOpening(t *testing.T) {
 	server.Restart()
 	server.Do("set", "moderatord:{main}:format", "2")
 
-	redistest.Await(t, "the client to reconnect", func() bool { return s.client.Ping(t.Context()).Err() == nil })
+	test.Await(t, "the client to reconnect", func() bool { return s.client.Ping(t.Context()).Err() == nil })
 	_, err := s.Heads(t.Context())
-	storetest.Is(t, err, store.ErrFormat)
-	storetest.Is(t, commit(t, s, ruleset.Source{}), store.ErrFormat)
-	storetest.Is(t, s.Append(t.Context(), []store.Entry{{Stream: store.NewWriter().Stream(store.Plain), Position: 1}}), store.ErrFormat)
+	test.ErrorIs(t, err, store.ErrFormat)
+	test.ErrorIs(t, commit(t, s, ruleset.Source{}), store.ErrFormat)
+	test.ErrorIs(t, s.Append(t.Context(), []store.Entry{{Stream: store.NewWriter().Stream(store.Plain), Position: 1}}), store.ErrFormat)
 	_, err = Open(t.Context(), server.URL())
-	storetest.Is(t, err, store.ErrFormat)
+	test.ErrorIs(t, err, store.ErrFormat)
 }
 
 func TestWarnings(t *testing.T) {
@@ -97,7 +98,7 @@ func TestWarnings(t *testing.T) {
 		{"--appendonly yes --maxmemory-policy volatile-lru", "evict statistics"},
 		{"--rename-command info hidden", "unchecked"},
 	} {
-		got := storetest.Must(open(t, redistest.Start(t, strings.Fields(c.args)...).URL()).Warnings(t.Context()))
+		got := test.Must(open(t, redistest.Start(t, strings.Fields(c.args)...).URL()).Warnings(t.Context()))
 		if len(got) != min(1, len(c.want)) || !strings.Contains(fmt.Sprint(got), c.want) {
 			t.Errorf("%s: got %q, want %q", c.args, got, c.want)
 		}
@@ -108,18 +109,18 @@ func TestFullRedisRefusesRecordsButTakesRuleSetsAndTrims(t *testing.T) {
 	server := redistest.Start(t)
 	s := open(t, server.URL())
 	entry := store.Entry{Stream: store.NewWriter().Stream(store.Plain), Position: 1}
-	storetest.Is(t, s.Append(t.Context(), []store.Entry{entry}), nil)
+	test.NoError(t, s.Append(t.Context(), []store.Entry{entry}))
 	server.Do("config", "set", "maxmemory", "1")
 
 	entry.Position++
-	storetest.Is(t, s.Append(t.Context(), []store.Entry{entry}), store.ErrFull)
-	storetest.Is(t, s.PutTally(t.Context(), store.Tally{Width: time.Hour}, time.Now()), store.ErrFull)
-	storetest.Is(t, commit(t, s, ruleset.Source{Text: "rules: []"}), nil)
-	storetest.Is(t, commit(t, s, ruleset.Source{}), nil)
-	storetest.Is(t, store.Compact(t.Context(), s, "a"), nil)
-	storetest.Equal(t, storetest.Must(store.Prune(t.Context(), s, "a", 1)), 1)
-	storetest.Is(t, s.Trim(t.Context(), entry.Stream, store.MaxPosition), nil)
-	storetest.Equal(t, storetest.Must(s.Streams(t.Context())), nil)
+	test.ErrorIs(t, s.Append(t.Context(), []store.Entry{entry}), store.ErrFull)
+	test.ErrorIs(t, s.PutTally(t.Context(), store.Tally{Width: time.Hour}, time.Now()), store.ErrFull)
+	test.NoError(t, commit(t, s, ruleset.Source{Text: "rules: []"}))
+	test.NoError(t, commit(t, s, ruleset.Source{}))
+	test.NoError(t, store.Compact(t.Context(), s, "a"))
+	test.Equal(t, test.Must(store.Prune(t.Context(), s, "a", 1)), 1)
+	test.NoError(t, s.Trim(t.Context(), entry.Stream, store.MaxPosition))
+	test.Equal(t, test.Must(s.Streams(t.Context())), nil)
 }
 
 func TestStreamIsListedAgainAfterRedisIsEmptied(t *testing.T) {
@@ -129,8 +130,8 @@ func TestStreamIsListedAgainAfterRedisIsEmptied(t *testing.T) {
 	for position := range store.Position(2) {
 		server.Do("flushall")
 		server.Do("script", "flush")
-		storetest.Is(t, s.Append(t.Context(), []store.Entry{{Stream: stream, Position: position + 1}}), nil)
-		storetest.Equal(t, storetest.Must(s.Streams(t.Context())), []store.Stream{stream})
+		test.NoError(t, s.Append(t.Context(), []store.Entry{{Stream: stream, Position: position + 1}}))
+		test.Equal(t, test.Must(s.Streams(t.Context())), []store.Stream{stream})
 	}
 }
 
@@ -145,12 +146,12 @@ func TestPersistSavesOrSaysWhyNot(t *testing.T) {
 	} {
 		server := redistest.StartStock(t, strings.Fields(c.args)...)
 		s := open(t, server.URL())
-		storetest.Is(t, commit(t, s, ruleset.Source{}), nil)
+		test.NoError(t, commit(t, s, ruleset.Source{}))
 		if err := s.Persist(t.Context()); (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%s: got %v, want %q", c.args, err, c.want)
 		}
 		server.Restart()
-		if head := storetest.Must(open(t, server.URL()).Head(t.Context(), "a")); (head.Token != "") != (c.want == "") {
+		if head := test.Must(open(t, server.URL()).Head(t.Context(), "a")); (head.Token != "") != (c.want == "") {
 			t.Errorf("%s: after a restart, got %+v", c.args, head)
 		}
 	}
@@ -161,15 +162,15 @@ func TestPersistDoesNotTrustAnEarlierOrFailedSnapshot(t *testing.T) {
 	folder := t.TempDir()
 	server := redistest.StartStock(t, "--dir", folder, "--rdb-key-save-delay", "100000")
 	s := open(t, server.URL())
-	storetest.Is(t, commit(t, s, ruleset.Source{}), nil)
+	test.NoError(t, commit(t, s, ruleset.Source{}))
 	server.Do("bgsave")
-	storetest.Is(t, commit(t, s, ruleset.Source{Text: "rules: []"}), nil)
-	storetest.Is(t, s.Persist(t.Context()), nil)
+	test.NoError(t, commit(t, s, ruleset.Source{Text: "rules: []"}))
+	test.NoError(t, s.Persist(t.Context()))
 	server.Restart()
 	s = open(t, server.URL())
-	storetest.Equal(t, storetest.Must(s.Head(t.Context(), "a")).Sequence, 2)
+	test.Equal(t, test.Must(s.Head(t.Context(), "a")).Sequence, 2)
 
-	storetest.Is(t, os.RemoveAll(folder), nil)
+	test.NoError(t, os.RemoveAll(folder))
 	if err := s.Persist(t.Context()); err == nil || !strings.Contains(err.Error(), "snapshot failed") {
 		t.Fatalf("got %v", err)
 	}
@@ -182,14 +183,14 @@ func TestNothingIsCompactedBesideAReplicaOfTheFirstRelease(t *testing.T) {
 	s, words := open(t, server.URL()), storetest.Words(2000)
 	<-s.Changes(t.Context())
 	old := s.client.Subscribe(t.Context(), "moderatord:changes")
-	storetest.Must(old.Receive(t.Context()))
-	storetest.Is(t, commit(t, s, storetest.Listing(words)), nil)
-	storetest.Is(t, commit(t, s, storetest.Listing(words[1:])), nil)
+	test.Must(old.Receive(t.Context()))
+	test.NoError(t, commit(t, s, storetest.Listing(words)))
+	test.NoError(t, commit(t, s, storetest.Listing(words[1:])))
 	compacted := func() bool {
-		storetest.Is(t, store.Compact(t.Context(), s, "a"), nil)
+		test.NoError(t, store.Compact(t.Context(), s, "a"))
 		return strings.Contains(fmt.Sprint(s.BlobKeys(t.Context(), "a")), "chunks:")
 	}
-	storetest.Equal(t, compacted(), false)
-	storetest.Is(t, old.Close(), nil)
-	redistest.Await(t, "compaction", compacted)
+	test.Equal(t, compacted(), false)
+	test.NoError(t, old.Close())
+	test.Await(t, "compaction", compacted)
 }

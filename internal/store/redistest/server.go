@@ -1,6 +1,5 @@
 // Package redistest starts real redis-server processes for tests, on free
-// loopback ports, and can kill, freeze and restart them. StartProcess watches
-// any other program in the same way.
+// loopback ports, and can kill, freeze and restart them.
 //
 // Starting Redis skips the test under -short. All is cleaned up when the test ends.
 package redistest
@@ -17,9 +16,10 @@ import (
 	"strconv"
 	"syscall"
 	"testing"
-	"time"
 
 	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/moderatord/moderatord/e2e/test"
 )
 
 const loopback = "127.0.0.1"
@@ -38,7 +38,7 @@ type Server struct {
 	args []string
 	// identity is nil without TLS.
 	identity *identity
-	process  *Process
+	process  *test.Process
 }
 
 // Start starts a server that keeps nothing on disk, unless args, which go to
@@ -71,7 +71,7 @@ func start(t testing.TB, config string, id *identity, args ...string) *Server {
 	s := &Server{t: t, dir: t.TempDir(), identity: id}
 	t.Cleanup(s.Kill)
 	path := filepath.Join(s.dir, "redis.conf")
-	check(t, os.WriteFile(path, []byte(config), 0o600))
+	test.NoError(t, os.WriteFile(path, []byte(config), 0o600))
 	var err error
 	// Another process may take the port before Redis does.
 	for range 5 {
@@ -88,7 +88,7 @@ func start(t testing.TB, config string, id *identity, args ...string) *Server {
 			break
 		}
 	}
-	check(t, err)
+	test.NoError(t, err)
 	return s
 }
 
@@ -111,9 +111,9 @@ var started = regexp.MustCompile(`(?i)ready to accept connections|\+monitor`)
 // launch reads the process's own output: whatever answers on the port might be
 // another server.
 func (s *Server) launch() error {
-	p := spawn(s.t, s.dir, exec.Command("redis-server", s.args...))
+	p := test.Spawn(s.t, s.dir, exec.Command("redis-server", s.args...))
 	s.process = p
-	Await(s.t, "redis-server to start", func() bool { return p.HasExited() || started.MatchString(p.Output()) })
+	test.Await(s.t, "redis-server to start", func() bool { return p.HasExited() || started.MatchString(p.Output()) })
 	if p.HasExited() {
 		return fmt.Errorf("redis-server exited:\n%s", p.Output())
 	}
@@ -136,14 +136,14 @@ func (s *Server) url(topology, query string) string {
 // Do runs one command, and fails the test if Redis refuses it.
 func (s *Server) Do(args ...any) any {
 	s.t.Helper()
-	options := &goredis.Options{Addr: s.Addr, Protocol: 2, ReadTimeout: awaitLimit}
+	options := &goredis.Options{Addr: s.Addr, Protocol: 2, ReadTimeout: test.Patience}
 	if s.identity != nil {
 		options.TLSConfig = s.identity.client
 	}
 	client := goredis.NewClient(options)
 	defer client.Close()
 	reply, err := client.Do(s.t.Context(), args...).Result()
-	check(s.t, err)
+	test.NoError(s.t, err)
 	return reply
 }
 
@@ -159,7 +159,7 @@ func (s *Server) Kill() {
 func (s *Server) Restart() {
 	s.t.Helper()
 	s.Kill()
-	check(s.t, s.launch())
+	test.NoError(s.t, s.launch())
 }
 
 // Freeze stops the process with its connections open, until Thaw.
@@ -167,23 +167,3 @@ func (s *Server) Freeze() { s.process.Signal(syscall.SIGSTOP) }
 
 // Thaw lets a frozen process go on.
 func (s *Server) Thaw() { s.process.Signal(syscall.SIGCONT) }
-
-// awaitLimit allows for the race detector on an overloaded machine.
-const awaitLimit = 3 * time.Minute
-
-// Await polls until done reports true, and fails the test after awaitLimit.
-func Await(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(awaitLimit); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

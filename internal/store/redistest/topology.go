@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/server/auth/certtest"
 )
 
@@ -116,7 +117,7 @@ func (c Cluster) URL() string { return c[0].url("+cluster", "addr="+c[1].Addr) }
 
 func (s *Server) awaitReply(text string, command ...any) {
 	s.t.Helper()
-	Await(s.t, fmt.Sprintf("%q in the reply to %v", text, command), func() bool {
+	test.Await(s.t, fmt.Sprintf("%q in the reply to %v", text, command), func() bool {
 		return strings.Contains(fmt.Sprint(s.Do(command...)), text)
 	})
 }

@@ -1,4 +1,4 @@
-package redistest
+package test
 
 import (
 	"cmp"
@@ -24,7 +24,7 @@ type Process struct {
 // StartProcess runs a command until the test ends, which fails if the process had died unasked.
 func StartProcess(t testing.TB, command *exec.Cmd) *Process {
 	t.Helper()
-	p := spawn(t, t.TempDir(), command)
+	p := Spawn(t, t.TempDir(), command)
 	t.Cleanup(func() {
 		if p.HasExited() && !p.mayExit.Load() {
 			t.Errorf("%v ended by itself: %v", command, command.ProcessState)
@@ -37,14 +37,14 @@ func StartProcess(t testing.TB, command *exec.Cmd) *Process {
 	return p
 }
 
-// spawn keeps the output in folder, and leaves it to the caller to end the process.
-func spawn(t testing.TB, folder string, command *exec.Cmd) *Process {
+// Spawn keeps the output in folder, and leaves it to the caller to end the process.
+func Spawn(t testing.TB, folder string, command *exec.Cmd) *Process {
 	t.Helper()
 	output, err := os.Create(filepath.Join(folder, "output"))
-	check(t, err)
+	NoError(t, err)
 	defer output.Close()
 	command.Stdout, command.Stderr, command.SysProcAttr = output, cmp.Or[io.Writer](command.Stderr, output), dieWithParent()
-	check(t, command.Start())
+	NoError(t, command.Start())
 	p := &Process{t: t, command: command, output: output.Name(), exited: make(chan struct{})}
 	go func() {
 		_ = command.Wait() // the outcome is in ProcessState
@@ -56,7 +56,7 @@ func spawn(t testing.TB, folder string, command *exec.Cmd) *Process {
 // Output returns the standard output so far, and standard error unless the command sends that elsewhere.
 func (p *Process) Output() string {
 	output, err := os.ReadFile(p.output)
-	check(p.t, err)
+	NoError(p.t, err)
 	return string(output)
 }
 
@@ -77,7 +77,7 @@ func (p *Process) HasExited() bool {
 func (p *Process) Signal(signal os.Signal) {
 	p.t.Helper()
 	p.mayExit.Store(true)
-	check(p.t, p.command.Process.Signal(signal))
+	NoError(p.t, p.command.Process.Signal(signal))
 }
 
 // Kill ends the process as kill -9 does.

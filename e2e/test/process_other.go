@@ -1,6 +1,6 @@
 //go:build !linux
 
-package redistest
+package test
 
 import "syscall"
 
