@@ -18,7 +18,8 @@ type byteSpan struct {
 const longestSpan = 16
 
 func findByteSpan(re *syntax.Regexp) byteSpan {
-	found := byteSpan{length: shortestMatch(re), bytes: firstBytes(appendRanges(nil, re))}
+	shortest, _ := matchLength(re)
+	found := byteSpan{length: int(min(shortest, longestSpan)), bytes: firstBytes(appendRanges(nil, re))}
 	if slices.Contains(found.bytes[utf8.RuneSelf:], true) {
 		for b := utf8.RuneSelf; !utf8.RuneStart(byte(b)); b++ {
 			found.bytes[b] = true
@@ -40,28 +41,6 @@ func firstBytes(ranges []rune) (set [256]bool) {
 		}
 	}
 	return set
-}
-
-// shortestMatch counts runes, up to longestSpan.
-func shortestMatch(re *syntax.Regexp) (total int) {
-	switch re.Op {
-	case syntax.OpLiteral:
-		total = len(re.Rune)
-	case syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
-		total = 1
-	case syntax.OpAlternate:
-		total = longestSpan
-		for _, branch := range re.Sub {
-			total = min(total, shortestMatch(branch))
-		}
-	case syntax.OpRepeat:
-		total = re.Min * shortestMatch(re.Sub[0])
-	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
-		for _, part := range re.Sub {
-			total += shortestMatch(part)
-		}
-	}
-	return min(total, longestSpan)
 }
 
 // earliestStart returns pos, or a later offset if no match can start before that,

@@ -113,7 +113,7 @@ func (s *KeywordSet) findStarts(text string, from int, starts []int) (_ []int, e
 // canonicalize fills k from a block of text, and appends the separators that open a keyword.
 func (s *KeywordSet) canonicalize(k *canonicalBlock, text string, pos int, starts []int) (_ []int, end int) {
 	k.stepCount, k.probeCount = 0, 0
-	wholeWords := !s.prefilter.cutsWords && !s.firstChars[' ']
+	wholeWords := !s.prefilter.cutsWords && s.roots[' '] == 0
 	last, inWord := skipped, kindBefore(text, pos)&wordPart != 0
 	for block := text[:min(len(text), pos+blockSize)]; pos < len(block); {
 		start, b := pos, block[pos]
@@ -129,7 +129,7 @@ func (s *KeywordSet) canonicalize(k *canonicalBlock, text string, pos int, start
 		char, isWord := rune(canonicalASCII[b]), false
 		switch {
 		case b < utf8.RuneSelf && char == skipped:
-			if s.firstChars[b] {
+			if s.roots[b] != 0 {
 				starts = append(starts, pos)
 			}
 			pos, inWord = pos+1, false

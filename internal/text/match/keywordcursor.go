@@ -234,7 +234,7 @@ func (c *KeywordCursor) emit(following character, budget *Budget, yield func(Mat
 		for at := c.set.nodes[w.node].ending; at != 0 && w.gap == 0; at = c.set.endings[at].next {
 			end := &c.set.endings[at]
 			budget.left -= 1 + len(c.found)
-			if !w.completes(end, following) || c.alreadyFound(int(end.keyword)) {
+			if !w.completes(end, following) || slices.ContainsFunc(c.found, func(m Match) bool { return m.Index == int(end.keyword) }) {
 				continue
 			}
 			start := int(w.start)
@@ -245,13 +245,4 @@ func (c *KeywordCursor) emit(following character, budget *Budget, yield func(Mat
 			yield(c.found[len(c.found)-1])
 		}
 	}
-}
-
-func (c *KeywordCursor) alreadyFound(keyword int) bool {
-	for i := range c.found {
-		if c.found[i].Index == keyword {
-			return true
-		}
-	}
-	return false
 }

@@ -32,9 +32,7 @@ type KeywordSet struct {
 	loose bool
 	// insideWords and phonetic say that some keyword needs that extra work.
 	insideWords, phonetic bool
-	// firstChars marks the ASCII characters that a match can start with.
-	firstChars [utf8.RuneSelf]bool
-	cursors    sync.Pool
+	cursors               sync.Pool
 }
 
 // mostSpellings bounds the readings of a keyword full of polyphonic characters.
@@ -67,9 +65,6 @@ func NewKeywordSet(keywords []Keyword, mode fold.Mode) *KeywordSet {
 	s.prefilter.cutsWords = s.insideWords
 	for i, keyword := range folded {
 		s.prefilter.add(keyword, keywords[i].WholeWord)
-	}
-	for r := range s.firstChars {
-		s.firstChars[r] = s.child(0, rune(r)) != 0
 	}
 	return s
 }

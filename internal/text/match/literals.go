@@ -52,7 +52,8 @@ func findRequirements(re *syntax.Regexp) requirements {
 	}
 	anchor := cheapest(candidates)
 	anchor.leadRunes, anchor.leadParts = newRuneSet(appendRanges(nil, anchor.leadParts...)), nil
-	found := requirements{anchor: &anchor, longest: int(min(int64(longestMatch(re))*utf8.UTFMax, unbounded))}
+	_, longest := matchLength(re)
+	found := requirements{anchor: &anchor, longest: int(min(longest*utf8.UTFMax, unbounded))}
 	slices.SortStableFunc(candidates, func(a, b literalSet) int { return cmp.Compare(a.frequency(), b.frequency()) })
 	for _, c := range candidates {
 		if len(found.also) < mostExtraSets && c.frequency() < usefulFrequency && !slices.Equal(c.literals, anchor.literals) {
@@ -94,7 +95,8 @@ func literalSetsIn(re *syntax.Regexp) []literalSet {
 				best.lead, best.leadParts = int(min(lead+int64(best.lead), unbounded)), slices.Concat(re.Sub[:i], best.leadParts)
 				found = append(found, best)
 			}
-			lead += int64(longestMatch(part))
+			_, longest := matchLength(part)
+			lead += longest
 		}
 		return found
 	default:
@@ -137,29 +139,32 @@ func (c literalSet) frequency() float64 {
 	return total
 }
 
-// longestMatch bounds a match of re, in runes.
-func longestMatch(re *syntax.Regexp) int {
-	var total int64
+// matchLength bounds a match of re, in runes.
+func matchLength(re *syntax.Regexp) (shortest, longest int64) {
 	switch re.Op {
 	case syntax.OpLiteral:
-		return len(re.Rune)
+		return int64(len(re.Rune)), int64(len(re.Rune))
 	case syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
-		return 1
-	case syntax.OpAlternate:
-		for _, branch := range re.Sub {
-			total = max(total, int64(longestMatch(branch)))
+		return 1, 1
+	}
+	for i, part := range re.Sub {
+		least, most := matchLength(part)
+		if re.Op == syntax.OpAlternate && i > 0 {
+			shortest, longest = min(shortest, least), max(longest, most)
+		} else {
+			shortest, longest = shortest+least, longest+most
 		}
-	default:
-		for _, part := range re.Sub {
-			total += int64(longestMatch(part))
-		}
+	}
+	switch re.Op {
+	case syntax.OpStar, syntax.OpQuest:
+		shortest = 0
+	case syntax.OpRepeat:
+		shortest, longest = shortest*int64(re.Min), longest*int64(re.Max)
 	}
 	if repeatsForever(re) {
-		return unbounded
-	} else if re.Op == syntax.OpRepeat {
-		total *= int64(re.Max)
+		return shortest, unbounded
 	}
-	return int(min(total, unbounded))
+	return shortest, min(longest, unbounded)
 }
 
 func repeatsForever(re *syntax.Regexp) bool {

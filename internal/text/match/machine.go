@@ -28,9 +28,9 @@ type machine struct {
 	// emitted counts the matches that have left pending.
 	emitted int32
 
-	// visited[pc] equals epoch once a thread has reached pc at this position.
-	visited []uint32
-	epoch   uint32
+	// visited[pc] equals epoch once a thread has reached pc at this position. A new epoch forgets all visits.
+	visited []uint64
+	epoch   uint64
 
 	// What step is looking at.
 	r     rune
@@ -51,7 +51,7 @@ func (m *machine) reset(re *Regex, index int) {
 	m.re, m.index, m.pos, m.emitted = re, index, 0, 0
 	m.threads, m.pending = m.threads[:0], m.pending[:0]
 	if len(m.visited) < len(re.program) {
-		m.visited = make([]uint32, len(re.program))
+		m.visited = make([]uint64, len(re.program))
 	}
 }
 
@@ -83,9 +83,6 @@ func (m *machine) run(text string, first, last, limit int, budget *Budget, yield
 		if len(m.pending) > 0 {
 			m.emit(yield)
 		}
-		if m.pos > last && len(m.threads) == 0 {
-			return
-		}
 	}
 }
 
@@ -112,12 +109,12 @@ func (m *machine) skip(text string, pos, end int) int {
 
 func (m *machine) step() {
 	m.steps, m.next = 0, m.next[:0]
-	m.forgetVisits()
+	m.epoch++
 	matched := false
 	for i := range m.threads {
 		if t := m.threads[i]; m.follow(t.pc, &t) {
 			m.record(&t)
-			m.forgetVisits()
+			m.epoch++
 			matched = true
 			break // the threads behind this one have lost
 		}
@@ -130,14 +127,6 @@ func (m *machine) step() {
 		}
 	}
 	m.threads, m.next = m.next, m.threads
-}
-
-func (m *machine) forgetVisits() {
-	m.epoch++
-	if m.epoch == 0 {
-		clear(m.visited)
-		m.epoch = 1
-	}
 }
 
 // follow takes t from pc along every path, best first, up to an instruction

@@ -111,9 +111,7 @@ func spansProse(tree *syntax.Regexp) bool {
 func (re *Regex) MatchesEverywhere() (everywhere bool) {
 	if re.matchesEmpty {
 		const unrelated = "Zq 鼐"
-		var m machine
-		m.reset(re, 0)
-		m.run(unrelated, 0, len(unrelated), len(unrelated)+1, NewBudget(0), func(found Match) {
+		NewRegexSet([]*Regex{re}).Find(unrelated, NewBudget(0), func(found Match) {
 			everywhere = everywhere || found.Start == found.End
 		})
 	}
@@ -133,29 +131,24 @@ func bracedEscape(s string) string {
 }
 
 func explain(err error) error {
-	var problem *syntax.Error
-	if !errors.As(err, &problem) {
+	switch problem, ok := errors.AsType[*syntax.Error](err); {
+	case !ok:
 		return err
-	}
-	switch {
 	case lookaround.MatchString(problem.Expr):
 		return noLookarounds.With()
 	case backreference.MatchString(problem.Expr):
 		return noBackreferences.With()
+	default:
+		return regexSyntax.With(problem.Code, strings.ToValidUTF8(problem.Expr, "?"))
 	}
-	return regexSyntax.With(problem.Code, strings.ToValidUTF8(problem.Expr, "?"))
 }
 
-// consumed returns the ranges of runes that inst accepts.
+// consumed returns the ranges of runes that inst accepts, if any.
 func consumed(inst syntax.Inst) []rune {
-	switch inst.Op {
-	case syntax.InstRune, syntax.InstRune1, syntax.InstRuneAny, syntax.InstRuneAnyNotNL:
-		if len(inst.Rune) == 1 {
-			return literalRanges(inst.Rune[0], syntax.Flags(inst.Arg))
-		}
-		return inst.Rune
+	if len(inst.Rune) == 1 {
+		return literalRanges(inst.Rune[0], syntax.Flags(inst.Arg))
 	}
-	return nil
+	return inst.Rune
 }
 
 func literalRanges(r rune, flags syntax.Flags) []rune {

@@ -2,7 +2,6 @@ package match
 
 import (
 	"math/rand/v2"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -79,35 +78,44 @@ func checkCursor(t *testing.T, advance func(string, *Budget, func(Match)) int, t
 	}
 }
 
+// comparer returns a function that checks a set against the standard library on one text, whole and growing.
+func comparer(t *testing.T, patterns ...string) func(text string) {
+	var ours []*Regex
+	var standard []*regexp.Regexp
+	for _, pattern := range patterns {
+		re, err := CompileRegex(pattern, true)
+		if err != nil {
+			t.Fatal(pattern, err)
+		}
+		ours, standard = append(ours, re), append(standard, regexp.MustCompile(pattern))
+	}
+	set := NewRegexSet(ours)
+	return func(text string) {
+		var want []Match
+		for i, re := range standard {
+			want = append(want, standardMatches(i, re, text)...)
+		}
+		if got := collect(set.Find, text); !slices.Equal(got, want) {
+			t.Fatalf("%q on %q:\n got %v\nwant %v", patterns, text, got, want)
+		}
+		checkCursor(t, set.Cursor().Advance, text, want)
+	}
+}
+
 func TestRegexSetAgreesWithStandardLibrary(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 1500 {
-		var ours []*Regex
-		var standard []*regexp.Regexp
-		lead := pick(rng, "", "", "", `[1\n]`)
-		for range 3 {
-			pattern := lead + pick(rng, "", "(?i)") + randomPattern(rng, rng.IntN(4))
+		patterns, lead := make([]string, 3), pick(rng, "", "", "", `[1\n]`)
+		for i := range patterns {
+			patterns[i] = lead + pick(rng, "", "(?i)") + randomPattern(rng, rng.IntN(4))
 			if rng.IntN(3) == 0 {
-				pattern += "(?P<value>" + randomPattern(rng, 1) + ")" + pick(rng, "", "?", "b")
+				patterns[i] += "(?P<value>" + randomPattern(rng, 1) + ")" + pick(rng, "", "?", "b")
 			}
-			re, err := CompileRegex(pattern, true)
-			if err != nil {
-				t.Fatal(pattern, err)
-			}
-			ours, standard = append(ours, re), append(standard, regexp.MustCompile(pattern))
 		}
-		set := NewRegexSet(ours)
+		compare := comparer(t, patterns...)
 		for range 8 {
-			text := randomText(rng, "a", "b", "c", "abc", "A", "s",
-				pick(rng, "ſ", "\u212A", "k", "abcabc"), "密", "码", "É", "1", " ", "\n", strings.Repeat("-", 40))
-			var want []Match
-			for i, re := range standard {
-				want = append(want, standardMatches(i, re, text)...)
-			}
-			if got := collect(set.Find, text); !reflect.DeepEqual(got, want) {
-				t.Fatalf("%q on %q:\n got %v\nwant %v", standard, text, got, want)
-			}
-			checkCursor(t, set.Cursor().Advance, text, want)
+			compare(randomText(rng, "a", "b", "c", "abc", "A", "s",
+				pick(rng, "ſ", "\u212A", "k", "abcabc"), "密", "码", "É", "1", " ", "\n", strings.Repeat("-", 40)))
 		}
 	}
 }
@@ -138,7 +146,7 @@ func FuzzRegexAgreesWithStandardLibrary(f *testing.F) {
 			return
 		}
 		got, want := collect(NewRegexSet([]*Regex{re}).Find, text), standardMatches(0, standard, text)
-		if !reflect.DeepEqual(got, want) {
+		if !slices.Equal(got, want) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 	})
@@ -195,23 +203,13 @@ func TestRegexErrorsNameTheRemedy(t *testing.T) {
 }
 
 func TestScatteredLiteralsAgreeWithStandardLibrary(t *testing.T) {
-	patterns := []string{`(jam|妈妈).{0,40}(fig|发票)`, `fig[ -]{0,90}jam`, `发票.*jam`, `(jam|妈妈) {1,70}zq`}
-	regexes := make([]*Regex, len(patterns))
-	for i, pattern := range patterns {
-		regexes[i], _ = CompileRegex(pattern, true)
-	}
-	set, rng := NewRegexSet(regexes), rand.New(rand.NewPCG(7, 7))
+	compare := comparer(t, `(jam|妈妈).{0,40}(fig|发票)`, `fig[ -]{0,90}jam`, `发票.*jam`, `(jam|妈妈) {1,70}zq`)
+	rng := rand.New(rand.NewPCG(7, 7))
 	for range 300 {
 		var text strings.Builder
 		for range 12 {
 			text.WriteString(pick(rng, "jam", "妈妈", "fig", "发票", "zq", "\n") + strings.Repeat(pick(rng, " ", "😀"), rng.IntN(100)))
 		}
-		var want []Match
-		for i, pattern := range patterns {
-			want = append(want, standardMatches(i, regexp.MustCompile(pattern), text.String())...)
-		}
-		if got := collect(set.Find, text.String()); !slices.Equal(got, want) {
-			t.Fatalf("%q: got %v, want %v", text.String(), got, want)
-		}
+		compare(text.String())
 	}
 }

@@ -6,8 +6,10 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/offsets"
 )
 
 // A regexPrefilter finds the literals of many regexes in one pass. A literal's
@@ -52,6 +54,22 @@ func lowerASCII(r rune) rune {
 		return 'k'
 	}
 	return r
+}
+
+// withASCIILetters puts s and k in place of those two, which hardly any text has.
+func withASCIILetters(text string) (_ string, edits offsets.Map) {
+	if !strings.Contains(text, longS) && !strings.Contains(text, kelvinSign) {
+		return text, nil
+	}
+	var plain []byte
+	copied := 0
+	for at, r := range text {
+		if r >= utf8.RuneSelf && lowerASCII(r) != r {
+			plain, copied = append(append(plain, text[copied:at]...), byte(lowerASCII(r))), at+utf8.RuneLen(r)
+			edits.Add(len(plain)-1, len(plain), at, copied)
+		}
+	}
+	return string(plain) + text[copied:], edits
 }
 
 // hashKey hashes the first bytes of a key.
@@ -111,8 +129,6 @@ func (g *regexPrefilter) addLength(key uint64, length int) {
 type literalBlock struct {
 	// lowered is the text as lowerASCII reads it, with room to read a key past its end.
 	lowered [scanBlock + 2*keyBytes]byte
-	// origins is empty unless lowering has shortened the text.
-	origins []int32
 	// lengths has, for each offset, a bit for each length of literal that may start there.
 	lengths [scanBlock + keyBytes]uint8
 	// hits are in order.
@@ -122,9 +138,11 @@ type literalBlock struct {
 // A literalHit is where in a text a literal of a list starts.
 type literalHit struct{ start, list int32 }
 
-// scan finds the literals that start in the next block of text, and returns the block's end.
-func (g *regexPrefilter) scan(text string, from int, b *literalBlock) (end int) {
-	size, end := b.load(text, from)
+// scan finds the literals that start in one block of a text, which has been through withASCIILetters.
+func (g *regexPrefilter) scan(text string, from int, b *literalBlock) {
+	size, n := min(len(text)-from, scanBlock), copy(b.lowered[:scanBlock+keyBytes], text[from:])
+	clear(b.lowered[n : n+keyBytes])
+	fold.LowerASCII(b.lowered[:n])
 	b.hits = b.hits[:0]
 	g.markLengths(b, size)
 	for first := 0; first < size; first += 8 {
@@ -133,21 +151,16 @@ func (g *regexPrefilter) scan(text string, from int, b *literalBlock) (end int) 
 			offset := first + bit/8
 			hash := hashKey(b.key(offset), bit%8+1)
 			if at := scale(hash, len(g.known)); knownBit(hash)&^g.known[at] == 0 {
-				b.addHits(from, offset, hash, g.literals[g.starts[at]:g.starts[at+1]])
+				b.addHits(from+offset, hash, g.literals[g.starts[at]:g.starts[at+1]])
 			}
 		}
 	}
-	return end
 }
 
-func (b *literalBlock) addHits(from, offset int, hash uint64, literals []literal) {
-	start := int32(from + offset)
-	if len(b.origins) > 0 {
-		start = b.origins[offset]
-	}
+func (b *literalBlock) addHits(start int, hash uint64, literals []literal) {
 	for _, l := range literals {
 		if l.hash == hash {
-			b.hits = append(b.hits, literalHit{start, l.list})
+			b.hits = append(b.hits, literalHit{int32(start), l.list})
 		}
 	}
 }
@@ -171,38 +184,4 @@ func (g *regexPrefilter) markLengths(b *literalBlock, size int) {
 
 func (b *literalBlock) key(offset int) uint64 {
 	return binary.LittleEndian.Uint64(b.lowered[offset&(scanBlock-1):][:keyBytes])
-}
-
-// load takes a block of text, and returns its lowered size and its end.
-func (b *literalBlock) load(text string, from int) (size, end int) {
-	b.origins, end = b.origins[:0], min(len(text), from+scanBlock)
-	reach := text[from:min(len(text), end+keyBytes*len(kelvinSign))]
-	if strings.Contains(reach, longS) || strings.Contains(reach, kelvinSign) {
-		return b.loadByCharacter(text, from)
-	}
-	n := copy(b.lowered[:scanBlock+keyBytes], reach)
-	clear(b.lowered[n : n+keyBytes])
-	fold.LowerASCII(b.lowered[:n])
-	return end - from, end
-}
-
-func (b *literalBlock) loadByCharacter(text string, from int) (size, end int) {
-	clear(b.lowered[:])
-	for at := from; at < len(text) && len(b.origins) < scanBlock+keyBytes; {
-		char, width := text[at], 1
-		switch {
-		case strings.HasPrefix(text[at:], longS):
-			char, width = 's', len(longS)
-		case strings.HasPrefix(text[at:], kelvinSign):
-			char, width = 'k', len(kelvinSign)
-		case char >= 'A' && char <= 'Z':
-			char += 'a' - 'A'
-		}
-		b.lowered[len(b.origins)], b.origins = char, append(b.origins, int32(at))
-		at += width
-	}
-	if len(b.origins) > scanBlock {
-		return scanBlock, int(b.origins[scanBlock])
-	}
-	return len(b.origins), len(text)
 }

@@ -78,9 +78,11 @@ func (s *RegexSet) Find(text string, budget *Budget, yield func(Match)) {
 		}
 		return
 	}
-	for from := 0; from < len(text) && len(s.anchored) > 0 && !budget.Exhausted(); {
-		from = s.prefilter.scan(text, from, &scratch.block)
+	plain, edits := withASCIILetters(text)
+	for from := 0; from < len(plain) && len(s.anchored) > 0 && !budget.Exhausted(); from += scanBlock {
+		s.prefilter.scan(plain, from, &scratch.block)
 		for _, hit := range scratch.block.hits {
+			hit.start = int32(edits.Start(int(hit.start)))
 			scratch.note(hit)
 		}
 		budget.left -= len(scratch.block.hits)
