@@ -69,8 +69,8 @@ func ShortWord(text string, i int) (letters uint64, size int) {
 	return eight << ((64 - 8*size) & 63), size
 }
 
-// HashShortWord is the FNV-1a hash, from 0, of what ShortWord returns. The zeros before the letters leave it at 0.
-func HashShortWord(letters uint64) uint64 {
+// hashShortWord is the FNV-1a hash, from 0, of what ShortWord returns. The zeros before the letters leave it at 0.
+func hashShortWord(letters uint64) uint64 {
 	hash := letters & 0xFF * fnvPrime
 	hash = (hash ^ letters>>8&0xFF) * fnvPrime
 	hash = (hash ^ letters>>16&0xFF) * fnvPrime

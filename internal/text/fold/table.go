@@ -88,7 +88,7 @@ func (m Mode) buildPage(member rune) *page {
 // foldRune defines folding. It looks at one rune alone, which is what lets a
 // text be folded piece by piece.
 func (m Mode) foldRune(r rune) string {
-	if r >= firstHan && r <= lastHan && lookAlikes()[r] == 0 { // these have no case and no parts
+	if r >= firstHan && r <= lastHan { // these have no case, no parts and no look-alike
 		if m&Normalized != 0 {
 			r = cmp.Or(simplified()[r], r)
 		}
@@ -124,13 +124,7 @@ func normalize(r rune) string {
 		if invisible(r) || attached(r) {
 			return -1
 		}
-		if plain, ok := lookAlikes()[r]; ok {
-			return plain
-		}
-		if simple, ok := simplified()[r]; ok {
-			return simple
-		}
-		return r
+		return cmp.Or(lookAlikes()[r], simplified()[r], r)
 	}, norm.NFKD.String(string(r)))
 	if composed := norm.NFC.String(bare); utf8.RuneCountInString(composed) <= longestExpansion {
 		return composed

@@ -88,20 +88,9 @@ func (v *View) Origin(offset int) int { return v.shifts.Start(offset) }
 // Span returns the whole characters of the original that the view's span came
 // from, with any accents that folding dropped from the last of them.
 func (v *View) Span(start, end int) (rawStart, rawEnd int) {
-	rawStart = v.Origin(start)
-	if end == start {
-		return rawStart, rawStart
-	}
-	_, size := utf8.DecodeLastRuneInString(v.Text[:end])
-	rawEnd = v.Origin(end - size)
-	_, size = utf8.DecodeRuneInString(v.raw[rawEnd:])
-	rawEnd += size
-	for v.mode&Normalized != 0 && rawEnd < len(v.raw) {
-		r, size := utf8.DecodeRuneInString(v.raw[rawEnd:])
-		if !attached(r) {
-			break
-		}
-		rawEnd += size
+	rawStart, rawEnd = v.shifts.Span(start, end)
+	if start < end && v.mode&Normalized != 0 {
+		rawEnd = len(v.raw) - len(strings.TrimLeftFunc(v.raw[rawEnd:], attached))
 	}
 	return rawStart, rawEnd
 }

@@ -155,7 +155,7 @@ func (z *splitter) splitLatin(words []Word, text string) []Word {
 		if size == 0 {
 			break
 		}
-		words = append(words, Word{Hash: Mix(1, HashShortWord(letters)), Start: int32(at + 1), Size: uint8(size), role: role{Kind: Letters}})
+		words = append(words, Word{Hash: Mix(1, hashShortWord(letters)), Start: int32(at + 1), Size: uint8(size), role: role{Kind: Letters}})
 		at += 1 + size
 	}
 	z.offset, z.last = at, words[len(words)-1]
