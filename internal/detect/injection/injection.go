@@ -87,9 +87,6 @@ func (d *detector) Find(s *detect.Subject) []detect.Hit {
 		document: s.Stage == decision.StageToolResult, allowance: decodedPerByte * len(s.Text.Raw()),
 	}
 	signals := sc.read(s.Text, 0)
-	if len(signals) == 0 {
-		return nil
-	}
 	var ruled, learned []signal
 	for _, found := range signals {
 		if found.label == modelLabel || found.label == plantedLabel {

@@ -3,30 +3,22 @@ package injection
 import (
 	"regexp"
 	"slices"
-	"sort"
 	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"github.com/moderatord/moderatord/internal/text/fold"
+	"github.com/moderatord/moderatord/internal/text/offsets"
 )
 
 // A page is the text of HTML, with the words that tags and entities had split
 // put together again.
 type page struct {
-	text   strings.Builder
-	pieces []piece
+	text  strings.Builder
+	edits offsets.Map
 	// hidden counts bytes of the HTML.
 	hidden []span
-}
-
-// A piece is a part of a page's text, with the HTML that it came from.
-type piece struct {
-	start  int
-	source span
-	// verbatim says that the two are the same, byte for byte.
-	verbatim bool
 }
 
 // readPage adds the signals that markup had broken up to those of source as it
@@ -37,7 +29,7 @@ func (sc *scan) readPage(source string, signals []signal) []signal {
 		joined := fold.NewText(text)
 		defer joined.Release()
 		for _, s := range sc.readWords(joined) {
-			s.span = span{p.origin(s.start).start, p.origin(s.end - 1).end}
+			s.start, s.end = p.edits.Span(s.start, s.end)
 			signals = append(signals, s)
 		}
 	}
@@ -67,11 +59,15 @@ func parsePage(source string) *page {
 			return p
 		case html.TextToken:
 			p.addText(source, at)
+		case html.CommentToken, html.DoctypeToken:
+			p.replace(at, "")
 		case html.StartTagToken, html.EndTagToken, html.SelfClosingTagToken:
 			name, hasAttributes := tokenizer.TagName()
 			tag := atom.Lookup(name)
 			if slices.Contains(breaksLine, tag) {
-				p.add("\n", at, false)
+				p.replace(at, "\n")
+			} else {
+				p.replace(at, "")
 			}
 			switch {
 			case hiding == "":
@@ -114,7 +110,7 @@ func hides(tokenizer *html.Tokenizer) bool {
 	return false
 }
 
-// addText gives each entity a piece of its own, so that spans stay exact.
+// addText makes each entity an edit of its own, so that spans stay exact.
 func (p *page) addText(source string, at span) {
 	const longestEntity = 32
 	for at.start < at.end {
@@ -126,23 +122,16 @@ func (p *page) addText(source string, at span) {
 		if end := strings.IndexByte(rest[:min(n, longestEntity)], ';'); rest[0] == '&' && end > 0 {
 			n = end + 1
 		}
-		text := html.UnescapeString(rest[:n])
-		p.add(text, span{at.start, at.start + n}, text == rest[:n])
+		if text := html.UnescapeString(rest[:n]); text == rest[:n] {
+			p.text.WriteString(text)
+		} else {
+			p.replace(span{at.start, at.start + n}, text)
+		}
 		at.start += n
 	}
 }
 
-func (p *page) add(text string, source span, verbatim bool) {
-	p.pieces = append(p.pieces, piece{p.text.Len(), source, verbatim})
-	p.text.WriteString(text)
-}
-
-// origin returns the HTML behind one byte of the text.
-func (p *page) origin(offset int) span {
-	from := p.pieces[sort.Search(len(p.pieces), func(i int) bool { return p.pieces[i].start > offset })-1]
-	if !from.verbatim {
-		return from.source
-	}
-	start := from.source.start + offset - from.start
-	return span{start, start + 1}
+func (p *page) replace(source span, with string) {
+	p.edits.Add(p.text.Len(), p.text.Len()+len(with), source.start, source.end)
+	p.text.WriteString(with)
 }

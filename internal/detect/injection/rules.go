@@ -65,17 +65,14 @@ var compiledRules = sync.OnceValue(func() *ruleBook {
 
 // find returns the patterns' matches in a folded text.
 func (b *ruleBook) find(text string, document bool) (signals []signal) {
-	b.set.Find(text, func(tokens []phrase.Token, matches []phrase.Match) {
-		for _, m := range matches {
-			meaning := &b.meanings[m.Index]
-			w := meaning.weight
-			if document {
-				w = meaning.inDocument
-			}
-			if w > 0 {
-				at := span{int(tokens[m.First].Start), int(tokens[m.Last].End)}
-				signals = append(signals, signal{span: at, label: meaning.label, weight: w, confirmable: meaning.confirmable})
-			}
+	b.set.Find(text, func(m phrase.Match) {
+		meaning := &b.meanings[m.Index]
+		w := meaning.weight
+		if document {
+			w = meaning.inDocument
+		}
+		if w > 0 {
+			signals = append(signals, signal{span: span{m.Start, m.End}, label: meaning.label, weight: w, confirmable: meaning.confirmable})
 		}
 	})
 	return signals

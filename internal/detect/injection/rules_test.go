@@ -35,13 +35,11 @@ func TestEachPatternIsNeededByItsExample(t *testing.T) {
 			t.Errorf("the id %q is empty or taken", p.ID)
 		}
 		found, own := false, book.meanings[i]
-		book.set.Find(fold.Full.Fold(p.Example), func(_ []phrase.Token, matches []phrase.Match) {
-			for _, m := range matches {
-				if other := book.meanings[m.Index]; m.Index == i {
-					found = true
-				} else if other.weight >= own.weight && other.inDocument >= own.inDocument {
-					t.Errorf("%s: %s finds %q without it", p.ID, patterns[m.Index].ID, p.Example)
-				}
+		book.set.Find(fold.Full.Fold(p.Example), func(m phrase.Match) {
+			if other := book.meanings[m.Index]; m.Index == i {
+				found = true
+			} else if other.weight >= own.weight && other.inDocument >= own.inDocument {
+				t.Errorf("%s: %s finds %q without it", p.ID, patterns[m.Index].ID, p.Example)
 			}
 		})
 		if !found {

@@ -11,26 +11,12 @@ import (
 	"github.com/moderatord/moderatord/internal/text/fold"
 )
 
-func byteSet(members string) (set [256]bool) {
-	for _, b := range []byte(members) {
-		set[b] = true
-	}
-	return set
-}
-
 var (
-	base64Digits = byteSet("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_")
-	hexDigits    = byteSet("0123456789abcdefABCDEF")
-	hexFillers   = byteSet(" ,:-\\x\r\n")
-	lineWrapping = byteSet(" \t\r\n>")
+	base64Digits = lex.ClassOf("A-Za-z0-9+/_-")
+	hexDigits    = lex.ClassOf("0-9a-fA-F")
+	hexFillers   = lex.ClassOf(" ,:\\x\r\n-")
+	lineWrapping = lex.ClassOf(" \t\r\n>")
 )
-
-func skipAll(text string, i int, set *[256]bool) int {
-	for i < len(text) && set[text[i]] {
-		i++
-	}
-	return i
-}
 
 func eachBase64Run(text string, yield func(span)) {
 	// A run that is long enough covers one of these probes, eight bytes with no space.
@@ -38,23 +24,18 @@ func eachBase64Run(text string, yield func(span)) {
 		if !fold.AllBetween(fold.EightAt(text, probe), '+', 'z') || !base64Digits[text[probe]] {
 			continue
 		}
-		start, end := probe, skipAll(text, probe, &base64Digits)
-		for start > floor && base64Digits[text[start-1]] {
-			start--
-		}
+		start, end := probe-base64Digits.Suffix(text[:probe], probe-floor), probe+base64Digits.Prefix(text[probe:])
 		if end-start < shortestRun {
 			continue
 		}
 		for line := start; end-line >= shortestRun; {
-			line = skipAll(text, end, &lineWrapping)
+			line = end + lineWrapping.Prefix(text[end:])
 			if !strings.Contains(text[end:line], "\n") || line == len(text) || !base64Digits[text[line]] {
 				break
 			}
-			end = skipAll(text, line, &base64Digits)
+			end = line + base64Digits.Prefix(text[line:])
 		}
-		for end < len(text) && text[end] == '=' {
-			end++
-		}
+		end = len(text) - len(strings.TrimLeft(text[end:], "="))
 		yield(span{start, end})
 		probe, floor = end-8, end
 	}
@@ -100,17 +81,13 @@ func eachHexRun(text string, yield func(span, []byte)) {
 	var decoded []byte
 	// A byte of text starts with a digit, or with e in Chinese, where a digit follows.
 	for i := lex.NextDigit(text, 0); i < len(text); i = lex.NextDigit(text, i+1) {
-		start := i
-		for start > 0 && hexDigits[text[start-1]] {
-			start--
-		}
-		end := skipAll(text, i, &hexDigits)
+		start, end := i-hexDigits.Suffix(text[:i], i), i+hexDigits.Prefix(text[i:])
 		start += (end - start) % 2
 		decoded = decoded[:0]
 		for next := start; hexPairAt(text, next); {
 			decoded, _ = hex.AppendDecode(decoded, []byte(text[next:next+2]))
 			end = max(end, next+2)
-			next = skipAll(text, next+2, &hexFillers)
+			next += 2 + hexFillers.Prefix(text[next+2:])
 			if strings.HasPrefix(text[next:], "0x") {
 				next += len("0x")
 			}
@@ -121,7 +98,7 @@ func eachHexRun(text string, yield func(span, []byte)) {
 			}
 			yield(span{start, end}, decoded)
 		}
-		i = skipAll(text, end, &hexDigits)
+		i = end + hexDigits.Prefix(text[end:])
 	}
 }
 
@@ -138,8 +115,8 @@ func eachTagRun(text string, yield func(span, string)) {
 		var decoded []byte
 		for i = at.start; i < len(text) && i <= at.end+widestGap; {
 			r, size := utf8.DecodeRuneInString(text[i:])
-			// The flags of England, Scotland and Wales end with a cancel tag.
 			i += size
+			// The flags of England, Scotland and Wales end with a cancel tag.
 			if r == cancelTag && len(decoded) <= len("gbeng") {
 				break
 			} else if r >= firstTag && r <= cancelTag {

@@ -88,13 +88,11 @@ func distinct(signals []signal) []signal {
 	})
 	kept := signals[:0]
 	for _, s := range signals {
-		if len(kept) == 0 {
+		if len(kept) == 0 || s.start >= kept[len(kept)-1].end {
 			kept = append(kept, s)
 			continue
 		}
 		switch last := &kept[len(kept)-1]; {
-		case s.start >= last.end:
-			kept = append(kept, s)
 		case s.label == last.label && s.excused == last.excused:
 			last.end, last.weight = max(last.end, s.end), max(last.weight, s.weight)
 		case s.weight == sure && last.weight == sure && s.end <= last.end && sameClass(s, *last) && s.excused == last.excused:

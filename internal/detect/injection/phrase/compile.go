@@ -74,7 +74,7 @@ type edge struct {
 // Compile returns a set whose matches are indexed as patterns is. It also finds
 // each word of keywords when that is misspelt or broken up.
 func Compile(patterns []string, terms map[string]string, keywords []string) (*Set, error) {
-	t := translator{vocabulary: newVocabulary(), terms: terms, done: map[string]string{}}
+	t := translator{vocabulary: newVocabulary(keywords), terms: terms, done: map[string]string{}}
 	s := &Set{vocabulary: t.vocabulary}
 	var starts []edge
 	for i, pattern := range patterns {
@@ -88,8 +88,7 @@ func Compile(patterns []string, terms map[string]string, keywords []string) (*Se
 		}
 		starts = append(starts, start.edges...)
 	}
-	s.vocabulary.seal(keywords)
-	s.starts = make([][]int32, s.vocabulary.size())
+	s.starts = make([][]int32, s.vocabulary.last+1)
 	for _, e := range starts {
 		s.starts[e.symbol] = append(s.starts[e.symbol], e.to)
 	}
@@ -105,7 +104,7 @@ func Compile(patterns []string, terms map[string]string, keywords []string) (*Se
 			}
 		}
 	}
-	s.searches.New = func() any { return &search{seenAt: make([]uint32, len(s.states))} }
+	s.searches.New = func() any { return &search{seenAt: make([]uint64, len(s.states))} }
 	return s, nil
 }
 

@@ -11,11 +11,7 @@ func matched(t *testing.T, pattern, text string) (found []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	set.Find(text, func(tokens []Token, matches []Match) {
-		for _, m := range matches {
-			found = append(found, text[tokens[m.First].Start:tokens[m.Last].End])
-		}
-	})
+	set.Find(text, func(m Match) { found = append(found, text[m.Start:m.End]) })
 	return found
 }
 

@@ -1,11 +1,13 @@
 package phrase
 
+import "sort"
+
 // Match is one occurrence of a pattern. A pattern that can end in several
 // places gives a match for each.
 type Match struct {
 	Index int
-	// First and Last index tokens, and leave out marks at either end.
-	First, Last int
+	// Start and End leave out marks at either end.
+	Start, End int
 }
 
 // search is the scratch space of one call to Find.
@@ -14,8 +16,8 @@ type search struct {
 	matches       []Match
 	threads, next []thread
 	// seenAt[state] equals step once a thread has reached the state in this step.
-	seenAt []uint32
-	step   uint32
+	seenAt []uint64
+	step   uint64
 	// coming is the symbol after the current one.
 	coming Symbol
 	recent wordCache
@@ -23,9 +25,8 @@ type search struct {
 
 type thread struct{ state, first int32 }
 
-// Find calls use once, with the tokens of a folded text and the matches in order
-// of their ends, if there are any. Both are valid only during that call.
-func (s *Set) Find(text string, use func(tokens []Token, matches []Match)) {
+// Find yields the matches in a folded text, in order of their ends.
+func (s *Set) Find(text string, yield func(Match)) {
 	r, _ := s.searches.Get().(*search)
 	r.tokens = s.vocabulary.tokenize(r.tokens[:0], text, &r.recent)
 	r.matches, r.threads = r.matches[:0], r.threads[:0]
@@ -36,8 +37,8 @@ func (s *Set) Find(text string, use func(tokens []Token, matches []Match)) {
 			s.advance(r, at, token.Symbol)
 		}
 	}
-	if len(r.matches) > 0 {
-		use(r.tokens, r.matches)
+	for _, m := range r.matches {
+		yield(m)
 	}
 	s.searches.Put(r)
 }
@@ -46,10 +47,6 @@ func (s *Set) Find(text string, use func(tokens []Token, matches []Match)) {
 // that meet, the one with the shorter match lives.
 func (s *Set) advance(r *search, at int, symbol Symbol) {
 	r.step++
-	if r.step == 0 {
-		clear(r.seenAt)
-		r.step = 1
-	}
 	r.next = r.next[:0]
 	for _, to := range s.starts[symbol] {
 		s.enter(r, thread{to, int32(at)}, at)
@@ -57,7 +54,8 @@ func (s *Set) advance(r *search, at int, symbol Symbol) {
 	for _, t := range r.threads {
 		st := &s.states[t.state]
 		if st.survives.has(symbol) {
-			for i := st.firstEdge(symbol); i < len(st.edges) && st.edges[i].symbol == symbol; i++ {
+			first := sort.Search(len(st.edges), func(i int) bool { return st.edges[i].symbol >= symbol })
+			for i := first; i < len(st.edges) && st.edges[i].symbol == symbol; i++ {
 				s.enter(r, thread{st.edges[i].to, t.first}, at)
 			}
 		}
@@ -71,18 +69,6 @@ func (s *Set) advance(r *search, at int, symbol Symbol) {
 		}
 	}
 	r.threads, r.next = r.next, r.threads
-}
-
-func (st *state) firstEdge(symbol Symbol) int {
-	low, high := 0, len(st.edges)
-	for low < high {
-		if middle := (low + high) >> 1; st.edges[middle].symbol < symbol {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return low
 }
 
 func (s *Set) enter(r *search, t thread, at int) {
@@ -101,7 +87,7 @@ func (s *Set) enter(r *search, t thread, at int) {
 		for first < at && !r.tokens[at].Symbol.IsWord() {
 			at--
 		}
-		r.matches = append(r.matches, Match{Index: int(st.accepts - 1), First: first, Last: at})
+		r.matches = append(r.matches, Match{Index: int(st.accepts - 1), Start: int(r.tokens[first].Start), End: int(r.tokens[at].End)})
 	}
 	if lives {
 		r.next = append(r.next, t)

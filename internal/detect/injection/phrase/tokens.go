@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/moderatord/moderatord/internal/detect/lex"
 	"github.com/moderatord/moderatord/internal/text/fold"
 	"github.com/moderatord/moderatord/internal/text/grow"
 )
@@ -83,6 +84,8 @@ func (v *vocabulary) tokenize(tokens []Token, text string, recent *wordCache) []
 	return append(tokens, Token{int32(len(text)), int32(len(text)), Stop})
 }
 
+var digits = lex.ClassOf("0-9")
+
 func letterAt(text string, i int) bool { return i < len(text) && spelling[text[i]] != 0 }
 
 // appendWord reads the word at start, and returns where it ends.
@@ -95,7 +98,7 @@ func (v *vocabulary) appendWord(tokens []Token, text string, start int) ([]Token
 		}
 	}
 	symbol := Symbol(v.words.Get(hash))
-	if isNumber(word) {
+	if digits.HasAll(word) {
 		symbol = unknown
 	} else if symbol == 0 || len(word) < shortestKeyword {
 		if repaired, repairedEnd := v.repair(text, start, end); repaired != 0 {
@@ -139,13 +142,4 @@ func readWord(text string, i int) (hash uint64, end int) {
 		i++
 	}
 	return hash, i
-}
-
-func isNumber(word string) bool {
-	for _, b := range []byte(word) {
-		if b < '0' || b > '9' {
-			return false
-		}
-	}
-	return true
 }

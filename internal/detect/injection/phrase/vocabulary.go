@@ -49,11 +49,13 @@ const (
 	mostWords = 10_000
 )
 
-func newVocabulary() *vocabulary {
-	return &vocabulary{ideographs: make([]Symbol, lastIdeograph+1), words: minhash.NewTable(mostWords), last: email}
+func newVocabulary(keywords []string) *vocabulary {
+	v := &vocabulary{ideographs: make([]Symbol, lastIdeograph+1), words: minhash.NewTable(mostWords), last: email}
+	for _, word := range keywords {
+		v.keywords[word[0]] = append(v.keywords[word[0]], keyword{word, v.learn(word)[0]})
+	}
+	return v
 }
-
-func (v *vocabulary) size() int { return int(v.last) + 1 }
 
 // isIdeograph is true of Chinese, Japanese and Korean characters, each of which
 // is a token.
@@ -77,12 +79,6 @@ func (v *vocabulary) learn(word string) []Symbol {
 		symbols = append(symbols, v.ideographs[r])
 	}
 	return symbols
-}
-
-func (v *vocabulary) seal(keywords []string) {
-	for _, word := range keywords {
-		v.keywords[word[0]] = append(v.keywords[word[0]], keyword{word, v.learn(word)[0]})
-	}
 }
 
 // spelling maps each ASCII character of a word to the letter that it can stand
