@@ -75,22 +75,18 @@ func ParseConcepts(source string) (Concepts, error) {
 }
 
 func addPhrase(values map[uint64]uint16, phrase string, concept uint16) error {
-	var hashes []uint64
 	words, _ := fold.NewText(phrase).Words()
-	for _, w := range words {
-		hashes = append(hashes, w.Hash)
-	}
-	if len(hashes) == 0 {
+	if len(words) == 0 {
 		return nil
 	}
-	if len(hashes) > longestPhrase {
-		return fmt.Errorf("has %d words or characters, the limit is %d", len(hashes), longestPhrase)
+	if len(words) > longestPhrase {
+		return fmt.Errorf("has %d words or characters, the limit is %d", len(words), longestPhrase)
 	}
-	slices.Reverse(hashes)
-	key := hashes[0]
-	for _, hash := range hashes[1:] {
+	slices.Reverse(words)
+	key := words[0].Hash
+	for _, w := range words[1:] {
 		values[key] |= continues
-		key = fold.Mix(key, hash)
+		key = fold.Mix(key, w.Hash)
 	}
 	if earlier := values[key] &^ continues; earlier != 0 && earlier != concept {
 		return fmt.Errorf("is already under another name")

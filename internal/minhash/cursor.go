@@ -35,11 +35,6 @@ var batches = sync.Pool{New: func() any { return new(batch) }}
 // Cursor returns a cursor at the start of a text.
 func (x *Index) Cursor() *Cursor { return &Cursor{index: x, compared: map[*knownText]int{}} }
 
-func (c *Cursor) reset() {
-	clear(c.compared)
-	*c = Cursor{index: c.index, compared: c.compared, spare: c.spare, likely: c.likely}
-}
-
 // Advance reads what is new in text, which is the whole text so far, and yields
 // the copies that no further text can change. Every other copy starts at or
 // after the offset that it returns, or else has had no signature found so far.

@@ -59,6 +59,7 @@ func (x *Index) Find(text string, budget *match.Budget, yield func(Match)) {
 	c, _ := x.cursors.Get().(*Cursor)
 	c.complete = true
 	c.Advance(text, budget, yield)
-	c.reset()
+	clear(c.compared)
+	*c = Cursor{index: x, compared: c.compared, spare: c.spare, likely: c.likely}
 	x.cursors.Put(c)
 }
