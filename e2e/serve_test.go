@@ -32,6 +32,17 @@ func TestServesWithNoSetUp(t *testing.T) {
 	}
 }
 
+func TestHeadersOutsideASCIILeaveTheLogAlone(t *testing.T) {
+	t.Parallel()
+	server := e2e.Start(t)
+	code, body := exchange(t, http.MethodPost, server.URL+"/v1/check/input", `{}`, "User-Agent", "机器人", "Cookie", "name=小明")
+	server.Terminate()
+	server.Wait()
+	if code != http.StatusOK || strings.Contains(server.Output(), "ERROR") {
+		t.Errorf("got %d %s, and the log:\n%s", code, body, server.Output())
+	}
+}
+
 func TestTerminateEndsWatchesAndLetsStreamsFinish(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()

@@ -22,6 +22,8 @@ func (s *server) httpHandler() (http.Handler, error) {
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, &strictJSON{runtime.JSONPb{MarshalOptions: JSON}}),
 		runtime.WithErrorHandler(writeTwinError),
 		runtime.WithRoutingErrorHandler(writeRoutingError),
+		// Nothing reads the metadata made of headers, and each value outside ASCII would put a line in the log.
+		runtime.WithIncomingHeaderMatcher(func(string) (string, bool) { return "", false }),
 		runtime.WithDisablePathLengthFallback(),
 		runtime.WithDisableHTTPMethodOverride(),
 		runtime.WithWriteContentLength(),
