@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 	"google.golang.org/grpc/codes"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 )
 
@@ -71,6 +72,22 @@ func TestBadHTTPRequestsAreExplainedWithoutQuotingText(t *testing.T) {
 	}
 	if records := f.records(); len(records) != 0 {
 		t.Errorf("records = %v", records)
+	}
+}
+
+func TestRefusedWatchIsAnErrorLikeAnyOther(t *testing.T) {
+	_, body := start(t).http("GET /v1/audit/watch?resume_token=x", "")
+	expectError(t, errorInBody(body), codes.InvalidArgument, reasonInvalidPageToken, "token")
+}
+
+func TestBodyOfNoDeclaredLengthIsReadUpToTheLimit(t *testing.T) {
+	f := start(t)
+	for padding, want := range map[int]string{1: "VERDICT_BLOCK", MaxRequestBytes: reasonRequestTooLarge} {
+		request := test.NewRequest(http.MethodPost, f.url+"/v1/check/input", strings.Repeat(" ", padding)+`{"text":"刷单","rule_set":"shop"}`)
+		request.ContentLength = -1
+		if _, got := test.Fetch(nil, request); !strings.Contains(got, want) {
+			t.Errorf("after %d spaces: got %s, want %s", padding, got, want)
+		}
 	}
 }
 
