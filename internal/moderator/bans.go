@@ -22,7 +22,7 @@ var (
 // Banned returns the recorded decision that blocks a banned user's input, or nil.
 // No rule runs, so a banned user costs no judge. Check asks by itself, and Decide does not.
 func (e Exchange) Banned(ctx context.Context, message decision.Message) (*decision.Decision, error) {
-	if e.moderator.Users == nil || e.trial || message.Stage != decision.StageInput {
+	if e.trial || message.Stage != decision.StageInput {
 		return nil, nil
 	}
 	ban, banned, err := e.moderator.Users.Banned(ctx, e.rules.Name(), message.UserID)

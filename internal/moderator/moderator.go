@@ -22,8 +22,7 @@ import (
 type Moderator struct {
 	Catalog *catalog.Catalog
 	Audit   *audit.Log
-	// Users may be nil, for no bans and no strikes.
-	Users *users.Registry
+	Users   *users.Registry
 	// Engine must be what the catalog was given.
 	Engine engine.Options
 	// Version is that of the binary, for records.

@@ -2,8 +2,11 @@ package moderator
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"time"
+
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
@@ -25,8 +28,11 @@ func (e Exchange) Record(ctx context.Context, p Pending) (decision.Decision, err
 	if err := e.moderator.Audit.Replace(ctx, p.partialID, records...); err != nil {
 		return decision.Decision{}, err
 	}
-	e.announce(ctx, records)
-	if p.Fresh && d.Verdict == decision.VerdictBlock && e.moderator.Users != nil {
+	e.explain(ctx, records)
+	if e.moderator.OnRecorded != nil {
+		e.moderator.OnRecorded(ctx, records, e.rules.RuleSet())
+	}
+	if p.Fresh && d.Verdict == decision.VerdictBlock {
 		e.moderator.Users.Strike(ctx, records[0], e.rules.RuleSet())
 	}
 	d.ID = records[0].ID
@@ -34,6 +40,22 @@ func (e Exchange) Record(ctx context.Context, p Pending) (decision.Decision, err
 		d.ToolCalls[i].Decision.ID = records[i+1].ID
 	}
 	return d, nil
+}
+
+// explain writes records to the debug log. It masks their ids too, since logs are read more widely than the audit log.
+func (e Exchange) explain(ctx context.Context, records []*decision.Record) {
+	if !e.moderator.Logger.Enabled(ctx, slog.LevelDebug) {
+		return
+	}
+	for _, record := range records {
+		r := *record
+		r.UserID, r.ConversationID = mask.Text(r.UserID), mask.Text(r.ConversationID)
+		attrs := []slog.Attr{slog.Any("decision", r)}
+		if span := trace.SpanContextFromContext(ctx); span.IsValid() {
+			attrs = append(attrs, slog.String("trace_id", span.TraceID().String()))
+		}
+		e.moderator.Logger.LogAttrs(ctx, slog.LevelDebug, "decided", attrs...)
+	}
 }
 
 func (e Exchange) newRecord(message decision.Message, d decision.Decision, latency time.Duration) *decision.Record {

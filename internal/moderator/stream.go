@@ -17,9 +17,9 @@ type Stream struct {
 	reply    *engine.Stream
 	// working leaves out the time spent waiting for the model.
 	working time.Duration
-	// partial is the record of what the stream has done so far, if it has acted.
-	partial       *decision.Record
-	partialHalted bool
+	// partialID names the record of what the stream has done so far, and acted and halted say what that was.
+	partialID     string
+	acted, halted bool
 	// unrecorded says that the partial record failed. held is the text kept back since.
 	unrecorded bool
 	held       strings.Builder
@@ -37,24 +37,18 @@ func (s *Stream) Write(piece string) (release string, halted bool) {
 	start := time.Now()
 	release, halted = s.reply.Write(piece)
 	s.working += time.Since(start)
-	if s.reply.HasActed() && !s.exchange.trial && (s.partial == nil || halted != s.partialHalted) {
+	if s.reply.HasActed() && !s.exchange.trial && (!s.acted || halted != s.halted) {
 		record := s.exchange.newRecord(s.message, s.reply.Acted(), s.working)
 		record.Partial = true
-		err := s.exchange.moderator.Audit.Replace(context.Background(), s.partialID(), record)
-		s.partial, s.partialHalted, s.unrecorded = record, halted, err != nil
+		err := s.exchange.moderator.Audit.Replace(context.Background(), s.partialID, record)
+		s.partialID, s.unrecorded = record.ID, err != nil
+		s.acted, s.halted = true, halted
 	}
 	if s.unrecorded {
 		s.held.WriteString(release)
 		return "", halted
 	}
 	return release, halted
-}
-
-func (s *Stream) partialID() string {
-	if s.partial == nil {
-		return ""
-	}
-	return s.partial.ID
 }
 
 // Close decides and records the whole reply, and returns the rest of the text
@@ -73,7 +67,7 @@ func (s *Stream) Close(ctx context.Context) (rest string, d decision.Decision, e
 		d, err = s.exchange.rules.Check(ctx, s.message)
 	}
 	if err == nil {
-		whole := Pending{Decision: d, Message: s.message, latency: s.working + time.Since(start), partialID: s.partialID()}
+		whole := Pending{Decision: d, Message: s.message, latency: s.working + time.Since(start), partialID: s.partialID}
 		d, err = s.exchange.Record(ctx, whole)
 	}
 	if err != nil {
