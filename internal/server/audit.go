@@ -113,10 +113,9 @@ func (s auditService) GetRecord(ctx context.Context, request *moderatorv1.GetRec
 }
 
 func (s auditService) GetStats(ctx context.Context, request *moderatorv1.GetStatsRequest) (*moderatorv1.GetStatsResponse, error) {
-	since, until, err := timeRange(request.GetStartTime(), request.GetEndTime())
+	since, until, timeErr := timeRange(request.GetStartTime(), request.GetEndTime())
 	ruleSets, ruleSetErr := selectedRuleSets(ctx, request.GetRuleSet())
-	err = cmp.Or(ruleSetErr, err)
-	if err != nil {
+	if err := cmp.Or(ruleSetErr, timeErr); err != nil {
 		return nil, err
 	}
 	buckets, err := s.log.Stats(ctx, audit.StatsQuery{

@@ -5,17 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
 	"google.golang.org/grpc/health/grpc_health_v1"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/moderator/access"
 )
-
-const healthInterval = 100 * time.Millisecond
 
 func (s *server) readiness() error {
 	if s.draining.Err() != nil {
@@ -49,15 +45,8 @@ func (s *server) closeWhenDraining(next http.Handler) http.Handler {
 	})
 }
 
-// trackHealth keeps gRPC's health service in step with /readyz until shutdown.
-func (s *server) trackHealth() {
-	for wait.For(s.draining, healthInterval) {
-		s.updateHealth()
-	}
-}
-
-// updateHealth leaves the other services serving: an unready server has to
-// accept the rule sets that it waits for.
+// updateHealth brings gRPC's health service in step with /readyz. It leaves the other
+// services serving: an unready server has to accept the rule sets that it waits for.
 func (s *server) updateHealth() {
 	checks := grpc_health_v1.HealthCheckResponse_SERVING
 	if s.readiness() != nil {

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"strconv"
 
@@ -16,11 +15,11 @@ var errNoSuchPath = refuse(codes.NotFound, reasonNoSuchRoute, "no such path; to 
 func writeRoutingError(
 	_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, httpStatus int,
 ) {
-	err := errNoSuchPath
 	if httpStatus == http.StatusMethodNotAllowed {
-		err = refuse(codes.Unimplemented, reasonNoSuchRoute, "this path does not take %s", r.Method)
+		writeError(w, refuse(codes.Unimplemented, reasonNoSuchRoute, "this path does not take %s", r.Method))
+	} else {
+		writeError(w, errNoSuchPath)
 	}
-	writeError(w, &runtime.HTTPStatusError{HTTPStatus: httpStatus, Err: err})
 }
 
 func writeTwinError(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, err error) {
@@ -36,11 +35,13 @@ func HTTPError(err error) (httpStatus int, reason, message string) {
 			reason = info.GetReason()
 		}
 	}
-	switch reason {
-	case reasonRequestTooLarge:
+	switch {
+	case reason == reasonRequestTooLarge:
 		httpStatus = http.StatusRequestEntityTooLarge
-	case reasonRequestTimeout:
+	case reason == reasonRequestTimeout:
 		httpStatus = http.StatusRequestTimeout
+	case mapped.Code() == codes.Unimplemented:
+		httpStatus = http.StatusMethodNotAllowed
 	default:
 		httpStatus = runtime.HTTPStatusFromCode(mapped.Code())
 	}
@@ -59,16 +60,8 @@ func setRefusalHeaders(w http.ResponseWriter, httpStatus int) {
 // writeError answers with a google.rpc.Status in JSON.
 func writeError(w http.ResponseWriter, err error) {
 	httpStatus, _, _ := HTTPError(err)
-	if special, ok := errors.AsType[*runtime.HTTPStatusError](err); ok {
-		httpStatus, err = special.HTTPStatus, special.Err
-	}
-	mapped := toStatus(err)
+	body, _ := JSON.Marshal(toStatus(err).Proto()) // toStatus leaves only valid UTF-8
 	setRefusalHeaders(w, httpStatus)
-	body, err := JSON.Marshal(mapped.Proto())
-	if err != nil {
-		http.Error(w, mapped.Message(), httpStatus)
-		return
-	}
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(httpStatus)

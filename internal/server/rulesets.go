@@ -74,8 +74,7 @@ func (s ruleSetService) RollbackRuleSet(
 	ctx context.Context, request *moderatorv1.RollbackRuleSetRequest,
 ) (*moderatorv1.RollbackRuleSetResponse, error) {
 	edit, err := newEdit(ctx, request.GetName(), request.GetEtag())
-	err = cmp.Or(err, checkID("revision", request.GetRevision()))
-	if err != nil {
+	if err := cmp.Or(err, checkID("revision", request.GetRevision())); err != nil {
 		return nil, err
 	}
 	published, err := s.catalog.Rollback(ctx, edit, request.GetRevision())

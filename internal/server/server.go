@@ -27,6 +27,7 @@ import (
 	"google.golang.org/grpc/reflection"
 
 	moderatorv1 "github.com/moderatord/moderatord/gen/moderator/v1"
+	"github.com/moderatord/moderatord/internal/async/wait"
 	"github.com/moderatord/moderatord/internal/moderator"
 	"github.com/moderatord/moderatord/internal/observe/metrics"
 	"github.com/moderatord/moderatord/internal/observe/tracing"
@@ -35,6 +36,7 @@ import (
 )
 
 const (
+	healthInterval         = 100 * time.Millisecond
 	handshakeTimeout       = 10 * time.Second
 	defaultTransferTimeout = 30 * time.Second
 	defaultMemoryLimit     = 1 << 30
@@ -110,7 +112,9 @@ func Serve(ctx context.Context, ports *Ports, opts Options) error {
 
 	group.Go(func() error { return public.Serve(ports.GRPC) })
 	group.Go(func() error { return web.Serve(webPort) })
-	s.trackHealth()
+	for wait.For(draining, healthInterval) {
+		s.updateHealth()
+	}
 	s.drain(public, web)
 	if err := group.Wait(); !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, grpc.ErrServerStopped) {
 		return err
