@@ -106,7 +106,7 @@ func (ev *evaluation) batches() []*batch {
 	for _, r := range e.judged {
 		var suspected []string
 		for _, h := range ev.hits {
-			if h.rule == r && h.Unsure && !slices.Contains(suspected, h.Category) {
+			if r.isUnsureOf(h) && !slices.Contains(suspected, h.Category) {
 				suspected = append(suspected, h.Category)
 			}
 		}

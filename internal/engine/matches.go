@@ -15,10 +15,9 @@ var classified = i18n.Define("CLASSIFIED", "model {model:q} rates it as {label}"
 // addMatches adds a hit for each span that a classifier has found. For a
 // builtin they take the place of its unsure hits, and keep their labels.
 func (ev *evaluation) addMatches(r *rule, matches []judge.Match, shown alignment) {
-	isUnsure := func(h hit) bool { return h.rule == r && h.Unsure }
-	unsure := slices.DeleteFunc(slices.Clone(ev.hits), func(h hit) bool { return !isUnsure(h) })
+	unsure := where(ev.hits, r.isUnsureOf)
 	slices.SortFunc(unsure, inTextOrder)
-	ev.hits = slices.DeleteFunc(ev.hits, isUnsure)
+	ev.hits = slices.DeleteFunc(ev.hits, r.isUnsureOf)
 	for _, m := range matches {
 		start, end := shown.origin(m.Start, m.End)
 		label := detect.Label{Entry: r.Judge.Model.Text, Category: r.judgeCategory()}
@@ -47,7 +46,7 @@ type stretch struct{ shown, original, length int }
 // align finds the text between the concealed hits in what was shown. It comes
 // before any verdict, since one can add hits.
 func (ev *evaluation) align(shown string) alignment {
-	concealed := slices.DeleteFunc(slices.Clone(ev.hits), func(h hit) bool { return !h.rule.conceals() || h.Unsure || h.rule.builtin.Markup })
+	concealed := where(ev.hits, func(h hit) bool { return h.rule.conceals() && !h.Unsure && !h.rule.builtin.Markup })
 	a, from, cursor := alignment{length: len(ev.text)}, 0, 0
 	for _, h := range append(merge(concealed), hit{Hit: detect.Hit{Start: len(ev.text), End: len(ev.text)}}) {
 		between := ev.text[from:h.Start]

@@ -22,25 +22,20 @@ func (h hit) placeholder(hidden string) string {
 	return h.StandIn(hidden)
 }
 
-func (ev *evaluation) redactions() []hit {
-	var hits []hit
-	for _, h := range ev.hits {
-		if h.redacts() && !h.rule.builtin.Markup {
-			hits = append(hits, h)
-		}
-	}
-	return hits
+// where returns a copy of the hits that pass a test.
+func where(hits []hit, keep func(hit) bool) []hit {
+	return slices.DeleteFunc(slices.Clone(hits), func(h hit) bool { return !keep(h) })
 }
 
 // redacted returns the message without its markup and after every redaction,
 // whether or not another rule blocks it.
 func (ev *evaluation) redacted() string {
-	hits := ev.redactions()
+	hits := where(ev.hits, func(h hit) bool { return h.redacts() && !h.rule.builtin.Markup })
 	if len(hits) == 0 {
 		return ev.text
 	}
 	w := ev.reader.Writer()
-	forGood := merge(slices.DeleteFunc(slices.Clone(hits), func(h hit) bool { return h.rule.Action == decision.ActionPseudonymize }))
+	forGood := merge(where(hits, func(h hit) bool { return h.rule.Action != decision.ActionPseudonymize }))
 	for _, h := range merge(hits) {
 		w.Add(read.Mask{Start: h.Start, End: h.End, StandIn: ev.pseudonymize(h, forGood)})
 	}

@@ -111,12 +111,7 @@ func textBeforeFirstReplacingHit(ev *evaluation) string {
 			end = min(end, h.Start)
 		}
 	}
-	var before []hit
-	for _, h := range ev.redactions() {
-		if h.End <= end {
-			before = append(before, h)
-		}
-	}
+	before := where(ev.hits, func(h hit) bool { return h.redacts() && !h.rule.builtin.Markup && h.End <= end })
 	w := ev.reader.Writer()
 	for _, h := range merge(before) {
 		w.Add(read.Mask{Start: h.Start, End: h.End, StandIn: h.placeholder})

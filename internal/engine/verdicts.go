@@ -97,17 +97,18 @@ func (ev *evaluation) recheck(ctx context.Context, r *rule, rewrite string) (str
 	return text, true
 }
 
+func (r *rule) isUnsureOf(h hit) bool { return h.rule == r && h.Unsure }
+
 // settleUnsure makes a builtin's unsure hits sure if the judge agrees with
 // them, and drops them if it does not.
 func (ev *evaluation) settleUnsure(r *rule, verdict judge.Verdict) {
-	unsure := func(h hit) bool { return h.rule == r && h.Unsure }
 	if !verdict.Hit {
-		ev.hits = slices.DeleteFunc(ev.hits, unsure)
+		ev.hits = slices.DeleteFunc(ev.hits, r.isUnsureOf)
 		return
 	}
 	reason, labels := ev.reasonOf(verdict, i18n.Text{}), map[*detect.Label]*detect.Label{}
 	for i, h := range ev.hits {
-		if !unsure(h) {
+		if !r.isUnsureOf(h) {
 			continue
 		}
 		if labels[h.Label] == nil {
@@ -123,17 +124,13 @@ func (ev *evaluation) settleUnsure(r *rule, verdict judge.Verdict) {
 
 func (ev *evaluation) judgeFailed(r *rule, err error) {
 	reason := modelFailed.With(r.Judge.Model.Text, Quote(err.Error(), ev.shownTexts...))
-	report := r.problem(0, reason).Text()
+	ev.errors = append(ev.errors, r.problem(0, reason).Text())
 	if !r.acts() || r.Judge.OnError == ruleset.OnErrorAllow {
-		ev.errors = append(ev.errors, report)
 		return
 	}
 	action := decision.ActionRewrite
-	if r.Judge.OnError == ruleset.OnErrorRewrite {
-		ev.errors = append(ev.errors, report)
-	} else {
-		action = decision.ActionBlock
-		ev.fail(report)
+	if r.Judge.OnError != ruleset.OnErrorRewrite {
+		action, ev.failed = decision.ActionBlock, true
 	}
 	failed := r.variant()
 	// A replacement that was written for another action would mislead.
