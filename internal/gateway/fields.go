@@ -63,15 +63,24 @@ func (r *reader) fields(root *node, source guard.Source) (fields []guard.Field) 
 	return fields
 }
 
-// numberField makes a string of a number that the guard changes.
+// numberField shows a number as JSON under its key, since bare digits cannot tell a size or an id
+// from a phone or a card. One that the guard changes becomes a string.
 func (r *reader) numberField(at place, source guard.Source, value *node) guard.Field {
-	written := value.Text
+	const longestKey = 48 // it is repeated for each item of a list
+	var shown any = value
+	if value.Key == "" {
+		shown = []*node{value}
+	}
+	checked := string(jsontree.New(object{at.key[max(0, len(at.key)-longestKey):]: shown}).Encode())
 	r.afterCheck(func() {
-		if value.Text != written {
-			value.Kind = jsontree.String
+		document, err := jsontree.Parse([]byte(checked))
+		if err != nil {
+			document = jsontree.New(checked) // a notice
 		}
+		// The number, or its mask, comes last.
+		document.Walk(func(last *node) { value.Kind, value.Text = last.Kind, last.Text })
 	})
-	return guard.Field{Source: source, Label: at.label(), Text: &value.Text}
+	return guard.Field{Source: source, Text: &checked}
 }
 
 // stringFields returns a string as a field unless it is opaque. Of media it returns any text in the header or the file.
@@ -101,11 +110,14 @@ func (r *reader) stringFields(at place, source guard.Source, value *node) (field
 			}
 		})
 	}
+	field := guard.Field{Source: source, Text: &value.Text}
 	switch {
 	case header != "" || at.opaque(value.Text):
 		return fields
 	case document != source && slices.Contains(documentKeys, at.key):
-		return append(fields, guard.Field{Source: document, Text: &value.Text})
+		field.Source = document
+	case isName(at.key, lowerCase+upperCase+"_-"):
+		field.Label = at.key
 	}
-	return append(fields, guard.Field{Source: source, Label: at.label(), Text: &value.Text})
+	return append(fields, field)
 }

@@ -235,6 +235,16 @@ func TestLongNumbersAreCheckedUnlessTheyMeasure(t *testing.T) {
 	f.same(gjson.Get(f.forwarded(), "user").Raw, phone)
 }
 
+func TestNumberIsReadWithItsKey(t *testing.T) {
+	const others = `"size":` + phone + `,"evalDuration":` + phone + `,"request_id":` + card
+	const sent = `"new":{"手机":` + phone + `,"qq":900000001,` + others + `}`
+	f := start(t, shopRules+"  - {keywords: ['900000001'], replacement: No.}", completion(`{"message":{"content":"Hi",`+sent+`}}`))
+	got := f.ask(`,` + sent).body
+	for _, holder := range []string{f.forwarded(), gjson.Get(got, "choices.0.message").Raw} {
+		f.has(holder, "new", `{"手机":"[PHONE]","qq":"No.",`+others+`}`)
+	}
+}
+
 func TestTextFilesAreOpenedAndOtherMediaPass(t *testing.T) {
 	f := start(t, shopRules)
 	encode := func(content string) string { return base64.StdEncoding.EncodeToString([]byte(content)) }

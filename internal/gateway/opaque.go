@@ -93,14 +93,6 @@ func (p place) opaqueNumber(number string) bool {
 	return p.opaque(number) || measureKey.MatchString(p.key) || measureKey.MatchString(p.holderKey)
 }
 
-// label returns the key, unless it could itself be what a rule finds.
-func (p place) label() string {
-	if !isName(p.key, lowerCase+upperCase+"_-") {
-		return ""
-	}
-	return p.key
-}
-
 // isBase64 reports whether a text is media in base64, and not a list with a number or a key on each line.
 func isBase64(text string) bool {
 	const shortestLine = 60
