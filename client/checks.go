@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
+	"github.com/moderatord/moderatord/internal/text/pseudonym"
 )
 
 // Chat is what a check should know of the conversation. Every field is optional.
@@ -118,7 +119,7 @@ func (c *Client) CheckToolResult(ctx context.Context, name, text string, chat Ch
 		}))
 	})
 	// A tool may repeat a value that it was given, where no rule would find it.
-	if hidden := hide(d.Text, d.Pseudonyms, true); hidden != d.Text && !d.Blocked() {
+	if hidden := pseudonym.Hide(d.Text, d.Pseudonyms); hidden != d.Text && !d.Blocked() {
 		d.Verdict, d.Text = pb.Verdict_VERDICT_REWRITE, hidden
 	}
 	return d, err
@@ -162,14 +163,14 @@ func replyOf(draft Message, response checkedReply) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	turn := Message{Role: "assistant", Text: hide(d.Text, d.Pseudonyms, false)}
+	turn := Message{Role: "assistant", Text: pseudonym.Hide(d.Text, d.Pseudonyms)}
 	reply := Reply{Message: turn, Text: d.Text, Replaced: d.Replaced || d.Blocked(), Decision: &d}
 	if reply.Replaced {
 		return reply, nil
 	}
 	reply.ToolCalls, reply.decided = slices.Clone(draft.ToolCalls), map[callKey]Decision{}
 	for _, parsed := range response.GetToolCalls() {
-		key := callKey{newCallID(), parsed.GetName(), hide(parsed.GetArguments(), d.Pseudonyms, false)}
+		key := callKey{newCallID(), parsed.GetName(), pseudonym.Hide(parsed.GetArguments(), d.Pseudonyms)}
 		reply.decided[key], err = decisionOf(parsed, nil)
 		if err != nil {
 			return Reply{}, err

@@ -70,30 +70,10 @@ func TestChecksAtOnceNeverShareAPlaceholder(t *testing.T) {
 	}
 }
 
-func TestHidingKeepsJSONAndPlaceholdersWhole(t *testing.T) {
-	pseudonyms := map[string]string{"[ROOM_1]": "10", "[ROOM_2]": "101", "[ROOM_1001]": "10", "[NAME_1]": "张三"}
-	for text, want := range map[string]string{
-		"101, 10 and [ROOM_1001]":              "[ROOM_2], [ROOM_1] and [ROOM_1001]",
-		`{"a": 100, "b": 10, "c": "<10>"}`:     `{"a": 100, "b": "[ROOM_1]", "c": "<[ROOM_1]>"}`,
-		`["\u5f20\u4e09", "\u674e", "\u1000"]`: `["[NAME_1]", "\u674e", "\u1000"]`,
-		"10":                                   "[ROOM_1]",
-	} {
-		expect(t, hide(text, pseudonyms, false), want)
-		expect(t, hide(text, pseudonyms, true), want)
-	}
-}
-
-func TestShortValueInAToolsResultCountsOnlyAsAWord(t *testing.T) {
+func TestShortValueCountsOnlyAsAWord(t *testing.T) {
 	c, chat := startPseudonymizing(t)
-	chat.Pseudonyms = map[string]string{"[VALUE_1]": "Ann", "[VALUE_10]": "10", "[VALUE_2]": "61", "[VALUE_3]": "ann@example.com"}
-	const chance = "Annual fee 2100, or 10.50 from 2026-10-05T10:30"
-	for text, want := range map[string]string{
-		chance:                            chance,
-		`["` + chance + `", 10]`:          `["` + chance + `", "[VALUE_10]"]`,
-		"Ann:10号, /rooms/10/user_Ann.":    "[VALUE_1]:[VALUE_10]号, /rooms/[VALUE_10]/user_[VALUE_1].",
-		"mailto%3Aann@example.com, at 61": "mailto%3A[VALUE_3], at [VALUE_2]",
-	} {
-		expect(t, test.Must(c.CheckToolResult(t.Context(), "search", text, chat)).Text, want)
-	}
-	expect(t, test.Must(c.CheckOutput(t.Context(), Message{Text: "Room [VALUE_10]B"}, chat)).Message.Text, "Room [VALUE_10]B")
+	chat.Pseudonyms = map[string]string{"[VALUE_1]": "Ann", "[VALUE_10]": "10"}
+	expect(t, test.Must(c.CheckToolResult(t.Context(), "search", "Annual fee 2100 for Ann", chat)).Text, "Annual fee 2100 for [VALUE_1]")
+	const written = "Annual fee 2100 for room [VALUE_10]B"
+	expect(t, test.Must(c.CheckOutput(t.Context(), Message{Text: written}, chat)).Message.Text, written)
 }

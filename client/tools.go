@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"google.golang.org/grpc/codes"
+
+	"github.com/moderatord/moderatord/internal/text/pseudonym"
 )
 
 // Tool runs one call. Its arguments are a JSON object, after any redaction,
@@ -49,7 +51,7 @@ func (c *Client) RunTools(ctx context.Context, reply Reply, tools Tools, chat Ch
 			arguments, refusal = "", "The call was not run: it repeats one above."
 		}
 		if arguments != "" {
-			call.Arguments, restored[i], allowed = hide(arguments, pseudonyms, false), arguments, append(allowed, i)
+			call.Arguments, restored[i], allowed = pseudonym.Hide(arguments, pseudonyms), arguments, append(allowed, i)
 		} else if !isObject(call.Arguments) {
 			call.Arguments = "{}" // providers refuse a history with broken arguments
 		}

@@ -31,23 +31,6 @@ func ParsePseudonym(placeholder string) (name string, number int) {
 	return inner[:at], number
 }
 
-// Hide puts the placeholders back into a text whose values were restored, as in
-// the model's earlier turns.
-func (p Pseudonyms) Hide(text string) string {
-	var present []string
-	for placeholder, value := range p {
-		if value != "" && strings.Contains(text, value) {
-			present = append(present, placeholder)
-		}
-	}
-	slices.SortFunc(present, func(a, b string) int { return cmp.Or(len(p[b])-len(p[a]), len(a)-len(b), cmp.Compare(a, b)) })
-	var pairs []string
-	for _, placeholder := range present {
-		pairs = append(pairs, p[placeholder], placeholder)
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
-}
-
 // A Pseudonymizer gives out placeholders, the same one for the same value.
 type Pseudonymizer struct {
 	// All is a copy of the pseudonyms that it began with, and those added since.

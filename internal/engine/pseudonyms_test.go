@@ -77,9 +77,6 @@ func TestPseudonymsLastOverAConversation(t *testing.T) {
 	if calls := decide(t, e, reply).ToolCalls; calls[0].Arguments != `{"to":"13812345678"}` {
 		t.Errorf("a call in markup: %+v", calls)
 	}
-	if got := known.Hide("13700001111 and 13812345678"); got != "[PHONE_3] and [PHONE_1]" {
-		t.Errorf("history: %q", got)
-	}
 }
 
 func TestToolResultsCannotUseUpThePseudonyms(t *testing.T) {

@@ -88,8 +88,14 @@ func TestRetryIsAskedWithPseudonyms(t *testing.T) {
 
 func TestToolResultLosesOnlyWhatRepeatsAValue(t *testing.T) {
 	f := start(t, `rules: [{regex: '\d{3,}', scope: input, action: pseudonymize}]`)
-	turns := toolTurns(`{"order": 77123, "price": 100, "total": 9771230, "note": "No. 77123"}`)
+	turns := toolTurns(`{"order": 77123, "price": 100.5, "total": 9771230, "note": "No. 77123"}`)
 	f.ask(`,"order":"77123"` + turnsOf(user("Order 77123, room 100"), turns[1], turns[2]))
 	f.has(f.forwarded(), "order", "[VALUE_1]")
-	f.has(f.forwarded(), "messages.2.content", `{"order":"[VALUE_1]","price":100,"total":9771230,"note":"No. [VALUE_1]"}`)
+	f.has(f.forwarded(), "messages.2.content", `{"order":"[VALUE_1]","price":100.5,"total":9771230,"note":"No. [VALUE_1]"}`)
+}
+
+func TestShortValueIsHiddenAsAWord(t *testing.T) {
+	f := start(t, `rules: [{regex: '\bAnn\b', scope: input, action: pseudonymize}]`)
+	f.chat(user("Call Ann"), assistant("Annual call to Ann"), toolTurns("")[1], toolTurns("Dialled Ann in Annecy")[2])
+	f.has(f.forwarded(), "messages.1.content", "Annual call to [VALUE_1]", "messages.3.content", "Dialled [VALUE_1] in Annecy")
 }

@@ -68,12 +68,12 @@ def test_checks_at_once_never_share_a_placeholder(server, chat):
 )
 def test_hiding_keeps_json_and_placeholders_whole(text, hidden):
     pseudonyms = {"[ROOM_1001]": "10", "[ROOM_1]": "10", "[ROOM_2]": "101", "[NAME_1]": "张三"}
-    assert hide(text, pseudonyms) == hide(text, pseudonyms, from_tool=True) == hidden
+    assert hide(text, pseudonyms) == hidden
 
 
-def test_short_value_in_a_tools_result_counts_only_as_a_word(client, chat):
+def test_short_value_counts_only_as_a_word(client, chat):
     chat["pseudonyms"] = {"[VALUE_1]": "Ann", "[VALUE_10]": "10", "[VALUE_2]": "61", "[VALUE_3]": "ann@example.com"}
-    chance = "Annual fee 2100, or 10.50 from 2026-10-05T10:30"
+    chance = "Annual fee 2100, or 10.50 from 2026-10-05T10:30, commit a10f"
     for text, hidden in {
         chance: chance,
         f'["{chance}", 10]': f'["{chance}", "[VALUE_10]"]',
@@ -81,4 +81,5 @@ def test_short_value_in_a_tools_result_counts_only_as_a_word(client, chat):
         "mailto%3Aann@example.com, at 61": "mailto%3A[VALUE_3], at [VALUE_2]",
     }.items():
         assert client.check_tool_result("search", text, **chat).text == hidden
-    assert client.check_output("Room [VALUE_10]B", **chat).message["content"] == "Room [VALUE_10]B"
+    written = "Annual fee 2100 for room [VALUE_10]B"
+    assert client.check_output(written, **chat).message["content"] == written

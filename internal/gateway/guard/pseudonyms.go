@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/moderator/review"
 	"github.com/moderatord/moderatord/internal/ruleset"
 )
 
@@ -48,22 +47,4 @@ func addedPseudonyms(m decision.Message, d decision.Decision) decision.Pseudonym
 		}
 	}
 	return added
-}
-
-// shortestEcho is the length from which a value in a tool's result is taken for a repeat. A shorter one is there by chance.
-const shortestEcho = 5
-
-// hideRestored puts the placeholders back into the model's earlier text, which the caller got with their values, or
-// into the result of a tool that repeats them. The rules might not know a value without the words that stood around it.
-func hideRestored(pseudonyms decision.Pseudonyms, stage decision.Stage, text string) string {
-	switch {
-	case len(pseudonyms) == 0:
-		return text
-	case stage == decision.StageOutput:
-		return pseudonyms.Hide(text)
-	case stage == decision.StageToolResult:
-		pseudonyms = maps.Clone(pseudonyms)
-		maps.DeleteFunc(pseudonyms, func(_, value string) bool { return len(value) < shortestEcho })
-	}
-	return review.HideInJSON(pseudonyms, text)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/moderator"
+	"github.com/moderatord/moderatord/internal/text/pseudonym"
 )
 
 // decideTurn decides a user's turn or a tool's result. It is recorded unless it is history that stays as it is.
@@ -95,17 +96,18 @@ var tooLarge = i18n.Define("TEXT_NOT_CHECKED", "the text is {size} bytes, and th
 // decideText blocks a text that is too long to check. Masks alone have no limit.
 func (e *Exchange) decideText(ctx context.Context, m decision.Message, text string) (moderator.Pending, result, error) {
 	m.Text = text
+	// The caller got the model's earlier text with its values, and the rules might not know one without the words around it.
 	if m.Only == decision.AllMasks && m.Stage != decision.StageInput {
-		m.Text = hideRestored(m.Pseudonyms, m.Stage, text)
+		m.Text = pseudonym.Hide(text, m.Pseudonyms)
 	}
 	if len(text) > e.maxTextBytes && m.Only <= decision.FragmentRules {
 		p, r := e.refuseText(m)
 		return p, r, nil
 	}
 	p, err := e.checks.Decide(ctx, m)
-	// After the check, which would take the placeholders for typed ones.
+	// A tool may repeat a value too. This comes after the check, which would take the placeholders for typed ones.
 	if m.Stage == decision.StageToolResult && !p.Replaced {
-		p.Text = hideRestored(m.Pseudonyms, m.Stage, p.Text)
+		p.Text = pseudonym.Hide(p.Text, m.Pseudonyms)
 	}
 	if len(m.Pseudonyms) > 0 && p.Text != text && p.Verdict == decision.VerdictAllow {
 		p.Verdict = decision.VerdictRewrite

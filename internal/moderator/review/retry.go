@@ -10,6 +10,7 @@ import (
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/ruleset"
+	"github.com/moderatord/moderatord/internal/text/pseudonym"
 )
 
 // next builds a retry: the conversation, the rejected reply and an instruction.
@@ -53,6 +54,15 @@ func conversation(ctx context.Context, e *engine.Engine, m decision.Message) []d
 		}
 	}
 	return turns
+}
+
+// withPseudonyms puts the placeholders back into an earlier turn, which the caller keeps with their values.
+func withPseudonyms(turn decision.Turn, pseudonyms decision.Pseudonyms) decision.Turn {
+	turn.Text, turn.ToolCalls = pseudonym.Hide(turn.Text, pseudonyms), slices.Clone(turn.ToolCalls)
+	for i, call := range turn.ToolCalls {
+		turn.ToolCalls[i].Arguments = pseudonym.Hide(call.Arguments, pseudonyms)
+	}
+	return turn
 }
 
 // withImagesInPrompt gives a request's images to the user's turn. Judged with

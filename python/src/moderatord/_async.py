@@ -69,7 +69,7 @@ class AsyncClient:
             if _learn(chat, decision):
                 break
         # A tool may repeat a value that it was given, where no rule would find it.
-        hidden = hide(decision.text, decision.pseudonyms, from_tool=True)
+        hidden = hide(decision.text, decision.pseudonyms)
         if hidden == decision.text or decision.blocked:
             return decision
         return replace(decision, verdict="rewrite", text=hidden)

@@ -8,14 +8,14 @@ from ._unicode import repair
 
 _JSON_SCALAR = re.compile(r'"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*')
 _SHORT_WORD = re.compile(r"[A-Za-z0-9]{1,4}")
-# A run of Latin letters and digits. A date, a time or a decimal is one word.
-_WORD = r"(?:[A-Za-z]+|[0-9]+(?:[.:/-][0-9]+)*)+"
+# Latin letters or a number. A date, a time or a decimal is one number.
+_RUN = r"[A-Za-z]+|[0-9]+(?:[.:/-][0-9]+)*"
 
 
-def hide(text: str, pseudonyms: Mapping[str, str], *, from_tool: bool = False) -> str:
+def hide(text: str, pseudonyms: Mapping[str, str]) -> str:
     """Puts placeholders back in place of their values. JSON stays valid.
 
-    In a tool's result a short value counts only as a whole word, since it is inside others by chance.
+    A short value is inside other words by chance. It counts only as a whole word, or as half of one such as 10B.
     """
     if not pseudonyms:
         return text
@@ -26,15 +26,18 @@ def hide(text: str, pseudonyms: Mapping[str, str], *, from_tool: bool = False) -
         if value := pseudonyms[placeholder]:
             stand_ins.setdefault(value, placeholder)
             stand_ins.setdefault(_quote(value)[1:-1], placeholder)
-    anywhere = [value for value in stand_ins if not (from_tool and _SHORT_WORD.fullmatch(value))]
-    patterns = [re.compile("|".join(map(re.escape, sorted(anywhere, key=len, reverse=True))))]
-    if len(anywhere) < len(stand_ins):
-        patterns.append(re.compile("|".join([_WORD, *map(re.escape, pseudonyms)])))
+    long_values = [value for value in stand_ins if not _SHORT_WORD.fullmatch(value)]
+    anywhere = re.compile("|".join(map(re.escape, sorted(long_values, key=len, reverse=True))))
+    words = re.compile("|".join([f"(?:{_RUN})+", *map(re.escape, pseudonyms)]))
+
+    def in_word(found: re.Match[str]) -> str:
+        halves = re.findall(_RUN, found[0])
+        parts = halves if len(halves) == 2 and found[0] not in stand_ins else [found[0]]
+        return "".join(stand_ins.get(part, part) for part in parts)
 
     def in_text(text: str) -> str:
-        for pattern in patterns:
-            text = pattern.sub(lambda found: stand_ins.get(found[0], found[0]), text)
-        return text
+        text = anywhere.sub(lambda found: stand_ins[found[0]], text)
+        return words.sub(in_word, text) if len(long_values) < len(stand_ins) else text
 
     def in_scalar(found: re.Match[str]) -> str:
         if not found[0].startswith('"'):
@@ -52,6 +55,6 @@ def _quote(text: str) -> str:
 
 def _is_document(text: str) -> bool:
     try:
-        return isinstance(json.loads(text), dict | list)
+        return isinstance(json.loads(text), dict | list | str)
     except (ValueError, RecursionError):
         return False
