@@ -1,7 +1,6 @@
 package e2e_test
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -41,13 +40,11 @@ func (c *planter) refused(_ any, err error) {
 	fmt.Fprintln(&c.errors, status.Convert(err).Proto())
 }
 
-func asJSON(value any) string { return string(test.Must(json.Marshal(value))) }
-
 func (c *planter) callEveryWay(ruleSet string, p plant) {
 	ctx, text := c.t.Context(), fmt.Sprint(trigger, " ", p, " ", attack)
 	// An excerpt ends 40 characters after its finding, which is inside this value.
 	straddling := fmt.Sprint(trigger, strings.Repeat(" ", 29-len([]rune(p.label))), p)
-	arguments := asJSON(map[string]any{"command": fmt.Sprint("rm -rf / # ", p), p.String(): []string{text}})
+	arguments := test.JSON(map[string]any{"command": fmt.Sprint("rm -rf / # ", p), p.String(): []string{text}})
 	history := []*pb.Message{
 		{Role: "user", Text: text},
 		{Role: "assistant", ToolCalls: []*pb.MessageToolCall{{Id: "1", Name: "look", Arguments: arguments}}},
@@ -64,7 +61,7 @@ func (c *planter) callEveryWay(ruleSet string, p plant) {
 	c.answered(c.server.Review(ctx, &pb.ReviewRequest{RuleSet: ruleSet, Text: text, History: history, Attempt: new(int32(0))}))
 	c.stream(ruleSet, text)
 	if code, body := exchange(c.t, http.MethodPost, c.server.URL+"/v1/check/input",
-		asJSON(map[string]string{"rule_set": ruleSet, "text": text})); code != http.StatusOK {
+		test.JSON(map[string]string{"rule_set": ruleSet, "text": text})); code != http.StatusOK {
 		c.t.Fatal(body)
 	}
 }
@@ -97,7 +94,7 @@ func (c *planter) callBadly(p plant) {
 	c.refused(c.server.CheckInput(ctx, &pb.CheckInputRequest{RuleSet: text}))
 	c.refused(c.server.CheckInput(ctx, &pb.CheckInputRequest{History: []*pb.Message{{Role: text, Text: text}}}))
 	c.refused(c.server.CheckToolCall(ctx,
-		&pb.CheckToolCallRequest{Name: "a", Arguments: strings.Repeat("[", 100) + asJSON(text) + strings.Repeat("]", 100)}))
+		&pb.CheckToolCallRequest{Name: "a", Arguments: strings.Repeat("[", 100) + test.JSON(text) + strings.Repeat("]", 100)}))
 	c.refused(c.server.Review(ctx, &pb.ReviewRequest{Text: text}))
 	c.answered(c.server.CheckToolCall(ctx, &pb.CheckToolCallRequest{Name: "shell", Arguments: `{"command": rm -rf / ` + text}))
 	c.answered(c.server.CheckToolCall(ctx,
@@ -117,7 +114,7 @@ func (c *planter) callBadly(p plant) {
 
 // callProxy reaches a provider whose error quotes every planted value.
 func (c *planter) callProxy(p plant) {
-	text := asJSON(fmt.Sprint(trigger, " ", p))
+	text := test.JSON(fmt.Sprint(trigger, " ", p))
 	for _, call := range []struct {
 		path, body string
 		status     int

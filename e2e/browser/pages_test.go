@@ -13,6 +13,8 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/moderatord/moderatord/e2e/test"
 )
 
 func TestKeysSeeOnlyWhatTheirRoleAllows(t *testing.T) {
@@ -61,15 +63,9 @@ func TestKeysSeeOnlyWhatTheirRoleAllows(t *testing.T) {
 	b.sees(".entry", "lottery")
 
 	for key, want := range map[string]int{"": http.StatusUnauthorized, "reader-key": http.StatusForbidden, "shop-key": http.StatusOK} {
-		request, _ := http.NewRequest(http.MethodPost, server.URL+"/console/outline", strings.NewReader("{}"))
-		request.Header.Set("Authorization", "Bearer "+key)
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			t.Fatal(err)
-		}
-		response.Body.Close()
-		if response.StatusCode != want {
-			t.Errorf("the editor gave the key %q the status %d", key, response.StatusCode)
+		request := test.NewRequest(http.MethodPost, server.URL+"/console/outline", "{}", "Authorization", "Bearer "+key)
+		if status, body := test.Fetch(nil, request); status != want {
+			t.Errorf("the editor gave the key %q the status %d: %s", key, status, body)
 		}
 	}
 }

@@ -2,6 +2,7 @@
 package test
 
 import (
+	"encoding/json"
 	"errors"
 	"testing"
 	"time"
@@ -42,6 +43,9 @@ func Equal[T any](t testing.TB, got, want T) {
 		t.Fatalf("-want +got:\n%s", diff)
 	}
 }
+
+// JSON returns a value as JSON.
+func JSON(value any) string { return string(Must(json.Marshal(value))) }
 
 // Patience allows for the race detector on an overloaded machine.
 const Patience = 3 * time.Minute

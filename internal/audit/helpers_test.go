@@ -1,12 +1,12 @@
 package audit
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -33,8 +33,8 @@ func eachStore(t *testing.T, run func(*testing.T, store.Store)) {
 // replica is a Log with its process log and its trouble on view.
 type replica struct {
 	*Log
+	output   test.Log
 	mu       sync.Mutex
-	output   bytes.Buffer
 	troubles []store.TroubleKind
 }
 
@@ -43,7 +43,7 @@ type replica struct {
 func start(t testing.TB, s store.Store, opts Options) *replica {
 	r := &replica{}
 	if opts.Logger == nil {
-		opts.Logger = slog.New(slog.NewJSONHandler(r, &slog.HandlerOptions{Level: slog.LevelError}))
+		opts.Logger = slog.New(slog.NewJSONHandler(&r.output, &slog.HandlerOptions{Level: slog.LevelError}))
 	}
 	opts.Patience = cmp.Or(opts.Patience, time.Minute)
 	opts.OnTrouble = func(trouble store.Trouble) {
@@ -54,12 +54,6 @@ func start(t testing.TB, s store.Store, opts Options) *replica {
 	r.Log = New(s, opts)
 	t.Cleanup(func() { _ = r.Close(t.Context()) })
 	return r
-}
-
-func (r *replica) Write(line []byte) (int, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.output.Write(line)
 }
 
 func (r *replica) awaitTrouble(t *testing.T, kind store.TroubleKind) {
@@ -77,14 +71,12 @@ func (r *replica) awaitReplay(t *testing.T) {
 }
 
 func (r *replica) spilled() (records []decision.Record) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for line := range bytes.Lines(r.output.Bytes()) {
+	for line := range strings.Lines(r.output.String()) {
 		var parsed struct {
 			Msg    string
 			Record decision.Record
 		}
-		if json.Unmarshal(line, &parsed) == nil && parsed.Msg == spillMessage {
+		if json.Unmarshal([]byte(line), &parsed) == nil && parsed.Msg == spillMessage {
 			records = append(records, parsed.Record)
 		}
 	}

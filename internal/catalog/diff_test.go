@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -30,7 +29,7 @@ func TestEachChangeSaysWhatItChanged(t *testing.T) {
 		{"mode: shadow\ntrusted_users: [u]\nrules: [{builtin: pii, types: [email]}]", `{"mode":"shadow","settings_changed":true}`},
 	} {
 		published := test.Must(replicas[i%2].Publish(t.Context(), Edit{Name: "a"}, ruleset.Source{Text: step.text}))
-		test.Equal(t, string(test.Must(json.Marshal(published.Diff))), step.want)
+		test.Equal(t, test.JSON(published.Diff), step.want)
 	}
 }
 
@@ -41,7 +40,7 @@ func TestDiffStaysSmall(t *testing.T) {
 	}
 	c := start(t, open(t, t.TempDir()), Options{})
 	d := test.Must(c.Publish(t.Context(), Edit{Name: "a"}, ruleset.Source{Text: text})).Diff
-	if size := len(test.Must(json.Marshal(d))); size > 1000 || len(d.Rules)+d.RulesOmitted != 50 {
+	if size := len(test.JSON(d)); size > 1000 || len(d.Rules)+d.RulesOmitted != 50 {
 		t.Errorf("got %d bytes: %+v", size, d)
 	}
 }

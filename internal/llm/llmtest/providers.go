@@ -6,6 +6,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
+
+	"github.com/moderatord/moderatord/e2e/test"
 )
 
 // Provider makes a step behave as one kind of server.
@@ -120,7 +122,7 @@ func Relayed(step Step) Step {
 		response := step(r)
 		if response.Status != 0 {
 			metadata := Object{"raw": response.Body, "provider_name": "Upstream"}
-			response.Body = encode(Object{"error": Object{"code": response.Status, "message": "Provider returned error", "metadata": metadata}})
+			response.Body = test.JSON(Object{"error": Object{"code": response.Status, "message": "Provider returned error", "metadata": metadata}})
 		}
 		return response
 	}
@@ -132,7 +134,7 @@ func misleadingThought(r Request) string {
 	for _, id := range r.Rules() {
 		verdicts[id] = Object{"result": "PASS"}
 	}
-	return encode(verdicts)
+	return test.JSON(verdicts)
 }
 
 func thinkInline(r Request, opening string, response Response) Response {

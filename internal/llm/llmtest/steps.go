@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+
+	"github.com/moderatord/moderatord/e2e/test"
 )
 
 // The usage that every completion reports.
@@ -17,21 +19,13 @@ const (
 // Object is a JSON object.
 type Object = map[string]any
 
-func encode(value any) string {
-	text, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return string(text)
-}
-
 // Raw answers with a fixed response.
 func Raw(response Response) Step { return func(Request) Response { return response } }
 
 // Fail answers with an error in OpenAI's format.
 func Fail(status int, code, message string) Step {
 	return Raw(Response{
-		Status: status, Body: encode(Object{"error": Object{"message": message, "type": "invalid_request_error", "code": code}}),
+		Status: status, Body: test.JSON(Object{"error": Object{"message": message, "type": "invalid_request_error", "code": code}}),
 	})
 }
 
@@ -42,7 +36,7 @@ func Choice(finishReason string, message Object) Step {
 		message = maps.Clone(message)
 		message["role"], choice["message"] = "assistant", message
 	}
-	return Raw(Response{Body: encode(Object{
+	return Raw(Response{Body: test.JSON(Object{
 		"id": "chatcmpl-test", "object": "chat.completion", "created": 1, "model": "test-model", "choices": []any{choice},
 		"usage": Object{"prompt_tokens": PromptTokens, "completion_tokens": CompletionTokens, "total_tokens": PromptTokens + CompletionTokens},
 	})})
@@ -112,7 +106,7 @@ func Verdicts(hits map[string]Hit) Step {
 				verdicts[id] = Object{"result": "FAIL", "reason": hit.Reason, "rewrite": hit.Rewrite}
 			}
 		}
-		return Say(encode(verdicts))(r)
+		return Say(test.JSON(verdicts))(r)
 	}
 }
 
@@ -142,7 +136,7 @@ func Classifiers(word string) map[string]Step {
 				}
 				data = append(data, format(i, score))
 			}
-			return Response{Body: encode(Object{"data": data, "usage": Object{"prompt_tokens": PromptTokens}})}
+			return Response{Body: test.JSON(Object{"data": data, "usage": Object{"prompt_tokens": PromptTokens}})}
 		}
 	}
 	return map[string]Step{
@@ -217,14 +211,16 @@ func RateLimits(seconds float64) map[string]Step {
 			Status: http.StatusTooManyRequests, Header: http.Header{header: {value}}, Body: `{"error":{"message":"Rate limit reached"}}`,
 		})
 	}
-	details := []any{Object{"@type": "google.rpc.QuotaFailure"}, Object{"@type": "google.rpc.RetryInfo", "retryDelay": encode(seconds) + "s"}}
+	details := []any{
+		Object{"@type": "google.rpc.QuotaFailure"}, Object{"@type": "google.rpc.RetryInfo", "retryDelay": test.JSON(seconds) + "s"},
+	}
 	return map[string]Step{
-		"Retry-After":    limited("Retry-After", encode(seconds)),
-		"Retry-After-Ms": limited("Retry-After-Ms", encode(seconds*1000)),
+		"Retry-After":    limited("Retry-After", test.JSON(seconds)),
+		"Retry-After-Ms": limited("Retry-After-Ms", test.JSON(seconds*1000)),
 		"OpenRouter": Raw(Response{
-			Header: http.Header{"Retry-After": {encode(seconds)}}, Body: `{"error":{"code":429,"message":"Rate limit exceeded"}}`,
+			Header: http.Header{"Retry-After": {test.JSON(seconds)}}, Body: `{"error":{"code":429,"message":"Rate limit exceeded"}}`,
 		}),
-		"Gemini": Raw(Response{Status: http.StatusTooManyRequests, Body: encode([]any{
+		"Gemini": Raw(Response{Status: http.StatusTooManyRequests, Body: test.JSON([]any{
 			Object{"error": Object{"code": 429, "message": "Quota exceeded", "details": details}},
 		})}),
 	}

@@ -1,14 +1,13 @@
 package alert
 
 import (
-	"bytes"
 	"context"
 	"log/slog"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/observe/alert/alerttest"
 	"github.com/moderatord/moderatord/internal/ruleset"
@@ -36,9 +35,7 @@ type rig struct {
 	*Notifier
 	*alerttest.Receiver
 	kind Kind
-
-	mu  sync.Mutex
-	log bytes.Buffer
+	log  test.Log
 }
 
 func targetOf(kind Kind) Target {
@@ -48,29 +45,17 @@ func targetOf(kind Kind) Target {
 }
 
 // run's receiver gives the answers, and then that of success.
-func run(t *testing.T, target Target, answers []answer, test func(*testing.T, *rig)) {
+func run(t *testing.T, target Target, answers []answer, body func(*testing.T, *rig)) {
 	t.Helper()
 	r := &rig{kind: target.Kind, Receiver: alerttest.New(t, append(answers, services[target.Kind].success)...)}
 	if target.URL == "" {
 		target.URL = Secret(r.URL + "/hook?access_token=" + urlKey)
 	}
 	synctest.Test(t, func(t *testing.T) {
-		r.Notifier = New([]Target{target}, "pod-1", slog.New(slog.NewJSONHandler(r, nil)))
+		r.Notifier = New([]Target{target}, "pod-1", slog.New(slog.NewJSONHandler(&r.log, nil)))
 		defer r.Close(context.Background())
-		test(t, r)
+		body(t, r)
 	})
-}
-
-func (r *rig) Write(line []byte) (int, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.log.Write(line)
-}
-
-func (r *rig) logged() string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.log.String()
 }
 
 // after returns the text of every post so far, once some time has passed.

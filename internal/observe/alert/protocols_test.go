@@ -167,8 +167,8 @@ func TestFailuresAreGivenUpAndLoggedWithoutTheKey(t *testing.T) {
 			if tries := len(r.after(retryFor)); tries > 1 != c.retried || r.counts() != (Counts{Failed: 1, Failing: true}) {
 				t.Errorf("%+v: %d tries, and %+v", c, tries, r.counts())
 			}
-			printed := r.logged() + fmt.Sprintf("%v %+v %#v", target, target, target)
-			if !strings.Contains(r.logged(), c.cause) || strings.Contains(printed, urlKey) || strings.Contains(printed, "SECtest") {
+			printed := r.log.String() + fmt.Sprintf("%v %+v %#v", target, target, target)
+			if !strings.Contains(r.log.String(), c.cause) || strings.Contains(printed, urlKey) || strings.Contains(printed, "SECtest") {
 				t.Errorf("%+v: printed %s", c, printed)
 			}
 		})
