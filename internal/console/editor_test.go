@@ -1,10 +1,8 @@
 package console
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -13,36 +11,25 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/catalog"
-	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
+	"github.com/moderatord/moderatord/internal/moderator"
 	"github.com/moderatord/moderatord/internal/moderator/access"
+	"github.com/moderatord/moderatord/internal/moderator/moderatortest"
 	"github.com/moderatord/moderatord/internal/ruleset"
-	"github.com/moderatord/moderatord/internal/store/bolt"
 )
 
 // newEditor has two published rule sets. Its calls come from a key that sees the given rule sets, or all.
 func newEditor(t *testing.T, models llm.Registry, sees ...string) http.Handler {
 	t.Helper()
-	file, err := bolt.Open(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { file.Close() })
-	options := catalog.Options{Logger: slog.New(slog.DiscardHandler), Engine: engine.Options{Models: models}}
-	rules, err := catalog.New(t.Context(), file, options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(rules.Close)
+	rules := moderatortest.New(t, func(_ *moderator.Moderator, options *catalog.Options) { options.Engine.Models = models }).Catalog
 	for _, set := range [][2]string{
 		{"base", "extends: default\nnotice: No.\nrules: [{id: spam, keywords: [spam], shadow: true}, {keywords: xyzzy}]"},
 		{"shop", "extends: base"},
 	} {
-		if _, err := rules.Publish(t.Context(), catalog.Edit{Name: set[0]}, ruleset.Source{Text: set[1]}); err != nil {
-			t.Fatal(err)
-		}
+		test.Must(rules.Publish(t.Context(), catalog.Edit{Name: set[0]}, ruleset.Source{Text: set[1]}))
 	}
 	caller := access.Caller{Role: access.RoleAdmin, RuleSets: sees}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -52,12 +39,8 @@ func newEditor(t *testing.T, models llm.Registry, sees ...string) http.Handler {
 
 func post[Response any](t *testing.T, editor http.Handler, path string, request any) (response Response) {
 	t.Helper()
-	body, err := json.Marshal(request)
-	if err != nil {
-		t.Fatal(err)
-	}
 	recorder := httptest.NewRecorder()
-	editor.ServeHTTP(recorder, httptest.NewRequest(http.MethodPost, "/console/"+path, bytes.NewReader(body)))
+	editor.ServeHTTP(recorder, httptest.NewRequest(http.MethodPost, "/console/"+path, strings.NewReader(test.JSON(request))))
 	if err := json.Unmarshal(recorder.Body.Bytes(), &response); err != nil || recorder.Code != http.StatusOK {
 		t.Fatalf("%d %s: %v", recorder.Code, recorder.Body, err)
 	}

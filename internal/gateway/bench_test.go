@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/engine"
 )
 
@@ -29,7 +30,7 @@ func longConversation() string {
 // processorTime leaves out the wait for the disk, which the store decides.
 func processorTime() time.Duration {
 	var usage syscall.Rusage
-	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	test.Must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
@@ -39,7 +40,7 @@ func BenchmarkLongConversation(b *testing.B) {
 	f, body := serve(b, engine.Default().Text), longConversation()
 	guarded := func() {
 		x := &exchange{gateway: f.gateway, protocol: &chat}
-		if must(x.admit(b.Context(), direct(b.Context(), body))) != nil {
+		if test.Must(x.admit(b.Context(), direct(b.Context(), body))) != nil {
 			b.Fatal("blocked")
 		}
 		x.forModel(x.body)
@@ -53,8 +54,8 @@ func BenchmarkLongConversation(b *testing.B) {
 
 		start = processorTime()
 		var decoded any
-		must(0, json.Unmarshal([]byte(body), &decoded))
-		must(json.Marshal(decoded))
+		test.Must(0, json.Unmarshal([]byte(body), &decoded))
+		test.Must(json.Marshal(decoded))
 		plain += processorTime() - start
 	}
 	b.ReportMetric(float64(ours.Microseconds())/float64(b.N), "gateway-µs")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 )
 
@@ -104,10 +105,10 @@ func TestNoticeDoesNotWaitForTheUsage(t *testing.T) {
 	response := f.open("/", chatBody(streaming+`,"stream_options":{"include_usage":true}`))
 	defer response.Body.Close()
 	lines := bufio.NewReader(response.Body)
-	for !strings.Contains(must(lines.ReadString('\n')), "content_filter") {
+	for !strings.Contains(test.Must(lines.ReadString('\n')), "content_filter") {
 	}
 	close(noticed)
-	rest := answer{body: string(must(io.ReadAll(lines)))}
+	rest := answer{body: string(test.Must(io.ReadAll(lines)))}
 	f.lacks(rest.body, "客服")
 	f.has(rest.chunks(), "0.usage.total_tokens", "7", "0.id", "r1", "1", done)
 }
@@ -204,7 +205,7 @@ func TestBrokenStreamKeepsItsTailAndItsRecord(t *testing.T) {
 func TestTextFlowsEarlyAndIsRecordedIfTheCallerLeaves(t *testing.T) {
 	f := start(t, shopRules, stalls(says("好的，"), says("请稍等。")))
 	response := f.open("/", chatBody(streaming))
-	for lines := bufio.NewReader(response.Body); !strings.Contains(must(lines.ReadString('\n')), "好的"); {
+	for lines := bufio.NewReader(response.Body); !strings.Contains(test.Must(lines.ReadString('\n')), "好的"); {
 	}
 	response.Body.Close()
 	f.front.Close() // it waits for the handler

@@ -11,12 +11,13 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/text/jsontree"
 )
 
 // plant puts a secret in a random place: in a string that is there, or in a new member or its key.
 func plant(random *rand.Rand, document, secret string) string {
-	root := must(jsontree.Parse([]byte(document)))
+	root := test.Must(jsontree.Parse([]byte(document)))
 	var places []*node
 	root.Walk(func(n *node) {
 		if n.Kind == jsontree.Object || n.Kind == jsontree.String {
@@ -43,7 +44,7 @@ func plant(random *rand.Rand, document, secret string) string {
 func chatEvents(reply string) (events []string) {
 	choice := gjson.Get(reply, "choices.0")
 	send := func(delta string) {
-		events = append(events, must(sjson.SetRaw(reply, "choices", `[{"index":0,"delta":`+delta+`}]`)))
+		events = append(events, test.Must(sjson.SetRaw(reply, "choices", `[{"index":0,"delta":`+delta+`}]`)))
 	}
 	for key, value := range choice.Get("message").Map() {
 		for _, piece := range pieces(value.Str) {
@@ -56,7 +57,7 @@ func chatEvents(reply string) (events []string) {
 	slices.SortStableFunc(events, func(a, b string) int {
 		return strings.Compare(gjson.Get(a, "choices.0.delta.@keys").Raw, gjson.Get(b, "choices.0.delta.@keys").Raw)
 	})
-	return append(events, must(sjson.Delete(reply, "choices.0.message")), done)
+	return append(events, test.Must(sjson.Delete(reply, "choices.0.message")), done)
 }
 
 // spelled joins the strings that share a key, as a client joins deltas.
@@ -129,7 +130,7 @@ func TestSecretInAnyFieldNeverComesOut(t *testing.T) {
 				}
 				streamed := round%3 == 2 && p.events != nil
 				f.model.Script(either(reply, p.events))
-				before, got := len(f.model.Requests()), f.post(path, must(sjson.Set(request, "stream", streamed)))
+				before, got := len(f.model.Requests()), f.post(path, test.Must(sjson.Set(request, "stream", streamed)))
 				if streamed && got.status == http.StatusOK {
 					got.body = got.chunks()
 				}
@@ -185,7 +186,7 @@ func TestDamagedBodyGetsAnAnswerOrAClearError(t *testing.T) {
 					events := p.events(p.reply)
 					at := random.IntN(len(events))
 					events[at] = damage(random, events[random.IntN(2)*at])
-					request, step = must(sjson.Set(request, "stream", true)), streams(events...)
+					request, step = test.Must(sjson.Set(request, "stream", true)), streams(events...)
 				}
 				f.model.Script(step)
 				if got := f.post(path, request); got.status == http.StatusInternalServerError || got.body == "" {
@@ -203,7 +204,7 @@ func TestNothingIsSentOnceACheckFails(t *testing.T) {
 		reply := strings.NewReplacer(`"title":"a"`, tooMany, `"output":"a"`, tooMany, `"model":"m"}`, tooMany+"}").Replace(p.reply)
 		f.model.Script(either(reply, p.events))
 		for _, streamed := range []bool{false, p.events != nil} {
-			got := f.post(path, must(sjson.Set(p.request, "stream", streamed))).body
+			got := f.post(path, test.Must(sjson.Set(p.request, "stream", streamed))).body
 			f.lacks(got, card, "id-find", done)
 			f.same(strings.Contains(got, "the limit of 50,000 strings"), true)
 		}

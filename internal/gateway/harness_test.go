@@ -2,33 +2,28 @@ package gateway
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
-	"github.com/moderatord/moderatord/internal/audit"
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/decision"
-	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 	"github.com/moderatord/moderatord/internal/moderator"
 	"github.com/moderatord/moderatord/internal/moderator/access"
+	"github.com/moderatord/moderatord/internal/moderator/moderatortest"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/server"
-	"github.com/moderatord/moderatord/internal/store/bolt"
-	"github.com/moderatord/moderatord/internal/users"
 )
 
 const (
@@ -60,14 +55,6 @@ type fixture struct {
 	records   []*decision.Record
 }
 
-// must fails the test by panicking, so that it can wrap a call.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // start serves rules as the default, with the models "chat", "claude" and, closed to callers, "judge".
 func start(t *testing.T, rules string, script ...llmtest.Step) *fixture {
 	t.Parallel()
@@ -80,25 +67,19 @@ func serve(t testing.TB, rules string, script ...llmtest.Step) *fixture {
 		script = []llmtest.Step{llmtest.Say("Hello.")}
 	}
 	f.model, f.judge = llmtest.New(t, script...), llmtest.New(t, llmtest.FailIf("pills", llmtest.Hit{Reason: "medicine"}))
-	options := engine.Options{Models: llm.NewRegistry(map[string]llm.Endpoint{
+	models := llm.NewRegistry(map[string]llm.Endpoint{
 		"chat":   {URL: f.model.URL, Model: "theirs", Key: modelKey, Proxy: true, ExtraBody: map[string]any{"top_k": 5, "seed": nil}},
 		"claude": {URL: f.model.URL, Model: "theirs", Key: modelKey, Proxy: true, API: llm.Anthropic},
 		"judge":  f.judge.Endpoint(),
-	})}
-	logger := slog.New(slog.DiscardHandler)
-	storage := must(bolt.Open(t.TempDir()))
-	records := audit.New(storage, audit.Options{Logger: logger, Patience: time.Minute})
-	sets := must(catalog.New(t.Context(), storage, catalog.Options{Engine: options, Logger: logger}))
-	must(sets.Publish(t.Context(), catalog.Edit{Name: "default"}, ruleset.Source{Text: rules}))
-	registry := users.New(storage, records, users.Options{Logger: logger, Patience: time.Minute})
-	f.gateway = New(Options{MaxTextBytes: textLimit, Describe: server.HTTPError, Moderator: &moderator.Moderator{
-		Catalog: sets, Audit: records, Users: registry, Engine: options, Logger: logger,
-		OnRecorded: func(_ context.Context, made []*decision.Record, _ *ruleset.RuleSet) {
-			f.recording.Lock()
-			defer f.recording.Unlock()
-			f.records = append(f.records, made...)
-		},
-	}})
+	})
+	m := moderatortest.New(t, func(_ *moderator.Moderator, options *catalog.Options) { options.Engine.Models = models })
+	m.OnRecorded = func(_ context.Context, made []*decision.Record, _ *ruleset.RuleSet) {
+		f.recording.Lock()
+		defer f.recording.Unlock()
+		f.records = append(f.records, made...)
+	}
+	test.Must(m.Catalog.Publish(t.Context(), catalog.Edit{Name: "default"}, ruleset.Source{Text: rules}))
+	f.gateway = New(Options{MaxTextBytes: textLimit, Describe: server.HTTPError, Moderator: m})
 	f.front = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		map[string]http.HandlerFunc{
 			"/": f.gateway.ChatCompletions, "/responses": f.gateway.Responses, "/messages": f.gateway.Messages,
@@ -106,13 +87,7 @@ func serve(t testing.TB, rules string, script ...llmtest.Step) *fixture {
 			"/litellm": f.gateway.LiteLLM, "/dify": f.gateway.Dify,
 		}[r.URL.Path](w, r.WithContext(asAdmin(r.Context())))
 	}))
-	t.Cleanup(func() {
-		f.front.Close()
-		sets.Close()
-		registry.Close()
-		must(0, records.Close(context.Background()))
-		storage.Close()
-	})
+	t.Cleanup(f.front.Close)
 	return f
 }
 
@@ -133,17 +108,17 @@ type answer struct {
 
 // open sends a request, and leaves its answer to be read as it comes.
 func (f *fixture) open(path, body string, header ...string) *http.Response {
-	request := must(http.NewRequest(http.MethodPost, f.front.URL+path, strings.NewReader(body)))
+	request := test.Must(http.NewRequest(http.MethodPost, f.front.URL+path, strings.NewReader(body)))
 	for pair := range slices.Chunk(header, 2) {
 		request.Header.Add(pair[0], pair[1])
 	}
-	return must(http.DefaultClient.Do(request))
+	return test.Must(http.DefaultClient.Do(request))
 }
 
 func (f *fixture) post(path, body string, header ...string) answer {
 	response := f.open(path, body, header...)
 	defer response.Body.Close()
-	return answer{response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
+	return answer{response.StatusCode, response.Header, string(test.Must(io.ReadAll(response.Body)))}
 }
 
 // chatBody has one harmless turn, and then further members, which may take its place.
@@ -158,7 +133,7 @@ func (f *fixture) ask(members string, header ...string) answer {
 }
 func (f *fixture) chat(messages ...string) answer { return f.ask(turnsOf(messages...)) }
 
-func quote(text string) string     { return string(must(json.Marshal(text))) }
+func quote(text string) string     { return test.JSON(text) }
 func user(text string) string      { return `{"role":"user","content":` + quote(text) + `}` }
 func assistant(text string) string { return `{"role":"assistant","content":` + quote(text) + `}` }
 

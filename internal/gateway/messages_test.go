@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 )
 
@@ -48,20 +49,20 @@ func toolUse(name, input string) string {
 
 func messageEvents(reply string) []string {
 	events := []string{
-		`{"type":"message_start","message":` + must(sjson.Set(must(sjson.SetRaw(reply, "content", "[]")), "stop_reason", nil)) + `}`,
+		`{"type":"message_start","message":` + test.Must(sjson.Set(test.Must(sjson.SetRaw(reply, "content", "[]")), "stop_reason", nil)) + `}`,
 	}
 	for i, block := range gjson.Get(reply, "content").Array() {
 		opening, deltas := block.Raw, []string{}
 		for _, key := range []string{"text", "thinking", "signature"} {
 			for _, piece := range pieces(block.Get(key).Str) {
-				opening, deltas = must(sjson.Set(opening, key, "")), append(deltas, fmt.Sprintf(`"type":"%s_delta",%[1]q:%s`, key, piece))
+				opening, deltas = test.Must(sjson.Set(opening, key, "")), append(deltas, fmt.Sprintf(`"type":"%s_delta",%[1]q:%s`, key, piece))
 			}
 		}
 		for _, piece := range pieces(block.Get("input").Raw) {
-			opening, deltas = must(sjson.SetRaw(opening, "input", "{}")), append(deltas, `"type":"input_json_delta","partial_json":`+piece)
+			opening, deltas = test.Must(sjson.SetRaw(opening, "input", "{}")), append(deltas, `"type":"input_json_delta","partial_json":`+piece)
 		}
 		for _, citation := range block.Get("citations").Array() {
-			opening, deltas = must(sjson.Delete(opening, "citations")), append(deltas, `"type":"citations_delta","citation":`+citation.Raw)
+			opening, deltas = test.Must(sjson.Delete(opening, "citations")), append(deltas, `"type":"citations_delta","citation":`+citation.Raw)
 		}
 		events = append(events, fmt.Sprintf(`{"type":"content_block_start","index":%d,"content_block":%s}`, i, opening), `{"type":"ping"}`)
 		for _, delta := range deltas {
@@ -83,16 +84,17 @@ func (f *fixture) joinMessage(a answer) (message string) {
 			message = event.Get("message").Raw
 		case event.Get("type").Str == "content_block_start":
 			f.same(event.Get("index").Int(), gjson.Get(message, "content.#").Int())
-			message, input = must(sjson.SetRaw(message, "content.-1", event.Get("content_block").Raw)), ""
+			message, input = test.Must(sjson.SetRaw(message, "content.-1", event.Get("content_block").Raw)), ""
 		case event.Get("type").Str == "message_delta":
-			message = must(sjson.SetRaw(must(sjson.Set(message, "stop_reason", delta.Get("stop_reason").Str)), "usage", event.Get("usage").Raw))
+			message = test.Must(sjson.Set(message, "stop_reason", delta.Get("stop_reason").Str))
+			message = test.Must(sjson.SetRaw(message, "usage", event.Get("usage").Raw))
 		case key == "input_json":
 			input += delta.Get("partial_json").Str
-			message = must(sjson.SetRaw(message, at+"input", input))
+			message = test.Must(sjson.SetRaw(message, at+"input", input))
 		case key == "citations":
-			message = must(sjson.SetRaw(message, at+"citations.-1", delta.Get("citation").Raw))
+			message = test.Must(sjson.SetRaw(message, at+"citations.-1", delta.Get("citation").Raw))
 		case key != "":
-			message = must(sjson.Set(message, at+key, gjson.Get(message, at+key).Str+delta.Get(key).Str))
+			message = test.Must(sjson.Set(message, at+key, gjson.Get(message, at+key).Str+delta.Get(key).Str))
 		}
 	}
 	f.same(strings.Count(a.body, "event: "), strings.Count(a.body, "data: "))

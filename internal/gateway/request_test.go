@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/engine"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
@@ -324,7 +325,7 @@ func TestHistoryIsNotSearchedAgain(t *testing.T) {
 		counter := &searchCounter{}
 		ctx := decision.WithCapacity(t.Context(), counter)
 		x := &exchange{gateway: f.gateway, protocol: &chat}
-		must(x.admit(ctx, direct(ctx, body)))
+		test.Must(x.admit(ctx, direct(ctx, body)))
 		f.same(int(counter.searches.Load()), want)
 	}
 }

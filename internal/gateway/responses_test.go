@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 )
 
@@ -34,7 +35,7 @@ func reasoningItem(summary, members string) string {
 }
 
 func responseEvents(reply string) []string {
-	events := []string{`{"type":"response.created","response":` + must(sjson.SetRaw(reply, "output", "[]")) + `}`}
+	events := []string{`{"type":"response.created","response":` + test.Must(sjson.SetRaw(reply, "output", "[]")) + `}`}
 	for i, item := range gjson.Get(reply, "output").Array() {
 		add := func(kind, members string) {
 			events = append(events, fmt.Sprintf(`{"type":"response.%s","output_index":%d,%s}`, kind, i, members))
@@ -161,7 +162,7 @@ func TestCallDroppedFromAStoredResponseGetsAResult(t *testing.T) {
 }
 
 func TestResponsesRequestIsGuarded(t *testing.T) {
-	reply := must(sjson.Set(responseOf(outputMessage(outputText("Hello."))), "instructions", shopPrompt))
+	reply := test.Must(sjson.Set(responseOf(outputMessage(outputText("Hello."))), "instructions", shopPrompt))
 	f := start(t, shopRules, either(reply, responseEvents))
 	for _, got := range f.bothResponses(`,"instructions":"` + shopPrompt + `"`) {
 		f.has(got, "instructions", shopPrompt, "output.0.content.0.text", "Hello.")
@@ -211,8 +212,8 @@ func TestItemsAreFoundHoweverEventsAddressThem(t *testing.T) {
 	f := start(t, shopRules)
 	reply := responseOf(reasoningItem("Hm.", ""), outputMessage(outputText("Call "+phone)), functionCall("a", "{}"), functionCall("b", "{}"))
 	for name, edit := range map[string]func(event string, i int) string{
-		"no index":  func(event string, _ int) string { return must(sjson.Delete(event, "output_index")) },
-		"one index": func(event string, _ int) string { return must(sjson.Set(event, "output_index", 0)) },
+		"no index":  func(event string, _ int) string { return test.Must(sjson.Delete(event, "output_index")) },
+		"one index": func(event string, _ int) string { return test.Must(sjson.Set(event, "output_index", 0)) },
 		"new ids": func(event string, i int) string {
 			return strings.ReplaceAll(event, `"id":"`, fmt.Sprintf(`"id":"%d`, i))
 		},

@@ -45,29 +45,29 @@ func (f *fixture) expectMetric(line string) {
 // stall sends the head of a check and none of its body. It returns once the
 // server has admitted the call, which it shows by asking for the body.
 func (f *fixture) stall(size int) (net.Conn, *bufio.Reader) {
-	conn := must(net.Dial("tcp", strings.TrimPrefix(f.url, "http://")))
+	conn := test.Must(net.Dial("tcp", strings.TrimPrefix(f.url, "http://")))
 	f.t.Cleanup(func() { conn.Close() })
-	must(fmt.Fprintf(conn, "POST /v1/check/input HTTP/1.1\r\nHost: localhost\r\n"+
+	test.Must(fmt.Fprintf(conn, "POST /v1/check/input HTTP/1.1\r\nHost: localhost\r\n"+
 		"Authorization: Bearer key-check\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", size))
 	answers := bufio.NewReader(conn)
-	if got := statusFrom(answers); got != http.StatusContinue {
+	if got := statusFrom(f.t, answers); got != http.StatusContinue {
 		f.t.Fatalf("the stalled call got %d", got)
 	}
 	return conn, answers
 }
 
-func statusFrom(answers *bufio.Reader) int {
+func statusFrom(t *testing.T, answers *bufio.Reader) int {
 	response, err := http.ReadResponse(answers, nil)
-	must(0, err)
+	test.NoError(t, err)
 	defer response.Body.Close()
 	return response.StatusCode
 }
 
 func TestRateLimitIsPerKeyAndSharedByBothPorts(t *testing.T) {
 	f := start(t, withKeys)
-	must(0, f.keys.Replace(append(testKeys(),
+	test.NoError(t, f.keys.Replace(append(testKeys(),
 		auth.Key{Name: "slow", Hash: auth.HashOf("key-slow"), Role: access.RoleCheck, RateLimit: 1e-6, Burst: 3})))
-	must(f.CheckInput(as(t, "slow"), &pb.CheckInputRequest{}))
+	test.Must(f.CheckInput(as(t, "slow"), &pb.CheckInputRequest{}))
 	stream := f.openStream("slow")
 	if code, body := f.http("POST /v1/check/input", "{}", bearer("slow")...); code != http.StatusOK {
 		t.Errorf("the third call gave %d %s", code, body)
@@ -79,9 +79,9 @@ func TestRateLimitIsPerKeyAndSharedByBothPorts(t *testing.T) {
 	if response.StatusCode != http.StatusTooManyRequests || response.Header.Get("Retry-After") == "" {
 		t.Errorf("over HTTP: %s, %v", response.Status, response.Header)
 	}
-	must(0, stream.Send(&pb.CheckOutputStreamRequest{Text: "。"}))
-	must(stream.Recv())
-	must(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{}))
+	test.NoError(t, stream.Send(&pb.CheckOutputStreamRequest{Text: "。"}))
+	test.Must(stream.Recv())
+	test.Must(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{}))
 	f.expectMetric(`{code="ResourceExhausted",method="CheckInput"} 1`)
 }
 
@@ -90,12 +90,12 @@ func TestOverloadIsRefusedUnrecordedAndSparesHealthChecks(t *testing.T) {
 	stalled, _ := f.stall(2)
 	f.stall(2)
 	expectError(t, errorOf(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{})), codes.ResourceExhausted, reasonOverloaded, "pause")
-	expectError(t, errorOf(must(f.CheckOutputStream(as(t, "check"))).Recv()), codes.ResourceExhausted, reasonOverloaded, "")
+	expectError(t, errorOf(test.Must(f.CheckOutputStream(as(t, "check"))).Recv()), codes.ResourceExhausted, reasonOverloaded, "")
 	code, body := f.http("POST /v1/check/input", "{}", bearer("check")...)
 	if code != http.StatusTooManyRequests || !strings.Contains(body, reasonOverloaded) {
 		t.Errorf("over HTTP: %d %s", code, body)
 	}
-	must(grpc_health_v1.NewHealthClient(f.conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{}))
+	test.Must(grpc_health_v1.NewHealthClient(f.conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{}))
 
 	stalled.Close()
 	test.Await(t, "capacity", func() bool { return errorOf(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{})) == nil })
@@ -115,9 +115,9 @@ func TestLargeRequestsLeaveCapacityForSmallOnes(t *testing.T) {
 	} {
 		expectError(t, err, codes.ResourceExhausted, reasonOverloaded, "")
 	}
-	must(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "你好"}, grpc.UseCompressor(gzip.Name)))
-	must(0, stream.Send(&pb.CheckOutputStreamRequest{Text: "。"}))
-	must(stream.Recv())
+	test.Must(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "你好"}, grpc.UseCompressor(gzip.Name)))
+	test.NoError(t, stream.Send(&pb.CheckOutputStreamRequest{Text: "。"}))
+	test.Must(stream.Recv())
 	// A stream keeps several views of its text.
 	_ = stream.Send(&pb.CheckOutputStreamRequest{Text: strings.Repeat("a", 300<<10)})
 	expectError(t, errorOf(stream.Recv()), codes.ResourceExhausted, reasonOverloaded, "")
@@ -129,9 +129,9 @@ func TestEachSystemPromptIsCountedOnceAndGivenBack(t *testing.T) {
 	open, closeAll := context.WithCancel(t.Context())
 	defer closeAll()
 	for range 3 {
-		stream := must(f.CheckOutputStream(open))
-		must(0, stream.Send(&pb.CheckOutputStreamRequest{SystemPrompt: prompt}))
-		must(stream.Recv())
+		stream := test.Must(f.CheckOutputStream(open))
+		test.NoError(t, stream.Send(&pb.CheckOutputStreamRequest{SystemPrompt: prompt}))
+		test.Must(stream.Recv())
 	}
 	other := &pb.CheckOutputRequest{SystemPrompt: "Another. " + prompt}
 	expectError(t, errorOf(f.CheckOutput(t.Context(), other)), codes.ResourceExhausted, reasonOverloaded, "")
@@ -153,11 +153,11 @@ func TestRefusedUploadGetsItsWholeAnswerWhetherOrNotItGoesOn(t *testing.T) {
 		{"/v1/check/input", 2 * MaxRequestBytes, http.StatusRequestEntityTooLarge, "the limit is 16,777,216"},
 	} {
 		for _, sent := range []int{0, c.size} {
-			conn := must(net.Dial("tcp", strings.TrimPrefix(f.url, "http://")))
-			must(fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", c.path, c.size, make([]byte, sent)))
+			conn := test.Must(net.Dial("tcp", strings.TrimPrefix(f.url, "http://")))
+			test.Must(fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", c.path, c.size, make([]byte, sent)))
 			response, err := http.ReadResponse(bufio.NewReader(conn), nil)
-			must(0, err)
-			if body := string(must(io.ReadAll(response.Body))); response.StatusCode != c.code || !strings.Contains(body, c.want) {
+			test.NoError(t, err)
+			if body := string(test.Must(io.ReadAll(response.Body))); response.StatusCode != c.code || !strings.Contains(body, c.want) {
 				t.Errorf("%s after %d bytes: %s %s", c.path, sent, response.Status, body)
 			}
 			response.Body.Close()
@@ -170,15 +170,15 @@ func TestSlowJudgeHoldsUpNoFastCheck(t *testing.T) {
 	answer := make(chan struct{})
 	model := llmtest.New(t, llmtest.After(answer, llmtest.Verdicts(nil)))
 	f := start(t, withJudge(model), withBudget(2*admission.CallBytes))
-	must(f.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "default", Source: judgedRules}))
+	test.Must(f.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "default", Source: judgedRules}))
 	first := make(chan error)
 	go func() { first <- errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "你好"})) }()
 	test.Await(t, "the question", func() bool { return len(model.Requests()) == 1 })
 
 	expectError(t, errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "再见"})), codes.ResourceExhausted, reasonOverloaded, "")
-	must(f.CheckInput(t.Context(), &pb.CheckInputRequest{RuleSet: "shop"}))
+	test.Must(f.CheckInput(t.Context(), &pb.CheckInputRequest{RuleSet: "shop"}))
 	close(answer)
-	must(0, <-first)
+	test.NoError(t, <-first)
 }
 
 func TestSilentClientsLoseTheirPlaceAndWatchesDoNot(t *testing.T) {
@@ -186,13 +186,13 @@ func TestSilentClientsLoseTheirPlaceAndWatchesDoNot(t *testing.T) {
 	watch := f.open("GET /v1/audit/watch", "")
 	defer watch.Body.Close()
 	_, answers := f.stall(2)
-	silent := must(f.conn.NewStream(t.Context(), &grpc.StreamDesc{ClientStreams: true}, pb.ModerationService_CheckInput_FullMethodName))
+	silent := test.Must(f.conn.NewStream(t.Context(), &grpc.StreamDesc{ClientStreams: true}, pb.ModerationService_CheckInput_FullMethodName))
 	expectError(t, silent.RecvMsg(&pb.CheckInputResponse{}), codes.DeadlineExceeded, reasonRequestTimeout, "in time")
-	if got := statusFrom(answers); got != http.StatusRequestTimeout {
+	if got := statusFrom(t, answers); got != http.StatusRequestTimeout {
 		t.Errorf("over HTTP: %d", got)
 	}
-	id := must(f.CheckInput(t.Context(), &pb.CheckInputRequest{})).GetDecision().GetId()
-	if line := must(bufio.NewReader(watch.Body).ReadString('\n')); !strings.Contains(line, id) {
+	id := test.Must(f.CheckInput(t.Context(), &pb.CheckInputRequest{})).GetDecision().GetId()
+	if line := test.Must(bufio.NewReader(watch.Body).ReadString('\n')); !strings.Contains(line, id) {
 		t.Errorf("the watch gave %s", line)
 	}
 }
@@ -200,7 +200,7 @@ func TestSilentClientsLoseTheirPlaceAndWatchesDoNot(t *testing.T) {
 func TestOversizedRequestsAreRefusedHoweverTheyCome(t *testing.T) {
 	f := start(t)
 	huge := strings.Repeat("a", MaxRequestBytes)
-	stream := must(f.CheckOutputStream(t.Context()))
+	stream := test.Must(f.CheckOutputStream(t.Context()))
 	_ = stream.Send(&pb.CheckOutputStreamRequest{SystemPrompt: huge})
 	expectError(t, errorOf(stream.Recv()), codes.ResourceExhausted, reasonRequestTooLarge, "the limit is 16,777,216")
 	err := errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{SystemPrompt: huge}, grpc.UseCompressor(gzip.Name)))
@@ -211,15 +211,16 @@ func TestOversizedRequestsAreRefusedHoweverTheyCome(t *testing.T) {
 
 func TestLongErrorsFitAClientWithTheUsualMetadataLimit(t *testing.T) {
 	f := start(t)
-	conn := must(grpc.NewClient(f.conn.Target(), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithMaxHeaderListSize(8<<10)))
+	conn := test.Must(grpc.NewClient(f.conn.Target(),
+		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithMaxHeaderListSize(8<<10)))
 	defer conn.Close()
 	for _, id := range []string{"rule", strings.Repeat("规则", 10)} {
 		source := "rules:\n"
 		for i := range 90 {
 			source += fmt.Sprintf("  - {id: %s%d, regex: '('}\n", id, i)
 		}
-		stream := must(pb.NewModerationServiceClient(conn).CheckOutputStream(t.Context()))
-		must(0, stream.Send(&pb.CheckOutputStreamRequest{Draft: &pb.Draft{Source: source}}))
+		stream := test.Must(pb.NewModerationServiceClient(conn).CheckOutputStream(t.Context()))
+		test.NoError(t, stream.Send(&pb.CheckOutputStreamRequest{Draft: &pb.Draft{Source: source}}))
 		for _, err := range []error{errorOf(stream.Recv()), errorOf(
 			pb.NewRuleSetServiceClient(conn).PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "bad", Source: source}))} {
 			left := 90 - strings.Count(status.Convert(err).Message(), "\nline ")
@@ -260,5 +261,5 @@ func TestPanicsGiveTheirMemoryBack(t *testing.T) {
 	if _, err := io.ReadAll(late.Body); err == nil {
 		t.Error("half an answer looked whole")
 	}
-	must(f.CheckInput(t.Context(), &pb.CheckInputRequest{}))
+	test.Must(f.CheckInput(t.Context(), &pb.CheckInputRequest{}))
 }

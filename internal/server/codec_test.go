@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 )
 
@@ -34,8 +35,8 @@ func TestUnreadableRequestsAreExplained(t *testing.T) {
 		err := f.conn.Invoke(t.Context(), pb.ModerationService_CheckInput_FullMethodName, rawMessage(c.wire), &pb.CheckInputResponse{})
 		expectError(t, err, codes.InvalidArgument, c.reason, c.message)
 
-		stream := must(f.CheckOutputStream(t.Context()))
-		must(0, stream.SendMsg(rawMessage(c.wire)))
+		stream := test.Must(f.CheckOutputStream(t.Context()))
+		test.NoError(t, stream.SendMsg(rawMessage(c.wire)))
 		expectError(t, errorOf(stream.Recv()), codes.InvalidArgument, c.reason, c.message)
 	}
 }

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"io"
-	"log/slog"
 	"net/http"
 	"strings"
 	"sync"
@@ -18,13 +17,12 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
-	"github.com/moderatord/moderatord/internal/audit"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/moderator"
+	"github.com/moderatord/moderatord/internal/moderator/moderatortest"
 	"github.com/moderatord/moderatord/internal/server/auth"
-	"github.com/moderatord/moderatord/internal/store/bolt"
-	"github.com/moderatord/moderatord/internal/users"
 )
 
 const shopRules = `
@@ -48,37 +46,22 @@ type fixture struct {
 	stop func()
 }
 
-// must fails the test by panicking, so that it can wrap a call.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // start serves an embedded store that has shopRules as "shop".
 func start(t *testing.T, adjust ...func(*Options, *catalog.Options)) *fixture {
 	t.Parallel()
-	logger := slog.New(slog.DiscardHandler)
-	storage := must(bolt.Open(t.TempDir()))
-	records := audit.New(storage, audit.Options{Logger: logger, Patience: time.Minute})
-	registry := users.New(storage, records, users.Options{Logger: logger, Patience: time.Minute})
-	opts := Options{
-		Keys: auth.NewKeyring(nil), Moderator: &moderator.Moderator{Audit: records, Users: registry, Logger: logger},
-		MaxTextBytes: DefaultMaxTextBytes, DrainTimeout: time.Hour, Logger: logger,
-	}
-	catalogOpts := catalog.Options{Logger: logger}
-	for _, change := range adjust {
-		change(&opts, &catalogOpts)
-	}
-	rules := must(catalog.New(t.Context(), storage, catalogOpts))
-	opts.Moderator.Catalog, opts.Moderator.Engine = rules, catalogOpts.Engine
+	opts := Options{Keys: auth.NewKeyring(nil), MaxTextBytes: DefaultMaxTextBytes, DrainTimeout: time.Hour}
+	moderatortest.New(t, func(m *moderator.Moderator, catalogOpts *catalog.Options) {
+		opts.Moderator, opts.Logger = m, m.Logger
+		for _, change := range adjust {
+			change(&opts, catalogOpts)
+		}
+	})
 
-	ports := must(Listen("127.0.0.1:0", "localhost:0", opts.Keys))
+	ports := test.Must(Listen("127.0.0.1:0", "localhost:0", opts.Keys))
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error)
 	go func() { served <- Serve(ctx, ports, opts) }()
-	conn := must(grpc.NewClient(ports.GRPC.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials())))
+	conn := test.Must(grpc.NewClient(ports.GRPC.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials())))
 	f := &fixture{
 		pb.NewModerationServiceClient(conn), pb.NewRuleSetServiceClient(conn), pb.NewAuditServiceClient(conn), pb.NewUserServiceClient(conn),
 		t, opts.Keys, conn, "http://" + ports.HTTP.Addr().String(),
@@ -92,37 +75,33 @@ func start(t *testing.T, adjust ...func(*Options, *catalog.Options)) *fixture {
 	t.Cleanup(func() {
 		conn.Close()
 		f.stop()
-		rules.Close()
-		registry.Close()
-		must(0, records.Close(context.Background()))
-		storage.Close()
 	})
-	must(f.PutRuleSet(as(t, "admin"), &pb.PutRuleSetRequest{Name: "shop", Source: shopRules}))
+	test.Must(f.PutRuleSet(as(t, "admin"), &pb.PutRuleSetRequest{Name: "shop", Source: shopRules}))
 	return f
 }
 
 func (f *fixture) records() []*pb.Record {
-	return must(f.ListRecords(as(f.t, "admin"), &pb.ListRecordsRequest{})).GetRecords()
+	return test.Must(f.ListRecords(as(f.t, "admin"), &pb.ListRecordsRequest{})).GetRecords()
 }
 
 // open sends "METHOD /path" with headers given as name, value. It returns once the answer's headers have come.
 func (f *fixture) open(route, body string, headers ...string) *http.Response {
 	method, path, _ := strings.Cut(route, " ")
-	request := must(http.NewRequestWithContext(f.t.Context(), method, f.url+path, strings.NewReader(body)))
+	request := test.Must(http.NewRequestWithContext(f.t.Context(), method, f.url+path, strings.NewReader(body)))
 	for ; len(headers) > 0; headers = headers[2:] {
 		request.Header.Set(headers[0], headers[1])
 	}
 	if host := request.Header.Get("Host"); host != "" {
 		request.Host = host
 	}
-	return must(http.DefaultClient.Do(request))
+	return test.Must(http.DefaultClient.Do(request))
 }
 
 // http is open with the whole answer.
 func (f *fixture) http(route, body string, headers ...string) (code int, response string) {
 	answer := f.open(route, body, headers...)
 	defer answer.Body.Close()
-	return answer.StatusCode, string(must(io.ReadAll(answer.Body)))
+	return answer.StatusCode, string(test.Must(io.ReadAll(answer.Body)))
 }
 
 func errorInBody(body string) error {

@@ -14,7 +14,7 @@ import (
 
 func TestEveryRoute(t *testing.T) {
 	f := start(t)
-	id := must(f.CheckInput(t.Context(), &pb.CheckInputRequest{})).GetDecision().GetId()
+	id := test.Must(f.CheckInput(t.Context(), &pb.CheckInputRequest{})).GetDecision().GetId()
 	for _, c := range []struct{ route, body, path, want string }{
 		{"POST /v1/check/input", `{"text":"刷单","rule_set":"shop"}`, "decision.findings.0.start", `0`},
 		{"POST /v1/check/input", "\uFEFF{\"text\":\"刷单\",\r\n\"ruleSet\":\"shop\"}\r\n", "decision.findings.0.rule_id", `"fraud"`},

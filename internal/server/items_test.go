@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 )
 
@@ -35,8 +36,8 @@ func TestManyTinyItemsCountForWhatTheyTakeInMemory(t *testing.T) {
 	} {
 		request := &pb.CheckInputRequest{History: []*pb.Message{{Role: "user", Images: make([]string, c.images)}}}
 		expectError(t, errorOf(f.CheckInput(t.Context(), request)), codes.ResourceExhausted, c.reason, c.message)
-		_, body := f.http("POST /v1/check/input", string(must(JSON.Marshal(request))))
+		_, body := f.http("POST /v1/check/input", string(test.Must(JSON.Marshal(request))))
 		expectError(t, errorInBody(body), codes.ResourceExhausted, c.reason, c.message)
 	}
-	must(f.CheckInput(t.Context(), &pb.CheckInputRequest{History: slices.Repeat([]*pb.Message{{Role: "user", Text: "你好"}}, 2000)}))
+	test.Must(f.CheckInput(t.Context(), &pb.CheckInputRequest{History: slices.Repeat([]*pb.Message{{Role: "user", Text: "你好"}}, 2000)}))
 }

@@ -20,6 +20,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 	"github.com/moderatord/moderatord/internal/catalog"
 	"github.com/moderatord/moderatord/internal/moderator/access"
@@ -59,7 +60,7 @@ func as(t *testing.T, name string) context.Context {
 func (f *fixture) codeOf(method, key string) codes.Code {
 	ctx, cancel := context.WithCancel(as(f.t, key))
 	defer cancel()
-	stream := must(f.conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, method))
+	stream := test.Must(f.conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, method))
 	_ = stream.SendMsg(&emptypb.Empty{})
 	if header, _ := stream.Header(); header != nil {
 		return codes.OK
@@ -89,13 +90,14 @@ func TestEveryRPCNeedsItsRole(t *testing.T) {
 		"UserService": "admin", "ListUsers": "audit",
 		"AccessService": "any", "ServerReflection": "any", "Health": "none",
 	}
-	listing := must(grpc_reflection_v1.NewServerReflectionClient(f.conn).ServerReflectionInfo(as(t, "check")))
-	must(0, listing.Send(&grpc_reflection_v1.ServerReflectionRequest{
+	listing := test.Must(grpc_reflection_v1.NewServerReflectionClient(f.conn).ServerReflectionInfo(as(t, "check")))
+	test.NoError(t, listing.Send(&grpc_reflection_v1.ServerReflectionRequest{
 		MessageRequest: &grpc_reflection_v1.ServerReflectionRequest_ListServices{},
 	}))
 	tried := 0
-	for _, listed := range must(listing.Recv()).GetListServicesResponse().GetService() {
-		service := must(protoregistry.GlobalFiles.FindDescriptorByName(protoreflect.FullName(listed.GetName()))).(protoreflect.ServiceDescriptor)
+	for _, listed := range test.Must(listing.Recv()).GetListServicesResponse().GetService() {
+		found := test.Must(protoregistry.GlobalFiles.FindDescriptorByName(protoreflect.FullName(listed.GetName())))
+		service := found.(protoreflect.ServiceDescriptor)
 		for i := range service.Methods().Len() {
 			method := fmt.Sprintf("/%s/%s", service.FullName(), service.Methods().Get(i).Name())
 			tried++
@@ -146,12 +148,12 @@ func TestEveryRouteNeedsItsRole(t *testing.T) {
 
 func TestLimitedKeyCannotUseOrChangeOtherRuleSets(t *testing.T) {
 	f := start(t, withKeys)
-	must(f.PutRuleSet(as(t, "admin"), &pb.PutRuleSetRequest{Name: "bank", Source: shopRules}))
+	test.Must(f.PutRuleSet(as(t, "admin"), &pb.PutRuleSetRequest{Name: "bank", Source: shopRules}))
 	ctx := as(t, "shop-admin")
 	// One that exists and one that does not get the same answer.
 	for _, name := range []string{"bank", "missing", "default"} {
-		stream := must(f.CheckOutputStream(ctx))
-		must(0, stream.Send(&pb.CheckOutputStreamRequest{RuleSet: name}))
+		stream := test.Must(f.CheckOutputStream(ctx))
+		test.NoError(t, stream.Send(&pb.CheckOutputStreamRequest{RuleSet: name}))
 		_, overHTTP := f.http("GET /v1/rule-sets/"+name, "", bearer("shop-admin")...)
 		for _, err := range []error{
 			errorOf(stream.Recv()),
@@ -170,15 +172,15 @@ func TestLimitedKeyCannotUseOrChangeOtherRuleSets(t *testing.T) {
 			errorOf(f.DeleteRuleSet(ctx, &pb.DeleteRuleSetRequest{Name: name})),
 			errorOf(f.ListRecords(ctx, &pb.ListRecordsRequest{RuleSet: name})),
 			errorOf(f.GetStats(ctx, &pb.GetStatsRequest{RuleSet: name})),
-			errorOf(must(f.WatchRecords(ctx, &pb.WatchRecordsRequest{RuleSet: name})).Recv()),
+			errorOf(test.Must(f.WatchRecords(ctx, &pb.WatchRecordsRequest{RuleSet: name})).Recv()),
 		} {
 			expectError(t, err, codes.PermissionDenied, reasonRuleSetNotAllowed, "name one of them: shop")
 		}
 	}
-	if sets := must(f.ListRuleSets(ctx, &pb.ListRuleSetsRequest{})).GetRuleSets(); len(sets) != 1 || sets[0].GetName() != "shop" {
+	if sets := test.Must(f.ListRuleSets(ctx, &pb.ListRuleSetsRequest{})).GetRuleSets(); len(sets) != 1 || sets[0].GetName() != "shop" {
 		t.Errorf("rule sets = %v", sets)
 	}
-	foreign := must(f.PutRuleSet(as(t, "admin"),
+	foreign := test.Must(f.PutRuleSet(as(t, "admin"),
 		&pb.PutRuleSetRequest{Name: "bank", Source: "rules: [{keywords: [洗钱]}]"})).GetRuleSet().GetRevision()
 	expectError(t, errorOf(f.GetRuleSet(ctx, &pb.GetRuleSetRequest{Name: "shop", Revision: foreign})),
 		codes.NotFound, reasonRuleSetNotFound, "")
@@ -197,53 +199,53 @@ func TestLimitedKeyExtendsOnlyWhatItMayRead(t *testing.T) {
 	try := func(source string) error {
 		return errorOf(f.CheckInput(as(t, "shop-admin"), &pb.CheckInputRequest{Text: "a", Draft: &pb.Draft{Source: source}}))
 	}
-	must(0, put("admin", "base", "rules: [{keywords: 刷单}]"))
-	must(0, put("shop-admin", "shop", "extends: default"))
+	test.NoError(t, put("admin", "base", "rules: [{keywords: 刷单}]"))
+	test.NoError(t, put("shop-admin", "shop", "extends: default"))
 	for _, source := range []string{"extends: base", "extends: missing"} {
 		expectError(t, put("shop-admin", "shop", source), codes.PermissionDenied, reasonRuleSetNotAllowed, "may not extend")
 		expectError(t, try(source), codes.PermissionDenied, reasonRuleSetNotAllowed, "may not extend")
 	}
 
 	// A base that it was given stays its to build on, but not to read.
-	must(0, put("admin", "shop", "extends: base"))
-	must(0, put("shop-admin", "shop", "extends: base\nrules: [{keywords: 返现}]"))
-	must(0, try("extends: base"))
+	test.NoError(t, put("admin", "shop", "extends: base"))
+	test.NoError(t, put("shop-admin", "shop", "extends: base\nrules: [{keywords: 返现}]"))
+	test.NoError(t, try("extends: base"))
 	expectError(t, errorOf(f.GetRuleSet(as(t, "shop-admin"), &pb.GetRuleSetRequest{Name: "base"})),
 		codes.PermissionDenied, reasonRuleSetNotAllowed, "")
 	expectError(t, errorOf(f.DeleteRuleSet(as(t, "admin"), &pb.DeleteRuleSetRequest{Name: "base"})),
 		codes.FailedPrecondition, ReasonRuleSetInUse, "such as shop")
 
-	must(0, put("admin", "default", "rules: []"))
+	test.NoError(t, put("admin", "default", "rules: []"))
 	expectError(t, put("shop-admin", "shop", "extends: default"), codes.PermissionDenied, reasonRuleSetNotAllowed, "may not extend")
 }
 
 func TestLimitedKeySeesOnlyItsOwnRecords(t *testing.T) {
 	f := start(t, withKeys)
 	ctx := as(t, "shop-audit")
-	watch := must(f.WatchRecords(ctx, &pb.WatchRecordsRequest{}))
-	must(watch.Header())
+	watch := test.Must(f.WatchRecords(ctx, &pb.WatchRecordsRequest{}))
+	test.Must(watch.Header())
 	webWatch := f.open("GET /v1/audit/watch", "", bearer("shop-audit")...)
 	defer webWatch.Body.Close()
 	check := func(ruleSet string) string {
-		return must(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{RuleSet: ruleSet})).GetDecision().GetId()
+		return test.Must(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{RuleSet: ruleSet})).GetDecision().GetId()
 	}
 	foreign, own := check("default"), check("shop")
 	check("default")
 
-	if got := must(watch.Recv()).GetRecord().GetId(); got != own {
+	if got := test.Must(watch.Recv()).GetRecord().GetId(); got != own {
 		t.Errorf("the watch began with %s, want %s", got, own)
 	}
-	if line := must(bufio.NewReader(webWatch.Body).ReadString('\n')); !strings.Contains(line, own) {
+	if line := test.Must(bufio.NewReader(webWatch.Body).ReadString('\n')); !strings.Contains(line, own) {
 		t.Errorf("the HTTP watch began with %s, want %s", line, own)
 	}
-	page := must(f.ListRecords(ctx, &pb.ListRecordsRequest{PageSize: 1}))
+	page := test.Must(f.ListRecords(ctx, &pb.ListRecordsRequest{PageSize: 1}))
 	if records := page.GetRecords(); len(records) != 1 || records[0].GetId() != own || page.GetNextPageToken() != "" {
 		t.Errorf("page = %v, want %s and no token", page, own)
 	}
-	must(f.GetRecord(ctx, &pb.GetRecordRequest{Id: own}))
+	test.Must(f.GetRecord(ctx, &pb.GetRecordRequest{Id: own}))
 	expectError(t, errorOf(f.GetRecord(ctx, &pb.GetRecordRequest{Id: foreign})), codes.NotFound, reasonRecordNotFound, "give a decision's id")
 	for key, want := range map[string]int64{"shop-audit": 1, "audit": 3} {
-		if total := must(f.GetStats(as(t, key), &pb.GetStatsRequest{})).GetTotal(); total.GetAllowed() != want {
+		if total := test.Must(f.GetStats(as(t, key), &pb.GetStatsRequest{})).GetTotal(); total.GetAllowed() != want {
 			t.Errorf("%s: total = %v, want %d", key, total, want)
 		}
 	}
@@ -253,25 +255,25 @@ func TestDraftsNeedAnAdmin(t *testing.T) {
 	f := start(t, withKeys)
 	trial := &pb.CheckInputRequest{Draft: &pb.Draft{Source: shopRules}}
 	expectError(t, errorOf(f.CheckInput(as(t, "check"), trial)), codes.PermissionDenied, reasonRole, "needs admin")
-	must(f.CheckInput(as(t, "shop-admin"), trial))
+	test.Must(f.CheckInput(as(t, "shop-admin"), trial))
 }
 
 func TestKeyNamesAreRecorded(t *testing.T) {
 	f := start(t, withKeys)
 	f.http("PUT /v1/rule-sets/shop", `{"source":"rules: [{builtin: pii}]"}`, bearer("shop-admin")...)
-	must(f.RollbackRuleSet(as(t, "admin"), &pb.RollbackRuleSetRequest{Name: "shop"}))
-	must(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{}))
+	test.Must(f.RollbackRuleSet(as(t, "admin"), &pb.RollbackRuleSetRequest{Name: "shop"}))
+	test.Must(f.CheckInput(as(t, "check"), &pb.CheckInputRequest{}))
 	f.http("POST /v1/check/input", `{"rule_set":"shop"}`, bearer("shop-check")...)
-	must(f.DeleteRuleSet(as(t, "shop-admin"), &pb.DeleteRuleSetRequest{Name: "shop"}))
+	test.Must(f.DeleteRuleSet(as(t, "shop-admin"), &pb.DeleteRuleSetRequest{Name: "shop"}))
 
-	authors := convertAll(must(f.ListRevisions(as(t, "admin"), &pb.ListRevisionsRequest{Name: "shop"})).GetRevisions(),
+	authors := convertAll(test.Must(f.ListRevisions(as(t, "admin"), &pb.ListRevisionsRequest{Name: "shop"})).GetRevisions(),
 		(*pb.Revision).GetAuthor)
 	callers := convertAll(f.records(), (*pb.Record).GetKeyName)
 	if !slices.Equal(authors, []string{"shop-admin", "admin", "shop-admin", "admin"}) ||
 		!slices.Equal(callers, []string{"shop-check", "check"}) {
 		t.Errorf("authors = %q, callers = %q", authors, callers)
 	}
-	caller := must(pb.NewAccessServiceClient(f.conn).GetCaller(as(t, "shop-audit"), &pb.GetCallerRequest{}))
+	caller := test.Must(pb.NewAccessServiceClient(f.conn).GetCaller(as(t, "shop-audit"), &pb.GetCallerRequest{}))
 	if caller.GetName() != "shop-audit" || caller.GetRole() != pb.Role_ROLE_AUDIT || !slices.Equal(caller.GetRuleSets(), []string{"shop"}) {
 		t.Errorf("caller = %v", caller)
 	}
@@ -289,32 +291,32 @@ func TestKeyMayComeAsAnthropicClientsSendIt(t *testing.T) {
 func TestRevokingAKeyEndsItsStreams(t *testing.T) {
 	f := start(t, withKeys)
 	reply, kept := f.openStream("check"), f.openStream("admin")
-	watch := must(f.WatchRecords(as(t, "audit"), &pb.WatchRecordsRequest{RuleSet: "shop"}))
-	must(watch.Header())
+	watch := test.Must(f.WatchRecords(as(t, "audit"), &pb.WatchRecordsRequest{RuleSet: "shop"}))
+	test.Must(watch.Header())
 	webWatch := f.open("GET /v1/audit/watch?rule_set=shop", "", bearer("audit")...)
 	defer webWatch.Body.Close()
 
-	must(0, f.keys.Replace(slices.DeleteFunc(testKeys(), func(k auth.Key) bool { return k.Name != "admin" })))
+	test.NoError(t, f.keys.Replace(slices.DeleteFunc(testKeys(), func(k auth.Key) bool { return k.Name != "admin" })))
 	expectError(t, errorOf(reply.Recv()), codes.Unauthenticated, reasonRevoked, "revoked")
 	expectError(t, errorOf(watch.Recv()), codes.Unauthenticated, reasonRevoked, "revoked")
-	if rest := string(must(io.ReadAll(webWatch.Body))); !strings.Contains(rest, reasonRevoked) {
+	if rest := string(test.Must(io.ReadAll(webWatch.Body))); !strings.Contains(rest, reasonRevoked) {
 		t.Errorf("the HTTP watch ended with %s", rest)
 	}
-	must(0, kept.CloseSend())
-	must(kept.Recv())
+	test.NoError(t, kept.CloseSend())
+	test.Must(kept.Recv())
 }
 
 func (f *fixture) openStream(key string) pb.ModerationService_CheckOutputStreamClient {
-	stream := must(f.CheckOutputStream(as(f.t, key)))
-	must(0, stream.Send(&pb.CheckOutputStreamRequest{Text: "你好"}))
-	must(stream.Recv())
+	stream := test.Must(f.CheckOutputStream(as(f.t, key)))
+	test.NoError(f.t, stream.Send(&pb.CheckOutputStreamRequest{Text: "你好"}))
+	test.Must(stream.Recv())
 	return stream
 }
 
 func TestFirstKeyClosesAKeylessServer(t *testing.T) {
 	f := start(t)
 	before := f.openStream("")
-	must(0, f.keys.Replace(testKeys()))
+	test.NoError(t, f.keys.Replace(testKeys()))
 	expectError(t, errorOf(before.Recv()), codes.Unauthenticated, reasonRevoked, "")
 	expectError(t, errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{})), codes.Unauthenticated, reasonNoKey, "Bearer")
 	if code, body := f.http("POST /v1/check/input", "{}", append(bearer("check"), "Host", "moderatord.example")...); code != http.StatusOK {

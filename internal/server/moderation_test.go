@@ -24,21 +24,21 @@ func TestEachStageIsDecidedAndRecorded(t *testing.T) {
 		text    string
 	}{
 		pb.Stage_STAGE_INPUT: {
-			must(f.CheckInput(ctx, &pb.CheckInputRequest{RuleSet: "shop", UserId: "u", Text: "😀电话" + phone})).GetDecision(),
+			test.Must(f.CheckInput(ctx, &pb.CheckInputRequest{RuleSet: "shop", UserId: "u", Text: "😀电话" + phone})).GetDecision(),
 			pb.Verdict_VERDICT_REWRITE, "😀电话[PHONE]",
 		},
 		pb.Stage_STAGE_OUTPUT: {
-			must(f.CheckOutput(ctx, &pb.CheckOutputRequest{RuleSet: "shop", UserId: "u"})).GetDecision(),
+			test.Must(f.CheckOutput(ctx, &pb.CheckOutputRequest{RuleSet: "shop", UserId: "u"})).GetDecision(),
 			pb.Verdict_VERDICT_ALLOW, "",
 		},
 		pb.Stage_STAGE_TOOL_CALL: {
-			must(f.CheckToolCall(ctx, &pb.CheckToolCallRequest{
+			test.Must(f.CheckToolCall(ctx, &pb.CheckToolCallRequest{
 				RuleSet: "shop", UserId: "u", Name: "sms " + phone, Arguments: `{"to": "` + phone + `"}`,
 			})).GetDecision(),
 			pb.Verdict_VERDICT_REWRITE, `{"to": "[PHONE]"}`,
 		},
 		pb.Stage_STAGE_TOOL_RESULT: {
-			must(f.CheckToolResult(ctx,
+			test.Must(f.CheckToolResult(ctx,
 				&pb.CheckToolResultRequest{RuleSet: "shop", UserId: "u", Name: "search", Text: "刷单请打" + phone})).GetDecision(),
 			pb.Verdict_VERDICT_BLOCK, "不行。",
 		},
@@ -46,7 +46,7 @@ func TestEachStageIsDecidedAndRecorded(t *testing.T) {
 		if c.got.GetVerdict() != c.verdict || c.got.GetText() != c.text {
 			t.Errorf("%v: decision = %v, want %v %q", stage, c.got, c.verdict, c.text)
 		}
-		record := must(f.GetRecord(ctx, &pb.GetRecordRequest{Id: c.got.GetId()})).GetRecord()
+		record := test.Must(f.GetRecord(ctx, &pb.GetRecordRequest{Id: c.got.GetId()})).GetRecord()
 		if record.GetStage() != stage || record.GetVerdict() != c.verdict ||
 			record.GetUserId() != "u" || record.GetRevision() != c.got.GetRevision() {
 			t.Errorf("%v: record = %v, for the decision %v", stage, record, c.got)
@@ -64,13 +64,13 @@ func TestEachCallInAReplyHasItsOwnRecord(t *testing.T) {
 		return `<｜DSML｜invoke name="` + name + `"><｜DSML｜parameter name="a" string="true">` + value + `</｜DSML｜parameter></｜DSML｜invoke>`
 	}
 	reply := "好的<｜DSML｜function_calls>" + invoke("sms", phone) + invoke("execute_shell", "ls") + "</｜DSML｜function_calls>"
-	response := must(f.CheckOutput(t.Context(), &pb.CheckOutputRequest{RuleSet: "shop", Text: reply}))
+	response := test.Must(f.CheckOutput(t.Context(), &pb.CheckOutputRequest{RuleSet: "shop", Text: reply}))
 	if len(response.GetToolCalls()) != 2 || len(f.records()) != 3 {
 		t.Fatalf("response = %v and records = %v, want two calls and three records", response, f.records())
 	}
 	for i, verdict := range []pb.Verdict{pb.Verdict_VERDICT_REWRITE, pb.Verdict_VERDICT_BLOCK} {
 		call := response.GetToolCalls()[i]
-		record := must(f.GetRecord(t.Context(), &pb.GetRecordRequest{Id: call.GetDecision().GetId()})).GetRecord()
+		record := test.Must(f.GetRecord(t.Context(), &pb.GetRecordRequest{Id: call.GetDecision().GetId()})).GetRecord()
 		if record.GetToolName() != call.GetName() || record.GetVerdict() != verdict || record.GetStage() != pb.Stage_STAGE_TOOL_CALL {
 			t.Errorf("call %v has the record %v", call, record)
 		}
@@ -85,7 +85,7 @@ func TestEachCallInAReplyHasItsOwnRecord(t *testing.T) {
 func TestDraftLeavesNoRecord(t *testing.T) {
 	f := start(t)
 	draft := &pb.Draft{Source: "rules: [{keywords_file: words.txt}]", Files: map[string][]byte{"words.txt": []byte("返现\n")}}
-	d := must(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "好评返现", Draft: draft})).GetDecision()
+	d := test.Must(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "好评返现", Draft: draft})).GetDecision()
 	if d.GetVerdict() != pb.Verdict_VERDICT_BLOCK || d.GetId() != "" || len(f.records()) != 0 {
 		t.Errorf("decision = %v and records = %v, want a block with no id and no record", d, f.records())
 	}
@@ -121,22 +121,22 @@ func TestBadChecksAreRefusedAndUnrecorded(t *testing.T) {
 }
 
 func TestNoDecisionWithoutARecord(t *testing.T) {
-	f := start(t, func(opts *Options, _ *catalog.Options) { must(0, opts.Moderator.Audit.Close(t.Context())) })
+	f := start(t, func(opts *Options, _ *catalog.Options) { test.NoError(t, opts.Moderator.Audit.Close(t.Context())) })
 	expectError(t, errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{Text: "你好"})),
 		codes.Unavailable, reasonUnrecorded, "could not be recorded")
 }
 
 // stream sends the pieces in step with the responses, and returns the text shown.
 func (f *fixture) stream(pieces ...string) (shown string, halted []bool, last *pb.CheckOutputStreamResponse) {
-	stream := must(f.CheckOutputStream(f.t.Context()))
+	stream := test.Must(f.CheckOutputStream(f.t.Context()))
 	ruleSet := "shop"
 	for _, piece := range pieces {
-		must(0, stream.Send(&pb.CheckOutputStreamRequest{Text: piece, RuleSet: ruleSet}))
-		response := must(stream.Recv())
+		test.NoError(f.t, stream.Send(&pb.CheckOutputStreamRequest{Text: piece, RuleSet: ruleSet}))
+		response := test.Must(stream.Recv())
 		ruleSet, shown, halted = "", shown+response.GetText(), append(halted, response.GetHalted())
 	}
-	must(0, stream.CloseSend())
-	last = must(stream.Recv())
+	test.NoError(f.t, stream.CloseSend())
+	last = test.Must(stream.Recv())
 	return shown + last.GetText(), halted, last
 }
 
@@ -158,17 +158,17 @@ func TestStreamRedactsAcrossPiecesAndHalts(t *testing.T) {
 func TestSystemPromptHasALimitOfItsOwn(t *testing.T) {
 	f := start(t, func(opts *Options, _ *catalog.Options) { opts.MaxTextBytes = 10 })
 	prompt := strings.Repeat(" ", 1<<20)
-	must(f.CheckOutput(t.Context(), &pb.CheckOutputRequest{Text: "hello", SystemPrompt: prompt}))
+	test.Must(f.CheckOutput(t.Context(), &pb.CheckOutputRequest{Text: "hello", SystemPrompt: prompt}))
 	_, err := f.CheckOutput(t.Context(), &pb.CheckOutputRequest{Text: "hello", SystemPrompt: prompt + "x"})
 	expectError(t, err, codes.InvalidArgument, reasonTextTooLarge, "system_prompt is 1,048,577 bytes, the limit is 1,048,576")
 }
 
 func TestStreamLimitCountsAllPieces(t *testing.T) {
 	f := start(t, func(opts *Options, _ *catalog.Options) { opts.MaxTextBytes = 10 })
-	stream := must(f.CheckOutputStream(t.Context()))
-	must(0, stream.Send(&pb.CheckOutputStreamRequest{Text: "hello "}))
-	must(stream.Recv())
-	must(0, stream.Send(&pb.CheckOutputStreamRequest{Text: "world"}))
+	stream := test.Must(f.CheckOutputStream(t.Context()))
+	test.NoError(t, stream.Send(&pb.CheckOutputStreamRequest{Text: "hello "}))
+	test.Must(stream.Recv())
+	test.NoError(t, stream.Send(&pb.CheckOutputStreamRequest{Text: "world"}))
 	expectError(t, errorOf(stream.Recv()), codes.InvalidArgument, reasonTextTooLarge, "11 bytes, the limit is 10")
 	if records := f.records(); len(records) != 1 {
 		t.Errorf("records = %v, want one for the text that was accepted", records)
@@ -178,12 +178,12 @@ func TestStreamLimitCountsAllPieces(t *testing.T) {
 func TestAbandonedStreamIsRecorded(t *testing.T) {
 	model := llmtest.New(t, llmtest.Verdicts(nil))
 	f := start(t, withJudge(model))
-	must(f.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "judged", Source: judgedRules}))
+	test.Must(f.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "judged", Source: judgedRules}))
 	for i, ruleSet := range []string{"shop", "judged"} {
 		ctx, leave := context.WithCancel(t.Context())
-		stream := must(f.CheckOutputStream(ctx))
-		must(0, stream.Send(&pb.CheckOutputStreamRequest{Text: "你好，", RuleSet: ruleSet}))
-		must(stream.Recv())
+		stream := test.Must(f.CheckOutputStream(ctx))
+		test.NoError(t, stream.Send(&pb.CheckOutputStreamRequest{Text: "你好，", RuleSet: ruleSet}))
+		test.Must(stream.Recv())
 		leave()
 		test.Await(t, "the record", func() bool { return len(f.records()) == i+1 })
 	}

@@ -6,25 +6,26 @@ import (
 
 	"google.golang.org/grpc/codes"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 )
 
 func TestRuleSetLifeCycle(t *testing.T) {
 	f, ctx := start(t), t.Context()
 	inForce := func() string {
-		return must(f.CheckInput(ctx, &pb.CheckInputRequest{RuleSet: "shop"})).GetDecision().GetRevision()
+		return test.Must(f.CheckInput(ctx, &pb.CheckInputRequest{RuleSet: "shop"})).GetDecision().GetRevision()
 	}
-	first := must(f.GetRuleSet(ctx, &pb.GetRuleSetRequest{Name: "shop"})).GetRuleSet()
+	first := test.Must(f.GetRuleSet(ctx, &pb.GetRuleSetRequest{Name: "shop"})).GetRuleSet()
 	if first.GetSource() != shopRules || first.GetRevision() != inForce() {
 		t.Fatalf("rule set = %v", first)
 	}
 
 	change := &pb.PutRuleSetRequest{Source: "name: shop\nrules: [{keywords: [返现]}]", Etag: first.GetEtag(), ValidateOnly: true}
-	if checked := must(f.PutRuleSet(ctx, change)); len(checked.GetNotes()) == 0 || inForce() != first.GetRevision() {
+	if checked := test.Must(f.PutRuleSet(ctx, change)); len(checked.GetNotes()) == 0 || inForce() != first.GetRevision() {
 		t.Errorf("validate_only gave %v and left %s in force, want notes and no change", checked, inForce())
 	}
 	change.ValidateOnly = false
-	second := must(f.PutRuleSet(ctx, change)).GetRuleSet()
+	second := test.Must(f.PutRuleSet(ctx, change)).GetRuleSet()
 	if inForce() != second.GetRevision() || second.GetSequence() != 2 {
 		t.Errorf("published %v, and %s is in force", second, inForce())
 	}
@@ -39,15 +40,15 @@ func TestRuleSetLifeCycle(t *testing.T) {
 		expectError(t, stale, codes.Aborted, reasonStaleEtag, "again")
 	}
 
-	must(f.RollbackRuleSet(ctx, &pb.RollbackRuleSetRequest{Name: "shop", Etag: second.GetEtag()}))
+	test.Must(f.RollbackRuleSet(ctx, &pb.RollbackRuleSetRequest{Name: "shop", Etag: second.GetEtag()}))
 	if inForce() != first.GetRevision() {
 		t.Errorf("after the rollback, %s is in force", inForce())
 	}
-	must(f.DeleteRuleSet(ctx, &pb.DeleteRuleSetRequest{Name: "shop"}))
+	test.Must(f.DeleteRuleSet(ctx, &pb.DeleteRuleSetRequest{Name: "shop"}))
 	expectError(t, errorOf(f.CheckInput(ctx, &pb.CheckInputRequest{RuleSet: "shop"})), codes.NotFound, reasonRuleSetNotFound, "shop")
 
-	page := must(f.ListRevisions(ctx, &pb.ListRevisionsRequest{Name: "shop", PageSize: 3}))
-	rest := must(f.ListRevisions(ctx, &pb.ListRevisionsRequest{Name: "shop", PageToken: page.GetNextPageToken()}))
+	page := test.Must(f.ListRevisions(ctx, &pb.ListRevisionsRequest{Name: "shop", PageSize: 3}))
+	rest := test.Must(f.ListRevisions(ctx, &pb.ListRevisionsRequest{Name: "shop", PageToken: page.GetNextPageToken()}))
 	kinds := convertAll(append(page.GetRevisions(), rest.GetRevisions()...), (*pb.Revision).GetKind)
 	if !slices.Equal(kinds, []string{"delete", "rollback", "publish", "publish"}) || rest.GetNextPageToken() != "" {
 		t.Errorf("history = %v, then %v", page, rest)
@@ -56,8 +57,8 @@ func TestRuleSetLifeCycle(t *testing.T) {
 
 func TestRuleSetsAreListedInPages(t *testing.T) {
 	f := start(t)
-	first := must(f.ListRuleSets(t.Context(), &pb.ListRuleSetsRequest{PageSize: 1}))
-	second := must(f.ListRuleSets(t.Context(), &pb.ListRuleSetsRequest{PageSize: 1, PageToken: first.GetNextPageToken()}))
+	first := test.Must(f.ListRuleSets(t.Context(), &pb.ListRuleSetsRequest{PageSize: 1}))
+	second := test.Must(f.ListRuleSets(t.Context(), &pb.ListRuleSetsRequest{PageSize: 1, PageToken: first.GetNextPageToken()}))
 	if !first.GetRuleSets()[0].GetBuiltin() || second.GetRuleSets()[0].GetName() != "shop" || second.GetNextPageToken() != "" {
 		t.Errorf("pages = %v, then %v", first, second)
 	}
@@ -81,24 +82,25 @@ func TestBadChangesAreRefused(t *testing.T) {
 
 func TestDeletedRuleSetIsListedOpenedRestoredAndPruned(t *testing.T) {
 	f, ctx := start(t), t.Context()
-	first := must(f.GetRuleSet(ctx, &pb.GetRuleSetRequest{Name: "shop"})).GetRuleSet()
-	must(f.PutRuleSet(ctx, &pb.PutRuleSetRequest{Name: "shop", Source: "rules: [{id: new, keywords: [返现]}]"}))
-	must(f.DeleteRuleSet(ctx, &pb.DeleteRuleSetRequest{Name: "shop"}))
+	first := test.Must(f.GetRuleSet(ctx, &pb.GetRuleSetRequest{Name: "shop"})).GetRuleSet()
+	test.Must(f.PutRuleSet(ctx, &pb.PutRuleSetRequest{Name: "shop", Source: "rules: [{id: new, keywords: [返现]}]"}))
+	test.Must(f.DeleteRuleSet(ctx, &pb.DeleteRuleSetRequest{Name: "shop"}))
 	listDeleted := func() []*pb.RuleSet {
-		return must(f.ListRuleSets(ctx, &pb.ListRuleSetsRequest{Deleted: true})).GetRuleSets()
+		return test.Must(f.ListRuleSets(ctx, &pb.ListRuleSetsRequest{Deleted: true})).GetRuleSets()
 	}
 	deleted := listDeleted()
 	if len(deleted) != 1 || deleted[0].GetName() != "shop" || deleted[0].GetUpdateTime() == nil {
 		t.Fatalf("deleted = %v", deleted)
 	}
-	if old := must(f.GetRuleSet(ctx,
+	if old := test.Must(f.GetRuleSet(ctx,
 		&pb.GetRuleSetRequest{Name: "shop", Revision: first.GetRevision()})); old.GetRuleSet().GetSource() != shopRules {
 		t.Errorf("the first revision = %v", old)
 	}
 
-	back := must(f.RollbackRuleSet(ctx, &pb.RollbackRuleSetRequest{Name: "shop", Revision: first.GetRevision(), Etag: deleted[0].GetEtag()}))
+	back := test.Must(f.RollbackRuleSet(ctx,
+		&pb.RollbackRuleSetRequest{Name: "shop", Revision: first.GetRevision(), Etag: deleted[0].GetEtag()}))
 	history := func() []*pb.Revision {
-		return must(f.ListRevisions(ctx, &pb.ListRevisionsRequest{Name: "shop"})).GetRevisions()
+		return test.Must(f.ListRevisions(ctx, &pb.ListRevisionsRequest{Name: "shop"})).GetRevisions()
 	}
 	rows := history()
 	if back.GetRuleSet().GetRestoredSequence() != 1 || rows[0].GetRestoredSequence() != 1 || len(listDeleted()) != 0 {
@@ -110,8 +112,8 @@ func TestDeletedRuleSetIsListedOpenedRestoredAndPruned(t *testing.T) {
 
 	expectError(t, errorOf(f.PruneRuleSet(ctx, &pb.PruneRuleSetRequest{Name: "shop", Keep: -1})),
 		codes.InvalidArgument, reasonInvalidArgument, "keep")
-	byDefault := must(f.PruneRuleSet(ctx, &pb.PruneRuleSetRequest{Name: "shop"})).GetRemoved()
-	toOne := must(f.PruneRuleSet(ctx, &pb.PruneRuleSetRequest{Name: "shop", Keep: 1})).GetRemoved()
+	byDefault := test.Must(f.PruneRuleSet(ctx, &pb.PruneRuleSetRequest{Name: "shop"})).GetRemoved()
+	toOne := test.Must(f.PruneRuleSet(ctx, &pb.PruneRuleSetRequest{Name: "shop", Keep: 1})).GetRemoved()
 	if byDefault != 0 || toOne != 3 || len(history()) != 1 {
 		t.Errorf("removed %d and then %d, leaving %v", byDefault, toOne, history())
 	}

@@ -31,7 +31,7 @@ func TestListensOnLoopbackOnly(t *testing.T) {
 			t.Errorf("%s: error = %v", address, err)
 		}
 	}
-	ports := must(Listen("127.0.0.1:0", "127.0.0.1:0", keyless))
+	ports := test.Must(Listen("127.0.0.1:0", "127.0.0.1:0", keyless))
 	defer ports.Close()
 	if _, err := Listen("127.0.0.1:0", ports.HTTP.Addr().String(), keyless); err == nil || !strings.Contains(err.Error(), "--http-addr") {
 		t.Errorf("a port in use: error = %v", err)
@@ -41,7 +41,7 @@ func TestListensOnLoopbackOnly(t *testing.T) {
 func TestUnreadyUntilRequiredRuleSetIsPublished(t *testing.T) {
 	f := start(t, func(_ *Options, opts *catalog.Options) { opts.Required = []string{"support"} })
 	serving := func() bool {
-		response := must(grpc_health_v1.NewHealthClient(f.conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{}))
+		response := test.Must(grpc_health_v1.NewHealthClient(f.conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{}))
 		return response.GetStatus() == grpc_health_v1.HealthCheckResponse_SERVING
 	}
 	live, _ := f.http("GET /healthz", "")
@@ -49,7 +49,7 @@ func TestUnreadyUntilRequiredRuleSetIsPublished(t *testing.T) {
 		ready != http.StatusServiceUnavailable || !strings.Contains(why, "support") || serving() {
 		t.Errorf("healthz %d, readyz %d %q, serving %v", live, ready, why, serving())
 	}
-	must(f.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "support", Source: shopRules}))
+	test.Must(f.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "support", Source: shopRules}))
 	if ready, why := f.http("GET /readyz", ""); ready != http.StatusOK {
 		t.Errorf("readyz %d %q", ready, why)
 	}
@@ -58,11 +58,11 @@ func TestUnreadyUntilRequiredRuleSetIsPublished(t *testing.T) {
 
 func TestOpenReflectionDoesNotHoldUpShutdown(t *testing.T) {
 	f := start(t)
-	stream := must(grpc_reflection_v1.NewServerReflectionClient(f.conn).ServerReflectionInfo(t.Context()))
-	must(0, stream.Send(&grpc_reflection_v1.ServerReflectionRequest{
+	stream := test.Must(grpc_reflection_v1.NewServerReflectionClient(f.conn).ServerReflectionInfo(t.Context()))
+	test.NoError(t, stream.Send(&grpc_reflection_v1.ServerReflectionRequest{
 		MessageRequest: &grpc_reflection_v1.ServerReflectionRequest_ListServices{},
 	}))
-	if services := must(stream.Recv()).String(); !strings.Contains(services, "moderator.v1.ModerationService") {
+	if services := test.Must(stream.Recv()).String(); !strings.Contains(services, "moderator.v1.ModerationService") {
 		t.Errorf("services = %s", services)
 	}
 	f.stop()
@@ -73,9 +73,9 @@ func TestShutdownWaitsForAJudge(t *testing.T) {
 	answer := make(chan struct{})
 	model := llmtest.New(t, llmtest.After(answer, llmtest.Verdicts(nil)))
 	f := start(t, withJudge(model))
-	must(f.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "default", Source: judgedRules}))
-	watch := must(f.WatchRecords(t.Context(), &pb.WatchRecordsRequest{}))
-	must(watch.Header())
+	test.Must(f.PutRuleSet(t.Context(), &pb.PutRuleSetRequest{Name: "default", Source: judgedRules}))
+	watch := test.Must(f.WatchRecords(t.Context(), &pb.WatchRecordsRequest{}))
+	test.Must(watch.Header())
 	go func() {
 		defer close(answer)
 		for len(model.Requests()) == 0 && t.Context().Err() == nil {
@@ -92,14 +92,15 @@ func TestShutdownWaitsForAJudge(t *testing.T) {
 func TestDrainTimeoutCutsOffAStreamAndRecordsIt(t *testing.T) {
 	var opts *Options
 	f := start(t, func(o *Options, _ *catalog.Options) { opts, o.DrainTimeout = o, time.Millisecond })
-	stream := must(f.CheckOutputStream(t.Context()))
-	must(0, stream.Send(&pb.CheckOutputStreamRequest{Text: "你好"}))
-	must(stream.Recv())
+	stream := test.Must(f.CheckOutputStream(t.Context()))
+	test.NoError(t, stream.Send(&pb.CheckOutputStreamRequest{Text: "你好"}))
+	test.Must(stream.Recv())
 	f.stop()
 	if response, err := stream.Recv(); err == nil {
 		t.Errorf("the stream went on with %v", response)
 	}
-	if page := must(auditService{log: opts.Moderator.Audit}.ListRecords(t.Context(), &pb.ListRecordsRequest{})); len(page.GetRecords()) != 1 {
+	page := test.Must(auditService{log: opts.Moderator.Audit}.ListRecords(t.Context(), &pb.ListRecordsRequest{}))
+	if len(page.GetRecords()) != 1 {
 		t.Errorf("records = %v, want one", page)
 	}
 }
@@ -131,7 +132,7 @@ func TestPanicFailsOneCallAndLeaksNothing(t *testing.T) {
 		o.Moderator.OnRecorded = func(context.Context, []*decision.Record, *ruleset.RuleSet) { panic(phone) }
 	})
 	stream := f.openStream("")
-	must(0, stream.CloseSend())
+	test.NoError(t, stream.CloseSend())
 	for _, err := range []error{errorOf(stream.Recv()), errorOf(f.CheckInput(t.Context(), &pb.CheckInputRequest{}))} {
 		expectError(t, err, codes.Internal, reasonInternal, "its log has the cause")
 	}

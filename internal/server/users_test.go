@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	pb "github.com/moderatord/moderatord/gen/moderator/v1"
 )
 
@@ -21,12 +22,12 @@ func TestBanBlocksInputAloneWithANotice(t *testing.T) {
 		t.Fatalf("got %d %s", code, body)
 	}
 	input := func(request *pb.CheckInputRequest) *pb.Decision {
-		return must(f.CheckInput(ctx, request)).GetDecision()
+		return test.Must(f.CheckInput(ctx, request)).GetDecision()
 	}
 	for text, notice := range map[string]string{"hello": "for now", "你好": "暂时"} {
 		d := input(&pb.CheckInputRequest{RuleSet: "shop", UserId: "u1", Text: text})
 		if d.GetVerdict() != pb.Verdict_VERDICT_BLOCK || !strings.Contains(d.GetText(), notice) || strings.Contains(d.String(), "private") ||
-			must(f.GetRecord(ctx, &pb.GetRecordRequest{Id: d.GetId()})).GetRecord().GetFindings()[0].GetCategory() != "banned" {
+			test.Must(f.GetRecord(ctx, &pb.GetRecordRequest{Id: d.GetId()})).GetRecord().GetFindings()[0].GetCategory() != "banned" {
 			t.Errorf("%s got %v", text, d)
 		}
 	}
@@ -34,7 +35,7 @@ func TestBanBlocksInputAloneWithANotice(t *testing.T) {
 		"another user":     input(&pb.CheckInputRequest{RuleSet: "shop", UserId: "u2"}),
 		"another rule set": input(&pb.CheckInputRequest{UserId: "u1"}),
 		"a draft":          input(&pb.CheckInputRequest{UserId: "u1", Draft: &pb.Draft{Source: "name: shop\nrules: []"}}),
-		"a reply":          must(f.CheckOutput(ctx, &pb.CheckOutputRequest{RuleSet: "shop", UserId: "u1"})).GetDecision(),
+		"a reply":          test.Must(f.CheckOutput(ctx, &pb.CheckOutputRequest{RuleSet: "shop", UserId: "u1"})).GetDecision(),
 	} {
 		if d.GetVerdict() != pb.Verdict_VERDICT_ALLOW {
 			t.Errorf("%s got %v", name, d)
@@ -50,7 +51,7 @@ func TestUsersArePagedWorstFirst(t *testing.T) {
 	f := start(t)
 	block := func(users ...string) {
 		for _, user := range users {
-			must(f.CheckInput(t.Context(), &pb.CheckInputRequest{RuleSet: "shop", UserId: user, Text: "刷单"}))
+			test.Must(f.CheckInput(t.Context(), &pb.CheckInputRequest{RuleSet: "shop", UserId: user, Text: "刷单"}))
 		}
 	}
 	block("a", "b", "b", "b", "c", "c")
@@ -79,10 +80,10 @@ func TestBadUserRequestsAreRefused(t *testing.T) {
 func TestLimitedKeyReachesOnlyItsOwnUsers(t *testing.T) {
 	f := start(t, withKeys)
 	limited, admin := as(t, "shop-admin"), as(t, "admin")
-	must(f.CheckInput(admin, &pb.CheckInputRequest{RuleSet: "shop", UserId: "u", Text: "刷单"}))
-	foreign := must(f.CheckInput(admin, &pb.CheckInputRequest{UserId: "u"})).GetDecision().GetId()
-	must(f.BanUser(admin, &pb.BanUserRequest{UserId: "u"}))
-	must(f.BanUser(admin, &pb.BanUserRequest{UserId: "foreign"}))
+	test.Must(f.CheckInput(admin, &pb.CheckInputRequest{RuleSet: "shop", UserId: "u", Text: "刷单"}))
+	foreign := test.Must(f.CheckInput(admin, &pb.CheckInputRequest{UserId: "u"})).GetDecision().GetId()
+	test.Must(f.BanUser(admin, &pb.BanUserRequest{UserId: "u"}))
+	test.Must(f.BanUser(admin, &pb.BanUserRequest{UserId: "foreign"}))
 	for _, err := range []error{
 		errorOf(f.BanUser(limited, &pb.BanUserRequest{UserId: "u"})),
 		errorOf(f.UnbanUser(limited, &pb.UnbanUserRequest{UserId: "u"})),
@@ -91,16 +92,17 @@ func TestLimitedKeyReachesOnlyItsOwnUsers(t *testing.T) {
 	} {
 		expectError(t, err, codes.PermissionDenied, reasonRuleSetNotAllowed, "shop")
 	}
-	if users := must(f.ListUsers(as(t, "shop-audit"), &pb.ListUsersRequest{})).GetUsers(); len(users) != 1 || len(users[0].GetBans()) > 0 {
+	users := test.Must(f.ListUsers(as(t, "shop-audit"), &pb.ListUsersRequest{})).GetUsers()
+	if len(users) != 1 || len(users[0].GetBans()) > 0 {
 		t.Errorf("a limited key lists %v", users)
 	}
 
-	if erased := must(f.EraseUser(limited, &pb.EraseUserRequest{UserId: "u"})); erased.GetErasedRecords() != 1 ||
+	if erased := test.Must(f.EraseUser(limited, &pb.EraseUserRequest{UserId: "u"})); erased.GetErasedRecords() != 1 ||
 		erased.BannedRuleSets != nil {
 		t.Errorf("got %v", erased)
 	}
-	left := must(f.ListRecords(admin, &pb.ListRecordsRequest{UserId: "u"})).GetRecords()
-	own := must(f.ListRecords(limited, &pb.ListRecordsRequest{})).GetRecords()
+	left := test.Must(f.ListRecords(admin, &pb.ListRecordsRequest{UserId: "u"})).GetRecords()
+	own := test.Must(f.ListRecords(limited, &pb.ListRecordsRequest{})).GetRecords()
 	if !slices.Equal(convertAll(left, (*pb.Record).GetId), []string{foreign}) ||
 		len(own) != 1 || own[0].GetStage() != pb.Stage_STAGE_ERASURE || own[0].GetKeyName() != "shop-admin" || own[0].GetUserId() != "" {
 		t.Errorf("the user has %v, and the key sees %v", left, own)
