@@ -1,14 +1,13 @@
 package ruleset
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/decision"
 )
 
@@ -175,16 +174,11 @@ func TestEveryProblemIsListed(t *testing.T) {
 func TestReadFileBringsTheListsAlong(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "rules.yaml")
-	write := func(path, text string) {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	write(path, "name: shop\nrules:\n- keywords: [one]\n  keywords_file: lists/a.txt")
+	test.WriteFile(t, path, "name: shop\nrules:\n- keywords: [one]\n  keywords_file: lists/a.txt")
 	if _, err := ReadFile(path, Catalogue); err == nil || !strings.HasPrefix(err.Error(), path+`:4: rule "rule-1": cannot read lists/a.txt`) {
 		t.Errorf("without the list: %v", err)
 	}
-	write(filepath.Join(dir, "lists", "a.txt"), "one\ntwo\n")
+	test.WriteFile(t, filepath.Join(dir, "lists", "a.txt"), "one\ntwo\n")
 	src, err := ReadFile(path, Catalogue)
 	set, problems := parseWithBuiltins(src)
 	if err != nil || problems != nil || NameOf(src) != "shop" || !slices.Equal(set.Rules[0].Keywords, []string{"one", "two"}) {

@@ -2,7 +2,6 @@ package ruleset
 
 import (
 	"encoding/json"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +9,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/moderatord/moderatord/e2e/test"
 )
 
 const schemaPath = "../../schema/ruleset.schema.json"
@@ -46,12 +47,9 @@ review: {max_retries: 2, model: m, fallback_model: f, fallback_from: 1, fallback
 
 func validate(t *testing.T, document string) error {
 	t.Helper()
-	schema, err := jsonschema.NewCompiler().Compile(schemaPath)
 	var value any
-	if err != nil || yaml.Unmarshal([]byte(document), &value) != nil {
-		t.Fatal(err)
-	}
-	return schema.Validate(value)
+	test.NoError(t, yaml.Unmarshal([]byte(document), &value))
+	return test.Must(jsonschema.NewCompiler().Compile(schemaPath)).Validate(value)
 }
 
 func TestSchemaAndParserKnowTheSameKeys(t *testing.T) {
@@ -63,11 +61,8 @@ func TestSchemaAndParserKnowTheSameKeys(t *testing.T) {
 		t.Error(err)
 	}
 
-	data, _ := os.ReadFile(schemaPath)
 	var schema any
-	if err := json.Unmarshal(data, &schema); err != nil {
-		t.Fatal(err)
-	}
+	test.NoError(t, json.Unmarshal([]byte(test.ReadFile(schemaPath)), &schema))
 	inSchema := propertyNames(schema)
 	for _, key := range inSchema {
 		if !strings.Contains(everyKey, key+":") {

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/store"
 )
@@ -31,7 +32,7 @@ func Listing(words []string) ruleset.Source {
 }
 
 func storedBlobs(t *testing.T, s store.Store) map[string][]byte {
-	return Must(s.Blobs(t.Context(), "a", Must(s.BlobKeys(t.Context(), "a"))))
+	return test.Must(s.Blobs(t.Context(), "a", test.Must(s.BlobKeys(t.Context(), "a"))))
 }
 
 func storedBytes(t *testing.T, s store.Store) (size int) {
@@ -43,11 +44,11 @@ func storedBytes(t *testing.T, s store.Store) (size int) {
 
 func expectHistoryOpens(t *testing.T, s store.Store, length int) {
 	t.Helper()
-	history := Must(s.History(t.Context(), "a", 0, length+1))
-	Equal(t, len(history), length)
+	history := test.Must(s.History(t.Context(), "a", 0, length+1))
+	test.Equal(t, len(history), length)
 	for _, change := range history {
 		if !change.Deleted() {
-			Equal(t, Must(store.ReadSource(t.Context(), s, "a", change.Revision)).Revision(), change.Revision)
+			test.Equal(t, test.Must(store.ReadSource(t.Context(), s, "a", change.Revision)).Revision(), change.Revision)
 		}
 	}
 }
@@ -55,7 +56,7 @@ func expectHistoryOpens(t *testing.T, s store.Store, length int) {
 func remove(t *testing.T, s store.Store, head store.Change) store.Change {
 	tombstone := after(head, anySource)
 	tombstone.Kind, tombstone.Revision = store.KindDelete, ""
-	Is(t, s.Commit(t.Context(), tombstone, ruleset.Source{}, head.Token), nil)
+	test.NoError(t, s.Commit(t.Context(), tombstone, ruleset.Source{}, head.Token))
 	return tombstone
 }
 
@@ -83,17 +84,17 @@ func compactAndPruneKeepRevisions(t *testing.T, s store.Store) {
 		}
 		// A replica may die before it compacts.
 		if random.IntN(3) > 0 {
-			Is(t, store.Compact(t.Context(), s, "a"), nil)
+			test.NoError(t, store.Compact(t.Context(), s, "a"))
 		}
 		if keep := 1 + random.IntN(8); random.IntN(5) == 0 {
-			Equal(t, Must(store.Prune(t.Context(), s, "a", keep)), max(0, length-keep))
+			test.Equal(t, test.Must(store.Prune(t.Context(), s, "a", keep)), max(0, length-keep))
 			length = min(length, keep)
 		}
 		expectHistoryOpens(t, s, length)
 	}
 	remove(t, s, head)
-	Must(store.Prune(t.Context(), s, "a", 1))
-	Equal(t, Must(s.BlobKeys(t.Context(), "a")), []string{store.IndexKey})
+	test.Must(store.Prune(t.Context(), s, "a", 1))
+	test.Equal(t, test.Must(s.BlobKeys(t.Context(), "a")), []string{store.IndexKey})
 }
 
 func anEditCostsWhatChanged(t *testing.T, s store.Store) {
@@ -106,13 +107,13 @@ func anEditCostsWhatChanged(t *testing.T, s store.Store) {
 		if i < backlog {
 			continue
 		}
-		Is(t, store.Compact(t.Context(), s, "a"), nil)
+		test.NoError(t, store.Compact(t.Context(), s, "a"))
 		if stored := storedBytes(t, s); stored > size+i*perEdit {
 			t.Fatalf("a list of %d bytes and %d edits take %d", size, i, stored)
 		}
 	}
 	expectHistoryOpens(t, s, backlog+edits)
-	Must(store.Prune(t.Context(), s, "a", 1))
+	test.Must(store.Prune(t.Context(), s, "a", 1))
 	if stored := storedBytes(t, s); stored > size+1000 {
 		t.Fatalf("once pruned, a list of %d bytes takes %d", size, stored)
 	}
@@ -146,7 +147,7 @@ func rewritesRaceWithCommitsAndReads(t *testing.T, s store.Store) {
 	}
 	close(rounds)
 	racers.Wait()
-	Must(store.Prune(t.Context(), s, "a", keep))
+	test.Must(store.Prune(t.Context(), s, "a", keep))
 	expectHistoryOpens(t, s, keep)
 }
 
@@ -154,10 +155,10 @@ func damagedBlobNeverGivesOtherRules(t *testing.T, s store.Store) {
 	words := Words(2000)
 	old := publish(t, s, store.Change{Name: "a"}, Listing(words))
 	head := publish(t, s, old, Listing(words[1:]))
-	Is(t, store.Compact(t.Context(), s, "a"), nil)
+	test.NoError(t, store.Compact(t.Context(), s, "a"))
 	put := func(key string, blob []byte) {
 		index := storedBlobs(t, s)[store.IndexKey]
-		Is(t, s.Rewrite(t.Context(), store.Rewrite{Name: "a", Token: head.Token, Index: index, Put: map[string][]byte{key: blob}}), nil)
+		test.NoError(t, s.Rewrite(t.Context(), store.Rewrite{Name: "a", Token: head.Token, Index: index, Put: map[string][]byte{key: blob}}))
 	}
 	for key, blob := range storedBlobs(t, s) {
 		put(key, blob[:len(blob)/2])
@@ -168,6 +169,7 @@ func damagedBlobNeverGivesOtherRules(t *testing.T, s store.Store) {
 		}
 		put(key, blob)
 	}
-	Is(t, s.Rewrite(t.Context(), store.Rewrite{Name: "a", Token: head.Token}), store.ErrConflict)
-	Is(t, s.Rewrite(t.Context(), store.Rewrite{Name: "a", Token: old.Token, Index: storedBlobs(t, s)[store.IndexKey]}), store.ErrConflict)
+	test.ErrorIs(t, s.Rewrite(t.Context(), store.Rewrite{Name: "a", Token: head.Token}), store.ErrConflict)
+	stale := store.Rewrite{Name: "a", Token: old.Token, Index: storedBlobs(t, s)[store.IndexKey]}
+	test.ErrorIs(t, s.Rewrite(t.Context(), stale), store.ErrConflict)
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/ruleset"
 	"github.com/moderatord/moderatord/internal/store"
 )
@@ -26,21 +27,21 @@ func after(previous store.Change, src ruleset.Source) store.Change {
 func publish(t *testing.T, s store.Store, previous store.Change, src ruleset.Source) store.Change {
 	t.Helper()
 	change := after(previous, src)
-	Is(t, s.Commit(t.Context(), change, src, previous.Token), nil)
+	test.NoError(t, s.Commit(t.Context(), change, src, previous.Token))
 	return change
 }
 
 func emptyStoreHasNothing(t *testing.T, s store.Store) {
-	Equal(t, Must(s.Head(t.Context(), "a")), store.Change{})
+	test.Equal(t, test.Must(s.Head(t.Context(), "a")), store.Change{})
 	_, err := store.ReadSource(t.Context(), s, "a", anySource.Revision())
-	Is(t, err, store.ErrNotFound)
-	Equal(t, Must(s.Heads(t.Context())), nil)
-	Equal(t, Must(s.History(t.Context(), "a", 0, 10)), nil)
-	Equal(t, Must(s.Streams(t.Context())), nil)
-	Equal(t, Must(s.Read(t.Context(), nil)), nil)
-	Is(t, s.Trim(t.Context(), store.NewWriter().Stream(store.Plain), 1), nil)
+	test.ErrorIs(t, err, store.ErrNotFound)
+	test.Equal(t, test.Must(s.Heads(t.Context())), nil)
+	test.Equal(t, test.Must(s.History(t.Context(), "a", 0, 10)), nil)
+	test.Equal(t, test.Must(s.Streams(t.Context())), nil)
+	test.Equal(t, test.Must(s.Read(t.Context(), nil)), nil)
+	test.NoError(t, s.Trim(t.Context(), store.NewWriter().Stream(store.Plain), 1))
 	_, err = s.Warnings(t.Context())
-	Is(t, err, nil)
+	test.NoError(t, err)
 }
 
 func everyRevisionComesBackExactly(t *testing.T, s store.Store) {
@@ -55,46 +56,46 @@ func everyRevisionComesBackExactly(t *testing.T, s store.Store) {
 	}
 	other := publish(t, s, store.Change{Name: "a"}, anySource)
 	for _, src := range sources {
-		Equal(t, Must(store.ReadSource(t.Context(), s, "b", src.Revision())), src)
+		test.Equal(t, test.Must(store.ReadSource(t.Context(), s, "b", src.Revision())), src)
 		_, err := store.ReadSource(t.Context(), s, "a", src.Revision())
-		Is(t, err, store.ErrNotFound)
+		test.ErrorIs(t, err, store.ErrNotFound)
 	}
-	Equal(t, Must(s.Heads(t.Context())), []store.Change{other, head})
+	test.Equal(t, test.Must(s.Heads(t.Context())), []store.Change{other, head})
 }
 
 func commitNeedsThePresentToken(t *testing.T, s store.Store) {
 	none := store.Change{Name: "a"}
-	Is(t, s.Commit(t.Context(), after(none, anySource), anySource, "made-up"), store.ErrConflict)
+	test.ErrorIs(t, s.Commit(t.Context(), after(none, anySource), anySource, "made-up"), store.ErrConflict)
 	first := publish(t, s, none, anySource)
 	second := publish(t, s, first, anySource)
 	for _, stale := range []store.Change{none, first} {
-		Is(t, s.Commit(t.Context(), after(stale, anySource), anySource, stale.Token), store.ErrConflict)
+		test.ErrorIs(t, s.Commit(t.Context(), after(stale, anySource), anySource, stale.Token), store.ErrConflict)
 	}
-	Equal(t, Must(s.Head(t.Context(), "a")), second)
+	test.Equal(t, test.Must(s.Head(t.Context(), "a")), second)
 }
 
 // A store that is not shared has one writer, which checks inheritance under its own lock.
 func childIsRefusedIfItsBaseChanged(t *testing.T, s store.Store) {
 	src := ruleset.Source{Text: "extends: base\n"}
 	base, child := publish(t, s, store.Change{Name: "base"}, anySource), after(store.Change{Name: "child"}, src)
-	child.IfGeneration = new(store.Generation(Must(s.Heads(t.Context()))))
+	child.IfGeneration = new(store.Generation(test.Must(s.Heads(t.Context()))))
 	base = publish(t, s, base, anySource)
 	if s.Shared() {
-		Is(t, s.Commit(t.Context(), child, src, ""), store.ErrConflict)
+		test.ErrorIs(t, s.Commit(t.Context(), child, src, ""), store.ErrConflict)
 	}
-	child.IfGeneration = new(store.Generation(Must(s.Heads(t.Context()))))
-	Is(t, s.Commit(t.Context(), child, src, ""), nil)
+	child.IfGeneration = new(store.Generation(test.Must(s.Heads(t.Context()))))
+	test.NoError(t, s.Commit(t.Context(), child, src, ""))
 	child.IfGeneration = nil
-	Equal(t, Must(s.Heads(t.Context())), []store.Change{base, child})
+	test.Equal(t, test.Must(s.Heads(t.Context())), []store.Change{base, child})
 }
 
 func repeatedCommitIsHarmless(t *testing.T, s store.Store) {
 	first := publish(t, s, store.Change{Name: "a"}, anySource)
-	Is(t, s.Commit(t.Context(), first, anySource, ""), nil)
+	test.NoError(t, s.Commit(t.Context(), first, anySource, ""))
 	second := publish(t, s, first, anySource)
-	Is(t, s.Commit(t.Context(), first, anySource, ""), nil)
-	Equal(t, Must(s.Head(t.Context(), "a")), second)
-	Equal(t, Must(s.History(t.Context(), "a", 0, 10)), []store.Change{second, first})
+	test.NoError(t, s.Commit(t.Context(), first, anySource, ""))
+	test.Equal(t, test.Must(s.Head(t.Context(), "a")), second)
+	test.Equal(t, test.Must(s.History(t.Context(), "a", 0, 10)), []store.Change{second, first})
 }
 
 func oneOfRacingCommitsWins(t *testing.T, s store.Store) {
@@ -105,8 +106,8 @@ func oneOfRacingCommitsWins(t *testing.T, s store.Store) {
 		racers.Go(func() { results[i] = s.Commit(t.Context(), after(first, anySource), anySource, first.Token) })
 	}
 	racers.Wait()
-	Equal(t, slices.DeleteFunc(results, func(err error) bool { return errors.Is(err, store.ErrConflict) }), []error{nil})
-	Equal(t, len(Must(s.History(t.Context(), "a", 0, 10))), 2)
+	test.Equal(t, slices.DeleteFunc(results, func(err error) bool { return errors.Is(err, store.ErrConflict) }), []error{nil})
+	test.Equal(t, len(test.Must(s.History(t.Context(), "a", 0, 10))), 2)
 }
 
 func historyPagesAndKeepsTombstones(t *testing.T, s store.Store) {
@@ -118,12 +119,12 @@ func historyPagesAndKeepsTombstones(t *testing.T, s store.Store) {
 	}
 	tombstone := remove(t, s, head)
 
-	Equal(t, Must(s.Heads(t.Context())), []store.Change{tombstone})
-	Equal(t, Must(s.History(t.Context(), "a", 0, 2)), []store.Change{tombstone, head})
-	Equal(t, Must(s.History(t.Context(), "a", 11, 3)), history[1:4])
-	Equal(t, Must(s.History(t.Context(), "a", 12, 99)), history)
-	Equal(t, Must(s.History(t.Context(), "a", 1, 99)), nil)
-	Equal(t, Must(store.ReadSource(t.Context(), s, "a", head.Revision)).Text, "10")
+	test.Equal(t, test.Must(s.Heads(t.Context())), []store.Change{tombstone})
+	test.Equal(t, test.Must(s.History(t.Context(), "a", 0, 2)), []store.Change{tombstone, head})
+	test.Equal(t, test.Must(s.History(t.Context(), "a", 11, 3)), history[1:4])
+	test.Equal(t, test.Must(s.History(t.Context(), "a", 12, 99)), history)
+	test.Equal(t, test.Must(s.History(t.Context(), "a", 1, 99)), nil)
+	test.Equal(t, test.Must(store.ReadSource(t.Context(), s, "a", head.Revision)).Text, "10")
 }
 
 func commitsAreSignalled(t *testing.T, s store.Store) {

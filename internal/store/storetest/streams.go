@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/store"
 )
 
@@ -25,7 +26,7 @@ func makeEntries(stream store.Stream, n int) []store.Entry {
 }
 
 func readAll(t *testing.T, s store.Store, stream store.Stream) []store.Entry {
-	return Must(s.Read(t.Context(), []store.Range{{Stream: stream, Max: store.MaxPosition, Limit: 1 << 20}}))[0]
+	return test.Must(s.Read(t.Context(), []store.Range{{Stream: stream, Max: store.MaxPosition, Limit: 1 << 20}}))[0]
 }
 
 func rangesAgreeWithASlice(t *testing.T, s store.Store) {
@@ -34,10 +35,10 @@ func rangesAgreeWithASlice(t *testing.T, s store.Store) {
 	for range 4 {
 		writer := store.NewWriter()
 		entries := slices.Concat(makeEntries(writer.Stream(store.Plain), 50), makeEntries(writer.Stream(store.Acted), 30))
-		Is(t, s.Append(t.Context(), entries), nil)
+		test.NoError(t, s.Append(t.Context(), entries))
 		all, streams = append(all, entries...), append(streams, writer.Stream(store.Plain), writer.Stream(store.Acted))
 	}
-	Equal(t, slices.Sorted(slices.Values(Must(s.Streams(t.Context())))), slices.Sorted(slices.Values(streams[1:])))
+	test.Equal(t, slices.Sorted(slices.Values(test.Must(s.Streams(t.Context())))), slices.Sorted(slices.Values(streams[1:])))
 
 	random := rand.New(rand.NewPCG(1, 2))
 	position := func() store.Position {
@@ -50,7 +51,7 @@ func rangesAgreeWithASlice(t *testing.T, s store.Store) {
 			Stream: streams[random.IntN(len(streams))], Min: position(), Max: position(), Limit: random.IntN(12), Reverse: i%2 == 0,
 		}
 	}
-	for i, got := range Must(s.Read(t.Context(), ranges)) {
+	for i, got := range test.Must(s.Read(t.Context(), ranges)) {
 		r := ranges[i]
 		want := slices.DeleteFunc(slices.Clone(all), func(e store.Entry) bool {
 			return e.Stream != r.Stream || e.Position < r.Min || e.Position > r.Max
@@ -58,7 +59,7 @@ func rangesAgreeWithASlice(t *testing.T, s store.Store) {
 		if r.Reverse {
 			slices.Reverse(want)
 		}
-		Equal(t, got, want[:min(len(want), max(r.Limit, len(got)))])
+		test.Equal(t, got, want[:min(len(want), max(r.Limit, len(got)))])
 	}
 }
 
@@ -66,24 +67,24 @@ func repeatedAppendIsHarmless(t *testing.T, s store.Store) {
 	stream := store.NewWriter().Stream(store.Acted)
 	entries := makeEntries(stream, 9)
 	for _, batch := range [][]store.Entry{entries[:5], entries[:5], entries[3:], entries[:5], nil} {
-		Is(t, s.Append(t.Context(), batch), nil)
+		test.NoError(t, s.Append(t.Context(), batch))
 	}
-	Equal(t, readAll(t, s, stream), entries)
+	test.Equal(t, readAll(t, s, stream), entries)
 }
 
 func trimRemovesEntriesAndThenStream(t *testing.T, s store.Store) {
 	stream := store.NewWriter().Stream(store.Plain)
 	entries := makeEntries(stream, 5000)
-	Is(t, s.Append(t.Context(), entries[:4999]), nil)
-	Is(t, s.Trim(t.Context(), stream, entries[4990].Position), nil)
-	Equal(t, readAll(t, s, stream), entries[4990:4999])
+	test.NoError(t, s.Append(t.Context(), entries[:4999]))
+	test.NoError(t, s.Trim(t.Context(), stream, entries[4990].Position))
+	test.Equal(t, readAll(t, s, stream), entries[4990:4999])
 
-	Is(t, s.Trim(t.Context(), stream, entries[4999].Position), nil)
-	Equal(t, Must(s.Streams(t.Context())), nil)
+	test.NoError(t, s.Trim(t.Context(), stream, entries[4999].Position))
+	test.Equal(t, test.Must(s.Streams(t.Context())), nil)
 
-	Is(t, s.Append(t.Context(), entries[4999:]), nil)
-	Equal(t, Must(s.Streams(t.Context())), []store.Stream{stream})
-	Equal(t, readAll(t, s, stream), entries[4999:])
+	test.NoError(t, s.Append(t.Context(), entries[4999:]))
+	test.Equal(t, test.Must(s.Streams(t.Context())), []store.Stream{stream})
+	test.Equal(t, readAll(t, s, stream), entries[4999:])
 }
 
 func entriesAreDeletedAndReplaced(t *testing.T, s store.Store) {
@@ -91,8 +92,8 @@ func entriesAreDeletedAndReplaced(t *testing.T, s store.Store) {
 	stream := writer.Stream(store.Acted)
 	entries := makeEntries(stream, 1000)
 	entries[999].Replaces = entries[997].Position
-	Is(t, s.AppendAfter(t.Context(), writer, 0, entries[:998]), nil)
-	Is(t, s.AppendAfter(t.Context(), writer, entries[997].Position, entries[998:]), nil)
+	test.NoError(t, s.AppendAfter(t.Context(), writer, 0, entries[:998]))
+	test.NoError(t, s.AppendAfter(t.Context(), writer, entries[997].Position, entries[998:]))
 	entries[999].Replaces = 0
 	entries = slices.Delete(entries, 997, 998)
 
@@ -107,17 +108,17 @@ func entriesAreDeletedAndReplaced(t *testing.T, s store.Store) {
 		return goes
 	})
 	for range 2 {
-		Is(t, s.Delete(t.Context(), stream, deleted), nil)
-		Is(t, s.Delete(t.Context(), writer.Stream(store.Plain), deleted), nil)
-		Is(t, s.Scrub(t.Context(), []store.Stream{stream}), nil)
-		Equal(t, readAll(t, s, stream), kept)
+		test.NoError(t, s.Delete(t.Context(), stream, deleted))
+		test.NoError(t, s.Delete(t.Context(), writer.Stream(store.Plain), deleted))
+		test.NoError(t, s.Scrub(t.Context(), []store.Stream{stream}))
+		test.Equal(t, readAll(t, s, stream), kept)
 	}
 	for i := 1; i < len(kept); i++ {
-		found := Must(s.Read(t.Context(), []store.Range{
+		found := test.Must(s.Read(t.Context(), []store.Range{
 			{Stream: stream, Min: kept[i-1].Position + 1, Max: store.MaxPosition, Limit: 1},
 			{Stream: stream, Max: kept[i].Position - 1, Limit: 1, Reverse: true},
 		}))
-		Equal(t, []store.Entry{found[0][0], found[1][0]}, []store.Entry{kept[i], kept[i-1]})
+		test.Equal(t, []store.Entry{found[0][0], found[1][0]}, []store.Entry{kept[i], kept[i-1]})
 	}
 }
 
@@ -129,9 +130,9 @@ func trimNeverHidesAnAppend(t *testing.T, s store.Store) {
 		both.Go(func() { appendErr = s.Append(t.Context(), []store.Entry{entry}) })
 		both.Go(func() { trimErr = s.Trim(t.Context(), stream, entry.Position) })
 		both.Wait()
-		Equal(t, []error{appendErr, trimErr}, []error{nil, nil})
-		Equal(t, Must(s.Streams(t.Context())), []store.Stream{stream})
-		Equal(t, readAll(t, s, stream), []store.Entry{entry})
+		test.Equal(t, []error{appendErr, trimErr}, []error{nil, nil})
+		test.Equal(t, test.Must(s.Streams(t.Context())), []store.Stream{stream})
+		test.Equal(t, readAll(t, s, stream), []store.Entry{entry})
 	}
 }
 
@@ -139,7 +140,7 @@ func talliesAreReplacedAndExpire(t *testing.T, s store.Store) {
 	start := time.Now().UTC().Truncate(time.Hour)
 	put := func(width time.Duration, steps int, writer store.Writer, body string, life time.Duration) store.Tally {
 		tally := store.Tally{Width: width, Start: start.Add(time.Duration(steps) * width), Writer: writer, Body: []byte(body)}
-		Is(t, s.PutTally(t.Context(), tally, time.Now().Add(life)), nil)
+		test.NoError(t, s.PutTally(t.Context(), tally, time.Now().Add(life)))
 		return tally
 	}
 	a, b := store.NewWriter(), store.NewWriter()
@@ -150,6 +151,6 @@ func talliesAreReplacedAndExpire(t *testing.T, s store.Store) {
 	put(time.Minute, 0, a, "one writer", time.Hour)
 	put(time.Minute, 0, b, "another", time.Hour)
 
-	Equal(t, Must(s.Tallies(t.Context(), time.Hour, start.Add(-3*time.Hour), start.Add(time.Hour))), want)
-	Equal(t, len(Must(s.Tallies(t.Context(), time.Minute, start, start.Add(time.Second)))), 2)
+	test.Equal(t, test.Must(s.Tallies(t.Context(), time.Hour, start.Add(-3*time.Hour), start.Add(time.Hour))), want)
+	test.Equal(t, len(test.Must(s.Tallies(t.Context(), time.Minute, start, start.Add(time.Second)))), 2)
 }

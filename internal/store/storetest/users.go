@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/store"
 )
 
@@ -15,48 +16,48 @@ func laterUserStateHolds(t *testing.T, s store.Store) {
 	for _, state := range []store.UserState{
 		{Key: later.Key, Version: 9}, later, {Key: later.Key, Version: version}, {Key: later.Key, Version: version + 1},
 	} {
-		Is(t, s.PutUserState(t.Context(), state), nil)
+		test.NoError(t, s.PutUserState(t.Context(), state))
 	}
-	Is(t, s.DeleteUserState(t.Context(), later.Key, version), nil)
-	Equal(t, Must(s.UserStates(t.Context(), "")).States, []store.UserState{later})
-	Is(t, s.DeleteUserState(t.Context(), later.Key, version+1), nil)
-	Equal(t, Must(s.UserStates(t.Context(), "")).States, nil)
+	test.NoError(t, s.DeleteUserState(t.Context(), later.Key, version))
+	test.Equal(t, test.Must(s.UserStates(t.Context(), "")).States, []store.UserState{later})
+	test.NoError(t, s.DeleteUserState(t.Context(), later.Key, version+1))
+	test.Equal(t, test.Must(s.UserStates(t.Context(), "")).States, nil)
 }
 
 func followerSeesEveryUserState(t *testing.T, s store.Store) {
-	changes := Must(s.UserStates(t.Context(), ""))
-	Equal(t, changes.All, true)
+	changes := test.Must(s.UserStates(t.Context(), ""))
+	test.Equal(t, changes.All, true)
 	put, seen := map[string]int64{}, map[string]int64{}
 	for round := range 5 {
 		for i := range round {
 			state := store.UserState{Key: strconv.Itoa(i), Version: int64(round)}
-			Is(t, s.PutUserState(t.Context(), state), nil)
+			test.NoError(t, s.PutUserState(t.Context(), state))
 			put[state.Key] = state.Version
 		}
-		changes = Must(s.UserStates(t.Context(), changes.Cursor))
+		changes = test.Must(s.UserStates(t.Context(), changes.Cursor))
 		for _, state := range changes.States {
 			seen[state.Key] = state.Version
 		}
-		Equal(t, seen, put)
+		test.Equal(t, seen, put)
 		if s.Shared() {
-			Equal(t, Must(s.UserStates(t.Context(), changes.Cursor)), store.UserChanges{Cursor: changes.Cursor})
+			test.Equal(t, test.Must(s.UserStates(t.Context(), changes.Cursor)), store.UserChanges{Cursor: changes.Cursor})
 		}
 	}
-	unknown := Must(s.UserStates(t.Context(), "1-1"))
-	Equal(t, []any{unknown.All, len(unknown.States)}, []any{true, len(put)})
+	unknown := test.Must(s.UserStates(t.Context(), "1-1"))
+	test.Equal(t, []any{unknown.All, len(unknown.States)}, []any{true, len(put)})
 }
 
 func strikesCountOnceAndExpire(t *testing.T, s store.Store) {
 	add := func(user, ruleSet, id string, life time.Duration) int {
-		return Must(s.AddStrike(t.Context(), store.Strike{User: user, RuleSet: ruleSet, ID: id, Expires: time.Now().Add(life)}))
+		return test.Must(s.AddStrike(t.Context(), store.Strike{User: user, RuleSet: ruleSet, ID: id, Expires: time.Now().Add(life)}))
 	}
-	Equal(t, []int{
+	test.Equal(t, []int{
 		add("u", "shop", "old", -time.Second), add("u", "shop", "1", time.Hour), add("u", "shop", "1", time.Hour),
 		add("u", "shop", "2", time.Hour), add("u", "shop2", "3", time.Hour), add("uu", "shop", "4", time.Hour),
 	}, []int{0, 1, 1, 2, 1, 1})
 
-	Is(t, s.ClearStrikes(t.Context(), "u", []string{"shop", "other"}), nil)
-	Equal(t, []int{add("u", "shop", "5", time.Hour), add("u", "shop2", "6", time.Hour)}, []int{1, 2})
-	Is(t, s.ClearStrikes(t.Context(), "u", nil), nil)
-	Equal(t, []int{add("u", "shop2", "7", time.Hour), add("uu", "shop", "8", time.Hour)}, []int{1, 2})
+	test.NoError(t, s.ClearStrikes(t.Context(), "u", []string{"shop", "other"}))
+	test.Equal(t, []int{add("u", "shop", "5", time.Hour), add("u", "shop2", "6", time.Hour)}, []int{1, 2})
+	test.NoError(t, s.ClearStrikes(t.Context(), "u", nil))
+	test.Equal(t, []int{add("u", "shop2", "7", time.Hour), add("uu", "shop", "8", time.Hour)}, []int{1, 2})
 }
