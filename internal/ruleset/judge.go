@@ -68,6 +68,10 @@ func readJudge(rule *section) *Judge {
 	s := rule.open(rule.Node("judge"), "judge", "{model: small, prompt: The reply must not prescribe medicine.}")
 	j := readQuestion(s)
 	j.Dimension = yamlread.Choice(s.Mapping, "dimension", "", "political", "pornographic", "verbal_abuse")
+	if j.Dimension == "" {
+		// A stored rule may have null for its only prompt, and must still compile.
+		j.Prompt = strings.TrimSpace(s.Text("prompt", ""))
+	}
 	j.Categories = yamlread.Texts(s.Entries("categories"))
 	s.Close()
 	return j
@@ -93,8 +97,8 @@ func readEscalation(rule *section, builtin string) *Judge {
 func readQuestion(s *section) *Judge {
 	return &Judge{
 		Model:             readModel(s, "model", DefaultJudgeModel),
-		Prompt:            strings.TrimSpace(s.Text("prompt", "")),
-		Template:          strings.TrimSpace(s.Text("template", "")),
+		Prompt:            s.prose("prompt"),
+		Template:          s.prose("template"),
 		Language:          yamlread.Choice(s.Mapping, "language", "", "zh", "en"),
 		Method:            yamlread.Choice(s.Mapping, "method", "", "json_mode", "function_calling", "json_schema", "text"),
 		Context:           s.Integer("context", defaultContext, 0, MaxJudgeContext),
@@ -112,6 +116,14 @@ func readModel(s *section, key, otherwise string) Entry {
 		s.Problem(s.LineOf(key), unnamedModel.With())
 	}
 	return Entry{Text: name, Line: s.LineOf(key)}
+}
+
+// prose reads a text that may be left out, as JSON does with null.
+func (s *section) prose(key string) string {
+	if yamlread.IsBlank(s.Node(key)) {
+		return ""
+	}
+	return strings.TrimSpace(s.Text(key, ""))
 }
 
 // notice reads a text for the user, which is empty only if it is written "".

@@ -1,8 +1,6 @@
 package ruleset
 
 import (
-	"strings"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/moderatord/moderatord/internal/decision/i18n"
@@ -94,7 +92,7 @@ func parse(src Source, builtins []Builtin, readFile func(string) ([]byte, error)
 		Name:         s.Text("name", ""),
 		Extends:      readExtends(s),
 		Mode:         yamlread.Choice(s.Mapping, "mode", ModeEnforce, ModeEnforce, ModeShadow, ModeOff),
-		Notice:       strings.TrimSpace(s.Text("notice", "")),
+		Notice:       s.prose("notice"),
 		TrustedUsers: s.words("trusted_users", s.Entries),
 	}
 	if s.Has("trusted_users") && set.TrustedUsers == nil {

@@ -53,6 +53,17 @@ func TestValuesStayAsTyped(t *testing.T) {
 	}
 }
 
+func TestNullIsNoNoticeOrPrompt(t *testing.T) {
+	set := mustParse(t, `{"notice": null, "review": {"instruction": null, "system_prompt": null}, "rules": [
+		{"judge": {"dimension": "political", "prompt": null, "template": null}, "guidance": null, "category": null},
+		{"judge": {"prompt": null}, "guidance": "null"}]}`)
+	r := set.Rules[0]
+	got := set.Notice + set.Review.Instruction + set.Review.SystemPrompt + r.Judge.Prompt + r.Judge.Template + r.Guidance + r.Category
+	if other := set.Rules[1]; got != "" || other.Judge.Prompt != "null" || other.Guidance != "null" {
+		t.Errorf("got %q and %+v", got, other)
+	}
+}
+
 func TestDocumentsAsUsersSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"BOM and CRLF":      "\uFEFFrules:\r\n  - keywords: [a/b, 🙂]\r\n    action: flag\r\n",

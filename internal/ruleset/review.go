@@ -1,7 +1,6 @@
 package ruleset
 
 import (
-	"strings"
 	"time"
 
 	"github.com/moderatord/moderatord/internal/decision/i18n"
@@ -57,8 +56,8 @@ func readReview(set *section) Review {
 		MaxRetries:    s.Integer("max_retries", defaultRetries, 0, MaxRetries),
 		Model:         readModel(s, "model", ""),
 		FallbackModel: readModel(s, "fallback_model", ""),
-		Instruction:   strings.TrimSpace(s.Text("instruction", "")),
-		SystemPrompt:  strings.TrimSpace(s.Text("system_prompt", "")),
+		Instruction:   s.prose("instruction"),
+		SystemPrompt:  s.prose("system_prompt"),
 		FailureText:   s.notice("failure_text"),
 		ErrorText:     s.notice("error_text"),
 		Timeout:       s.Duration("timeout", defaultReviewTimeout, maxReviewTimeout),

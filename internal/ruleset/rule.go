@@ -3,7 +3,6 @@ package ruleset
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -171,8 +170,8 @@ func readOutcome(s *section, r *Rule) {
 	if r.Replacement != nil && r.Action.Masks() && r.Builtin.Markup {
 		s.Problem(s.LineOf("replacement"), markupReplacement.With())
 	}
-	r.Category = s.Text("category", "")
-	r.Guidance = strings.TrimSpace(s.Text("guidance", ""))
+	r.Category = s.prose("category")
+	r.Guidance = s.prose("guidance")
 	r.Shadow = s.Flag("shadow", false)
 }
 
