@@ -17,7 +17,7 @@ func TestInheritedRulesAreShownOverriddenAndSwitchedOff(t *testing.T) {
 	server := e2e.Start(t)
 	_, err := server.PutRuleSet(t.Context(), &moderatorv1.PutRuleSetRequest{
 		Name: "shared", Files: map[string][]byte{"words.txt": []byte("lottery\ncasino\n")},
-		Source: "extends: default\nrules:\n  - {id: gambling, keywords_file: words.txt}\n  - keywords: [spam]\n",
+		Source: "extends: default\nrules:\n  - {id: gambling, keywords_file: words.txt, except_regex: null}\n  - keywords: [spam]\n",
 	})
 	test.NoError(t, err)
 	b := open(t, server, "rules")

@@ -84,7 +84,7 @@ export async function editRule({ draft, outline, keep }, rule) {
       "form-grid",
       controls.map((c) => c.element),
     );
-  const filled = ["except", "except_regex", "replacement", "examples"].some((key) => key in rule.written);
+  const filled = ["except", "except_regex", "replacement", "examples"].some((key) => rule.written[key]);
   show(
     [
       rule.from &&

@@ -22,6 +22,8 @@ export async function withOwn(content, rules, rule) {
   const copy = JSON.parse(JSON.stringify(rule.written), (key, value) => {
     // What a YAML anchor of the other document holds is not known here.
     if (value === null) throw new ApiError({ details: [{ reason: "NEEDS_YAML" }] });
+    // A key with no value reads as "", which a list would refuse. Only a text for the user is empty on purpose.
+    if (value === "" && !["replacement", "error_text"].includes(key)) return undefined;
     if (typeof value !== "string" || key === "id" || !Object.hasOwn(offered, value)) return value;
     const name = value in files && files[value] !== offered[value] ? `${rule.from}/${value}` : value;
     files[name] = offered[value] ?? "";
