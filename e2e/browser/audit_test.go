@@ -196,7 +196,7 @@ func TestExportWaitsOutARateLimit(t *testing.T) {
 }
 
 func TestExportedCellsCannotRunAsFormulas(t *testing.T) {
-	server := startWith(t, support)
+	server := startWith(t, "rules: [{keywords: 刷单}, {keywords: 刷单, shadow: true}]")
 	for _, formula := range []string{"=1+1", "+1", "-1", "@SUM(1)", "\t=1", "\r=1", " =1", `a;=1,"b"`, "＝1", "a\n=1"} {
 		decide(t, server, formula, formula+" 刷单")
 	}

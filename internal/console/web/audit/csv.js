@@ -14,7 +14,7 @@ const columns = {
   verdict: (r) => enumWord(r.verdict),
   rule_set: (r) => r.rule_set,
   revision: (r) => unrounded(r.revision),
-  rules: (r) => [...new Set(r.findings.map((f) => f.rule_id))].join(" "),
+  rules: (r) => [...new Set(r.findings.map((f) => (f.shadow ? `${f.rule_id}(shadow)` : f.rule_id)))].join(" "),
   category: (r) => r.findings[0]?.category,
   severity: (r) => enumWord(r.findings[0]?.severity ?? ""),
   reason: (r) => r.findings[0]?.reason || r.findings[0]?.entry,
