@@ -2,9 +2,9 @@ package lint
 
 import (
 	_ "embed"
+	"regexp"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/moderatord/moderatord/internal/decision/i18n"
 	"github.com/moderatord/moderatord/internal/text/fold"
@@ -33,40 +33,27 @@ var (
 	})
 )
 
-const (
-	longestAbbreviation = 2
-	// Years, prices and times have up to four digits.
-	longestCommonNumber = 4
-)
+// tooShort are the shapes that turn up anywhere. Years, prices and times have up to four digits.
+var tooShort = []struct {
+	shape *regexp.Regexp
+	why   i18n.Template
+}{
+	{regexp.MustCompile(`^.$`), singleCharacter},
+	{regexp.MustCompile(`^\p{Nd}{2,4}$`), shortNumber},
+	{regexp.MustCompile(`^[a-z\p{Nd}]{2}$`), twoLetters},
+	{regexp.MustCompile(`^\pP{2,3}$`), onlyPunctuation},
+}
 
 // TooCommon reports whether a keyword is likely to hit innocent messages, and why.
 // It knows the commonest words of Chinese and English, not those of a trade.
 func TooCommon(keyword string) (why i18n.Template, common bool) {
 	folded := strings.TrimSpace(fold.Full.Fold(keyword))
-	var length, latin, digits, marks int
-	for _, r := range folded {
-		length++
-		switch {
-		case unicode.IsDigit(r):
-			digits++
-		case r >= 'a' && r <= 'z':
-			latin++
-		case unicode.IsPunct(r):
-			marks++
+	for _, short := range tooShort {
+		if short.shape.MatchString(folded) {
+			return short.why, true
 		}
 	}
-	switch {
-	case length == 0:
-		return why, false
-	case length == 1:
-		return singleCharacter, true
-	case digits == length && length <= longestCommonNumber:
-		return shortNumber, true
-	case latin+digits == length && length <= longestAbbreviation:
-		return twoLetters, true
-	case marks == length && length <= len("..."):
-		return onlyPunctuation, true
-	case isEveryday(folded):
+	if isEveryday(folded) {
 		return everydayWord, true
 	}
 	return why, false
