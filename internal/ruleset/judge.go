@@ -14,7 +14,7 @@ var (
 	unnamedModel = i18n.Define("UNNAMED_MODEL",
 		"the model has no name; give one from the server's config file", "没有写模型名称，请从服务器配置的模型中选一个。")
 	blankNotice = i18n.Define("BLANK_NOTICE",
-		`{key} has no value; write "" to stay silent, and put quotes around a text that starts with #`,
+		`{key} has no value; write "" for none, and put quotes around a text that starts with #`,
 		`{key} 没有值。要留空请写 ""；以 # 开头的文字要加英文引号。`)
 )
 

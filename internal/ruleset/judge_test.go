@@ -65,7 +65,7 @@ func TestJudgeAndReviewMistakes(t *testing.T) {
 		" []\nreview: {max_retries: -1}":                 "whole number",
 		" []\nreview: {fallback_from: 4}":                "only 3 retries",
 		" []\nreview: {model: a, fallback_from: 1}":      "add fallback_model",
-		" []\nreview:\n  failure_text: #1 is not for us": "stay silent",
+		" []\nreview:\n  failure_text: #1 is not for us": `write "" for none`,
 	} {
 		_, problems := parseWithBuiltins(Source{Text: "rules:\n" + text})
 		if len(problems) != 1 || problems[0].Line < 2 || !strings.Contains(problems[0].Message.English, want) {

@@ -52,9 +52,6 @@ func readKeywords(s *section) (keywords []string, notes []i18n.Text) {
 }
 
 func (s *section) wordList(name Entry, options wordlist.Options) (list wordlist.List) {
-	if s.OverLimit() {
-		return list
-	}
 	data, ok := s.file(name)
 	if !ok {
 		return list
@@ -77,7 +74,11 @@ func (s *section) wordList(name Entry, options wordlist.Options) (list wordlist.
 	return list
 }
 
+// file reads no more files once the rule set is too large.
 func (s *section) file(name Entry) ([]byte, bool) {
+	if s.OverLimit() {
+		return nil, false
+	}
 	data, err := s.readFile(name.Text)
 	if err != nil {
 		s.Problem(name.Line, unreadableFile.With(name.Text, err))

@@ -28,9 +28,6 @@ var (
 		"this rule works only with scope {scope}; remove the scope key", "这条规则只适用于 {scope}，请删除 scope。")
 	noSpan = i18n.Define("NO_SPAN_TO_REDACT",
 		"a {matcher} rule finds no span to redact; use block, rewrite or flag", "{matcher} 规则找不到可遮盖的片段，请改为拦截、替换或仅记录。")
-	blankReplacement = i18n.Define("BLANK_REPLACEMENT",
-		`replacement has no value; write "" for none, and put quotes around a text that starts with #`,
-		`replacement 没有值。要留空请写 ""；以 # 开头的文字要加英文引号。`)
 	markupReplacement = i18n.Define("MARKUP_REPLACEMENT",
 		"dsml removes markup and puts nothing in its place; remove the replacement key", "这项检查只去除标记，不能设置替换文本。")
 )
@@ -65,7 +62,9 @@ func (p *parser) readRule(node *yaml.Node, number int) Rule {
 		Scope: inputAndOutput, Action: decision.ActionBlock, Severity: decision.SeverityMedium,
 		Normalize: true, WholeWord: true,
 	}
-	found := presentMatchers(s)
+	found := slices.DeleteFunc(slices.Clone(matchers), func(m Matcher) bool {
+		return s.Node(string(m)) == nil && (m != MatcherKeywords || s.Node("keywords_file") == nil)
+	})
 	for _, r.Matcher = range found {
 		readMatcher(s, &r)
 	}
@@ -84,16 +83,6 @@ func (p *parser) readRule(node *yaml.Node, number int) Rule {
 	s.Text("description", "")
 	s.Close()
 	return r
-}
-
-func presentMatchers(s *section) []Matcher {
-	var found []Matcher
-	for _, m := range matchers {
-		if s.Node(string(m)) != nil || m == MatcherKeywords && s.Node("keywords_file") != nil {
-			found = append(found, m)
-		}
-	}
-	return found
 }
 
 func readMatcher(s *section, r *Rule) {
@@ -163,10 +152,7 @@ func readOutcome(s *section, r *Rule) {
 		r.ActionLine = s.LineOf("action")
 	}
 	r.Severity = yamlread.Choice(s.Mapping, "severity", r.Severity, decision.SeverityHigh, decision.SeverityMedium, decision.SeverityLow)
-	r.Replacement = s.OptionalText("replacement")
-	if r.Replacement != nil && yamlread.IsBlank(s.Node("replacement")) {
-		s.Problem(s.LineOf("replacement"), blankReplacement.With())
-	}
+	r.Replacement = s.notice("replacement")
 	if r.Replacement != nil && r.Action.Masks() && r.Builtin.Markup {
 		s.Problem(s.LineOf("replacement"), markupReplacement.With())
 	}

@@ -55,9 +55,6 @@ func readSimilar(rule *section, r *Rule) {
 }
 
 func (s *section) knownTexts(name Entry, encoding string) []string {
-	if s.OverLimit() {
-		return nil
-	}
 	data, ok := s.file(name)
 	if !ok {
 		return nil

@@ -12,8 +12,7 @@ import (
 var (
 	noStrikeLimit = i18n.Define("NO_STRIKE_LIMIT",
 		"strikes has no limit; say how many blocked inputs earn a ban, such as limit: 3", "strikes 缺少 limit，请写明被拦截几次后封禁，例如 limit: 3。")
-	invalidPeriod = i18n.Define("INVALID_PERIOD",
-		"{key} is {value:.60q}; write a time with its unit, such as 30m, 24h or 7d", "{key} 是 {value}，请写带单位的时间，例如 30m、24h 或 7d。")
+	writePeriod = i18n.Define("WRITE_PERIOD", "write a time with its unit, such as 30m, 24h or 7d", "请写带单位的时间，例如 30m、24h 或 7d。")
 )
 
 // maxStrikeLimit bounds the strikes that the store keeps for one user and rule set.
@@ -36,9 +35,9 @@ func readStrikes(set *section) Strikes {
 		return Strikes{}
 	}
 	s := set.open(node, "strikes", "{limit: 3, within: 1h, ban: 24h}")
-	strikes := Strikes{Given: true, Limit: s.Integer("limit", 0, 0, maxStrikeLimit), Within: readPeriod(s, "within", "1h")}
+	strikes := Strikes{Given: true, Limit: s.Integer("limit", 0, 0, maxStrikeLimit), Within: readPeriod(s, "within", time.Hour)}
 	if s.Text("ban", "") != "forever" {
-		strikes.Ban = readPeriod(s, "ban", "24h")
+		strikes.Ban = readPeriod(s, "ban", 24*time.Hour)
 	}
 	s.Close()
 	if yamlread.IsBlank(s.Node("limit")) {
@@ -47,13 +46,11 @@ func readStrikes(set *section) Strikes {
 	return strikes
 }
 
-func readPeriod(s *section, key, otherwise string) time.Duration {
-	text := s.Text(key, otherwise)
-	period, err := ParsePeriod(strings.ReplaceAll(text, " ", ""))
-	if err != nil || period <= 0 {
-		s.Problem(s.LineOf(key), invalidPeriod.With(key, text))
-	}
-	return period
+func readPeriod(s *section, key string, otherwise time.Duration) time.Duration {
+	return yamlread.Value(s.Mapping, key, otherwise, writePeriod.With(), func(text string) (time.Duration, bool) {
+		period, err := ParsePeriod(strings.ReplaceAll(text, " ", ""))
+		return period, err == nil && period > 0
+	})
 }
 
 // ParsePeriod is time.ParseDuration with whole days as well, such as 7d.

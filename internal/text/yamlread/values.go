@@ -44,15 +44,6 @@ func (r *Reader) show(value string) string {
 	return value
 }
 
-// invalid reports a key's value, written with format, and a hint at what it should be.
-func (m *Mapping) invalid(key, format string, hint i18n.Text) {
-	value := fmt.Sprintf(format, m.byKey[key].Value)
-	if m.Secret {
-		value = "not valid"
-	}
-	m.Problem(m.LineOf(key), invalidValue.With(key, value, hint))
-}
-
 // OptionalText returns nil if the key is absent.
 func (m *Mapping) OptionalText(key string) *string {
 	node := m.Node(key)
@@ -75,60 +66,53 @@ func (m *Mapping) Text(key, otherwise string) string {
 	return otherwise
 }
 
-// Flag returns true or false.
-func (m *Mapping) Flag(key string, otherwise bool) bool {
+// Value returns what parse makes of a key's text. If parse refuses it, hint says what to write.
+func Value[T any](m *Mapping, key string, otherwise T, hint i18n.Text, parse func(text string) (T, bool)) T {
 	node := m.Node(key)
 	if node == nil {
 		return otherwise
 	}
-	var value bool
-	if err := node.Decode(&value); err != nil || IsBlank(node) {
-		m.invalid(key, "%.60q", writeFlag.With())
-		return otherwise
+	if value, ok := parse(node.Value); ok {
+		return value
 	}
-	return value
+	shown := fmt.Sprintf("%.60q", node.Value)
+	if m.Secret {
+		shown = "not valid"
+	}
+	m.Problem(node.Line, invalidValue.With(key, shown, hint))
+	return otherwise
+}
+
+// Flag returns true or false.
+func (m *Mapping) Flag(key string, otherwise bool) bool {
+	return Value(m, key, otherwise, writeFlag.With(), func(string) (value, ok bool) {
+		err := m.Node(key).Decode(&value)
+		return value, err == nil && !IsBlank(m.Node(key))
+	})
 }
 
 // Number returns a finite number.
 func (m *Mapping) Number(key string, otherwise float64) float64 {
-	node := m.Node(key)
-	if node == nil {
-		return otherwise
-	}
-	n, err := strconv.ParseFloat(node.Value, 64)
-	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
-		m.invalid(key, "%.60q", writeNumber.With())
-		return otherwise
-	}
-	return n
+	return Value(m, key, otherwise, writeNumber.With(), func(text string) (float64, bool) {
+		n, err := strconv.ParseFloat(text, 64)
+		return n, err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
+	})
 }
 
 // Integer returns a whole number from least to most.
 func (m *Mapping) Integer(key string, otherwise, least, most int) int {
-	node := m.Node(key)
-	if node == nil {
-		return otherwise
-	}
-	n, err := strconv.ParseFloat(node.Value, 64)
-	if err != nil || n < float64(least) || n > float64(most) || n != math.Trunc(n) {
-		m.invalid(key, "%.60s", writeInteger.With(least, most))
-		return otherwise
-	}
-	return int(n)
+	return Value(m, key, otherwise, writeInteger.With(least, most), func(text string) (int, bool) {
+		n, err := strconv.ParseFloat(text, 64)
+		return int(n), err == nil && n >= float64(least) && n <= float64(most) && n == math.Trunc(n)
+	})
 }
 
 // Duration returns a time above zero, and up to most.
 func (m *Mapping) Duration(key string, otherwise, most time.Duration) time.Duration {
-	text := m.OptionalText(key)
-	if text == nil {
-		return otherwise
-	}
-	d, err := time.ParseDuration(strings.ReplaceAll(*text, " ", ""))
-	if err != nil || d <= 0 || d > most {
-		m.invalid(key, "%.60q", writeTime.With(most.Seconds()))
-		return otherwise
-	}
-	return d
+	return Value(m, key, otherwise, writeTime.With(most.Seconds()), func(text string) (time.Duration, bool) {
+		d, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+		return d, err == nil && d > 0 && d <= most
+	})
 }
 
 // ItemsOf returns a list's items, and takes a lone value for a list of one.
@@ -142,10 +126,7 @@ func ItemsOf(node *yaml.Node) []*yaml.Node {
 // Items is ItemsOf for a key's value, with aliases resolved.
 func (m *Mapping) Items(key string) (items []*yaml.Node) {
 	node := m.Node(key)
-	if IsBlank(node) {
-		return nil
-	}
-	if !m.CountValues(node.Line, len(ItemsOf(node))) {
+	if IsBlank(node) || !m.CountValues(node.Line, len(ItemsOf(node))) {
 		return nil
 	}
 	for _, item := range ItemsOf(node) {
