@@ -23,7 +23,7 @@ var fileOutside = i18n.Define("FILE_OUTSIDE_FOLDER",
 
 // archive packs a rule set with its files, as `moderatord rules put` reads them once unpacked.
 func archive(_ context.Context, d draft) ([]byte, error) {
-	if err := cmp.Or(ruleset.CheckName(d.Name), checkSize(d)); err != nil {
+	if err := cmp.Or(ruleset.CheckName(d.Name), ruleset.CheckSize(d.Source)); err != nil {
 		return nil, err
 	}
 	files := map[string][]byte{d.Name + ".yaml": []byte(d.Source)}

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ type listChange struct {
 
 func compare(_ context.Context, request compareRequest) (c comparison, err error) {
 	before, after := request.Before, request.After
-	if err := checkSize(before, after); err != nil {
+	if err := cmp.Or(ruleset.CheckSize(before.Source), ruleset.CheckSize(after.Source)); err != nil {
 		return c, err
 	}
 	if len(before.Files)+len(after.Files) > 0 {

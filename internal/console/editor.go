@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -42,7 +43,7 @@ func NewEditor(rules *catalog.Catalog, models llm.Registry) http.Handler {
 	mux.Handle("POST /console/word-list", call(previewWordList))
 	mux.Handle("POST /console/edit", call(edit))
 	mux.Handle("POST /console/compare", call(compare))
-	mux.Handle("POST /console/merge", call(combine))
+	mux.Handle("POST /console/merge", call(e.merge))
 	mux.Handle("POST /console/archive", call(archive))
 	mux.Handle("POST /console/names", call(e.names))
 	return mux
@@ -90,7 +91,7 @@ func edit(ctx context.Context, request editRequest) (edited draft, err error) {
 	}
 	edited.Source = request.Source
 	for _, change := range request.Edits {
-		if err := errors.Join(ctx.Err(), checkSize(edited)); err != nil {
+		if err := cmp.Or(ctx.Err(), ruleset.CheckSize(edited.Source)); err != nil {
 			return edited, err
 		}
 		edited.Source, err = splice.Apply(edited.Source, change)
@@ -101,18 +102,18 @@ func edit(ctx context.Context, request editRequest) (edited draft, err error) {
 	return edited, nil
 }
 
-func combine(ctx context.Context, r merge.Request) (merge.Result, error) {
-	if err := checkSize(draft{Source: r.Base}, draft{Source: r.Yours}, draft{Source: r.Theirs}); err != nil {
-		return merge.Result{}, err
-	}
-	return merge.Documents(ctx, r)
+type mergeRequest struct {
+	Name string `json:"name"`
+	merge.Request
 }
 
-func checkSize(drafts ...draft) error {
-	for _, d := range drafts {
-		if err := ruleset.CheckSize(d.Source); err != nil {
-			return err
-		}
+func (e editor) merge(ctx context.Context, r mergeRequest) (merge.Result, error) {
+	if err := cmp.Or(ruleset.CheckSize(r.Base), ruleset.CheckSize(r.Yours), ruleset.CheckSize(r.Theirs)); err != nil {
+		return merge.Result{}, err
 	}
-	return nil
+	_, inherited := e.inheritance(ctx, r.Name, ruleset.BaseOf(ruleset.Source{Text: r.Yours}))
+	for _, rule := range inherited {
+		r.Inherited = append(r.Inherited, rule.Written)
+	}
+	return merge.Documents(ctx, r.Request)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/moderatord/moderatord/e2e/test"
 	"github.com/moderatord/moderatord/internal/catalog"
+	"github.com/moderatord/moderatord/internal/console/merge"
 	"github.com/moderatord/moderatord/internal/llm"
 	"github.com/moderatord/moderatord/internal/llm/llmtest"
 	"github.com/moderatord/moderatord/internal/moderator"
@@ -77,7 +78,7 @@ func TestWordListPreviewOffersTheColumns(t *testing.T) {
 	if p.Refusal.Code != "LIST_SEVERAL_COLUMNS" || p.Count != 0 || len(p.Columns) != 2 || p.Columns[1].Sample[1] != "涉赌" {
 		t.Errorf("unclear: %+v", p)
 	}
-	request.Column = []string{"1"}
+	request.Columns = []string{"1"}
 	p = post[preview](t, newEditor(t, nil), "word-list", request)
 	if p.Refusal != nil || !cmp.Equal(p.words, words{2, []string{"刷单", "赌博"}}) || !p.Columns[0].Chosen || p.Columns[1].Chosen {
 		t.Errorf("with a column: %+v", p)
@@ -145,6 +146,16 @@ func TestOutlineShowsWhatIsInheritedOverriddenAndOff(t *testing.T) {
 	o = post[outline](t, newEditor(t, nil, "other"), "outline", draft{Name: "other", Source: "extends: base"})
 	if len(o.Rules) > 0 || len(o.Problems) != 1 || o.Problems[0].Line != 1 {
 		t.Errorf("with a base that is not allowed: %+v", o)
+	}
+}
+
+func TestTwoOverridesOfAnInheritedRuleMergeIntoOne(t *testing.T) {
+	const head = "extends: base\nrules:\n"
+	got := post[merge.Result](t, newEditor(t, nil), "merge", mergeRequest{"shop", merge.Request{
+		Base: head, Yours: head + "- {id: spam, keywords: [spam]}\n", Theirs: head + "- {id: spam, keywords: [ham], shadow: true}\n",
+	}})
+	if want := head + "- {id: spam, keywords: [ham]}\n"; got.Source != want || len(got.Conflicts) > 0 {
+		t.Errorf("got %+v", got)
 	}
 }
 

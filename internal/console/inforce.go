@@ -17,24 +17,16 @@ func (e editor) names(ctx context.Context, _ struct{}) ([]string, error) {
 	return append([]string{}, slices.DeleteFunc(names, func(name string) bool { return !access.From(ctx).Sees(name) })...), nil
 }
 
-type modeRequest struct {
-	Name string `json:"name"`
-}
-
-type modeResponse struct {
-	Mode ruleset.Mode `json:"mode"`
-}
-
 // NewModeReader serves ModePattern, for any key that may check with the rule set.
 func NewModeReader(rules *catalog.Catalog) http.Handler {
-	return call(func(ctx context.Context, r modeRequest) (response modeResponse, err error) {
-		if err := access.From(ctx).MayUse(r.Name); err != nil {
-			return response, err
+	return call(func(ctx context.Context, request struct{ Name string }) (ruleset.Mode, error) {
+		if err := access.From(ctx).MayUse(request.Name); err != nil {
+			return "", err
 		}
-		compiled, err := rules.Engine(r.Name)
+		compiled, err := rules.Engine(request.Name)
 		if err != nil {
-			return response, err
+			return "", err
 		}
-		return modeResponse{compiled.RuleSet().Mode}, nil
+		return compiled.RuleSet().Mode, nil
 	})
 }

@@ -27,13 +27,11 @@ type outline struct {
 	Extends string       `json:"extends"`
 	Mode    ruleset.Mode `json:"mode"`
 	// Notice and Strikes may be inherited.
-	Notice  string        `json:"notice"`
-	Strikes strikes       `json:"strikes"`
-	Rules   []ruleOutline `json:"rules,omitempty"`
-	// Inherited are the base's rules as they are written, for a merge.
-	Inherited []any     `json:"inherited,omitempty"`
-	Problems  []problem `json:"problems,omitempty"`
-	Notes     []problem `json:"notes,omitempty"`
+	Notice   string           `json:"notice"`
+	Strikes  strikes          `json:"strikes"`
+	Rules    []ruleOutline    `json:"rules,omitempty"`
+	Problems ruleset.Problems `json:"problems,omitempty"`
+	Notes    ruleset.Problems `json:"notes,omitempty"`
 	// Files are those that the document names.
 	Files []string `json:"files,omitempty"`
 	// Models are those that a judge rule may name.
@@ -56,41 +54,25 @@ func sample(all []string) words {
 	return words{len(all), append([]string{}, all[:min(len(all), sampleSize)]...)}
 }
 
-type problem struct {
-	Line int    `json:"line"`
-	Rule string `json:"rule"`
-	// Message is nil for an example that did not fail.
-	Message *i18n.Text `json:"message"`
-}
-
-func outlineProblems(problems ruleset.Problems) (outlined []problem) {
-	for _, p := range problems {
-		outlined = append(outlined, problem{p.Line, p.Rule, &p.Message})
-	}
-	return outlined
-}
-
 func (e editor) compile(ctx context.Context, d draft) (*engine.Engine, error) {
 	return e.rules.CompileDraft(access.From(ctx).Sees, d.Name, d.source())
 }
 
 func (e editor) outline(ctx context.Context, d draft) (outline, error) {
 	o := outline{Models: slices.Sorted(maps.Keys(e.models))}
-	if err := checkSize(d); err != nil {
+	if err := ruleset.CheckSize(d.Source); err != nil {
 		return o, err
 	}
-	var own *ruleset.RuleSet
 	compiled, err := e.compile(ctx, d)
-	problems, hasProblems := errors.AsType[ruleset.Problems](err)
+	var own *ruleset.RuleSet
 	switch {
 	case err == nil:
-		own, o.Notes = compiled.Own(), outlineProblems(compiled.Notes())
-	case hasProblems, errors.Is(err, catalog.ErrBaseNotAllowed):
+		own, o.Notes = compiled.Own(), compiled.Notes()
+	case errors.As(err, &o.Problems):
 		own, _ = ruleset.Parse(d.source(), builtins.Catalogue())
-		if !hasProblems {
-			problems = ruleset.Problems{{Line: own.Extends.Line, Message: i18n.Of(err)}}
-		}
-		o.Problems = outlineProblems(problems)
+	case errors.Is(err, catalog.ErrBaseNotAllowed):
+		own, _ = ruleset.Parse(d.source(), builtins.Catalogue())
+		o.Problems = ruleset.Problems{{Line: own.Extends.Line, Message: i18n.Of(err)}}
 	default:
 		return o, err
 	}
@@ -104,21 +86,20 @@ func (e editor) outline(ctx context.Context, d draft) (outline, error) {
 	base, inherited := e.inheritance(ctx, d.Name, o.Extends)
 	whole := ruleset.Extend(own, base).Set
 	o.Notice, o.Strikes = whole.Notice, strikes{whole.Strikes.Limit, whole.Strikes.Within.Seconds(), whole.Strikes.Ban.Seconds()}
-	for _, r := range inherited {
-		o.Inherited = append(o.Inherited, r.Written)
-	}
 	o.Rules = withOwnRules(inherited, own.Rules, writtenRules(tree))
 	return o, nil
 }
 
 type exampleResult struct {
-	problem
+	Line    int    `json:"line"`
+	Rule    string `json:"rule"`
 	Text    string `json:"text"`
 	Match   bool   `json:"match"`
 	Skipped bool   `json:"skipped"`
+	// Message is nil unless the example failed.
+	Message *i18n.Text `json:"message"`
 }
 
-// examples gives a message only for those that fail.
 func (e editor) examples(ctx context.Context, d draft) ([]exampleResult, error) {
 	compiled, err := e.compile(ctx, d)
 	if err != nil {
@@ -127,7 +108,7 @@ func (e editor) examples(ctx context.Context, d draft) ([]exampleResult, error) 
 	tried, err := compiled.TryExamples(ctx)
 	results := make([]exampleResult, len(tried))
 	for i, r := range tried {
-		results[i] = exampleResult{problem{Line: r.Line, Rule: r.Rule}, r.ToolName + r.Text, r.Match, r.Skipped}
+		results[i] = exampleResult{Line: r.Line, Rule: r.Rule, Text: r.ToolName + r.Text, Match: r.Match, Skipped: r.Skipped}
 		if r.Fault != nil {
 			results[i].Message = new(i18n.Of(r.Fault))
 		}

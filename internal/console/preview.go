@@ -9,10 +9,8 @@ import (
 
 // A previewRequest is an uploaded word list, with the keys that its rule would have.
 type previewRequest struct {
-	File      []byte   `json:"file"`
-	Encoding  string   `json:"encoding"`
-	Separator string   `json:"separator"`
-	Column    []string `json:"column"`
+	File []byte
+	wordlist.Options
 }
 
 type preview struct {
@@ -25,7 +23,7 @@ type preview struct {
 
 // previewWordList reads a file as a publish would.
 func previewWordList(_ context.Context, r previewRequest) (preview, error) {
-	list, err := wordlist.Read(r.File, wordlist.Options{Encoding: r.Encoding, Separator: r.Separator, Columns: r.Column})
+	list, err := wordlist.Read(r.File, r.Options)
 	p := preview{
 		words: sample(list.Entries), Columns: append([]wordlist.Column{}, list.Columns...), Notes: append([]i18n.Text{}, list.Notes...),
 	}

@@ -19,13 +19,13 @@ var (
 // Problem is one reason to refuse a rule set, or a note on one that is valid.
 type Problem struct {
 	// File names the rule set's document, where that is known.
-	File string
+	File string `json:"-"`
 	// Line counts from 1, and is 0 for the document as a whole.
-	Line int
+	Line int `json:"line"`
 	// Rule is the id of the rule at fault, if any.
-	Rule string
+	Rule string `json:"rule"`
 	// Message says what is wrong and what to do.
-	Message i18n.Text
+	Message i18n.Text `json:"message"`
 }
 
 // Text returns the message after its place.

@@ -25,7 +25,7 @@ type Request struct {
 	Yours  string `json:"yours"`
 	Theirs string `json:"theirs"`
 	// Inherited are the rules of the extended rule set. Two overrides of one began from it.
-	Inherited []any `json:"inherited"`
+	Inherited []any `json:"-"`
 	// KeepTheirs settles conflicts by their Key. Any other is settled as yours.
 	KeepTheirs map[string]bool `json:"keep_theirs"`
 }

@@ -62,7 +62,7 @@
  *   index: number, from: string, overrides: boolean, has_files: boolean, locked: boolean}} Rule
  * @typedef {{limit: number, within: number, ban: number}} Strikes Times are in seconds.
  * @typedef {{content: Content, readable: boolean, name: string, extends: string, mode: string, notice: string,
- *   strikes: Strikes, rules: Rule[], inherited: unknown[], problems: Problem[],
+ *   strikes: Strikes, rules: Rule[], problems: Problem[],
  *   notes: Problem[], files: string[], models: string[]}} Outline
  * @typedef {{key: string, rule: string, path: string[], yours: unknown, theirs: unknown}} Conflict
  * @typedef {Problem & {text: string, match: boolean, skipped: boolean}} ExampleResult

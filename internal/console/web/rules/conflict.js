@@ -8,7 +8,7 @@ import { listOf, t } from "../lib/i18n.js";
 import { button, notice, radioCard, section } from "../lib/ui.js";
 import { actions, modes, nameOf, severities, stages } from "../lib/words.js";
 import { diffView } from "./diff.js";
-import { changedFiles, outlineOf } from "./draft.js";
+import { changedFiles } from "./draft.js";
 
 /** The keys that forms can set, as the forms call them. @type {Names} */
 const keys = {
@@ -52,11 +52,9 @@ export async function showConflict(panel, draft, latest, goOn) {
     return panel.show(warning(t("This rule set was deleted while you were editing.")), buttons, () => keep(draft.content));
   }
 
-  const { inherited } = await outlineOf(draft.name, draft.content);
   /** @type {Record<string, boolean>} */
   const keepTheirs = {};
-  const combine = () => combined(base, draft.content, latest, inherited, keepTheirs);
-  const { conflicts } = await combine();
+  const { conflicts } = await combined(draft, base, latest, keepTheirs);
   panel.show(
     [
       warning(t("{name} changed this rule set while you were editing.", { name: latest.author || t("Someone") })),
@@ -70,22 +68,21 @@ export async function showConflict(panel, draft, latest, goOn) {
       section(t("Their changes"), await diffView(base, latest)),
     ],
     [back, h("button", "primary", t("Combine with my draft"))],
-    async () => keep((await combine()).content),
+    async () => keep((await combined(draft, base, latest, keepTheirs)).content),
   );
 }
 
 /**
+ * @param {Draft} draft
  * @param {Content} base
- * @param {Content} yours
  * @param {Content} theirs
- * @param {unknown[]} inherited
  * @param {Record<string, boolean>} keepTheirs By the conflicts' keys.
  * @returns {Promise<{content: Content, conflicts: Conflict[]}>}
  */
-async function combined(base, yours, theirs, inherited, keepTheirs) {
+async function combined({ name: ruleSet, content: yours }, base, theirs, keepTheirs) {
   const sources = { base: base.source, yours: yours.source, theirs: theirs.source };
   /** @type {{source: string, conflicts: Conflict[]}} */
-  const { source, conflicts } = await call("POST", "console/merge", { ...sources, inherited, keep_theirs: keepTheirs });
+  const { source, conflicts } = await call("POST", "console/merge", { name: ruleSet, ...sources, keep_theirs: keepTheirs });
   const [own, others] = [changedFiles(yours, base), changedFiles(theirs, base)];
   const files = { ...yours.files, ...theirs.files, ...own };
   for (const [name, content] of Object.entries(others)) {

@@ -123,7 +123,7 @@ export function changedFiles(content, other) {
 export async function outlineOf(name, content) {
   /** An empty list is left out. @type {Omit<Outline, "content">} */
   const outline = await call("POST", "console/outline", { name, ...contentOf(content) });
-  const empty = { rules: [], inherited: [], problems: [], notes: [], files: [], models: [] };
+  const empty = { rules: [], problems: [], notes: [], files: [], models: [] };
   return Object.assign(empty, outline, { content });
 }
 

@@ -56,7 +56,7 @@ async function showReview(panel, draft) {
   };
   const changes = section(t("Changes"), await diffView(draft.base, content));
   const results = problems.length === 0 && exampleResults(draft.name, examples);
-  const passed = examples.filter(({ message, skipped }) => !message && !skipped).length;
+  const passed = examples.filter((example) => resultOf(example) === "ok").length;
   panel.show(
     [
       problemList(draft.name, problems),
@@ -117,33 +117,25 @@ function warnings({ notes, rules }) {
   return notices.length > 0 && section(t("Worth knowing"), notices);
 }
 
+/** @param {ExampleResult} example @returns {"failed" | "skipped" | "ok"} */
+function resultOf({ message, skipped }) {
+  return message ? "failed" : skipped ? "skipped" : "ok";
+}
+
 /** @param {string} ruleSet @param {ExampleResult[]} examples @returns {HTMLElement} */
 function exampleResults(ruleSet, examples) {
-  /** @type {(example: ExampleResult) => number} */
-  const rank = ({ message, skipped }) => (message ? 0 : skipped ? 1 : 2);
-  const rows = examples
-    .toSorted((a, b) => rank(a) - rank(b))
-    .map((example) => {
-      const [tone, result] = example.message
-        ? ["block", t("Failed")]
-        : example.skipped
-          ? ["rewrite", t("Not tried")]
-          : ["allow", t("OK")];
-      const expectation = `${example.rule} · ${example.match ? t("must hit") : t("must pass")}`;
-      const why = example.skipped ? t("Its model did not answer.") : translate(example.message);
-      return h(
-        "li",
-        {},
-        h("span", `badge ${tone}`, result),
-        h(
-          "div",
-          "grow",
-          h("p", "prose", example.text),
-          h("p", "muted small", expectation),
-          why && h("p", "small", lineLink(ruleSet, example.line), " ", why),
-        ),
-      );
-    });
+  /** @type {(example: ExampleResult, tone: string, result: string, why?: string) => HTMLElement} */
+  const row = ({ rule, line, text, match }, tone, result, why) => {
+    const expectation = h("p", "muted small", `${rule} · ${match ? t("must hit") : t("must pass")}`);
+    const cause = why && h("p", "small", lineLink(ruleSet, line), " ", why);
+    return h("li", {}, h("span", `badge ${tone}`, result), h("div", "grow", h("p", "prose", text), expectation, cause));
+  };
+  const { failed = [], skipped = [], ok = [] } = Object.groupBy(examples, resultOf);
+  const rows = [
+    ...failed.map((example) => row(example, "block", t("Failed"), translate(example.message))),
+    ...skipped.map((example) => row(example, "rewrite", t("Not tried"), t("Its model did not answer."))),
+    ...ok.map((example) => row(example, "allow", t("OK"))),
+  ];
   return section(
     t("Examples"),
     rows.length > 0

@@ -72,7 +72,7 @@ export function wordListForm(outline, rule, known) {
   const read = async () => {
     const file = await content;
     if (file !== undefined)
-      return call("POST", "console/word-list", { file, encoding: encoding.value, separator: separator.value, column: columns });
+      return call("POST", "console/word-list", { file, encoding: encoding.value, separator: separator.value, columns });
   };
   /** @param {ListPreview | undefined} list */
   const viewOf = (list) =>

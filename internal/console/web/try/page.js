@@ -140,9 +140,9 @@ async function tryTyped() {
   const response = await check(message, { ...rules, user_id: user, conversation_id: "console" });
   const roundTrip = (performance.now() - started) / 1000;
   const { id } = response.decision;
-  /** Only the record knows how long deciding took. @type {[{mode: string}, AuditRecord | undefined]} */
-  const [{ mode }, record] = await Promise.all([
-    draft ? outlineOf(name, draft.content) : call("POST", "console/mode", { name }),
+  /** Only the record knows how long deciding took. @type {[string, AuditRecord | undefined]} */
+  const [mode, record] = await Promise.all([
+    draft ? outlineOf(name, draft.content).then((outline) => outline.mode) : call("POST", "console/mode", { name }),
     id && may("audit") ? getRecord(id, AbortSignal.timeout(RECORD_WAIT_MS)).catch(() => undefined) : undefined,
   ]);
   return { ...response, ...message, ruleSet: name, mode, roundTrip, latency: record && seconds(record.latency) };
