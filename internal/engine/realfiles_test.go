@@ -2,11 +2,11 @@ package engine
 
 import (
 	"flag"
-	"go/build"
 	"io/fs"
 	"maps"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -57,7 +57,8 @@ func realFiles(t *testing.T, roots []string, stride int, maxSize int64) (paths [
 func TestRealFilesPassUntouched(t *testing.T) {
 	paths := realFiles(t, strings.Fields(*folders), 1, 1<<20)
 	if *folders == "" {
-		paths = realFiles(t, []string{filepath.Join(build.Default.GOROOT, "src")}, 20, 16<<10)
+		root := strings.TrimSpace(string(test.Must(exec.Command("go", "env", "GOROOT").Output())))
+		paths = realFiles(t, []string{filepath.Join(root, "src")}, 20, 16<<10)
 	}
 	e := compile(t, Default().Text)
 	files, blocked, touched, kinds := 0, 0, 0, map[string]int{}
