@@ -75,17 +75,3 @@ func TestRepeatedOpeningsStayWithinTheBudget(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkBuild(b *testing.B) {
-	for b.Loop() {
-		newLexicon(false)
-	}
-}
-
-func BenchmarkFind(b *testing.B) {
-	text := prose()
-	b.SetBytes(int64(len(text)))
-	for b.Loop() {
-		New(Options{}).Find(detect.NewSubject(text, decision.StageInput))
-	}
-}

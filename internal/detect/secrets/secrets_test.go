@@ -1,11 +1,8 @@
 package secrets
 
 import (
-	"go/build"
 	"maps"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,7 +12,6 @@ import (
 	"github.com/moderatord/moderatord/internal/decision"
 	"github.com/moderatord/moderatord/internal/detect"
 	"github.com/moderatord/moderatord/internal/mask/masktest"
-	"github.com/moderatord/moderatord/internal/text/match"
 )
 
 var blank = regexp.MustCompile(`\{(\d+)([xUdBb]?)\}`)
@@ -134,17 +130,3 @@ func TestCleanTextAllocatesNothing(t *testing.T) {
 func TestStreamAgreesWithFind(t *testing.T) { masktest.CheckStreams(t, New(), filledExamples()) }
 
 func FuzzStream(f *testing.F) { masktest.FuzzStreams(f, New(), filledExamples()) }
-
-func BenchmarkSourceCode(b *testing.B) {
-	source, err := os.ReadFile(filepath.Join(build.Default.GOROOT, "src/net/http/server.go"))
-	if err != nil {
-		b.Fatal(err)
-	}
-	subject := detect.NewSubject(string(source), decision.StageToolResult)
-	b.SetBytes(int64(len(source)))
-	b.ReportAllocs()
-	for b.Loop() {
-		subject.Budget = match.NewBudget(len(source))
-		New().Find(subject)
-	}
-}
